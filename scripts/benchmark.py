@@ -1,0 +1,305 @@
+"""Time sitemap-guard against yardsticks, and print a Markdown table of ratios and peak memory.
+
+    python scripts/benchmark.py [--all] [--folder DIR] [PART OF A NAME ...]
+
+It times the sitemap-guard that is installed for this Python, on Linux or macOS. A rival that is not
+installed is left out: xmllint, ultimate-sitemap-parser and sitemap-verify.
+"""
+
+import argparse
+import importlib.util
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from pathlib import Path
+from typing import NamedTuple
+
+import workloads as w
+
+PROJECT = Path(__file__).resolve().parent.parent
+BIN = Path(sys.executable).parent
+EMPTY_LOOP = """
+import sys
+from defusedxml.ElementTree import iterparse
+for name in sys.argv[1:]:
+    if name.endswith(".gz"):
+        import gzip
+        name = gzip.open(name)
+    events = iterparse(name, ("start", "end"))
+    _, root = next(events)
+    for event, element in events:
+        if event == "end":
+            root.clear()
+"""
+HTML_PARSER = """
+import html.parser, pathlib
+for page in pathlib.Path().rglob("*.html"):
+    html.parser.HTMLParser().feed(page.read_text())
+"""
+SITEMAP_PARSER = """
+from usp.tree import sitemap_from_str
+sum(1 for _ in sitemap_from_str(open("sitemap.xml").read()).all_pages())
+"""
+API = "import sitemap_guard; sitemap_guard.check(['sitemap.xml'])"
+
+SETS: dict[str, Callable[[Path], None]] = {
+    **{name: partial(w.single, entry=entry) for name, entry in w.ENTRIES.items()},
+    "small": partial(w.configured, entry=w.plain, count=50),
+    "gzip": partial(w.single, entry=w.plain, name="sitemap.xml.gz"),
+    "news": partial(w.single, entry=w.news, count=1000),
+    "huge": partial(w.single, entry=w.plain, count=2_650_000),
+    "text": w.text,
+    "million": partial(w.indexed, children=20, size=50_000),
+    "ten-million": partial(w.indexed, children=200, size=50_000),
+    "million-versions": partial(w.indexed, children=20, size=50_000, entry=w.translated),
+    "thousand-files": partial(w.indexed, children=1000, size=50),
+    "wide-index": partial(w.indexed, children=50_000, size=2),
+    "built": w.built,
+    "robots": w.with_robots,
+    "ignores": w.with_ignores,
+    "crowded": w.crowded,
+}
+
+
+class Command(NamedTuple):
+    """A word with a star is a pattern for files of the set."""
+
+    label: str
+    files: str
+    words: tuple[str, ...]
+    on_copy: bool = False  # it changes the files
+
+
+class Row(NamedTuple):
+    work: str
+    command: Command
+    yardstick: Command
+    target: float | None = None
+    slow: bool = False  # only with --all
+
+
+def guard(files: str, *arguments: str, label: str = "checking it") -> Command:
+    return Command(label, files, (str(BIN / "sitemap-guard"), *arguments), "--fix" in arguments)
+
+
+def python(label: str, files: str, script: str, *arguments: str) -> Command:
+    return Command(label, files, (sys.executable, "-c", script, *arguments))
+
+
+def loop(files: str) -> Command:
+    return python("empty loop", files, EMPTY_LOOP, "sitemap*.xml*")
+
+
+def against_loop(work: str, files: str, target: float | None = None, slow: bool = False) -> Row:
+    return Row(work, guard(files), loop(files), target, slow)
+
+
+def rows(schema: str | None) -> Iterator[Row]:
+    clean = guard("plain", label="the clean file")
+    yield against_loop("50 URLs, with a config", "small", 3)
+    yield against_loop("plain: 50,000 URLs", "plain", 1)
+    yield against_loop("rich: 4 alternates, 3 images", "rich", 1.25)
+    yield against_loop("percent-encoded Cyrillic", "cyrillic", 1.25)
+    yield against_loop("queries", "queries", 1.25)
+    yield against_loop("one line", "one-line", 1.25)
+    yield against_loop("entries of many shapes", "ragged")
+    yield against_loop("gzip", "gzip")
+    yield against_loop("50,000 videos", "video")
+    yield against_loop("1,000 news items", "news")
+    yield against_loop("broken alternates in every entry", "one-way")
+    yield Row("text sitemap", guard("text"), clean)
+    yield Row("a space in every URL", guard("spaces"), clean, 2.5)
+    yield Row("a bad date in every entry", guard("dates"), clean, 2.5)
+    yield Row("every URL relative", guard("relative"), clean, 2.5)
+    yield Row("a bare & in every URL", guard("ampersands"), clean, 4)
+    yield Row("`--fix`, a space in every URL", guard("spaces", "--fix"), clean, 6)
+    yield Row("2,000 `ignore` patterns, 50,000 faults", guard("ignores"), clean)
+    yield Row("robots.txt with 10,500 rules", guard("robots"), clean)
+    yield Row(
+        "50 URLs among 100,000 files",
+        guard("crowded"),
+        Command("`find`", "crowded", ("find", ".", "-iname", "x")),
+    )
+    yield against_loop("index of 20 plain files", "million", 0.55)
+    yield Row("one child of that index", guard("million", "sitemap-7.xml"), clean, 1.2)
+    yield Row(
+        "`--compare` on that index", guard("million", "--compare", "."), guard("million"), 2.5
+    )
+    yield against_loop("index of 1,000 files of 50 URLs", "thousand-files")
+    yield against_loop("index of 50,000 files of 2 URLs", "wide-index", slow=True)
+    yield against_loop("a million URLs, alternates across files", "million-versions", slow=True)
+    yield Row(
+        "index of 200 plain files",
+        guard("ten-million"),
+        guard("million", label="20 files"),
+        slow=True,
+    )
+    yield Row("one file of 500 MB", guard("huge"), clean, slow=True)
+    yield Row(
+        "`--check-pages`, 10,000 pages of 50 kB",
+        guard("built"),
+        python("`html.parser`", "built", HTML_PARSER),
+        0.2,
+        True,
+    )
+    for files, size in (("small", "50"), ("plain", "50,000")):
+        command = guard(files, "sitemap.xml", label="the command")
+        yield Row(f"Python `check()`, {size} URLs", python("", files, API), command)
+        action = (sys.executable, "-I", "-X", "utf8", "-m", "sitemap_guard.command.action")
+        yield Row(f"Action's check step, {size} URLs", Command("", files, action), command)
+        hook = (
+            str(BIN / "pre-commit"),
+            "run",
+            "--config",
+            "../hook.yaml",
+            "--files",
+            "sitemap.xml",
+        )
+        yield Row(
+            f"hook under pre-commit, {size} URLs", Command("", files, hook), command, slow=True
+        )
+    install = (sys.executable, "-I", str(PROJECT / "scripts/install_action.py"), "environment")
+    bare = Command("`python -m venv`", "small", (sys.executable, "-m", "venv", "environment"), True)
+    yield Row("Action's install", Command("", "small", install, True), bare, slow=True)
+    yield from _rivals(schema)
+
+
+def _rivals(schema: str | None) -> Iterator[Row]:
+    if shutil.which("xmllint"):
+        stream = ("xmllint", "--noout", "--stream")
+        yield Row(
+            "plain",
+            guard("plain"),
+            Command("`xmllint --stream`", "plain", (*stream, "sitemap.xml")),
+        )
+        if schema:
+            words = (*stream, "--schema", os.path.abspath(schema), "sitemap-*.xml")
+            yield Row(
+                "index of 20 plain files",
+                guard("million"),
+                Command("`xmllint --stream --schema`", "million", words),
+                1,
+            )
+    verify = (
+        str(BIN / "sitemap-verify"),
+        "check",
+        "sitemap.xml",
+        "--no-check-reachability",
+        "--no-recursive",
+    )
+    for files in ("plain", "rich"):
+        if importlib.util.find_spec("usp"):
+            yield Row(
+                files,
+                guard(files),
+                python("ultimate-sitemap-parser", files, SITEMAP_PARSER),
+                slow=True,
+            )
+        if os.path.exists(verify[0]):
+            yield Row(files, guard(files), Command("sitemap-verify", files, verify), 0.2, True)
+
+
+@cache
+def prepared(top: Path, files: str) -> Path:
+    folder = top / files
+    if not folder.exists():
+        SETS[files](draft := top / f"{files}.draft")
+        subprocess.run(["git", "init", "--quiet", draft], check=True)
+        draft.rename(folder)
+    return folder
+
+
+def write_hook_config(top: Path) -> None:
+    commit = subprocess.check_output(["git", "-C", PROJECT, "rev-parse", "HEAD"], text=True).strip()
+    (top / "hook.yaml").write_text(
+        f"repos: [{{repo: '{PROJECT}', rev: {commit}, hooks: [{{id: sitemap-guard}}]}}]"
+    )
+
+
+def run_once(command: Command, top: Path) -> tuple[float, float]:
+    """Seconds, and the megabytes of the largest process."""
+    folder = prepared(top, command.files)
+    if command.on_copy:
+        shutil.rmtree(top / "copy", ignore_errors=True)
+        folder = shutil.copytree(folder, top / "copy")
+    words = [
+        name
+        for word in command.words
+        for name in (
+            sorted(path.name for path in folder.glob(word))
+            if word.startswith("sitemap") and "*" in word
+            else [word]
+        )
+    ]
+    environment = os.environ | {"PRE_COMMIT_HOME": str(top / "pre-commit")}
+    start = time.perf_counter()
+    process = subprocess.Popen(
+        words, cwd=folder, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
+    _, status, usage = os.wait4(process.pid, 0)
+    seconds, process.returncode = time.perf_counter() - start, os.waitstatus_to_exitcode(status)
+    if process.returncode not in (0, 1):
+        sys.exit(f"{command.words} exited with {process.returncode} in {folder}")
+    return seconds, usage.ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1 << 10)
+
+
+def measure(row: Row, top: Path) -> str:
+    """The two commands take turns, after one round to warm up; slower ones get fewer rounds."""
+    pair = (row.command, row.yardstick)
+    warm_up = sum(run_once(each, top)[0] for each in pair)
+    rounds = [
+        [run_once(each, top) for each in pair] for _ in range(max(3, min(21, int(6 / warm_up)) | 1))
+    ]
+    ours, theirs = (statistics.median(each[side][0] for each in rounds) for side in (0, 1))
+    memory, their_memory = (max(each[side][1] for each in rounds) for side in (0, 1))
+    target = (
+        ""
+        if row.target is None
+        else f"{row.target:g}" + " **missed**" * (ours / theirs > row.target)
+    )
+    cells = [
+        row.work,
+        f"{ours:.2f}",
+        f"{memory:.0f}",
+        row.yardstick.label,
+        f"{theirs:.2f}",
+        f"{their_memory:.0f}",
+    ]
+    return f"| {' | '.join(cells)} | {ours / theirs:.2f} | {target} |"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("only", nargs="*", help="run the rows whose work holds one of these texts")
+    parser.add_argument(
+        "--all", action="store_true", help="add the slow rows, which need 5 GB of disk"
+    )
+    parser.add_argument("--folder", type=Path, help="keep the workloads here for the next run")
+    parser.add_argument("--schema", help="sitemap.xsd, for xmllint --schema")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        top = (options.folder or Path(scratch)).resolve()
+        top.mkdir(exist_ok=True)
+        write_hook_config(top)
+        print(
+            "| Work | s | MB | Against | s | MB | Ratio | Target |\n|---|--:|--:|---|--:|--:|--:|--:|"
+        )
+        for row in rows(options.schema):
+            if (
+                any(text in row.work for text in options.only)
+                if options.only
+                else options.all or not row.slow
+            ):
+                print(measure(row, top), flush=True)
+
+
+if __name__ == "__main__":
+    main()

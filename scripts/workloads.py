@@ -1,0 +1,184 @@
+"""The sitemaps and sites that the benchmark times."""
+
+import gzip
+import json
+from collections.abc import Callable, Iterable
+from datetime import date
+from pathlib import Path
+from urllib.parse import quote
+
+SITE = "https://www.example.uz"
+LANGUAGES = ("ru", "uz", "en", "kk")
+_NAMESPACES = (
+    'xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"'
+    ' xmlns:image="http://www.google.com/schemas/sitemap-image/1.1"'
+    ' xmlns:video="http://www.google.com/schemas/sitemap-video/1.1"'
+    ' xmlns:news="http://www.google.com/schemas/sitemap-news/0.9"'
+)
+_XHTML = ' xmlns:xhtml="http://www.w3.org/1999/xhtml"'
+_CYRILLIC = quote("каталог/зелёный-чай")
+
+Entry = Callable[[int], str]
+
+
+def write(path: Path, entries: Iterable[str], root: str = "urlset", xhtml: bool = False) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with (gzip.open if path.suffix == ".gz" else open)(path, "wt", encoding="utf-8") as file:
+        file.write(
+            f'<?xml version="1.0" encoding="UTF-8"?>\n<{root} {_NAMESPACES}{_XHTML * xhtml}>\n'
+        )
+        file.writelines(entries)
+        file.write(f"</{root}>\n")
+
+
+def address(n: int) -> str:
+    return f"{SITE}/catalog/section-{n % 97}/item-{n}/"
+
+
+def plain(n: int, loc: str = "") -> str:
+    stamp = f"2025-{n % 12 + 1:02}-{n % 28 + 1:02}T{n % 23:02}:{n % 60:02}:{n % 59:02}+05:00"
+    return (
+        f"<url>\n <loc>{loc or address(n)}</loc>\n <lastmod>{stamp}</lastmod>\n"
+        f" <changefreq>weekly</changefreq>\n <priority>0.{n % 10}</priority>\n</url>\n"
+    )
+
+
+def extended(entry: str, more: str) -> str:
+    return entry.replace("</url>", more + "</url>")
+
+
+def translated(n: int) -> str:
+    """Every four entries are one page's language versions."""
+    links = "".join(
+        f' <xhtml:link rel="alternate" hreflang="{code}" href="{SITE}/{code}/item-{n // 4}/"/>\n'
+        for code in LANGUAGES
+    )
+    return extended(plain(n, f"{SITE}/{LANGUAGES[n % 4]}/item-{n // 4}/"), links)
+
+
+def rich(n: int) -> str:
+    images = (
+        f" <image:image><image:loc>{SITE}/i/{n}-{i}.jpg</image:loc></image:image>\n"
+        for i in range(3)
+    )
+    return extended(translated(n), "".join(images))
+
+
+def video(n: int) -> str:
+    return extended(
+        plain(n),
+        f"<video:video><video:thumbnail_loc>{SITE}/t/{n}.jpg</video:thumbnail_loc>"
+        f"<video:title><![CDATA[Tea & cake {n}]]></video:title>"
+        f"<video:description>Как заварить чай, it's part {n}</video:description>"
+        f"<video:content_loc>{SITE}/v/{n}.mp4</video:content_loc>"
+        f"<video:duration>{n % 900 + 1}</video:duration></video:video>\n",
+    )
+
+
+def news(n: int) -> str:
+    return extended(
+        plain(n),
+        "<news:news><news:publication><news:name>Daily</news:name><news:language>uz</news:language>"
+        f"</news:publication><news:publication_date>{date.today()}</news:publication_date>"
+        f"<news:title>Harvest {n}</news:title></news:news>\n",
+    )
+
+
+def ragged(n: int) -> str:
+    """Entries that differ in their elements, on a site with both slash styles."""
+    images = f"<image:image><image:loc>https://cdn.example.kz/{n}.jpg</image:loc></image:image>"
+    loc = address(n).rstrip("/") if n % 50 else f"{SITE}/catalog/section-{n % 97}/"
+    entry = plain(n, loc if n % 50 or n < 4850 else address(n)[:-1])
+    return extended(
+        entry if n % 3 else entry.replace("<changefreq>weekly</changefreq>", ""), images * (n % 4)
+    )
+
+
+ENTRIES: dict[str, Entry] = {
+    "plain": plain,
+    "rich": rich,
+    "cyrillic": lambda n: plain(n, f"{SITE}/{_CYRILLIC}-{n}/"),
+    "queries": lambda n: plain(n, f"{SITE}/item.php?id={n}&amp;section={n % 97}&amp;lang=uz"),
+    "one-line": lambda n: plain(n).replace("\n ", "").replace("\n", ""),
+    "ragged": ragged,
+    "video": video,
+    "spaces": lambda n: plain(n, f"{SITE}/catalog/section {n % 97}/item-{n}/"),
+    "ampersands": lambda n: plain(n, f"{address(n)}?a=1&b=2"),
+    "dates": lambda n: plain(n).replace("T", " "),
+    "relative": lambda n: plain(n, address(n).removeprefix(SITE)),
+    "one-way": lambda n: translated(n).replace(
+        'hreflang="kk" href="', 'hreflang="kk" href="' + SITE + "/x?"
+    ),
+}
+
+
+def single(folder: Path, entry: Entry, count: int = 50_000, name: str = "sitemap.xml") -> None:
+    write(folder / name, map(entry, range(count)), xhtml="xhtml:" in entry(0))
+
+
+def text(folder: Path) -> None:
+    folder.mkdir()
+    (folder / "sitemap.txt").write_text("".join(address(n) + "\n" for n in range(50_000)))
+
+
+def indexed(folder: Path, children: int, size: int, entry: Entry = plain) -> None:
+    """Entries are dealt out in turn, so that language versions land in different files."""
+    for child in range(children):
+        numbers = range(child, children * size, children)
+        write(folder / f"sitemap-{child}.xml", map(entry, numbers), xhtml="xhtml:" in entry(0))
+    listed = (
+        f"<sitemap><loc>{SITE}/sitemap-{child}.xml</loc></sitemap>\n" for child in range(children)
+    )
+    write(folder / "sitemap.xml", listed, "sitemapindex")
+
+
+def configured(folder: Path, entry: Entry, count: int, **keys: object) -> None:
+    single(folder, entry, count)
+    config = {"primary-mirror": SITE} | {
+        name.replace("_", "-"): value for name, value in keys.items()
+    }
+    lines = (f"{name}: {json.dumps(value)}\n" for name, value in config.items())
+    (folder / ".sitemap-guard.yaml").write_text("".join(lines))
+
+
+def built(folder: Path) -> None:
+    """10,000 pages of 50 kB."""
+    configured(folder, plain, 10_000, site_root=".", check_pages=True)
+    head = "".join(
+        f'<meta property="og:field{n}" content="Green tea, part {n}">' for n in range(15)
+    )
+    head += '<link rel="stylesheet" href="/site.css"><script src="/site.js" defer></script>'
+    body = (
+        f'<div class="card"><h2><a href="/tea/">Green tea</a></h2><p>{"How to brew it. " * 26}</p></div>\n'
+        * 100
+    )
+    for n in range(10_000):
+        page = folder / address(n).removeprefix(SITE + "/") / "index.html"
+        page.parent.mkdir(parents=True)
+        canonical = f'<link rel="canonical" href="{address(n)}">'
+        page.write_text(
+            f"<!doctype html><html><head><title>Tea</title>{head}{canonical}</head><body>{body}</body></html>"
+        )
+
+
+def with_robots(folder: Path) -> None:
+    configured(folder, plain, 50_000, site_root=".")
+    rules = [f"Disallow: /catalog/section-{n % 97}/old-{n}/\n" for n in range(10_000)]
+    rules += [f"Disallow: /*?filter{n}=\n" for n in range(500)]
+    (folder / "robots.txt").write_text(
+        f"Sitemap: {SITE}/sitemap.xml\nUser-agent: *\n{''.join(rules)}"
+    )
+
+
+def with_ignores(folder: Path) -> None:
+    patterns = [f"{SITE}/catalog/section {n % 97}/item-{n}*" for n in range(1000, 3000)]
+    configured(folder, ENTRIES["spaces"], 50_000, ignore=[{"urls": patterns}])
+
+
+def crowded(folder: Path) -> None:
+    """One small sitemap among 100,000 other files."""
+    single(folder, plain, 50)
+    for n in range(100_000):
+        if n % 50 == 0:
+            (inner := folder / "src" / str(n // 2500) / str(n)).mkdir(parents=True)
+        (inner / f"{n}.js").touch()

@@ -1,0 +1,10 @@
+"""A linter for sitemaps. These names are the whole public interface."""
+
+from .config.config import Config
+from .errors import CheckError
+from .report import Finding, Report
+from .run import check
+from .version import VERSION
+
+__version__ = VERSION
+__all__ = ["CheckError", "Config", "Finding", "Report", "check"]

@@ -1,0 +1,1 @@
+"""Run the rules over one file, and over many files in worker processes."""

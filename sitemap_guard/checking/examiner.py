@@ -1,0 +1,112 @@
+"""Examine each file at most once in a run."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple, TypeVar
+
+from .. import limits
+from ..errors import reason
+from ..reading.document import open_document
+from ..reading.source import Source
+from ..rules.schema import NAMESPACES
+from .examine import Job, Outcome, examine
+from .findings import Options
+from .workers import in_workers, worker_count
+
+T = TypeVar("T")
+U = TypeVar("U")
+Progress = Callable[[str], None]
+
+_ROOM_FOR_TAPES = 4 * limits.MIB
+_COST_OF_A_FILE = 20 * limits.KIB
+
+
+class Glance(NamedTuple):
+    """What a file's beginning shows."""
+
+    is_index: bool = False
+    may_have_versions: bool = False
+    skip: str | None = None  # why a search would pass it over
+
+
+class Examiner:
+    def __init__(self, options: Options, jobs: int | None, progress: Progress) -> None:
+        self.options, self._jobs, self.progress = options, jobs, progress
+        self._outcomes: dict[tuple[str, str | None], Outcome | str] = {}
+        self._glances: dict[str, Glance] = {}
+
+    def glance(self, source: Source) -> Glance:
+        if source.path not in self._glances:
+            self._glances[source.path] = _glance(source)
+        return self._glances[source.path]
+
+    def outcomes(self, jobs: list[Job]) -> list[Outcome | str]:
+        """For a file that cannot be read, the reason."""
+        new = [job for job in jobs if _key(job) not in self._outcomes]
+        options = self.options._replace(
+            room=_ROOM_FOR_TAPES // (len(self._outcomes) + len(new) + 3)
+        )
+        tick = partial(_tick, self.progress, new[0].source.name) if len(new) == 1 else None
+        task = partial(_examine, options=options, tick=tick)
+        for job, outcome in zip(new, self.each("Checking", task, new, new), strict=True):
+            self.remember(job, outcome)
+        return [self._outcomes[_key(job)] for job in jobs]
+
+    def remember(self, job: Job, outcome: Outcome | str) -> None:
+        self._outcomes[_key(job)] = outcome
+
+    def forget(self, paths: set[str]) -> None:
+        self._outcomes = {key: each for key, each in self._outcomes.items() if key[0] not in paths}
+
+    def each(
+        self, doing: str, function: Callable[[T], U], tasks: Sequence[T], jobs: list[Job]
+    ) -> Iterator[U]:
+        """Like `map`, for one task on each job's file."""
+        weights = [_weight(job.source) for job in jobs]
+        results: Iterator[U] = map(function, tasks)
+        if (count := worker_count(self._jobs, weights)) > 1:
+            self.options.scratch.folder()  # made now, so that the workers share it
+            results = in_workers(function, tasks, weights, count)
+        for done, result in enumerate(results, 1):
+            self.progress(f"{doing} sitemaps: {done:,} of {len(tasks):,}")
+            yield result
+
+
+def _key(job: Job) -> tuple[str, str | None]:
+    return job.source.path, job.mirror
+
+
+def _tick(progress: Progress, name: str, entries: int) -> None:
+    progress(f"{entries:,} entries read in {name}")
+
+
+def _examine(job: Job, options: Options, tick: Callable[[int], None] | None) -> Outcome | str:
+    try:
+        return examine(job, options, tick)
+    except OSError as error:
+        return reason(error)
+
+
+def _weight(source: Source) -> int:
+    try:
+        size = os.path.getsize(source.path)
+    except OSError:
+        size = 0
+    return _COST_OF_A_FILE + size * (15 if source.file_name.endswith(".gz") else 1)
+
+
+def _glance(source: Source) -> Glance:
+    try:
+        document = open_document(source)
+    except OSError:
+        return Glance()  # examining it will say why
+    if document.is_text:
+        return Glance(skip="template" if document.is_template() else None)
+    skip = "template" if document.is_template() else "foreign" if document.is_foreign() else None
+    may_have_versions = (
+        NAMESPACES["xhtml"] in document.head
+        or "xhtml:" in document.head
+        or ":xhtml" in document.head
+    )
+    return Glance(document.root() == "sitemapindex", may_have_versions, skip)

@@ -1,0 +1,62 @@
+"""Spread tasks over worker processes, where that pays for their start."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+from .. import limits
+from ..errors import CheckError
+
+T = TypeVar("T")
+U = TypeVar("U")
+
+_WORTH_A_WORKER = 3 * limits.MIB
+_PARCEL = 2 * limits.MIB
+
+
+def worker_count(wanted: int | None, weights: Sequence[int]) -> int:
+    """How many processes to use for tasks that each have to read `weights` bytes."""
+    if wanted is None:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        shareable = sum(weights) - max(weights, default=0)
+        wanted = min(cores or 1, 1 + shareable // _WORTH_A_WORKER)
+    return min(wanted, len(weights), 60)  # Windows allows 61
+
+
+def in_workers(
+    function: Callable[[T], U], tasks: Sequence[T], weights: Sequence[int], count: int
+) -> Iterator[U]:
+    """Like `map`. No worker outlives the call, however it ends."""
+    import multiprocessing
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+
+    others = set(multiprocessing.active_children())
+    parcel = max(1, min(_PARCEL * len(tasks) // sum(weights), len(tasks) // (4 * count)))
+    try:
+        with ProcessPoolExecutor(count, initializer=_serve_parent) as pool:
+            try:
+                yield from pool.map(function, tasks, chunksize=parcel)
+            except BaseException:
+                for worker in set(multiprocessing.active_children()) - others:
+                    worker.kill()
+                raise
+    except BrokenExecutor:
+        raise CheckError(
+            "a worker process died, perhaps for lack of memory; try --jobs 1"
+        ) from None
+
+
+def _serve_parent() -> None:
+    """Leave Ctrl-C to the parent, and do not outlive it."""
+    import multiprocessing
+    import signal
+    import threading
+
+    def wait_for_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=wait_for_parent, daemon=True).start()

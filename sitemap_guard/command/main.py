@@ -1,0 +1,195 @@
+"""The `sitemap-guard` command."""
+
+import os
+import signal
+from argparse import Namespace
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from ..catalog import RULES
+from ..config.config import Config
+from ..config.keys import site_url
+from ..config.nodes import Node
+from ..errors import CheckError, did_you_mean, reason
+from ..output.wording import plain
+from ..report import Report
+from ..run import Request, run
+from ..url import is_url, mask
+from . import terminal
+from .options import parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    terminal.prepare_streams()
+    options = None
+    try:
+        with _termination_as_interrupt():
+            options = parser().parse_intermixed_args(argv)
+            return _do(options)
+    except KeyboardInterrupt:
+        terminal.complain("interrupted")
+    except MemoryError:
+        terminal.complain("out of memory")
+    except (CheckError, OSError) as error:
+        fail(
+            str(error)
+            if isinstance(error, CheckError)
+            else f"{error.filename or 'error'}: {reason(error)}",
+            options,
+        )
+    return 2
+
+
+def fail(message: str, options: Namespace | None = None) -> None:
+    """Report a run that could not start. A workflow still gets its outputs and its summary."""
+    report = Report(problems=[mask(message)])
+    with suppress(CheckError):
+        _publish(report, _format(options.format if options else "auto"))
+
+
+@contextmanager
+def _termination_as_interrupt() -> Iterator[None]:
+    """So that a cancelled job also removes its temporary files."""
+    try:
+        before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    except ValueError:  # not the main thread
+        yield
+        return
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+def _do(options: Namespace) -> int:
+    if options.list_rules or options.explain is not None:
+        terminal.write(_manual(options.explain))
+        return 0
+    if options.init:
+        from .init import init
+
+        terminal.write(init(options.arguments, options.config, _settings(options)))
+        return 0
+    style, progress = _format(options.format), terminal.ProgressLine()
+    try:
+        report = run(_request(options, style, progress))
+    finally:
+        progress.clear()
+    for name, path in options.report:
+        try:
+            _save(path, _rendered(report, name, colour=False), "w")
+        except CheckError as error:
+            report = report._replace(problems=[*report.problems, str(error)])
+    terminal.write(_rendered(report, style, terminal.wants_colour()))
+    _publish(report, style)
+    failed = report.errors or report.changed or (options.strict and report.warnings)
+    return 2 if report.problems else int(bool(failed))
+
+
+def _manual(rule: str | None) -> Iterable[str]:
+    from ..output import manual
+
+    if rule is None:
+        return manual.rule_list()
+    if rule.lower() not in RULES:
+        raise CheckError(f"unknown rule {rule}{did_you_mean(rule, list(RULES))}")
+    return manual.explanation(RULES[rule.lower()])
+
+
+def _settings(options: Namespace) -> dict[str, object]:
+    names = ("primary-mirror", "trailing-slash", "site-root", "check-pages")
+    given = {name: getattr(options, name.replace("-", "_")) for name in names} | {
+        "rules": options.rule and dict(options.rule)
+    }
+    return {name: value for name, value in given.items() if value is not None}
+
+
+def _request(options: Namespace, style: str, progress: terminal.ProgressLine) -> Request:
+    fetches = options.online or any(map(is_url, options.arguments))
+    for given, allowed, complaint in (
+        (options.new_only, options.compare, "--new-only needs --compare"),
+        (options.max_pages, options.online, "--max-pages needs --online"),
+        (options.preview, fetches, "--preview needs --online"),
+        (options.compare == "", False, "--compare needs a revision, a folder or a URL"),
+    ):
+        if given and not allowed:
+            raise CheckError(complaint)
+    config = Config.load(options.config)
+    config.take_options(_settings(options))
+
+    def show_diff(line: str) -> None:
+        progress.clear()
+        # Tabs and a final CR are kept, so that the diff of an ordinary file can be applied.
+        body = line.removesuffix("\r")
+        safe = (
+            "\t".join(plain("." + part)[1:] for part in mask(body).split("\t")) + line[len(body) :]
+        )
+        terminal.aside(safe + "\n") if style in ("json", "sarif") else terminal.write([safe])
+
+    return Request(
+        options.arguments,
+        config,
+        max_per_rule=options.max_per_rule,
+        jobs=options.jobs,
+        skip_foreign=options.skip_foreign,
+        online=options.online,
+        preview=options.preview and site_url(Node(options.preview, "--preview")),
+        max_pages=options.max_pages,
+        named_urls=[each for each in (options.primary_mirror, options.preview) if each],
+        compare=options.compare,
+        new_only=options.new_only,
+        fix=options.fix and not options.diff,
+        diff=show_diff if options.diff else None,
+        progress=progress,
+    )
+
+
+def _format(name: str) -> str:
+    return (
+        name
+        if name != "auto"
+        else "github"
+        if os.environ.get("GITHUB_ACTIONS") == "true"
+        else "text"
+    )
+
+
+def _rendered(report: Report, style: str, colour: bool) -> Iterable[str]:
+    if style == "text":
+        from ..output import text
+
+        return text.render(report, colour)
+    if style == "github":
+        from ..output import github
+
+        return github.render(report)
+    from ..output import data
+
+    return data.as_json(report) if style == "json" else data.as_sarif(report)
+
+
+def _publish(report: Report, style: str) -> None:
+    """Say what kept the run from being complete. In a workflow, also set the outputs and summary."""
+    if style != "github":
+        for problem in report.problems:
+            terminal.complain(problem)
+        return
+    from ..output import github, summary
+
+    for problem in report.problems:
+        terminal.aside(github.command("error", plain(problem), title="sitemap-guard") + "\n")
+    for variable, lines in (
+        ("GITHUB_OUTPUT", github.outputs),
+        ("GITHUB_STEP_SUMMARY", summary.render),
+    ):
+        if path := os.environ.get(variable):
+            _save(path, lines(report), "a")
+
+
+def _save(path: str, lines: Iterable[str], mode: str) -> None:
+    try:
+        os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
+        with open(path, mode, encoding="utf-8", errors="backslashreplace", newline="\n") as file:
+            file.writelines(line + "\n" for line in lines)
+    except OSError as error:
+        raise CheckError(f"cannot write {path}: {reason(error)}") from error

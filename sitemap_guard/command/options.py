@@ -1,0 +1,124 @@
+"""The command's options."""
+
+import argparse
+from functools import partial
+from typing import NoReturn
+
+from ..errors import CheckError, did_you_mean
+from ..version import VERSION
+
+FORMATS = ["text", "github", "json", "sarif"]
+_EPILOG = "Exit status: 0 no errors; 1 errors, warnings with --strict, or a file repaired; 2 could not run."
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        if message.startswith("unrecognized arguments: --"):
+            word = message.split()[2].partition("=")[0]
+            message = (
+                f"unknown option {word}{did_you_mean(word, list(self._option_string_actions))}"
+            )
+        raise CheckError(message if message.endswith("?") else f"{message} (see --help)")
+
+
+def _number(text: str, least: int) -> int:
+    if not (text.isascii() and text.isdigit() and len(text) < 10) or int(text) < least:
+        raise argparse.ArgumentTypeError(f"expected a whole number from {least} up, not {text}")
+    return int(text)
+
+
+def _rule(text: str) -> tuple[str, str]:
+    rule, _, level = text.partition("=")
+    if not level.strip():
+        raise argparse.ArgumentTypeError(
+            f"expected ID=LEVEL, such as lastmod-future=off, not {text}"
+        )
+    return rule.strip(), level.strip()
+
+
+def _report(text: str) -> tuple[str, str]:
+    name, _, path = text.partition(":")
+    if name.lower() not in FORMATS or not path:
+        raise argparse.ArgumentTypeError(
+            f"expected FORMAT:FILE, such as sarif:sitemap.sarif, not {text}"
+        )
+    return name.lower(), path
+
+
+def parser() -> argparse.ArgumentParser:
+    top = _Parser(
+        "sitemap-guard",
+        usage="%(prog)s [OPTIONS] [FILE | FOLDER | URL | -] ...",
+        description="Find every fault in a sitemap. With no argument, search site-root or this folder.",
+        epilog=_EPILOG,
+        allow_abbrev=False,
+        # Left to find the terminal's width, argparse imports shutil, which slows every start.
+        formatter_class=partial(argparse.HelpFormatter, width=96, max_help_position=28),
+    )
+    top.add_argument("arguments", nargs="*", help=argparse.SUPPRESS)
+    top.add_argument("--version", action="version", version=f"sitemap-guard {VERSION}")
+    positive = partial(_number, least=1)
+
+    add = top.add_argument_group("settings (these beat the config)").add_argument
+    add("--config", metavar="FILE", help="default: the nearest .sitemap-guard.yaml")
+    add("--primary-mirror", metavar="URL", help="the site's public URL")
+    add("--trailing-slash", metavar="STYLE", help="consistent, always or never")
+    add("--site-root", metavar="DIR", help="the folder that is served at the primary mirror")
+    add(
+        "--check-pages",
+        action="store_const",
+        const="true",
+        help="open each listed page in site-root",
+    )
+    add(
+        "--rule",
+        metavar="ID=LEVEL",
+        type=_rule,
+        action="append",
+        help="error, warning or off; repeatable",
+    )
+
+    add = top.add_argument_group("checking").add_argument
+    add("--strict", action="store_true", help="fail on warnings too")
+    add("--skip-foreign", action="store_true", help="skip named templates and other products' XML")
+    add("--jobs", metavar="N", type=positive, help="worker processes; default: as many as pay")
+    add("--online", action="store_true", help="request robots.txt and the listed pages")
+    add("--preview", metavar="URL", help="send the mirror's requests to this server")
+    add("--max-pages", metavar="N", type=positive, help="request only an even sample of the pages")
+    add("--compare", metavar="REV|DIR|URL", help="show the URLs added and removed since then")
+    add("--new-only", action="store_true", help="drop the findings that the earlier state had too")
+
+    add = top.add_argument_group("repairing").add_argument
+    add("--fix", action="store_true", help="repair in place what has one right value")
+    add("--diff", action="store_true", help="print the repair and change nothing")
+
+    add = top.add_argument_group("output").add_argument
+    add(
+        "--format",
+        type=str.lower,
+        choices=["auto", *FORMATS],
+        default="auto",
+        metavar="FORMAT",
+        help="auto, text, github, json or sarif",
+    )
+    add(
+        "--report",
+        metavar="FORMAT:FILE",
+        type=_report,
+        action="append",
+        default=[],
+        help="also write a file; repeatable",
+    )
+    add(
+        "--max-per-rule",
+        metavar="N",
+        type=partial(_number, least=0),
+        default=5,
+        help="findings listed per file and rule; default 5, 0 for all",
+    )
+
+    add = top.add_argument_group("instead of checking").add_argument
+    add("--init", action="store_true", help="write a config from the sitemaps on disk")
+    add("--list-rules", action="store_true", help="list every rule")
+    add("--explain", metavar="ID", help="describe one rule, with examples")
+    return top

@@ -1,0 +1,71 @@
+"""Standard output and standard error, whatever they are connected to."""
+
+import os
+import sys
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from io import TextIOWrapper
+
+from ..errors import CheckError, reason
+from ..output.wording import plain
+from ..url import mask
+
+
+def prepare_streams() -> None:
+    """What a locale cannot spell is escaped, not fatal."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+
+
+def wants_colour() -> bool:
+    is_terminal = sys.stdout is not None and sys.stdout.isatty()
+    understands = os.environ.get("TERM") != "dumb" and (
+        os.name != "nt" or "WT_SESSION" in os.environ
+    )
+    return is_terminal and understands and not os.environ.get("NO_COLOR")
+
+
+def write(lines: Iterable[str]) -> None:
+    """A reader that has left, as `head` does, changes nothing about the result."""
+    if sys.stdout is None:
+        return
+    try:
+        sys.stdout.writelines(line + "\n" for line in lines)
+        sys.stdout.flush()
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            raise CheckError(f"cannot write the output: {reason(error)}") from error
+
+
+def complain(message: str) -> None:
+    aside(plain(mask(f"sitemap-guard: {message}")) + "\n")
+
+
+def aside(text: str) -> None:
+    if sys.stderr is not None:
+        with suppress(OSError):
+            sys.stderr.write(text)
+            sys.stderr.flush()
+
+
+class ProgressLine:
+    """One line on a terminal's standard error, which appears only once work takes a while."""
+
+    def __init__(self) -> None:
+        is_terminal = sys.stderr is not None and sys.stderr.isatty()
+        self._due = time.monotonic() + 0.5 if is_terminal else float("inf")
+        self._width = 0
+
+    def __call__(self, message: str) -> None:
+        if time.monotonic() >= self._due:
+            line = plain(mask(message))[:70]
+            aside(f"\r{line:<{self._width}}")
+            self._due, self._width = time.monotonic() + 0.1, len(line)
+
+    def clear(self) -> None:
+        if self._width:
+            aside(f"\r{'':<{self._width}}\r")
+            self._width = 0

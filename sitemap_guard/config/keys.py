@@ -1,0 +1,192 @@
+"""The config's keys: what each means, and how its value is read."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from .. import url
+from ..catalog import RULES
+from ..errors import did_you_mean
+from ..rules.rule import ERROR, OFF, WARNING, Rule
+from ..settings import Ignore
+from .globs import Globs
+from .nodes import Node
+
+Layer = dict[str, Any]  # values that have been read, by their name in `Settings`
+
+STYLES = ["consistent", "always", "never"]
+_YES, _NO = ("true", "yes", "on"), ("false", "no", "off")
+
+
+def _text(node: Node, what: str) -> str:
+    if not isinstance(node.value, str) or not node.value:
+        raise node.error(f"expected {what}")
+    return node.value
+
+
+def _items(node: Node) -> list[Node]:
+    """One value may stand for a list."""
+    items = node.value if isinstance(node.value, list) else [node]
+    return [item for item in items if item.value is not None]
+
+
+def _texts(node: Node, what: str) -> list[str]:
+    return [_text(item, what) for item in _items(node)]
+
+
+def _entries(node: Node, known: list[str], what: str) -> Iterator[tuple[str, Node]]:
+    if node.value is None:
+        return
+    if not isinstance(node.value, dict):
+        raise node.error(f"expected lines like `{known[0]}: ...`, with a space after the colon")
+    for word, (key, value) in node.value.items():
+        if word.lower() not in known:
+            raise key.error(f"unknown {what} {key.value}{did_you_mean(word, known)}")
+        if value.value is not None:
+            yield word.lower(), value
+
+
+def _choice(node: Node, choices: list[str]) -> str:
+    word = _text(node, f"one of {', '.join(choices)}").lower()
+    if word not in choices:
+        raise node.error(f"{node.value} is not allowed here{did_you_mean(word, choices)}")
+    return word
+
+
+def site_url(node: Node) -> str:
+    """A key that ends in a slash."""
+    written = _text(node, "a URL such as https://www.example.com")
+    origin, rest = url.split(written)
+    if not origin:
+        raise node.error(
+            f"{written} needs a scheme and a host, like https://{written.rpartition('//')[2]}"
+        )
+    try:
+        url.normal_origin(origin)
+    except ValueError as error:
+        raise node.error(f"{written} {error}") from None
+    if re.search(r"[?#]|://|\s", rest):
+        raise node.error(f"{written} must be only the site's URL, with no query, fragment or space")
+    return (url.key(written) or "").rstrip("/") + "/"
+
+
+def _origins(node: Node) -> frozenset[str]:
+    for item in _items(node):
+        if url.path_of(site_url(item)) != "/":
+            raise item.error(f"{item.value} has a path; give only {url.origin_of(site_url(item))}")
+    return frozenset(site_url(item)[:-1] for item in _items(node))
+
+
+def _switch(node: Node) -> bool:
+    word = _text(node, "true or false").lower()
+    if word not in _YES + _NO:
+        raise node.error(f"expected true or false, not {node.value}")
+    return word in _YES
+
+
+def _percentage(node: Node) -> float:
+    written = _text(node, "a percentage such as 20%")
+    number = re.fullmatch(r"([0-9]{1,3}(?:[.,][0-9]+)?)\s*(%?)", written)
+    share = float(number[1].replace(",", ".")) if number else -1
+    # Without the sign, 0.2 and 1 could be meant as fractions.
+    if not number or share > 100 or (0 < share <= 1 and not number[2]):
+        raise node.error(f"expected a percentage from 0% to 100%, such as 20%, not {written}")
+    return share
+
+
+def _levels(node: Node) -> dict[str, str]:
+    return {name: _level(RULES[name], value) for name, value in _entries(node, list(RULES), "rule")}
+
+
+def _level(rule: Rule, node: Node) -> str:
+    word = str(node.value).lower()
+    if word in _YES:
+        return WARNING if rule.level == OFF else rule.level
+    level = OFF if word in _NO else _choice(node, [ERROR, WARNING, OFF])
+    if rule.stops and level != ERROR:
+        raise _stays_an_error(rule, node)
+    return level
+
+
+def _stays_an_error(rule: Rule, node: Node) -> Exception:
+    return node.error(
+        f"{rule.id} cannot be turned off or lowered, since it leaves the rest of the file unread"
+    )
+
+
+def _ignores(node: Node) -> tuple[Ignore, ...]:
+    ignores = []
+    for item in _items(node):
+        parts = dict(_entries(item, ["urls", "rules"], "key"))
+        if "urls" not in parts:
+            raise item.error("an ignore item needs urls")
+        rules = [
+            (RULES[_rule_id(each)], each) for each in _items(parts.get("rules", Node(None, "")))
+        ]
+        for rule, where in rules:
+            if rule.stops:
+                raise _stays_an_error(rule, where)
+        if rules or "rules" not in parts:
+            ignores.append(
+                Ignore(
+                    tuple(_texts(parts["urls"], "a URL pattern")),
+                    frozenset(rule.id for rule, _ in rules),
+                )
+            )
+    return tuple(ignores)
+
+
+def _rule_id(node: Node) -> str:
+    name = _text(node, "a rule's id").lower()
+    if name not in RULES:
+        raise node.error(f"unknown rule {node.value}{did_you_mean(name, list(RULES))}")
+    return name
+
+
+def _globs(node: Node) -> Globs:
+    return Globs(_texts(node, "a path pattern"))
+
+
+def _folder(node: Node) -> Node:
+    _text(node, "a folder")
+    return node  # `Config` knows what it is relative to
+
+
+def _overrides(node: Node) -> list[Layer]:
+    layers = [read_layer(item, OVERRIDE_KEYS) for item in _items(node)]
+    for item, layer in zip(_items(node), layers, strict=True):
+        if not layer.get("files"):
+            raise item.error("an override needs files")
+    return layers
+
+
+class Key(NamedTuple):
+    read: Callable[[Node], object]
+    meaning: str
+
+
+SETTING_KEYS = {
+    "primary-mirror": Key(site_url, "The site's public URL. It may hold a base path."),
+    "verified-origins": Key(
+        _origins, "Other origins whose ownership is confirmed with the search engines."
+    ),
+    "trailing-slash": Key(lambda node: _choice(node, STYLES), "Whether pages end in a slash."),
+    "site-root": Key(_folder, "The folder that is served at primary-mirror."),
+    "check-pages": Key(_switch, "site-root holds the whole built site: open each listed page."),
+    "max-drop": Key(_percentage, "With --compare, the share of URLs that may disappear."),
+    "rules": Key(_levels, "The level of each rule."),
+    "ignore": Key(_ignores, "Findings to drop, by the entry's URL."),
+}
+OVERRIDE_KEYS = {"files": Key(_globs, "The files that these settings are for."), **SETTING_KEYS}
+TOP_KEYS = {
+    **SETTING_KEYS,
+    "exclude": Key(_globs, "Files that are never checked."),
+    "overrides": Key(_overrides, "Other settings for some files."),
+}
+
+
+def read_layer(node: Node, keys: dict[str, Key]) -> Layer:
+    return {
+        name.replace("-", "_"): keys[name].read(value)
+        for name, value in _entries(node, list(keys), "key")
+    }

@@ -1,0 +1,103 @@
+"""Values that remember where they were written, whether in YAML, in Python or as an option."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, NamedTuple
+
+from .. import limits
+from ..errors import CheckError, reason
+from ..paths import relative
+
+if TYPE_CHECKING:
+    import yaml
+
+_DEEPEST = 6
+
+
+class Node(NamedTuple):
+    """Every scalar is text, so YAML's `off` stays a word. A key with no value holds None."""
+
+    value: "str | list[Node] | dict[str, tuple[Node, Node]] | None"
+    where: str
+
+    def error(self, message: str) -> CheckError:
+        return CheckError(f"{self.where}: {message}")
+
+
+def from_python(value: object, where: str) -> Node:
+    if isinstance(value, Mapping):
+        return Node(
+            {
+                str(key): (Node(str(key), where), from_python(each, where))
+                for key, each in value.items()
+            },
+            where,
+        )
+    if isinstance(value, list | tuple | set | frozenset):
+        return Node([from_python(each, where) for each in value], where)
+    return Node(None if value is None else str(value), where)
+
+
+def from_file(path: str) -> Node:
+    import yaml
+
+    name = relative(path)
+    try:
+        with open(path, "rb") as file:
+            data = file.read(limits.CONFIG_BYTES + 1)
+    except OSError as error:
+        raise CheckError(f"cannot read the config {name}: {reason(error)}") from error
+    if len(data) > limits.CONFIG_BYTES:
+        raise CheckError(f"{name}: a config may be at most 1 MiB")
+    try:
+        root = yaml.compose(data, yaml.SafeLoader)
+    except yaml.MarkedYAMLError as error:
+        raise CheckError(_syntax_message(error, name)) from None
+    except yaml.reader.ReaderError as error:
+        line = data[: error.position].count(b"\n") + 1
+        raise CheckError(
+            f"{name}:{line}: this is not plain text in UTF-8; save the file as UTF-8"
+        ) from None
+    except (RecursionError, ValueError, OverflowError):
+        raise CheckError(f"{name}: this is nested too deep or is not valid YAML") from None
+    return _Converter(name).convert(root, 0) if root else Node(None, name)
+
+
+def _syntax_message(error: "yaml.MarkedYAMLError", name: str) -> str:
+    mark = error.problem_mark or error.context_mark
+    words = f"{error.context} {error.problem}"
+    if "alias" in words:
+        advice = "a value that starts with * is not text in YAML; quote it"
+    elif "'\\t'" in words:
+        advice = "YAML does not allow a tab here; use spaces"
+    elif "escape" in words:
+        advice = "a backslash in double quotes is an escape; use forward slashes or single quotes"
+    else:
+        advice = f"this is not valid YAML: {error.problem}"
+    return f"{name}:{mark.line + 1 if mark else 1}: {advice}"
+
+
+class _Converter:
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._room = 300_000  # aliases can make a small file stand for an enormous one
+
+    def convert(self, node: "yaml.Node", depth: int) -> Node:
+        empty = Node(None, f"{self._name}:{node.start_mark.line + 1}")
+        self._room -= 1
+        if depth > _DEEPEST or self._room < 0:
+            raise empty.error("this is nested too deep or repeated too often")
+        if isinstance(node.value, str):
+            return empty if node.tag.endswith(":null") else Node(node.value.strip(), empty.where)
+        if node.id == "sequence":  # type: ignore[attr-defined]
+            return Node([self.convert(each, depth + 1) for each in node.value], empty.where)
+        entries: dict[str, tuple[Node, Node]] = {}
+        for key_node, value_node in node.value:
+            key = self.convert(key_node, depth + 1)
+            if not isinstance(key.value, str):
+                raise key.error("a key must be a word")
+            if (word := key.value.lower()) in entries:
+                raise key.error(
+                    f"{key.value} is given twice; the first is at {entries[word][0].where}"
+                )
+            entries[word] = key, self.convert(value_node, depth + 1)
+        return Node(entries, empty.where)

@@ -1,0 +1,16 @@
+"""The protocol's limits, and our own on what we are willing to read."""
+
+KIB, MIB = 1 << 10, 1 << 20
+
+SITEMAP_ENTRIES = 50_000
+SITEMAP_BYTES = 50 * MIB
+
+FILE_BYTES = 1024 * MIB
+STREAM_BYTES = 256 * MIB
+ENTRY_BYTES = 8 * MIB
+ENTRY_ELEMENTS = 50_000
+ENTRY_FLAWS = 100_000
+DEPTH = 32
+CONFIG_BYTES = 1 * MIB
+ROBOTS_BYTES = 500 * KIB
+PAGE_BYTES = 2 * MIB

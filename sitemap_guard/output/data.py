@@ -1,0 +1,102 @@
+"""The formats for programs: our own JSON, and SARIF 2.1.0."""
+
+import json
+import os
+from collections.abc import Iterator
+
+from ..catalog import RULES
+from ..report import Finding, Report
+from ..rules.rule import OFF, Rule
+from ..version import VERSION
+from .wording import full_message, most_telling_first, repository_path
+
+_SARIF_RESULTS = 5000  # GitHub keeps this many, and refuses a file with over 25,000
+
+
+def _dumped(value: object) -> Iterator[str]:
+    """In ASCII and on one line, so neither a locale nor GitHub's runner can change its meaning."""
+    yield json.dumps(value).replace("##[", "#\\u0023[").replace("\x7f", "\\u007f")
+
+
+def as_json(report: Report) -> Iterator[str]:
+    return _dumped(
+        {
+            "version": 1,
+            "files": [file._asdict() for file in report.files],
+            "skipped": [skipped._asdict() for skipped in report.skipped],
+            "findings": [
+                each._asdict() | {"help": RULES[each.rule].help or None} for each in report.findings
+            ],
+            "counts": {
+                "errors": report.errors,
+                "warnings": report.warnings,
+                "by_rule": report.by_rule,
+            },
+            "not_checked": report.not_checked,
+            "notes": report.notes,
+            "problems": report.problems,
+            "repairs": [repair._asdict() for repair in report.repairs],
+            "change": report.change and report.change._asdict(),
+        }
+    )
+
+
+def as_sarif(report: Report) -> Iterator[str]:
+    driver = {
+        "name": "sitemap-guard",
+        "semanticVersion": VERSION,
+        "rules": list(map(_descriptor, RULES.values())),
+    }
+    notifications = [
+        {"level": "error", "message": {"text": problem}} for problem in report.problems
+    ]
+    run = {
+        "tool": {"driver": driver},
+        "columnKind": "unicodeCodePoints",
+        "invocations": [
+            {
+                "executionSuccessful": not report.problems,
+                "toolExecutionNotifications": notifications,
+            }
+        ],
+        "results": [_result(*each) for each in most_telling_first(report)[:_SARIF_RESULTS]],
+    }
+    return _dumped(
+        {
+            "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+            "version": "2.1.0",
+            "runs": [run],
+        }
+    )
+
+
+def _descriptor(rule: Rule) -> dict[str, object]:
+    advice = f"{rule.reason} {rule.help}".strip()
+    return {
+        "id": rule.id,
+        "shortDescription": {"text": rule.summary},
+        "fullDescription": {"text": rule.reason},
+        "help": {"text": advice, "markdown": advice},
+        "helpUri": rule.source,
+        "defaultConfiguration": {"enabled": False} if rule.level == OFF else {"level": rule.level},
+    }
+
+
+def _result(finding: Finding, total: int) -> dict[str, object]:
+    from urllib.parse import quote
+
+    # GitHub refuses an absolute URL as a location, so a fetched file goes by its host and path.
+    path = repository_path(finding.path) or finding.path.rpartition("://")[2]
+    text = "\n".join(full_message(finding) + [f"{total:,} in this file."] * (total > 1))[:1500]
+    # In a SARIF message, brackets make a link and braces a placeholder.
+    escapes = {"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{", "}": "}}"}
+    location = {
+        "artifactLocation": {"uri": quote(os.fsencode(path))},
+        "region": {"startLine": finding.line, "startColumn": finding.column},
+    }
+    return {
+        "ruleId": finding.rule,
+        "level": finding.level,
+        "message": {"text": text.translate(str.maketrans(escapes))},
+        "locations": [{"physicalLocation": location}],
+    }

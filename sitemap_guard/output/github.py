@@ -1,0 +1,45 @@
+"""Workflow commands that GitHub shows as annotations."""
+
+from collections.abc import Iterator
+
+from ..report import Report
+from .text import closing_lines
+from .wording import full_message, most_telling_first, plain, repository_path
+
+
+def _escaped(message: str) -> str:
+    return message.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
+
+
+def _property(value: str) -> str:
+    """A file's name must arrive as it is, so only what a terminal would obey is spelled out."""
+    value = "".join(each if each.isprintable() or each in "\r\n" else plain(each) for each in value)
+    return _escaped(value).replace(":", "%3A").replace(",", "%2C")
+
+
+def command(level: str, message: str, **properties: object) -> str:
+    listed = ",".join(f"{name}={_property(str(value))}" for name, value in properties.items())
+    return f"::{level} {listed}::{_escaped(message[:4000])}"
+
+
+def render(report: Report) -> Iterator[str]:
+    """GitHub shows ten annotations of each level, and its log shows only their messages."""
+    for finding, total in most_telling_first(report):
+        path = repository_path(finding.path)
+        first, *rest = full_message(finding)
+        count = f" ({total:,} in this file)" if total > 1 else ""
+        place = plain(f"{path or finding.path}:{finding.line}:{finding.column}:")
+        message = "\n".join([f"{place} {first}{count}", *rest])
+        where = {"file": path, "line": finding.line, "col": finding.column} if path else {}
+        yield command(finding.level, message, **where, title=finding.rule)
+    yield from closing_lines(report)
+
+
+def outputs(report: Report) -> Iterator[str]:
+    counts = {
+        "errors": report.errors,
+        "warnings": report.warnings,
+        "files": len(report.files),
+        "urls": report.urls,
+    }
+    return (f"{name}={count}" for name, count in counts.items())

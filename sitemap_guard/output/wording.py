@@ -1,0 +1,128 @@
+"""Words that several formats share, and the escaping that makes any text safe to print."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache
+
+from ..catalog import RULES
+from ..paths import relative, repository_root
+from ..report import Change, Finding, Report
+from ..url import is_url
+
+_SKIP_REASONS = {
+    "template": "a template",
+    "foreign": "not a sitemap",
+    "twin": "the same as its plain file",
+    "excluded": "excluded",
+}
+
+
+def plain(text: str) -> str:
+    """One line, which neither a terminal nor GitHub's runner takes for a command."""
+    if not text.isprintable():
+        text = "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+    text = text.replace("##[", "##\\[")
+    return "./" + text if text.lstrip().startswith("::") else text
+
+
+def shortened(text: str, length: int = 300) -> str:
+    return text if len(text) <= length else f"{text[: length - 40]} ... {text[-35:]}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def details(finding: Finding) -> Iterator[tuple[str, str]]:
+    """The bad value and the right one, each with its label."""
+    if finding.found:
+        yield "found", shortened(finding.found)
+    if finding.url and finding.url != finding.found:
+        yield "entry", shortened(finding.url)
+    if finding.suggestion:
+        yield "use", shortened(finding.suggestion.rstrip("\r\n"), 2100)
+
+
+def full_message(finding: Finding) -> list[str]:
+    lines = [
+        shortened(finding.message, 600),
+        *(f"{label}: {value}" for label, value in details(finding)),
+    ]
+    return [plain(line) for line in (*lines, RULES[finding.rule].help) if line]
+
+
+def most_telling_first(report: Report) -> list[tuple[Finding, int]]:
+    """One finding for each file and rule, with the count of all; then the repeats, with 0."""
+    totals = {(count.path, count.rule): count.total for count in report.counts}
+    turns: Counter[tuple[str, str] | str] = Counter()
+    ranked = []
+    for finding in report.findings:
+        group = finding.path, finding.rule
+        turn = turns[group]
+        ranked.append(
+            ((turn, 0 if turn else turns[finding.rule]), finding, 0 if turn else totals[group])
+        )
+        turns.update([group] if turn else [group, finding.rule])
+    return [(finding, total) for _, finding, total in sorted(ranked, key=lambda each: each[0])]
+
+
+def repository_path(path: str) -> str | None:
+    """A report's path from the repository's root; None if it is no file."""
+    if is_url(path) or path == "<stdin>":
+        return None
+    absolute = os.path.abspath(path)
+    return relative(
+        absolute, _root_for(os.path.dirname(absolute), os.environ.get("GITHUB_WORKSPACE"))
+    )
+
+
+@cache
+def _root_for(folder: str, workspace: str | None) -> str | None:
+    return repository_root(folder) or workspace
+
+
+def totals_line(report: Report) -> str:
+    line = (
+        f"{counted(len(report.files), 'sitemap')}, {counted(report.urls, 'URL')}: "
+        f"{counted(report.errors, 'error')}, {counted(report.warnings, 'warning')}."
+    )
+    refused = {repair.path for repair in report.repairs if repair.refusal}
+    stopped = {count.path for count in report.counts if RULES[count.rule].stops}
+    out_of_reach = refused | stopped
+    repairable = sum(
+        each.repairable
+        for each in report.counts
+        if each.path not in out_of_reach and repository_path(each.path)
+    )
+    return f"{line} {repairable:,} can be repaired with --fix." if repairable else line
+
+
+def change_line(change: Change) -> str:
+    return (
+        f"Since {change.against}: {counted(change.added, 'URL')} added, {change.removed:,} removed."
+    )
+
+
+def remarks(report: Report) -> Iterator[str]:
+    """What was skipped or not checked. Not yet escaped."""
+    for skipped in report.skipped:
+        yield f"Skipped {skipped.path}: {_SKIP_REASONS[skipped.reason]}."
+    yield from report.notes
+    if report.not_checked:
+        more = (
+            [f"and {len(report.not_checked) - 12:,} more"] if len(report.not_checked) > 12 else []
+        )
+        yield f"Not checked: {', '.join([*report.not_checked[:12], *more])}."
+
+
+def repair_lines(report: Report) -> Iterator[str]:
+    done = "Would repair" if report.dry_run else "Repaired"
+    for repair in report.repairs:
+        if repair.refusal:
+            yield f"Did not repair {repair.path}: {repair.refusal}."
+        else:
+            what = ", ".join(f"{count:,} {rule}" for rule, count in repair.by_rule.items())
+            yield f"{done} {repair.path}: {what or 'to match the files that it belongs with'}."
+    if report.changed and not report.dry_run:
+        yield "If a generator wrote it, fix the generator too, or the next build brings the faults back."

@@ -1,0 +1,41 @@
+"""Small facts about paths on disk."""
+
+import os
+from collections.abc import Iterator
+
+
+def is_inside(path: str, folder: str) -> bool:
+    """Whether an absolute path is `folder` or lies under it. Links are not resolved."""
+    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def ancestors(folder: str) -> Iterator[str]:
+    """`folder`, then each folder above it."""
+    yield folder
+    while (parent := os.path.dirname(folder)) != folder:
+        yield (folder := parent)
+
+
+def repository_root(folder: str) -> str | None:
+    """The nearest folder that holds `.git`, which is a file in a worktree or submodule."""
+    holders = (each for each in ancestors(folder) if os.path.exists(os.path.join(each, ".git")))
+    return next(holders, None)
+
+
+def relative(path: str, folder: str | None = None) -> str:
+    """`path` from `folder` (by default the current one), with forward slashes."""
+    folder = folder or os.getcwd()
+    if path.startswith(folder + os.sep):
+        return path[len(folder) + 1 :].replace(os.sep, "/")
+    try:
+        return os.path.relpath(path, folder).replace(os.sep, "/")
+    except ValueError:  # on another Windows drive
+        return path.replace(os.sep, "/")
+
+
+def names_in(folder: str) -> list[str]:
+    """What a folder holds, sorted; nothing if it cannot be listed."""
+    try:
+        return sorted(os.listdir(folder))
+    except (OSError, ValueError):
+        return []

@@ -1,0 +1,1 @@
+"""From bytes to entries. Only this package touches parsers, and only `http` the network."""

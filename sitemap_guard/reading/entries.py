@@ -1,0 +1,181 @@
+"""Stream a document as runs of whole entries, in flat memory."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+from xml.etree.ElementTree import Element, ParseError, SubElement, TreeBuilder, XMLParser, iterparse
+
+from .. import limits
+from .document import Document
+from .feed import Feed, Portion
+from .mending import Flaw, prefixes_in, too_many_flaws
+from .pieces import SIZE, Lines, Piece
+from .source import StopError, over_limit
+from .text import INVALID
+
+_UNBOUND_PREFIX = 27  # expat's XML_ERROR_UNBOUND_PREFIX
+_NAMESPACE = re.compile(r"""xmlns(?<=\sxmlns)(?::([\w.-]+))?\s*=\s*(?:"([^"<]*)"|'([^'<]*)')""")
+
+
+class Declaration(NamedTuple):
+    element: int
+    prefix: str  # empty for the default namespace
+    namespace: str
+
+
+class Run(NamedTuple):
+    """Children of the root that have closed. `root` holds no others while the run is in use."""
+
+    root: Element
+    elements: list[Element]  # the children and everything in them, in document order
+    first: int  # the ordinal of elements[0]; the root's is 0
+    flaws: list[Flaw]
+    declarations: list[Declaration]
+
+
+class UndeclaredPrefixError(Exception):
+    """Read the document again, passing these prefixes."""
+
+    def __init__(self, document: Document) -> None:
+        prefixes: set[str] = set()
+        try:
+            for piece in document.pieces():
+                if len(prefixes) < 1000:
+                    prefixes |= prefixes_in(piece)
+        except StopError:
+            pass  # the next reading will meet it
+        self.prefixes = frozenset(prefixes)
+
+
+def runs(document: Document, undeclared: frozenset[str] | None = None) -> Iterator[Run]:
+    """Yield every entry that closes before the end, or before the StopError that this raises."""
+    return _text_runs(document) if document.is_text else _xml_runs(document, undeclared)
+
+
+def _xml_runs(document: Document, undeclared: frozenset[str] | None) -> Iterator[Run]:
+    feed = Feed(document, undeclared or frozenset())
+    tree = _Tree()
+    try:
+        for _ in iterparse(feed, ("pi",), XMLParser(target=tree.builder, encoding="utf-8")):  # type: ignore[call-overload]
+            if feed.fresh:
+                yield from tree.harvest(feed.fresh, keep_last=True)
+                tree.enforce_limits()
+    except (ParseError, StopError) as error:
+        if isinstance(error, ParseError) and error.code == _UNBOUND_PREFIX and undeclared is None:
+            raise UndeclaredPrefixError(document) from None
+        still_open = tree.open_elements()
+        if isinstance(error, StopError):
+            stop = error
+        else:
+            from .syntax import explain
+
+            stop = explain(error, document, undeclared or frozenset(), still_open)
+        yield from tree.harvest(feed.fresh, keep_last=len(still_open) > 1, before=stop.offset)
+        raise stop from None
+    yield from tree.harvest(feed.fresh, keep_last=False)
+
+
+class _Tree:
+    """The part of the document that has been parsed but not yet handed on."""
+
+    def __init__(self) -> None:
+        self.builder = TreeBuilder()
+        self._holder = self.builder.start("document", {})  # our way to the root, without an event
+        self._flaws: list[Flaw] = []
+        self._declarations: list[Declaration] = []
+        self._first = 1  # the ordinal of the root's first child
+        self._parsed = 0  # elements in the portions seen so far
+        self._last: Element | None = None
+        self._last_size = 0  # at least this many bytes were read since `_last` opened
+        self._offset = 0
+
+    def harvest(self, fresh: list[Portion], keep_last: bool, before: int = 0) -> Iterator[Run]:
+        """Hand on the root's children, but for the last if it may still be open."""
+        size = self._take_in(fresh)
+        if not len(self._holder):
+            self._last_size += size
+            return
+        root = self._holder[0]
+        last = root[-1] if len(root) else None
+        # A piece has start tags only in its first SIZE characters.
+        self._last_size = self._last_size + size if last is self._last else max(0, size - 4 * SIZE)
+        self._last = last
+        kept = root[-1:] if keep_last else []
+        del root[len(root) - len(kept) :]
+        elements = list(root.iter())[1:]
+        end = self._first + len(elements)
+        flaws = [f for f in self._flaws if f.element < end and not 0 < before <= f.offset]
+        declarations = [each for each in self._declarations if each.element < end]
+        del self._flaws[: len(flaws)], self._declarations[: len(declarations)]
+        yield Run(root, elements, self._first, flaws, declarations)
+        root[:] = kept
+        self._first = end
+        self._parsed = end + sum(len(list(entry.iter())) for entry in kept)
+
+    def _take_in(self, fresh: list[Portion]) -> int:
+        size = 0
+        for piece, flaws, text in fresh:
+            first = self._parsed
+            self._flaws += [Flaw(*flaw[:4], flaw[4] + first) for flaw in flaws if flaw.rule]
+            self._declarations += _declarations(piece, first)
+            self._offset = piece.offset
+            size += len(text) if text.isascii() else len(text.encode())
+        fresh.clear()
+        return size
+
+    def enforce_limits(self) -> None:
+        if self._last_size > limits.ENTRY_BYTES:
+            raise over_limit("One entry, or the space between two, is over 8 MiB", self._offset)
+        if self._parsed - self._first > limits.ENTRY_ELEMENTS:
+            raise over_limit("One entry has over 50,000 elements", self._offset)
+        if len(self._flaws) > limits.ENTRY_FLAWS:
+            raise too_many_flaws(self._offset)
+
+    def open_elements(self) -> list[Element]:
+        """From the root inwards. A probe lands in the innermost element that is still open."""
+        probe = self.builder.start("probe", {})
+        chain = [self._holder]
+        while chain[-1][-1] is not probe:
+            chain.append(chain[-1][-1])
+        del chain[-1][-1]
+        return chain[1:]
+
+
+def _declarations(piece: Piece, first: int) -> Iterator[Declaration]:
+    markup = piece.markup
+    if "xmlns" not in markup:
+        return
+    element, counted, in_tag = first - 1, 0, False
+    for found in _NAMESPACE.finditer(markup):
+        at = found.start()
+        element += piece.count_between(counted, at)
+        opening, closing = markup.rfind("<", counted, at), markup.rfind(">", counted, at)
+        in_tag = opening > closing or (in_tag and closing < 0)
+        counted = at
+        if in_tag:
+            yield Declaration(element, found[1] or "", found[2] or found[3] or "")
+
+
+def _text_runs(document: Document) -> Iterator[Run]:
+    """A text sitemap, as the XML that it stands for."""
+    first = 1
+    pieces = document.pieces()
+    for piece in pieces:
+        assert isinstance(piece, Lines)
+        values, stop = piece.values(), None
+        if piece.last:
+            try:
+                next(pieces, None)
+            except StopError as error:
+                values, stop = values[:-1], error  # the last line is cut short
+        flaws = []
+        if (at := piece.text.find(INVALID)) >= 0:
+            flaws.append(Flaw(piece.offset + at, "encoding-not-utf8", INVALID, ""))
+        root = Element("urlset")
+        for value in values:
+            loc = SubElement(SubElement(root, "url"), "loc")
+            loc.text = value.replace(INVALID, "\ufffd").replace("\0", "\ufffd")
+        yield Run(root, list(root.iter())[1:], first, flaws, [])
+        first += 2 * len(values)
+        if stop:
+            raise stop

@@ -1,0 +1,67 @@
+"""Write out files as they were at a git revision."""
+
+import os
+import subprocess
+from collections.abc import Callable
+
+from .. import limits
+from ..errors import CheckError, reason
+from ..scratch import append, temporary_space
+
+_REGULAR_FILES = (b"100644", b"100755")
+
+
+def export(
+    repository: str, revision: str, choose: Callable[[list[str]], list[str]], target: str
+) -> None:
+    """Put under `target` the files that `choose` picks from all paths of the revision."""
+    listing = _git(repository, "ls-tree", "-r", "-z", "--full-tree", _commit(repository, revision))
+    blobs = {}
+    for line in listing.stdout.split(b"\0")[:-1]:
+        facts, _, path = line.partition(b"\t")
+        mode, _, blob = facts.split()
+        if mode in _REGULAR_FILES and b".." not in path.replace(b"\\", b"/").split(b"/"):
+            blobs[os.fsdecode(path).lstrip("/")] = blob
+    command = ["git", "-C", repository, "cat-file", "--batch"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as git:
+        assert git.stdin
+        assert git.stdout
+        for name in choose(list(blobs)):
+            git.stdin.write(blobs[name] + b"\n")
+            size = git.stdout.readline().rpartition(b" ")[2].strip()
+            if not size.isdigit():
+                raise CheckError(f"--compare: git cannot read {name} at {revision}")
+            copy, left = os.path.join(target, name), int(size)
+            with temporary_space():
+                os.makedirs(os.path.dirname(copy), exist_ok=True)
+            append(copy, b"")
+            while left and (chunk := git.stdout.read(min(left, limits.MIB))):
+                append(copy, chunk)
+                left -= len(chunk)
+            git.stdout.readline()
+
+
+def _commit(repository: str, revision: str) -> str:
+    found = _git(
+        repository, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}"
+    )
+    if found.returncode == 0:
+        return found.stdout.decode().strip()
+    message = f"--compare: {revision} is not a folder, a URL or a revision in this repository"
+    if _git(repository, "rev-parse", "--is-shallow-repository").stdout.strip() == b"true":
+        message += (
+            ". This clone is shallow: run `git fetch --unshallow origin` and fetch that branch, "
+            "or give actions/checkout `fetch-depth: 0`"
+        )
+    elif found.stderr:
+        message += f" (git: {found.stderr.decode(errors='replace').splitlines()[0]})"
+    raise CheckError(message)
+
+
+def _git(repository: str, *arguments: str) -> subprocess.CompletedProcess[bytes]:
+    try:
+        return subprocess.run(
+            ["git", "-C", repository, *arguments], capture_output=True, check=False
+        )
+    except OSError as error:
+        raise CheckError(f"--compare needs git to read a revision: {reason(error)}") from error

@@ -1,0 +1,293 @@
+"""The only module that touches the network, and the rules for whom it may call."""
+
+import socket
+import ssl
+import threading
+import time
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+from gzip import BadGzipFile, GzipFile
+from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection, IncompleteRead
+from typing import Any, Generic, NamedTuple, TypeVar
+from urllib.parse import quote, urljoin
+from urllib.request import AbstractHTTPHandler, OpenerDirector, ProxyHandler, Request
+
+from .. import url
+from ..errors import CheckError, reason
+from ..version import VERSION
+
+T = TypeVar("T")
+U = TypeVar("U")
+
+PARALLEL = 8
+DEADLINE = 20.0
+RETRIES = 2
+LONGEST_WAIT = 60.0
+REDIRECTS = 5
+REFUSALS = 20
+_HEADERS = {"User-Agent": f"sitemap-guard/{VERSION}", "Accept": "*/*", "Accept-Encoding": "gzip"}
+_BROKEN = (OSError, HTTPException, EOFError, BadGzipFile, zlib.error, UnicodeError)
+
+
+class Body:
+    """The body of a 200 answer, with its transport encoding taken off."""
+
+    def __init__(self, response: HTTPResponse) -> None:
+        self.headers = response.headers
+        self._response = response
+        self.is_packed = self.headers.get("Content-Encoding", "").strip().lower() in (
+            "gzip",
+            "x-gzip",
+        )
+        self._stream = GzipFile(fileobj=response) if self.is_packed else response
+
+    def read(self, size: int) -> bytes:
+        data = self._stream.read1(size)
+        if not data and self._response.length:
+            raise IncompleteRead(b"", self._response.length)
+        return data
+
+    def chunks(self) -> Iterator[bytes]:
+        return iter(lambda: self.read(1 << 18), b"")
+
+
+class Answer(Generic[T]):
+    """`status` is 0 when no answer came, and `content` is there only when it is 200."""
+
+    def __init__(self, address: str, status: int = 0, trouble: str = "") -> None:
+        self.address, self.status = address, status
+        self.trouble = trouble or f"answers {status}"
+        self.location: str | None = None
+        self.content: T | None = None
+        self.wait: float | None = None
+
+
+class Route(NamedTuple):
+    """Requests for what is under `mirror` go to `server`. Both end in a slash."""
+
+    mirror: str
+    server: str
+
+    def there(self, address: str) -> str:
+        return _rebased(address, self.mirror, self.server)
+
+    def back(self, address: str) -> str:
+        return _rebased(address, self.server, self.mirror)
+
+
+def _rebased(address: str, old: str, new: str) -> str:
+    origin, rest = url.split(address)
+    home = url.key(origin)
+    whole = home and home[:-1] + url.rooted(rest)
+    if whole and (whole + "/").startswith(old):
+        return new + whole[len(old) :]
+    return address
+
+
+class Client:
+    """`named` holds the origins on the command line, which alone may be private addresses."""
+
+    def __init__(self, named: Iterable[str]) -> None:
+        self._named = frozenset(named)
+        self._tls: ssl.SSLContext | None = None
+        self._refusals = 0
+        self._last_refusal = ""
+        self._lock = threading.Lock()
+        self._ended = threading.Event()
+        self._exchanges: set[_Exchange] = set()
+
+    def each(self, task: Callable[[T], U], items: Iterable[T]) -> Iterator[U]:
+        """Like `map`, with several tasks under way at once."""
+        waiting: list[Future[U]] = []
+        with ThreadPoolExecutor(PARALLEL) as pool:
+            try:
+                for item in items:
+                    waiting.append(pool.submit(task, item))
+                    if len(waiting) > 16 * PARALLEL:
+                        yield waiting.pop(0).result()
+                while waiting:
+                    yield waiting.pop(0).result()
+            finally:
+                if waiting:
+                    self._ended.set()
+                    for exchange in self._exchanges.copy():
+                        exchange.cut()
+                    pool.shutdown(cancel_futures=True)
+
+    def follow(
+        self, address: str, read: Callable[[Body], T], permitted: Iterable[str]
+    ) -> Answer[T]:
+        """Like `get`, but follows redirects to `permitted` origins and their variants."""
+        origins = {*permitted, url.normal_origin(url.origin_of(address))}
+        for _ in range(REDIRECTS + 1):
+            answer = self.get(address, read)
+            if answer.location is None:
+                return answer
+            address, target = answer.location, url.key(answer.location)
+            if not (
+                target and any(url.is_variant(url.origin_of(target), each) for each in origins)
+            ):
+                return Answer(address, answer.status, f"redirects to another site, {address}")
+        return Answer(address, answer.status, f"redirects more than {REDIRECTS} times")
+
+    def get(self, address: str, read: Callable[[Body], T]) -> Answer[T]:
+        """Request `address`, and try again where that may help."""
+        for attempt in range(RETRIES + 1):
+            self._stop_if_refused(address)
+            answer = self._attempt(address, read)
+            if attempt == RETRIES or not (answer.status in (0, 429) or answer.status >= 500):
+                break
+            self._ended.wait(0.25 * 2**attempt if answer.wait is None else answer.wait)
+        with self._lock:
+            if self._refusals < REFUSALS:
+                refused = answer.status in (0, 401, 403, 429, 503)
+                self._refusals = self._refusals + 1 if refused else 0
+                self._last_refusal = answer.trouble
+        self._stop_if_refused(address)
+        return answer
+
+    def _stop_if_refused(self, address: str) -> None:
+        if self._refusals >= REFUSALS:
+            self._ended.set()
+            raise CheckError(
+                f"{url.origin_of(address)} is refusing the checker: {REFUSALS} requests in a row "
+                f"failed (the last {self._last_refusal}). Let the user agent sitemap-guard through, "
+                "or try later"
+            )
+        if self._ended.is_set():
+            raise CheckError("the run has ended")
+
+    def _attempt(self, address: str, read: Callable[[Body], T]) -> Answer[T]:
+        written, rest = url.split(address)
+        origin = url.normal_origin(written)
+        target = origin + url.encode(url.rooted(rest.partition("#")[0]))
+        exchange = _Exchange(origin, origin in self._named, self._context)
+        self._exchanges.add(exchange)
+        try:
+            with exchange, exchange.open(target) as response:
+                answer: Answer[T] = Answer(address, response.status)
+                if response.status == 200:
+                    answer.content = read(Body(response))
+                elif 300 <= response.status < 400 and (place := response.headers.get("Location")):
+                    with suppress(ValueError):
+                        answer.location = urljoin(target, quote(place, _PRINTABLE, "latin-1"))
+                answer.wait = _retry_after(response.headers.get("Retry-After", ""))
+        except _BROKEN as error:
+            answer = Answer(address, 0, f"gives no answer: {reason(_cause(error))}")
+        finally:
+            self._exchanges.discard(exchange)
+        if exchange.was_cut:
+            return Answer(address, 0, f"gives no whole answer within {DEADLINE:g} s")
+        return answer
+
+    def _context(self) -> ssl.SSLContext:
+        with self._lock:
+            self._tls = self._tls or ssl.create_default_context()
+            return self._tls
+
+
+_PRINTABLE = "".join(map(chr, range(33, 127)))
+
+
+def _cause(error: BaseException) -> BaseException:
+    inner = getattr(error, "reason", None)
+    return inner if isinstance(inner, BaseException) else error
+
+
+def _retry_after(value: str) -> float | None:
+    try:
+        seconds = (
+            int(value)
+            if value.strip().isdigit()
+            else parsedate_to_datetime(value).timestamp() - time.time()
+        )
+    except (ValueError, TypeError, OverflowError):
+        return None
+    return min(max(seconds, 0), LONGEST_WAIT)
+
+
+class _Exchange(AbstractHTTPHandler):
+    """One request. It connects only to an address that it has vetted, and ends at the deadline."""
+
+    def __init__(self, origin: str, trusted: bool, tls: Callable[[], ssl.SSLContext]) -> None:
+        super().__init__()
+        self._origin, self._trusted, self._tls = origin, trusted, tls
+        self._socket: socket.socket | None = None
+        self._timer = threading.Timer(DEADLINE, self.cut)
+        self._proxied = False
+        self.was_cut = False
+
+    def __enter__(self) -> None:
+        self._timer.daemon = True
+        self._timer.start()
+
+    def __exit__(self, *_: object) -> None:
+        self._timer.cancel()
+        self._timer.join()
+        if self._socket:
+            self._socket.close()
+
+    def cut(self) -> None:
+        self.was_cut = True
+        if self._socket:
+            with suppress(OSError):
+                self._socket.shutdown(socket.SHUT_RDWR)
+
+    def open(self, address: str) -> HTTPResponse:
+        opener = OpenerDirector()
+        opener.add_handler(ProxyHandler())
+        opener.add_handler(self)
+        response: HTTPResponse = opener.open(Request(address, headers=_HEADERS), timeout=DEADLINE)
+        return response
+
+    def http_open(self, request: Request) -> HTTPResponse:
+        self._proxied = request.host != self._origin.partition("://")[2]
+
+        def connection(host: str, **options: Any) -> HTTPConnection:
+            secure = request.type == "https"
+            made = (
+                HTTPSConnection(host, context=self._tls(), **options)
+                if secure
+                else HTTPConnection(host, **options)
+            )
+            made._create_connection = self._connect  # type: ignore[attr-defined]
+            return made
+
+        return self.do_open(connection, self.do_request_(request))
+
+    https_open = http_open
+
+    def _connect(self, peer: tuple[str, int], *_: object) -> socket.socket:
+        if self._proxied:
+            with suppress(socket.gaierror):  # behind a proxy, names may not resolve here
+                self._vetted(url.host_of(self._origin))
+        failure = OSError("no address")
+        for address in [peer[0]] if self._proxied else self._vetted(peer[0]):
+            try:
+                connected = socket.create_connection((address, peer[1]), DEADLINE)
+            except OSError as error:
+                failure = error
+                continue
+            self._socket = connected.dup()  # TLS takes the original over
+            if self.was_cut:
+                self.cut()
+            return connected
+        raise failure
+
+    def _vetted(self, host: str) -> list[str]:
+        """The host's addresses. Connecting to these, not to the name, defeats DNS rebinding."""
+        self._refuse_if(url.is_local(host))
+        found = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
+        addresses = [str(each[4][0]) for each in found]
+        self._refuse_if(any(url.is_local(address) for address in addresses))
+        return addresses
+
+    def _refuse_if(self, private: bool) -> None:
+        if private and not self._trusted:
+            raise CheckError(
+                f"{self._origin} is a local or private address, and is requested only when the "
+                "command line names it: pass it as --primary-mirror, as --preview or in a URL"
+            )

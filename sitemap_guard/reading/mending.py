@@ -1,0 +1,125 @@
+"""Find the faults that would stop an XML parser but need not stop us, and mend them for it."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from .. import limits
+from .pieces import START_TAG, Piece
+from .source import StopError, over_limit
+from .text import INVALID
+
+UNDECLARED = "undeclared:"  # the namespace that an undeclared prefix gets, followed by that prefix
+
+_CONTROLS = "".join(chr(code) for code in range(32) if chr(code) not in "\t\n\r")
+_FORBIDDEN = _CONTROLS + "\ufffe\uffff"
+_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos);)(?:(#[0-9]+|#x[0-9a-fA-F]+|\w+);)?", re.A)
+_URL_VALUES = (r"loc>[^<]*", r'href\s*=\s*"[^"<]*')
+
+
+class Flaw(NamedTuple):
+    offset: int  # in the document's text
+    rule: str  # the id of the rule that reports it; empty if none does
+    old: str
+    new: str  # what the parser gets instead
+    element: int = 0  # the ordinal of the last element that starts before it
+
+
+def flaws_in(piece: Piece) -> list[Flaw]:
+    """The piece's flaws, in order, with ordinals that count from its first element."""
+    found = sorted(set(islice(_flaws(piece), limits.ENTRY_FLAWS + 1)))
+    if len(found) > limits.ENTRY_FLAWS:
+        raise too_many_flaws(piece.offset)
+    flaws, element, counted = [], -1, 0
+    for at, rule, old, new in found:
+        element += piece.count_between(counted, at)
+        counted = at
+        flaws.append(Flaw(piece.offset + at, rule, old, new, element))
+    return flaws
+
+
+def too_many_flaws(offset: int) -> StopError:
+    return over_limit("One entry has over 100,000 characters that XML forbids", offset)
+
+
+def _flaws(piece: Piece) -> Iterator[tuple[int, str, str, str]]:
+    text, markup = piece.text, piece.markup
+    if INVALID in text:
+        for run in re.finditer(f"{INVALID}+", text):
+            yield run.start(), "encoding-not-utf8", run[0], "\ufffd" * len(run[0])
+    if any(map(text.__contains__, _FORBIDDEN)):
+        for run in re.finditer(f"[{_FORBIDDEN}]+", text):
+            yield run.start(), "xml-control-character", run[0], ""
+    if "&" in markup:
+        for reference in _AMPERSAND.finditer(markup):
+            name = reference[1]
+            new = _replacement(name) if name else None
+            if new is None:
+                yield reference.start(), "xml-bare-ampersand", "&", "&amp;"
+            elif new != reference[0]:
+                yield reference.start(), "xml-entity", reference[0], new
+    if "'" in markup:
+        for at in _apostrophes(markup):
+            yield at, "xml-apostrophe", "'", "'"
+
+
+def _apostrophes(markup: str) -> Iterator[int]:
+    for pattern in _URL_VALUES:
+        for value in re.finditer(pattern, markup):
+            at = value.start()
+            while (at := markup.find("'", at + 1, value.end())) >= 0:
+                yield at
+
+
+def _replacement(name: str) -> str | None:
+    """A sound spelling of the reference `&name;`: empty if there is none, None if it is unknown."""
+    if name.startswith("#"):
+        digits, base = (name[2:], 16) if name[1] == "x" else (name[1:], 10)
+        code = int(digits.lstrip("0")[:9] or "0", base)
+        legal = code < 0x110000 and not 0xD800 <= code < 0xE000 and chr(code) not in _FORBIDDEN
+        return f"&{name};" if legal else ""
+    from html.entities import html5
+
+    characters = html5.get(name + ";")
+    return characters and "".join(f"&#{ord(character)};" for character in characters)
+
+
+def mended(piece: Piece, flaws: list[Flaw]) -> str:
+    parts: list[str] = []
+    done = 0
+    for flaw in flaws:
+        at = flaw.offset - piece.offset
+        parts += (piece.text[done:at], flaw.new)
+        done = at + len(flaw.old)
+    return "".join([*parts, piece.text[done:]])
+
+
+def original_offset(piece: Piece, flaws: list[Flaw], index: int) -> int:
+    """Where in the document the character at `index` of the mended piece came from."""
+    offset = piece.offset + index
+    for flaw in flaws:
+        if flaw.offset > offset:
+            break
+        offset = max(flaw.offset, offset + len(flaw.old) - len(flaw.new))
+    return offset
+
+
+def prefixes_in(piece: Piece) -> set[str]:
+    """Every namespace prefix that the piece may use."""
+    name = r"[A-Za-z_][\w.-]{0,99}"
+    found = re.findall(rf"<({name}):", piece.markup) + re.findall(
+        rf"\s({name}):{name}\s*=", piece.markup
+    )
+    return {prefix for prefix in set(found) if prefix.isascii()} - {"xml", "xmlns"}
+
+
+def declaring(piece: Piece, prefixes: frozenset[str]) -> list[Flaw]:
+    """A mend that declares `prefixes` on the piece's first element, where it does not itself."""
+    start = START_TAG.search(piece.markup)
+    tag = start and re.compile(r"(<[^\s<>/]*)([^<]*)").match(piece.markup, start.start())
+    if not tag:
+        return []
+    missing = prefixes.difference(re.findall(r"\sxmlns:([\w.-]+)\s*=", tag[2]))
+    new = "".join(f' xmlns:{prefix}="{UNDECLARED}{prefix}"' for prefix in sorted(missing))
+    return [Flaw(piece.offset + tag.end(1), "", "", new)]

@@ -1,0 +1,98 @@
+"""A sitemap's bytes: read from disk, unpacked if they are gzip, and bounded."""
+
+import os
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from .. import limits
+
+GZIP_MAGIC = b"\x1f\x8b"
+_FIRST_READ, _READ = 4 * limits.KIB, 256 * limits.KIB
+
+
+class StopError(Exception):
+    """Reading cannot go on. `rule` is the id of the rule that reports it."""
+
+    def __init__(self, rule: str, message: str, offset: int = 0) -> None:
+        super().__init__(rule, message, offset)
+        self.rule, self.message, self.offset = rule, message, offset
+        self.element: int | None = None  # an ordinal, where that is known and the offset is not
+
+
+def over_limit(what: str, offset: int = 0) -> StopError:
+    return StopError("input-limit", f"{what}, so the rest is not read", offset)
+
+
+def unpacks_too_far() -> StopError:
+    return over_limit("File unpacks to over 256 MiB")
+
+
+class Source(NamedTuple):
+    path: str  # where the bytes are
+    name: str  # what the user knows it as: a relative path, a URL or <stdin>
+    spooled: bool = False  # `path` is a temporary copy of a stream
+    unpacked_in_transit: bool = False  # it came with Content-Encoding: gzip
+
+    @property
+    def file_name(self) -> str:
+        """In lower case, and without a URL's query."""
+        name = self.name.partition("?")[0] if self.spooled else self.name
+        return name.rpartition("/")[2].lower()
+
+    def is_packed(self) -> bool:
+        with open(self.path, "rb", buffering=0) as file:
+            return file.read(2) == GZIP_MAGIC
+
+    def chunks(self) -> Iterator[bytes]:
+        """The unpacked bytes. The first chunk is small, since many callers want no more."""
+        with open(self.path, "rb") as file:
+            limit = limits.STREAM_BYTES if self.spooled else limits.FILE_BYTES
+            if os.fstat(file.fileno()).st_size > limit:
+                raise over_limit(f"File is over {limit // limits.MIB:,} MiB")
+            if file.peek(2).startswith(GZIP_MAGIC):
+                yield from self._unpacked()
+                return
+            size = _FIRST_READ
+            while chunk := file.read(size):
+                yield chunk
+                size = _READ
+
+    def _unpacked(self) -> Iterator[bytes]:
+        import gzip
+        import zlib
+
+        total = 0
+        try:
+            with gzip.open(self.path) as file:
+                # Unlike read, read1 hands over what precedes a fault before it raises.
+                while chunk := file.read1(_READ if total else _FIRST_READ):
+                    total += len(chunk)
+                    if total > limits.STREAM_BYTES:
+                        raise unpacks_too_far()
+                    yield chunk
+        except EOFError:
+            raise StopError("gzip-broken", "The gzip data is cut short") from None
+        except (zlib.error, gzip.BadGzipFile):
+            raise StopError("gzip-broken", "The gzip data is corrupt") from None
+
+    def size(self) -> int:
+        """The number of unpacked bytes, as far as they can be read."""
+        if not self.is_packed():
+            return os.path.getsize(self.path)
+        total = 0
+        try:
+            for chunk in self.chunks():
+                total += len(chunk)
+        except StopError as stop:
+            return limits.STREAM_BYTES + 1 if stop.rule == "input-limit" else total
+        return total
+
+
+def same_content(packed: Source, plain_path: str) -> bool:
+    """Whether `packed` unpacks to the bytes of another file."""
+    try:
+        with open(plain_path, "rb") as plain:
+            same = all(plain.read(len(chunk)) == chunk for chunk in packed.chunks())
+            return same and not plain.read(1)
+    except (StopError, OSError):
+        return False

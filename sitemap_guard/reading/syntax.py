@@ -1,0 +1,82 @@
+"""Say in plain words, and at the right place, why the parser gave up."""
+
+import re
+from contextlib import suppress
+from xml.etree.ElementTree import Element, ParseError
+from xml.parsers.expat import errors
+
+from .. import limits
+from .document import Document
+from .feed import Portion, portions
+from .locator import Cursor
+from .mending import original_offset
+from .source import StopError, over_limit
+
+_CUT_SHORT = (errors.XML_ERROR_NO_ELEMENTS, errors.XML_ERROR_UNCLOSED_TOKEN)
+_MESSAGES = {
+    errors.XML_ERROR_JUNK_AFTER_DOC_ELEMENT: "There is more text after the root element has closed",
+    errors.XML_ERROR_DUPLICATE_ATTRIBUTE: "The same attribute is given twice in one tag",
+    errors.XML_ERROR_UNCLOSED_CDATA_SECTION: "A CDATA section is never closed with ]]>",
+    errors.XML_ERROR_MISPLACED_XML_PI: "An XML declaration may stand only once, at the very start",
+    errors.XML_ERROR_XML_DECL: (
+        'The XML declaration is malformed; write <?xml version="1.0" encoding="UTF-8"?>'
+    ),
+    errors.XML_ERROR_INVALID_TOKEN: (
+        "XML does not allow this character here; look for a missing quote or >, "
+        "or a < that should be &lt;"
+    ),
+}
+
+
+def explain(
+    error: ParseError, document: Document, undeclared: frozenset[str], still_open: list[Element]
+) -> StopError:
+    portion, index = _find(*error.position, document, undeclared)
+    offset = original_offset(portion.piece, portion.flaws, index)
+    if len(still_open) > limits.DEPTH:
+        return over_limit(f"Elements are nested over {limits.DEPTH} deep", offset)
+    cause = errors.messages[error.code]
+    innermost = still_open[-1].tag.rpartition("}")[2] if still_open else None
+    ahead = portion.text[index : index + 100]
+    if document.is_template():
+        message = "This looks like a template; check the sitemap that is built from it"
+    elif cause == errors.XML_ERROR_TAG_MISMATCH:
+        closing = re.split(r"[\s>]", ahead)[0]
+        message, offset = f"<{innermost}> is still open where </{closing}> stands", offset - 2
+    elif ahead.startswith("<!--") and cause in _CUT_SHORT:
+        message = "A comment is never closed with -->"
+    elif innermost and cause in _CUT_SHORT:
+        message = f"The file is cut short: <{innermost}> is never closed"
+    elif cause in _CUT_SHORT:
+        message = "The file ends before a <urlset> or <sitemapindex> is complete"
+    elif not document.markup().startswith("<"):
+        message, offset = f"This is not XML{_what_instead(document.head)}", 0
+    else:
+        message = _MESSAGES.get(cause, f"The XML is not well-formed: {cause}")
+    return StopError("xml-syntax", message, offset)
+
+
+def _what_instead(head: str) -> str:
+    start = head.lstrip()
+    if start.startswith("http"):
+        return "; a plain list of URLs belongs in a .txt file"
+    if head.startswith("\x1f"):
+        return "; it is packed with gzip twice"
+    return "; it looks like JSON" if start.startswith(("{", "[")) else ""
+
+
+def _find(
+    line: int, column: int, document: Document, undeclared: frozenset[str]
+) -> tuple[Portion, int]:
+    """The portion that holds a position of the parser's, and the index in it."""
+    cursor = Cursor()
+    with suppress(StopError):
+        for portion in portions(document, undeclared):
+            start_line, start_column = cursor.line, cursor.column
+            cursor.advance(portion.text)
+            if (cursor.line, cursor.column) > (line, column + 1) or portion.piece.last:
+                break
+    if line == start_line:
+        return portion, column + 1 - start_column
+    breaks = [found.end() for found in re.finditer(r"\r\n?|\n", portion.text)]
+    return portion, breaks[min(line - start_line, len(breaks)) - 1] + column

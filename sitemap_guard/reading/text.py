@@ -1,0 +1,71 @@
+"""Bytes as text, in the encoding that the file's byte-order mark or label names."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from .source import Source, StopError
+
+INVALID = "\udcff"  # stands for bytes that do not decode; no valid text holds it
+codecs.register_error("sitemap-guard", lambda error: (INVALID, error.end))
+
+# XML 1.0, appendix F: how a file starts, its encoding, and how much of that start is a mark.
+_SIGNATURES = (
+    (codecs.BOM_UTF8, "utf-8", 3),
+    (codecs.BOM_UTF32_LE, "utf-32-le", 4),
+    (codecs.BOM_UTF32_BE, "utf-32-be", 4),
+    (codecs.BOM_UTF16_LE, "utf-16-le", 2),
+    (codecs.BOM_UTF16_BE, "utf-16-be", 2),
+    (b"<\0?\0", "utf-16-le", 0),
+    (b"\0<\0?", "utf-16-be", 0),
+)
+LABEL = re.compile(r"""<\?xml\s[^<>]{0,200}?\bencoding\s*=\s*["']([\w.-]{1,40})["']""", re.A)
+
+
+class Text:
+    def __init__(self, source: Source, codec: str = "utf-8", mark: bytes = b"") -> None:
+        self.source, self.codec, self.mark = source, codec, mark
+        self.bytes_read = 0  # by the latest call of `chunks`
+
+    def chunks(self) -> Iterator[str]:
+        decoder = codecs.getincrementaldecoder(self.codec)("sitemap-guard")
+        skip, self.bytes_read = len(self.mark), 0
+        for chunk in self.source.chunks():
+            self.bytes_read += len(chunk)
+            yield decoder.decode(chunk[skip:])
+            skip = 0
+        yield decoder.decode(b"", final=True)
+
+
+def text_of(source: Source) -> Text:
+    """`source` as UTF-8, unless a byte-order mark says otherwise."""
+    with suppress(StopError):  # whoever reads on will meet it again
+        start = next(source.chunks(), b"")
+        for signature, codec, length in _SIGNATURES:
+            if start.startswith(signature):
+                return Text(source, codec, start[:length])
+    return Text(source)
+
+
+def by_label(text: Text, label: str) -> Text:
+    """`text` in the single-byte encoding `label`, if its bytes need that.
+
+    Bytes that are valid UTF-8 stay UTF-8: there it is the label that is wrong, and following it
+    would garble the values that we suggest.
+    """
+    if text.mark or text.codec != "utf-8" or label.lower() == "utf-8" or not _is_legacy(label):
+        return text
+    with suppress(StopError):
+        if any(INVALID in chunk for chunk in text.chunks()):
+            return Text(text.source, label)
+    return text
+
+
+def _is_legacy(label: str) -> bool:
+    ascii_text = "<a/>+AA-\\u0041\x1b$B~{"  # with the escapes of stateful encodings
+    try:
+        every_byte = bytes(range(128, 256)).decode(label, "replace")
+        return len(every_byte) == 128 and ascii_text.encode().decode(label) == ascii_text
+    except (LookupError, ValueError):
+        return False

@@ -1,0 +1,77 @@
+"""Show a repair as a unified diff without context. Of a very long line, only the part that changes."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from ..reading.locator import Cursor
+from .splicing import Segment
+
+_WHOLE_LINE = 200  # characters on either side of a change
+_EXCERPT = 30
+_BREAK = re.compile(r"\r\n?|\n")
+
+
+def diff_lines(name: str, segments: Iterable[Segment]) -> Iterator[str]:
+    """Lines without their final LF."""
+    yield from (f"--- a/{name}", f"+++ b/{name}")
+    old_cursor, new_cursor = Cursor(), Cursor()
+    hunk: _Hunk | None = None
+    behind = ""
+    for kept, old, new in _merged(segments):
+        if hunk and (
+            _BREAK.search(kept) or len(kept) > _WHOLE_LINE or hunk.is_long() or not (old or new)
+        ):
+            yield from hunk.lines(kept)
+            hunk = None
+        for cursor in (old_cursor, new_cursor):
+            cursor.advance(kept)
+        behind = (behind + kept[-_WHOLE_LINE:])[-_WHOLE_LINE:]
+        if hunk:
+            hunk.old, hunk.new = hunk.old + kept + old, hunk.new + kept + new
+        elif old or new:
+            hunk = _Hunk(old_cursor, new_cursor.line, behind, old, new)
+        old_cursor.advance(old)
+        new_cursor.advance(new)
+        behind += old
+
+
+def _merged(segments: Iterable[Segment]) -> Iterator[Segment]:
+    """Join the seams between pieces where a hunk could look across them. The last has no change."""
+    held = ""
+    for kept, old, new in segments:
+        held += kept
+        if old != new:
+            yield held, old, new
+            held = ""
+        elif len(held) > 1 << 20:
+            yield held[:-_WHOLE_LINE], "", ""
+            held = held[-_WHOLE_LINE:]
+    yield held, "", ""
+
+
+class _Hunk:
+    def __init__(self, cursor: Cursor, new_line: int, behind: str, old: str, new: str) -> None:
+        self._line, self._column, self._new_line = cursor.line, cursor.column, new_line
+        self._before = behind[max(0, len(behind) - cursor.column + 1) :]
+        self.old, self.new = old, new
+
+    def is_long(self) -> bool:
+        return len(self.old) > _WHOLE_LINE or self._column > _WHOLE_LINE
+
+    def lines(self, ahead: str) -> Iterator[str]:
+        end = _BREAK.search(ahead, 0, _WHOLE_LINE)
+        if end and self._column <= _WHOLE_LINE:
+            before, after = self._before, ahead[: end.end()]
+            old, new = (
+                (before + text + after).removesuffix("\n").split("\n")
+                for text in (self.old, self.new)
+            )
+            yield f"@@ -{self._line},{len(old)} +{self._new_line},{len(new)} @@"
+        else:
+            before = "..." * (self._column > _EXCERPT + 1) + self._before[-_EXCERPT:]
+            after = _BREAK.split(ahead[:_EXCERPT])[0]
+            after += "..." * (len(after) == _EXCERPT)
+            old, new = ((before + text + after).split("\n") for text in (self.old, self.new))
+            yield f"@@ line {self._line}, column {self._column} @@"
+        yield from ("-" + line for line in old)
+        yield from ("+" + line for line in new)

@@ -1,0 +1,125 @@
+"""Lay a file's edits over its text, piece by piece, and leave every other character alone."""
+
+import re
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator
+from html import unescape
+from itertools import chain
+
+from ..checking.findings import Edit, Findings
+from ..reading.document import Document
+from ..reading.locator import numbered
+from ..reading.pieces import WHITE_SPACE, Lines, Piece
+
+Splice = tuple[int, int, str]  # in a piece's text: start, end and replacement
+Segment = tuple[str, str, str]  # text that stays, then text that goes, then what replaces it
+
+_ATTRIBUTE = r"""\s+([^\s=>/]+)\s*=\s*(?:"([^"]*)"|'([^']*)')"""
+_TAG = re.compile(rf"(<[^\s>/]+)((?:{_ATTRIBUTE})*)\s*/?>")
+_SPECIAL = re.compile("[&<>\"']")
+_ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&apos;"}
+
+
+class _Queue:
+    def __init__(self, edits: Iterable[Edit]) -> None:
+        self._edits = iter(edits)
+        self._next = next(self._edits, None)
+
+    def before(self, end: int) -> Iterator[Edit]:
+        while self._next and self._next[0] < end:
+            yield self._next
+            self._next = next(self._edits, None)
+
+
+def segments(document: Document, findings: Findings, followed: frozenset[str]) -> Iterator[Segment]:
+    """The whole text. `followed` are the rules that are being repaired somewhere on the site."""
+    tape = findings.edits or ()
+    in_text = _Queue(edit for edits, _ in tape for edit in edits)
+    on_elements = _Queue(chain(findings.root_edits, (edit for _, edits in tape for edit in edits)))
+    for piece, ordinals in numbered(document.pieces()):
+        small: dict[int, Splice] = {}
+        insertions = []
+        for offset, _, old, new, _ in in_text.before(piece.end):
+            at = offset - piece.offset
+            if old:
+                small[at] = at, at + len(old), new
+            else:
+                insertions.append((at, at, new))
+        values: dict[tuple[int, str], Edit] = {}
+        for edit in on_elements.before(ordinals.stop):
+            if edit[4] in followed or not (edit[4] or edit[:2] in values):
+                values[edit[:2]] = edit
+        starts = piece.starts() if values else []
+        large = [
+            _splice(piece, starts[edit[0] - ordinals.start], edit, small)
+            for edit in values.values()
+        ]
+        done = 0
+        for start, end, new in sorted(
+            [*insertions, *filter(None, large), *small.values()], key=lambda each: each[0]
+        ):
+            yield piece.text[done:start], piece.text[start:end], new
+            done = end
+        yield piece.text[done:], "", ""
+
+
+def _splice(piece: Piece, start: int, edit: Edit, small: dict[int, Splice]) -> Splice | None:
+    """None where the value is written in a way that we could not keep, as around a comment."""
+    _, attribute, old, new, _ = edit
+    text, markup = piece.text, piece.markup
+    if isinstance(piece, Lines):
+        return (start, start + len(old), new) if text.startswith(old, start) else None
+    tag = _TAG.match(markup, start)
+    assert tag
+    if not attribute:
+        start, end = tag.end(), markup.find("<", tag.end())
+        if text[start:end] == old and not _SPECIAL.search(old):
+            return start, end, new
+        if (opening := text.find("<![CDATA[", start, end)) >= 0:
+            start, end = _trimmed(text, opening + len("<![CDATA["), text.find("]]>", opening))
+            return (start, end, new) if text[start:end] == old else None
+        return _respelled(text, *_trimmed(markup, start, end), old, new, small)
+    for found in re.compile(_ATTRIBUTE).finditer(markup, *tag.span(2)):
+        if found[1] == attribute:
+            span = found.span(found.lastindex or 0)
+            if attribute.startswith("xmlns"):
+                return _respelled(text, *span, None, new, small)
+            return _respelled(text, *_trimmed(text, *span), old, new, small)
+    at = tag.end(1 if attribute == "xmlns" else 2)
+    return at, at, f' {attribute}="{new}"'
+
+
+def _trimmed(text: str, start: int, end: int) -> tuple[int, int]:
+    value = text[start:end].lstrip(WHITE_SPACE)
+    start = end - len(value)
+    return start, start + len(value.rstrip(WHITE_SPACE))
+
+
+def _respelled(
+    text: str, start: int, end: int, old: str | None, new: str, small: dict[int, Splice]
+) -> Splice | None:
+    """Write `new` with each character spelled as it was in the old value, or as `small` repairs it."""
+    spellings: defaultdict[str, deque[str]] = defaultdict(deque)
+    meant, absorbed = [], []
+    for token in re.compile(r"&#?\w+;|.", re.S | re.A).finditer(text, start, end):
+        at, written = token.start(), token[0]
+        character = unescape(written) if len(written) > 1 else written
+        if len(character) > 2:  # no reference after all, but a bare ampersand and some text
+            meant.append(written)
+            spellings["&"].append(small[at][2] if at in small else "&")
+        else:
+            meant.append(character)
+            spellings[character].append(small[at][2] if at in small else written)
+        absorbed += [at] if at in small else []
+    if old is not None and "".join(meant) != old:
+        return None
+    for at in absorbed:
+        del small[at]
+    return (
+        start,
+        end,
+        "".join(
+            spellings[each].popleft() if spellings[each] else _ESCAPES.get(each, each)
+            for each in new
+        ),
+    )

@@ -1,0 +1,92 @@
+"""The result of a run. No text in it holds a URL's password."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+
+class Finding(NamedTuple):
+    rule: str
+    level: str  # "error" or "warning"
+    path: str  # relative to the current folder, with forward slashes; or a URL
+    line: int
+    column: int
+    message: str
+    url: str | None  # of the entry
+    suggestion: str | None  # the right value
+    found: str | None  # the bad value
+    repairable: bool
+
+
+class Count(NamedTuple):
+    """All findings of one rule in one file, listed or not."""
+
+    path: str
+    rule: str
+    level: str
+    total: int
+    repairable: int
+
+
+class File(NamedTuple):
+    path: str
+    kind: str  # "urlset", "sitemapindex", "text", "feed" or "unknown"
+    entries: int
+    bytes: int  # unpacked
+
+
+class Skipped(NamedTuple):
+    path: str
+    reason: str  # "template", "foreign", "twin" or "excluded"
+
+
+class Repair(NamedTuple):
+    path: str
+    by_rule: Mapping[str, int]
+    refusal: str | None = None  # why the file was left as it is
+
+
+class Change(NamedTuple):
+    against: str
+    before: int
+    added: int
+    removed: int
+    added_examples: Sequence[str]
+    removed_examples: Sequence[str]
+
+
+class Report(NamedTuple):
+    files: Sequence[File] = ()
+    skipped: Sequence[Skipped] = ()
+    findings: Sequence[Finding] = ()
+    counts: Sequence[Count] = ()
+    not_checked: Sequence[str] = ()
+    notes: Sequence[str] = ()
+    problems: Sequence[str] = ()  # what kept the run from being complete
+    repairs: Sequence[Repair] = ()
+    change: Change | None = None
+    dry_run: bool = False  # the repairs were only shown
+
+    @property
+    def errors(self) -> int:
+        return sum(count.total for count in self.counts if count.level == "error")
+
+    @property
+    def warnings(self) -> int:
+        return sum(count.total for count in self.counts if count.level == "warning")
+
+    @property
+    def by_rule(self) -> dict[str, int]:
+        totals: dict[str, int] = {}
+        for count in self.counts:
+            totals[count.rule] = totals.get(count.rule, 0) + count.total
+        return dict(sorted(totals.items()))
+
+    @property
+    def urls(self) -> int:
+        """The pages listed; an index's entries are not among them."""
+        return sum(file.entries for file in self.files if file.kind != "sitemapindex")
+
+    @property
+    def changed(self) -> bool:
+        """Whether a file was repaired, or in a dry run would be."""
+        return any(repair.refusal is None for repair in self.repairs)

@@ -1,0 +1,76 @@
+"""The rule on a URL that two children of an index list."""
+
+from collections.abc import Iterator, Sequence
+
+from ..rules.context import level_of
+from ..rules.listing import Listing
+from ..rules.rule import GOOGLE_SITEMAPS, OFF, WARNING, Example, Rule
+from ..scratch import Tape
+from .digests import piles
+from .model import Record, Site, Sitemap
+
+_INDEX = "[index] https://example.uz/a.xml\nhttps://example.uz/b.xml"
+_TEA = "https://example.uz/tea/"
+
+ACROSS_FILES = Rule(
+    "url-duplicate-across-files",
+    WARNING,
+    "Two children of an index list the same URL",
+    "The entries may disagree, and counts of indexed pages go wrong. An entry with news, video or "
+    "images does not count, since those often have a sitemap of their own.",
+    GOOGLE_SITEMAPS,
+    bad=Example(_INDEX, (("a.xml", _TEA), ("b.xml", _TEA))),
+    good=Example(_INDEX, (("a.xml", _TEA), ("b.xml", "https://example.uz/coffee/"))),
+)
+
+
+def check(site: Site, record: Record) -> None:
+    children = [member for member in site.urlsets() if member.parent]
+    if len(children) < 2 or all(level_of(ACROSS_FILES, each.settings) == OFF for each in children):
+        return
+    scratch = record.options.scratch
+    repeated: dict[int, Tape] = {}  # for a child: hashes, each with the child that had it first
+    for pile in piles(map(_keys, children), sum(each.listed for each in children), scratch):
+        first: dict[int, int] = {}
+        for number, digests in pile:
+            new = dict.fromkeys(digests, number)
+            if not first.keys().isdisjoint(digests):
+                earlier = {digest: first[digest] for digest in digests if digest in first}
+                repeated.setdefault(number, Tape(scratch, (1 << 20) // len(children))).append(
+                    earlier
+                )
+                new.update(earlier)
+            first.update(new)
+    for number, tape in repeated.items():
+        _report(
+            children[number],
+            {digest: children[other] for part in tape for digest, other in part.items()},
+            record,
+        )
+
+
+def _counted(rows: Listing) -> Sequence[int]:
+    aside = {*rows.media, *rows.repeats}
+    return (
+        [row for row in range(rows.compared) if row not in aside] if aside else range(rows.compared)
+    )
+
+
+def _keys(sitemap: Sitemap) -> Iterator[Sequence[str]]:
+    for rows in sitemap.listings():
+        counted = _counted(rows)
+        yield rows.keys if len(counted) == len(rows.keys) else [rows.keys[row] for row in counted]
+
+
+def _report(sitemap: Sitemap, earlier: dict[int, Sitemap], record: Record) -> None:
+    for rows in sitemap.listings():
+        names = [""] * len(rows.keys)
+        for row in _counted(rows):
+            other = earlier.get(hash(rows.keys[row]))
+            if other and (other.reported or sitemap.reported):
+                names[row] = other.source.name
+        for name, cells in rows.column().grouped(names).items():
+            if name:
+                record.add(
+                    sitemap, ACROSS_FILES.says(f"URL is also listed in {name}").on(cells), rows
+                )

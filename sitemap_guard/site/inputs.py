@@ -1,0 +1,67 @@
+"""Turn the command's arguments into files to check."""
+
+import os
+import stat
+import sys
+from collections.abc import Iterable
+from functools import partial
+from io import BufferedIOBase
+from typing import NamedTuple, cast
+
+from .. import limits, url
+from ..errors import reason
+from ..paths import relative
+from ..reading.search import search
+from ..reading.source import Source
+from ..scratch import Scratch
+
+
+class Candidate(NamedTuple):
+    source: Source
+    skippable: bool  # it may turn out to be a template or another product's XML
+
+
+class Inputs:
+    def __init__(self, arguments: Iterable[str], skip_foreign: bool, scratch: Scratch) -> None:
+        self.candidates: list[Candidate] = []
+        self.urls: list[str] = []
+        self.paths: list[str] = []  # the files and folders named, absolute
+        self.searched: list[str] = []
+        self.problems: list[str] = []
+        self._scratch = scratch
+        for argument in dict.fromkeys(arguments):
+            try:
+                self._take(argument, skip_foreign)
+            except (OSError, ValueError) as error:
+                self.problems.append(f"cannot read {argument}: {reason(error)}")
+
+    def _take(self, argument: str, skip_foreign: bool) -> None:
+        if url.is_url(argument):
+            self.urls.append(argument)
+        elif argument == "-":
+            if sys.stdin is None:
+                raise OSError("standard input is closed")
+            self._spool(cast(BufferedIOBase, sys.stdin.buffer), "<stdin>")
+        elif stat.S_ISDIR(mode := os.stat(argument).st_mode):
+            self.paths.append(folder := os.path.abspath(argument))
+            self.searched.append(folder)
+            self.candidates += [
+                Candidate(on_disk(path), True) for path in sorted(search(folder, self._unreadable))
+            ]
+        elif stat.S_ISREG(mode):
+            self.paths.append(path := os.path.abspath(argument))
+            self.candidates.append(Candidate(on_disk(path), skip_foreign))
+        else:
+            with open(argument, "rb") as pipe:
+                self._spool(pipe, argument)
+
+    def _spool(self, stream: BufferedIOBase, name: str) -> None:
+        path = self._scratch.spool(iter(partial(stream.read, limits.MIB), b""), limits.STREAM_BYTES)
+        self.candidates.append(Candidate(Source(path, name, spooled=True), False))
+
+    def _unreadable(self, folder: str, error: OSError) -> None:
+        self.problems.append(f"cannot search {relative(folder)}: {reason(error)}")
+
+
+def on_disk(path: str) -> Source:
+    return Source(path, relative(path))

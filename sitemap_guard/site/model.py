@@ -1,0 +1,155 @@
+"""A site, its files, and where their findings go."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from .. import url
+from ..checking.examine import Outcome
+from ..checking.findings import Collector, Findings, Options
+from ..paths import relative
+from ..reading.search import Folder
+from ..reading.source import Source
+from ..rules.listing import Listing, listings
+from ..rules.rule import Fault
+from ..settings import Settings
+
+
+class Mount(NamedTuple):
+    """A folder on disk, and the URL that it is served at: a key that ends in a slash."""
+
+    base: str
+    folder: Folder
+
+    def path_of(self, key: str) -> str | None:
+        """What follows the base in a key's path."""
+        path = key.partition("#")[0].partition("?")[0]
+        return path[len(self.base) :] if (path + "/").startswith(self.base) else None
+
+    def file(self, key: str) -> str | None:
+        path = self.path_of(key)
+        return None if path is None else self.folder.file(path)
+
+    def key_of(self, file: str) -> str:
+        path = os.fsencode(relative(file, self.folder.path)).decode(errors="surrogateescape")
+        return self.base + path.replace("%", "%25").replace("?", "%3F").replace("#", "%23")
+
+
+def best_base(keys: Iterable[str], exists: Callable[[str], object]) -> str | None:
+    """The base under which most of the paths exist; in a tie, the shortest."""
+    found: Counter[str] = Counter()
+    for key in keys:
+        end = len(url.origin_of(key)) + 1
+        for _ in range(10):
+            found[key[:end]] += bool(exists(key[end:]))
+            if not (end := key.find("/", end) + 1):
+                break
+    return min(+found, key=lambda base: (-found[base], len(base)), default=None)
+
+
+class Child(NamedTuple):
+    """One entry of an index. With no sitemap and no trouble, it was not looked for."""
+
+    ordinal: int
+    url: str
+    sitemap: "Sitemap | None"
+    trouble: str | None = None  # MISSING, or why it could not be fetched
+
+
+MISSING = "missing"
+
+
+class Sitemap:
+    """A file in the run. robots.txt is one too, without an outcome."""
+
+    __slots__ = (
+        "address",
+        "children",
+        "findings",
+        "mirror",
+        "named",
+        "outcome",
+        "parent",
+        "reported",
+        "settings",
+        "site",
+        "source",
+    )
+
+    def __init__(self, source: Source, settings: Settings, named: bool = False) -> None:
+        self.source, self.settings = source, settings
+        self.named = named  # on the command line, or found by the search
+        self.reported = named  # or else it is read only for what it says about the others
+        self.mirror = url.origin_of(settings.primary_mirror) if settings.primary_mirror else None
+        self.address: str | None = None  # the key of its own URL
+        self.parent: Sitemap | None = None
+        self.children: tuple[Child, ...] = ()
+        self.site: Site | None = None
+        self.outcome: Outcome | None = None
+        self.findings: Findings | None = None
+
+    @property
+    def lists_pages(self) -> bool:
+        return self.outcome is not None and self.outcome.kind in ("urlset", "text")
+
+    @property
+    def is_index(self) -> bool:
+        return self.outcome is not None and self.outcome.kind == "sitemapindex"
+
+    @property
+    def listed(self) -> int:
+        return self.outcome.listed if self.outcome else 0
+
+    def listings(self) -> Iterator[Listing]:
+        return listings(self.outcome.ledger) if self.outcome else iter(())
+
+
+def base_of_pages(files: list[Sitemap], origin: str | None, folder: Folder) -> str | None:
+    """The URL that a folder is served at, to judge by the listed pages that it holds."""
+    keys = (
+        key for each in files if each.lists_pages for rows in each.listings() for key in rows.keys
+    )
+    ours = (key.partition("?")[0] for key in keys if key.startswith(f"{origin}/"))
+    # Any URL that ends in a slash would "find" the top index.html, so that proves nothing.
+    return best_base(islice(ours, 1000), lambda path: path and folder.page(path))
+
+
+class Site:
+    def __init__(self) -> None:
+        self.members: list[Sitemap] = []  # an index comes before its children
+        self.complete = True  # no sitemap of it is out of reach
+
+    def add(self, sitemap: Sitemap) -> None:
+        sitemap.site = self
+        self.members.append(sitemap)
+
+    def urlsets(self) -> list[Sitemap]:
+        return [member for member in self.members if member.lists_pages]
+
+    def was_read_whole(self) -> bool:
+        return self.complete and all(each.outcome and each.outcome.whole for each in self.members)
+
+
+class Record:
+    """Takes the site-wide rules' faults, and their word on what they could not check."""
+
+    def __init__(self, options: Options) -> None:
+        self.options = options._replace(repairing=False)
+        self.subjects: dict[str, Sitemap] = {}  # every file that has findings, by its name
+        self.not_checked: dict[str, None] = {}
+
+    def add(self, sitemap: Sitemap, fault: Fault, rows: Listing | None = None) -> None:
+        """With `rows`, the fault's places are theirs; otherwise they are ordinals."""
+        if fault.cells:
+            collector = self.collector(sitemap)
+            collector.add(fault, rows.first, rows.url_at) if rows else collector.add(fault)
+
+    def collector(self, sitemap: Sitemap) -> Collector:
+        sitemap.findings = sitemap.findings or Findings(self.options)
+        self.subjects[sitemap.source.name] = sitemap
+        return Collector(sitemap.findings, sitemap.source, sitemap.settings, self.options)
+
+    def skip(self, what: str) -> None:
+        self.not_checked[what] = None

@@ -1,0 +1,122 @@
+"""Apply the site-wide rules to what a survey found."""
+
+from typing import TYPE_CHECKING
+
+from ..checking.examiner import Progress
+from ..reading.search import search
+from ..rules.context import level_of
+from ..rules.rule import OFF
+from . import crawling, duplicates, indexes, scope, slashes, versions
+from .model import Mount, Record, Sitemap, base_of_pages
+from .pages import PAGE_UNLISTED
+from .survey import Survey
+
+if TYPE_CHECKING:
+    from .web import Web
+
+SITE_CHECKS = (indexes.check_children, duplicates.check, slashes.check, versions.check)
+
+
+def review(
+    survey: Survey, record: Record, web: "Web | None", max_pages: int | None, progress: Progress
+) -> None:
+    """`web` is given only when robots.txt and the pages may be requested."""
+    indexes.check_arguments(survey, record)
+    indexes.check_twins(survey, record)
+    for site in survey.sites:
+        progress("Comparing sitemaps")
+        for check in SITE_CHECKS:
+            check(site, record)
+    served: dict[tuple[str | None, ...], list[Sitemap]] = {}
+    for sitemap in survey.sitemaps():
+        if sitemap.reported and sitemap.outcome:
+            _note_gaps(sitemap, record, online=web is not None)
+            settings = sitemap.settings
+            where = settings.primary_mirror or (
+                None if settings.site_root and not web else sitemap.mirror
+            )
+            served.setdefault((settings.site_root, where), []).append(sitemap)
+    pages: list[tuple[Sitemap, Mount | None]] = []
+    for files in served.values():
+        mount = _mount(files, survey)
+        _check_location(files, mount, web, record)
+        for sitemap in files:
+            built = mount if sitemap.settings.check_pages else None
+            if sitemap.lists_pages and (built or web):
+                pages.append((sitemap, built))
+        if (
+            mount
+            and files[0].settings.check_pages
+            and level_of(PAGE_UNLISTED, files[0].settings) != OFF
+        ):
+            _check_unlisted(files, mount, survey, record)
+    if pages:
+        from .visits import visit
+
+        visit(pages, web, max_pages, record, progress)
+
+
+def _mount(files: list[Sitemap], survey: Survey) -> Mount | None:
+    """`site-root` and its URL. With no `primary-mirror`, that is the base which fits the pages."""
+    settings = files[0].settings
+    if not settings.site_root:
+        return None
+    folder = survey.folder(settings.site_root)
+    if settings.primary_mirror:
+        return Mount(settings.primary_mirror, folder)
+    origin = next(
+        (each.outcome.origin for each in files if each.outcome and each.outcome.origin), None
+    )
+    base = base_of_pages(files, origin, folder)
+    return Mount(base or f"{origin}/", folder) if origin else None
+
+
+def _check_location(
+    files: list[Sitemap], mount: Mount | None, web: "Web | None", record: Record
+) -> None:
+    robots = crawling.find(files[0], mount, web, record)
+    for sitemap in files:
+        scope.check(sitemap, bool(robots and robots.names(sitemap)), record)
+        if robots:
+            robots.check_urls(sitemap)
+    if robots:
+        top = files[0]
+        while top.parent:
+            top = top.parent
+        robots.check_lines(mount, web, top.address or (mount and mount.key_of(top.source.path)))
+
+
+def _check_unlisted(files: list[Sitemap], mount: Mount, survey: Survey, record: Record) -> None:
+    from .visits import find_unlisted
+
+    known = {each.source.path.removesuffix(".gz") for each in files}
+    others = [
+        path
+        for path in search(mount.folder.path, lambda *_: None)
+        if path.removesuffix(".gz") not in known
+    ]
+    if all(each.site and each.site.was_read_whole() for each in files) and all(
+        map(survey.is_excluded, others)
+    ):
+        find_unlisted(files, mount, record)
+    else:
+        record.skip("unlisted pages (not all of the site's sitemaps were read)")
+
+
+def _note_gaps(sitemap: Sitemap, record: Record, online: bool) -> None:
+    settings, outcome = sitemap.settings, sitemap.outcome
+    if outcome and not outcome.whole:
+        record.skip(f"the rest of {sitemap.source.name} (reading stopped)")
+    if outcome and not outcome.entries:
+        return
+    if not sitemap.mirror and not sitemap.children:
+        record.skip("scheme and host (set primary-mirror)")
+    if not (settings.site_root or online):
+        how = "--online" if sitemap.source.spooled else "set site-root"
+        record.skip(
+            f"robots.txt ({how})" if sitemap.address else f"location and robots.txt ({how})"
+        )
+    elif not sitemap.address:
+        record.skip(f"location (set {'primary-mirror' if settings.site_root else 'site-root'})")
+    if not (online or (settings.site_root and settings.check_pages)):
+        record.skip("pages (--check-pages or --online)")

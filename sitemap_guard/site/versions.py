@@ -1,0 +1,180 @@
+"""The rules that compare language versions across entries and files."""
+
+import marshal
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from itertools import groupby
+from typing import NamedTuple
+
+from .. import url
+from ..rules.hreflang import entry
+from ..rules.layout import GOOGLE_HREFLANG
+from ..rules.listing import Listing
+from ..rules.rule import ERROR, WARNING, Fault, Rule
+from ..scratch import database
+from .model import Record, Site, Sitemap
+
+_PAIR = ("ru /ru/", "uz /uz/")
+_TRIO = (*_PAIR, "en /en/")
+_SOUND = entry("/ru/", *_PAIR) + entry("/uz/", *_PAIR)
+
+NO_RETURN = Rule(
+    "hreflang-no-return",
+    ERROR,
+    "A page links to a language version that does not link back",
+    "Google ignores a pair of versions unless each names the other.",
+    GOOGLE_HREFLANG,
+    bad=entry("/ru/", *_PAIR) + entry("/uz/", "uz /uz/"),
+    good=_SOUND,
+)
+INCOMPLETE = Rule(
+    "hreflang-incomplete",
+    WARNING,
+    "An entry lacks a language version that its other versions have",
+    "Every version should list all the others.",
+    GOOGLE_HREFLANG,
+    bad=entry("/ru/", *_TRIO) + entry("/uz/", *_PAIR) + entry("/en/", "ru /ru/", "en /en/"),
+    good=entry("/ru/", *_TRIO) + entry("/uz/", *_TRIO) + entry("/en/", *_TRIO),
+)
+UNLISTED = Rule(
+    "hreflang-unlisted",
+    WARNING,
+    "A language version on the same origin is in none of the site's sitemaps",
+    "Without an entry of its own, it cannot link back. Reported only when all sitemaps were read.",
+    GOOGLE_HREFLANG,
+    bad=entry("/ru/", *_PAIR),
+    good=_SOUND,
+)
+_SCALES = 4096
+
+
+class _Page(NamedTuple):
+    """All that the site's entries say about one URL."""
+
+    links: frozenset[str]
+    reported: bool
+    doubtful: bool
+
+
+def check(site: Site, record: Record) -> None:
+    files = site.urlsets()
+    linking = [each for each in files if each.outcome and each.outcome.has_versions]
+    if not linking:
+        return
+    homes = tuple(
+        {origin + "/" for each in files if each.outcome for origin in each.outcome.origins}
+    )
+    uneven = _uneven_scales(linking, homes)
+    if not uneven:
+        return
+    whole = site.was_read_whole()
+    if not whole:
+        record.skip("language versions in sitemaps that were not read")
+    with database() as connection:
+        connection.execute("CREATE TABLE entry (page INTEGER, reported, doubtful, links)")
+        for sitemap in files:
+            for rows in sitemap.listings():
+                connection.executemany(
+                    "INSERT INTO entry VALUES (?, ?, ?, ?)", _entries(sitemap, rows)
+                )
+        connection.execute("CREATE INDEX by_page ON entry (page)")
+
+        @lru_cache(maxsize=2048)
+        def page(key: str) -> _Page | None:
+            found = connection.execute(
+                "SELECT * FROM entry WHERE page = ?", (hash(key),)
+            ).fetchall()
+            links = frozenset().union(*(marshal.loads(each[3]) for each in found))
+            return (
+                _Page(links, any(each[1] for each in found), any(each[2] for each in found))
+                if found
+                else None
+            )
+
+        for sitemap in linking:
+            for rows in sitemap.listings():
+                for row, links in _groups(rows):
+                    if hash(links) % _SCALES in uneven:
+                        for fault in _faults(sitemap, rows, row, page, whole):
+                            record.add(sitemap, fault, rows)
+
+
+def _groups(rows: Listing) -> Iterator[tuple[int, frozenset[str]]]:
+    start = 0
+    for row, run in groupby(rows.link_rows):
+        end = start + len(list(run))
+        if row < rows.compared:
+            yield row, frozenset(rows.link_keys[start:end])
+        start = end
+
+
+def _uneven_scales(files: list[Sitemap], homes: tuple[str, ...]) -> set[int]:
+    """Find where to look closer, without remembering any entry.
+
+    A group is sound when each of its members lists the same set. Each entry then puts its own hash,
+    times the number of members, on one side of a scale, and all members' hashes on the other. Over a
+    sound group the two sides cancel out.
+    """
+    scales: defaultdict[int, int] = defaultdict(int)
+    for sitemap in files:
+        for rows in sitemap.listings():
+            weights: dict[frozenset[str], tuple[int, int, int]] = {}
+            for row, links in _groups(rows):
+                if links not in weights:
+                    members = [hash(key) for key in links if key.startswith(homes)]
+                    weights[links] = hash(links), len(members), sum(members)
+                group, size, total = weights[links]
+                scales[group % _SCALES] += group * (size * hash(rows.keys[row]) - total)
+    return {scale for scale, tilt in scales.items() if tilt}
+
+
+def _entries(sitemap: Sitemap, rows: Listing) -> Iterator[tuple[int, bool, bool, bytes]]:
+    links, doubtful = dict(_groups(rows)), set(rows.doubtful)
+    for row, key in enumerate(rows.keys[: rows.compared]):
+        yield hash(key), sitemap.reported, row in doubtful, marshal.dumps(tuple(links.get(row, ())))
+
+
+def _faults(
+    sitemap: Sitemap, rows: Listing, row: int, page: Callable[[str], _Page | None], whole: bool
+) -> Iterator[Fault]:
+    own, span = rows.keys[row], rows.links(row)
+    this, home = page(own), url.origin_of(own) + "/"
+    assert this
+    lacking: set[str] = set()
+    for key, (place, href, only_default) in _targets(rows, span).items():
+        other = page(key)
+        if key == own or not (sitemap.reported or (other and other.reported)):
+            continue
+        if other is None:
+            if whole and key.startswith(home) and not only_default:
+                yield UNLISTED.says("This language version is in none of the site's sitemaps").at(
+                    place, href
+                )
+        elif own in other.links:
+            lacking |= other.links - this.links
+        elif not other.doubtful and (other.links or not only_default):
+            yield NO_RETURN.says("This language version does not link back").at(place, href)
+    lacking = {key for key in lacking - {own} if not ((third := page(key)) and own in third.links)}
+    if lacking and not this.doubtful:
+        message = f"The entry lacks a language version that its other versions list: {url.from_key(min(lacking))}"
+        yield INCOMPLETE.says(message).at(rows.entries[row], rows.urls[row])
+
+
+def _targets(rows: Listing, span: slice) -> dict[str, tuple[int, str, bool]]:
+    """For each linked URL: its first link's place and href, and whether it is only x-default."""
+    targets: dict[str, tuple[int, str, bool]] = {}
+    parts = (
+        rows.link_keys[span],
+        rows.link_places[span],
+        rows.link_hrefs[span],
+        rows.link_codes[span],
+    )
+    for key, place, href, code in zip(*parts, strict=True):
+        first_place, first_href, only_default = targets.get(key, (place, href, True))
+        targets[key] = (
+            first_place,
+            first_href,
+            only_default and code.lower().replace("_", "-") == "x-default",
+        )
+    return targets

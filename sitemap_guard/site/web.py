@@ -1,0 +1,118 @@
+"""The live site, or a preview that stands in for it."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from .. import limits, url
+from ..checking.examiner import Progress
+from ..reading.http import Answer, Body, Client, Route
+from ..reading.page import Page
+from ..reading.robots import Robots, read_robots
+from ..reading.source import Source
+from ..reading.text import text_of
+from ..scratch import Scratch
+from ..settings import Settings
+
+
+class Fetched(NamedTuple):
+    source: Source  # without a path if there was trouble
+    origin: str  # the one that answered in the end
+    status: int
+    trouble: str | None
+
+
+class Web:
+    """Takes the URLs that the site has in public, and requests them wherever they are served."""
+
+    def __init__(self, named: Iterable[str], preview: str | None, scratch: Scratch) -> None:
+        self.client = Client(url.origin_of(key) for each in named if (key := url.key(each)))
+        self.preview = preview  # a key that ends in a slash
+        self._scratch = scratch
+        self._fetched: dict[str, Fetched] = {}
+
+    def route(self, settings: Settings, mirror: str | None) -> Route | None:
+        if not (self.preview and mirror):
+            return None
+        has_path = url.path_of(self.preview) != "/"
+        base = settings.primary_mirror if has_path and settings.primary_mirror else mirror + "/"
+        return Route(url.from_key(base), url.from_key(self.preview))
+
+    def fetch(
+        self, address: str, settings: Settings, mirror: str | None, limit: int = limits.STREAM_BYTES
+    ) -> Fetched:
+        route = self.route(settings, mirror)
+        address = route.there(address) if route else address
+
+        def store(body: Body) -> Source:
+            path = self._scratch.spool(body.chunks(), limit)
+            return Source(path, address, spooled=True, unpacked_in_transit=body.is_packed)
+
+        if address not in self._fetched:
+            permitted = [*settings.verified_origins, *([mirror] if mirror and not route else [])]
+            answer = self.client.follow(address, store, permitted)
+            source = answer.content or Source("", address, spooled=True)
+            origin = url.origin_of(url.key(answer.address) or "")
+            self._fetched[address] = Fetched(
+                source, origin, answer.status, None if answer.content else answer.trouble
+            )
+        return self._fetched[address]
+
+    def entrances(self, address: str, settings: Settings) -> Iterator[tuple[Fetched, str]]:
+        """The sitemaps that a URL argument stands for, each with the key of its public URL."""
+        key = url.key(address) or ""
+        if not key.endswith("/") or "?" in key:
+            yield self._entrance(address, settings)
+            return
+        # A site's home page: its robots.txt may say where the sitemaps are.
+        home, origin = url.from_key(key), url.origin_of(key)
+        robots = self.fetch(origin + "/robots.txt", settings, None, limits.ROBOTS_BYTES)
+        lines = [] if robots.trouble else Robots(read_robots(text_of(robots.source))).sitemaps
+        named = [each for line in lines if (each := url.key(line.value))]
+        ours = [url.from_key(each) for each in named if url.is_variant(url.origin_of(each), origin)]
+        if home != origin + "/" or not ours:
+            ours = [home + "sitemap.xml"]
+        yield from (self._entrance(each, settings) for each in ours)
+
+    def _entrance(self, address: str, settings: Settings) -> tuple[Fetched, str]:
+        fetched = self.fetch(address, settings, None)
+        asked, rest = url.split(url.key(address) or "")
+        origin = asked if fetched.trouble else fetched.origin
+        mirror = url.origin_of(settings.primary_mirror or origin)
+        if origin == mirror or origin in settings.verified_origins:
+            return fetched, origin + rest
+        self.preview = self.preview or origin + "/"
+        route = self.route(settings, mirror)
+        public = route.back(url.from_key(origin + rest)) if route else mirror + rest
+        return fetched, url.key(public) or public
+
+    def children(
+        self, addresses: list[str], settings: Settings, mirror: str | None, progress: Progress
+    ) -> dict[str, Fetched]:
+        """Fetch those of an index's children that are on the site's own origins."""
+        wanted = [
+            each
+            for each in dict.fromkeys(addresses)
+            if settings.owns(url.origin_of(url.key(each) or ""), mirror)
+        ]
+        fetched = {}
+        answers = self.client.each(lambda address: self.fetch(address, settings, mirror), wanted)
+        for address, answer in zip(wanted, answers, strict=True):
+            fetched[address] = answer
+            progress(f"Fetching sitemaps: {len(fetched):,} of {len(wanted):,}")
+        return fetched
+
+    def page(self, address: str, route: Route | None) -> Answer[Page]:
+        def read(body: Body) -> Page:
+            page = Page()
+            if "html" in body.headers.get("Content-Type", "html").lower():
+                page.read_head(body.read, body.headers.get_content_charset())
+            for value in body.headers.get_all("Link", ()):
+                page.read_link_header(value)
+            # A preview forbids indexing as a matter of course.
+            for value in () if is_preview else body.headers.get_all("X-Robots-Tag", ()):
+                page.read_robots_header(value)
+            return page
+
+        target = route.there(address) if route else address
+        is_preview = route is not None and target.startswith(route.server)
+        return self.client.get(target, read)

@@ -1,0 +1,185 @@
+"""Take URLs apart, and bring them to the form in which they are compared.
+
+A *key* is that form: the origin as a browser sends it, then the path and query with every escape
+decoded that does not change their meaning. So `/чай`, `/%D1%87%D0%B0%D0%B9` and its lower-case
+spelling share a key.
+"""
+
+import re
+from binascii import a2b_qp
+from functools import lru_cache
+
+_ORIGIN = re.compile(r"(?:[a-zA-Z][a-zA-Z0-9+.-]*://[^/?#]*)?")
+_AUTHORITY = re.compile(r"(\[[^\]]*\]|[^:]*)(?::(.*))?", re.S)
+_HOST = re.compile(r"(?:[a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}\.?")
+_DEFAULT_PORTS = {"http": 80, "https": 443}
+_HEX_AS_ZERO = bytes.maketrans(b"123456789abcdefABCDEF", b"0" * 21)
+_STRAY_PERCENT = "%(?![0-9A-Fa-f]{2})"
+# Escapes of NUL and of # % & + / ; = ? mean something else than the character itself.
+_MEANINGFUL_ESCAPE = "%(00|2[356BFbf]|3[BDFbdf])"
+
+UNSAFE_ASCII = "".join(map(chr, range(1, 33))) + '"<>\x7f'
+UNSAFE = rf"[^\x00!#-;=?-~]+|{_STRAY_PERCENT}"
+
+
+def split(url: str) -> tuple[str, str]:
+    """The origin as it is written (empty if there is none), and the rest."""
+    end = _ORIGIN.match(url).end()  # type: ignore[union-attr]
+    return url[:end], url[end:]
+
+
+@lru_cache(maxsize=1024)
+def normal_origin(origin: str) -> str:
+    """`origin` as a browser sends it. A ValueError completes the sentence "URL ..."."""
+    scheme, _, authority = origin.partition("://")
+    scheme = scheme.lower()
+    if scheme not in _DEFAULT_PORTS:
+        raise ValueError("must start with http:// or https://")
+    if "@" in authority:
+        raise ValueError("holds a user name or password")
+    if authority.lower().endswith(("http:", "https:")):
+        raise ValueError("has its origin twice")
+    host, port = _AUTHORITY.fullmatch(authority).groups()  # type: ignore[union-attr]
+    if port and not (re.fullmatch("[0-9]{1,5}", port) and 0 < int(port) < 65536):
+        raise ValueError("has a port that is not a number from 1 to 65535")
+    shown_port = f":{int(port)}" if port and int(port) != _DEFAULT_PORTS[scheme] else ""
+    return f"{scheme}://{_normal_host(host)}{shown_port}"
+
+
+def _normal_host(host: str) -> str:
+    if not host or host.lower() in ("undefined", "none", "null"):
+        raise ValueError("has no host name")
+    try:
+        if host.startswith("[") and host.endswith("]"):
+            from ipaddress import IPv6Address
+
+            return f"[{IPv6Address(host[1:-1]).compressed}]"
+        host = _punycode(decode(host[:2000]))
+        if host.rpartition(".")[2].isdigit():
+            from ipaddress import IPv4Address
+
+            return str(IPv4Address(host))
+        if len(host) <= 254 and _HOST.fullmatch(host):
+            return host
+    except ValueError:
+        pass
+    raise ValueError("has a host name that is not valid")
+
+
+def _punycode(host: str) -> str:
+    if host.isascii():
+        return host.lower()
+    if "ß" not in host and "ς" not in host:
+        return host.encode("idna").decode().lower()
+    # The codec is IDNA 2003, which turns these two letters into others. Browsers keep them.
+    from unicodedata import normalize
+
+    labels = normalize("NFKC", host).lower().split(".")
+    return ".".join(s if s.isascii() else "xn--" + s.encode("punycode").decode() for s in labels)
+
+
+def host_of(origin: str) -> str:
+    """The host of a normal origin."""
+    authority = origin.partition("://")[2]
+    return authority[1:].partition("]")[0] if "[" in authority else authority.partition(":")[0]
+
+
+@lru_cache(maxsize=1024)
+def is_local(host: str) -> bool:
+    """Whether a host's very name or address shows that the public cannot reach it."""
+    if ":" in host or host.replace(".", "").isdigit():
+        from ipaddress import ip_address
+
+        address = ip_address(host)
+        return not (getattr(address, "ipv4_mapped", None) or address).is_global
+    return f".{host}".rstrip(".").endswith((".localhost", ".local", ".test"))
+
+
+def is_variant(origin: str, other: str) -> bool:
+    """Whether two normal origins differ at most in their scheme and in `www`."""
+    one, two = (each.partition("://")[2].removeprefix("www.") for each in (origin, other))
+    return one == two
+
+
+def has_stray_percent(text: str) -> bool:
+    """Whether some `%` starts no escape. On Cyrillic paths this beats a pattern fivefold."""
+    if "%" not in text:
+        return False
+    shape = text.encode(errors="replace").translate(_HEX_AS_ZERO)
+    return shape.count(b"%") != shape.count(b"%00")
+
+
+def decode(text: str) -> str:
+    """Decode the escapes that carry no meaning, and spell the others in one way."""
+    if "%" not in text:
+        return text
+    if has_stray_percent(text):
+        text = re.sub(_STRAY_PERCENT, "%25", text)
+    text = re.sub(_MEANINGFUL_ESCAPE, lambda escape: "%25" + escape[1].upper(), text)
+    # Quoted-printable is percent-encoding with another sign, and its decoder is written in C.
+    data = text.encode(errors="surrogateescape").replace(b"=", b"=3D").replace(b"%", b"=")
+    return a2b_qp(data).decode(errors="surrogateescape")
+
+
+def unquote(text: str) -> str:
+    """Decode every escape."""
+    return re.sub(_MEANINGFUL_ESCAPE, lambda escape: chr(int(escape[1], 16)), decode(text))
+
+
+def encode(rest: str) -> str:
+    """Percent-encode what a browser would, in a path and query."""
+    return _unsafe().sub(_escaped, rest)
+
+
+@lru_cache(maxsize=1)
+def _unsafe() -> re.Pattern[str]:
+    return re.compile(UNSAFE)
+
+
+def _escaped(run: re.Match[str]) -> str:
+    return "%" + run[0].encode(errors="surrogateescape").hex("%").upper()
+
+
+def key(url: str) -> str | None:
+    """The key of an absolute http or https URL; None for anything else."""
+    origin, rest = split(url)
+    try:
+        return normal_origin(origin) + decode(rooted(rest))
+    except ValueError:
+        return None
+
+
+def rooted(rest: str) -> str:
+    return rest if rest.startswith("/") else "/" + rest
+
+
+def from_key(url: str) -> str:
+    """A key as a URL that can be sent."""
+    origin, rest = split(url)
+    return origin + encode(rest)
+
+
+def origin_of(url: str) -> str:
+    return split(url)[0]
+
+
+def path_of(url: str) -> str:
+    return split(url)[1].partition("#")[0].partition("?")[0]
+
+
+def folder_of(url: str) -> str:
+    """`url` up to the last slash of its path."""
+    return origin_of(url) + path_of(url).rpartition("/")[0] + "/"
+
+
+def is_url(argument: str) -> bool:
+    return argument.lower().startswith(("http://", "https://"))
+
+
+def mask(text: str) -> str:
+    """Hide every user name and password. A password may hold a slash; a port is all digits."""
+    if "@" not in text:
+        return text
+    name, password = r"[^\s/:@]{0,200}", r"(?!\d*/|//)[^\r\n<>]{0,200}?"
+    login = rf"(?:(?<=//)|(?<=:/)|^){name}:{password}@|(?<=://){name}@"
+    return re.sub(rf"(?:{login})(?:[^\s/@<>]{{0,200}}@)*", "***@", text)
