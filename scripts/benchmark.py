@@ -164,7 +164,7 @@ def rows(schema: str | None) -> Iterator[Row]:
         yield Row(
             f"hook under pre-commit, {size} URLs", Command("", files, hook), command, slow=True
         )
-    install = (sys.executable, "-I", str(PROJECT / "scripts/install_action.py"), "environment")
+    install = (sys.executable, "-I", str(PROJECT / "scripts/install_action.py"), ".")
     bare = Command("`python -m venv`", "small", (sys.executable, "-m", "venv", "environment"), True)
     yield Row("Action's install", Command("", "small", install, True), bare, slow=True)
     yield from _rivals(schema)
@@ -209,7 +209,10 @@ def _rivals(schema: str | None) -> Iterator[Row]:
 def prepared(top: Path, files: str) -> Path:
     folder = top / files
     if not folder.exists():
-        SETS[files](draft := top / f"{files}.draft")
+        # In another process: a child's peak memory starts from what this one holds.
+        script = f"import benchmark as b, sys; b.SETS[{files!r}](b.Path(sys.argv[1]))"
+        draft = top / f"{files}.draft"
+        subprocess.run([sys.executable, "-c", script, draft], cwd=PROJECT / "scripts", check=True)
         subprocess.run(["git", "init", "--quiet", draft], check=True)
         draft.rename(folder)
     return folder
@@ -238,6 +241,7 @@ def run_once(command: Command, top: Path) -> tuple[float, float]:
         )
     ]
     environment = os.environ | {"PRE_COMMIT_HOME": str(top / "pre-commit")}
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package is compiled
     start = time.perf_counter()
     process = subprocess.Popen(
         words, cwd=folder, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL

@@ -101,7 +101,7 @@ def is_variant(origin: str, other: str) -> bool:
     return one == two
 
 
-def has_stray_percent(text: str) -> bool:
+def _has_stray_percent(text: str) -> bool:
     """Whether some `%` starts no escape. On Cyrillic paths this beats a pattern fivefold."""
     if "%" not in text:
         return False
@@ -113,7 +113,7 @@ def decode(text: str) -> str:
     """Decode the escapes that carry no meaning, and spell the others in one way."""
     if "%" not in text:
         return text
-    if has_stray_percent(text):
+    if _has_stray_percent(text):
         text = re.sub(_STRAY_PERCENT, "%25", text)
     text = re.sub(_MEANINGFUL_ESCAPE, lambda escape: "%25" + escape[1].upper(), text)
     # Quoted-printable is percent-encoding with another sign, and its decoder is written in C.

@@ -171,7 +171,7 @@ class _Examination:
         if self._undeclared:
             self._add(check_undeclared(run, file), run.first)
         rows, duplicates = listing.compare(batch)
-        for faults in (duplicates, *(check(batch) for check in CHECKS)):
+        for faults in ([duplicates], *(check(batch) for check in CHECKS)):
             for fault in faults:
                 add(
                     fault,

@@ -15,7 +15,7 @@ UNDECLARED = "undeclared:"  # the namespace that an undeclared prefix gets, foll
 _CONTROLS = "".join(chr(code) for code in range(32) if chr(code) not in "\t\n\r")
 _FORBIDDEN = _CONTROLS + "\ufffe\uffff"
 _AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos);)(?:(#[0-9]+|#x[0-9a-fA-F]+|\w+);)?", re.A)
-_URL_VALUES = (r"loc>[^<]*", r'href\s*=\s*"[^"<]*')
+_URL_VALUES = (("loc>", "<"), (r'href\s*=\s*"', '"<'))  # how each opens, and what ends it
 
 
 class Flaw(NamedTuple):
@@ -65,8 +65,9 @@ def _flaws(piece: Piece) -> Iterator[tuple[int, str, str, str]]:
 
 
 def _apostrophes(markup: str) -> Iterator[int]:
-    for pattern in _URL_VALUES:
-        for value in re.finditer(pattern, markup):
+    for opening, closing in _URL_VALUES:
+        # The cap keeps this linear; a longer URL has an error of its own.
+        for value in re.finditer(f"{opening}(?=[^{closing}']{{0,2048}}')[^{closing}]*", markup):
             at = value.start()
             while (at := markup.find("'", at + 1, value.end())) >= 0:
                 yield at

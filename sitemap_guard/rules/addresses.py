@@ -21,6 +21,7 @@ class Urls:
         self.written, self.cells, self.file, self.is_page = written, cells, file, is_page
         self.origin = (url.key(written) or "/")[:-1]  # empty where a rule on origins is off
         self.joined = "\0".join(cells.values)
+        self.all_rooted = f"\0{self.joined}".count(f"\0{written}/") == len(cells)
 
     def has(self, *clues: str) -> bool:
         return any(map(self.joined.__contains__, clues))
@@ -44,13 +45,16 @@ class Urls:
         return max(map(len, self.cells.values))
 
     @cached_property
+    def decoded(self) -> str:
+        """`joined`, in which an escape is now rare: `%25` stands for itself or for a lone `%`."""
+        return url.decode(self.joined)
+
+    @cached_property
     def keys(self) -> Sequence[str]:
-        is_key = self.origin == self.written and not self.has("%", "?", "#")
-        if is_key and self.written not in self.cells.values:
-            return self.cells.values
+        if self.origin == self.written and self.all_rooted:
+            return self.decoded.split("\0") if self.has("%") else self.cells.values
         rests = url.decode("\0".join(self.rests)).split("\0")
-        origin, home = self.origin, self.origin + "/"
-        return [origin + rest if rest[:1] == "/" else home + rest for rest in rests]
+        return [self.origin + url.rooted(rest) for rest in rests]
 
     def matching(self, pattern: str, parts: Sequence[str]) -> Column:
         return self.cells.select(map(re.compile(pattern).search, parts))
@@ -76,8 +80,8 @@ class Addresses:
         self.faults: list[Fault] = []
         self.sound: list[Urls] = []
         self.movable: list[Urls] = []  # off the mirror only by scheme or www
-        for written, cells in _by_origin(column):
-            self._sift(Urls(written, cells, file, is_page))
+        for urls in _by_origin(column, file, is_page):
+            self._sift(urls)
 
     def _sift(self, urls: Urls) -> None:
         file, cells = urls.file, urls.cells
@@ -117,22 +121,23 @@ class Addresses:
         return Column([row[0] for row in rows], [row[1] for row in rows]), [row[2] for row in rows]
 
 
-def _by_origin(column: Column) -> Iterator[tuple[str, Column]]:
+def _by_origin(column: Column, file: File, is_page: bool) -> Iterator[Urls]:
     if "" in column.values:
         column = column.where(bool)
     if not column:
         return
     written = url.origin_of(column.values[0])
-    start = written + "/"
-    if ("\0" + "\0".join(column.values)).count("\0" + start) == len(column):
-        yield written, column
+    if (urls := Urls(written, column, file, is_page)).all_rooted:
+        yield urls
         return
+    start = written + "/"
     labels = [written if each.startswith(start) else url.origin_of(each) for each in column.values]
-    yield from column.grouped(labels).items()
+    yield from (Urls(*group, file, is_page) for group in column.grouped(labels).items())
 
 
 def _has_origin_twice(address: str) -> bool:
     """Like `https://a.uz/shop/https://a.uz/shop/x`, but not an image proxy's `/resize/https://...`."""
-    parts = re.split(r"https?:/+", address.partition("?")[0], maxsplit=2)
-    first, second = [*parts, "", ""][1:3]
+    path = address.partition("?")[0]
+    parts = re.split(r"https?:/+", path, maxsplit=2) if path.count(":/") > 1 else []
+    first, second = [*parts, "", "", ""][1:3]
     return bool(second) and (second + "/").startswith(first.rstrip("/") + "/")

@@ -67,13 +67,13 @@ class Batch:
         """The trimmed text of each element called `name`."""
         if name not in self._texts:
             places = self.places(name) if name in self.names else ()
-            values = [(each.text or "").strip(WHITE_SPACE) for each in self.elements(places)]
-            self._texts[name] = Column(places, values)
+            values = [each.text or "" for each in self.elements(places)]
+            self._texts[name] = Column(places, _trimmed(values))
         return self._texts[name]
 
     def attributes(self, places: Sequence[int], attribute: str) -> Column:
-        values = [each.get(attribute, "").strip(WHITE_SPACE) for each in self.elements(places)]
-        return Column(places, values, attribute)
+        values = [each.get(attribute, "") for each in self.elements(places)]
+        return Column(places, _trimmed(values), attribute)
 
     def entries_of(self, places: Sequence[int]) -> Sequence[int]:
         """The place of the entry that each element is in."""
@@ -143,6 +143,12 @@ class Batch:
             yield self.alternates
         for name in self.names.intersection(MEDIA_URLS):
             yield Addresses(self.texts(name), self.file, is_page=False)
+
+
+def _trimmed(values: list[str]) -> list[str]:
+    if any(map("".join(values).__contains__, WHITE_SPACE)):
+        return [value.strip(WHITE_SPACE) for value in values]
+    return values
 
 
 def shifted(places: Sequence[int], offset: int) -> Sequence[int]:

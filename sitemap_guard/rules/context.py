@@ -24,7 +24,7 @@ class File:
         self.entries = 0  # in the batches before the current one
         self.tally: Counter[str] = Counter()
         self.origins: Counter[str] = Counter()  # of the sound locs
-        self.seen: dict[int, int] = {}  # for url-duplicate
+        self.seen: set[int] = set()  # for url-duplicate
         self.dates: list[int] = []  # the earliest and latest lastmod
 
     def is_on(self, rule: Rule) -> bool:

@@ -6,13 +6,13 @@ from functools import cache
 
 DAY = 86_400
 _EPOCH = date(1970, 1, 1).toordinal()
-TIME = r"([01]\d|2[0-3]):([0-5]\d)(?::([0-5]\d)(?:\.\d+)?)?"
-ZONE = r"(?:Z|([+-])(0\d|1[0-4]):([0-5]\d))"
+_TIME = r"([01]\d|2[0-3]):([0-5]\d)(?::([0-5]\d)(?:\.\d+)?)?"
+_ZONE = r"(?:Z|([+-])(0\d|1[0-4]):([0-5]\d))"
 
 
 @cache
 def _w3c() -> re.Pattern[str]:
-    return re.compile(rf"(\d{{4}})(?:-(\d\d)(?:-(\d\d)(?:T{TIME}{ZONE})?)?)?", re.A)
+    return re.compile(rf"(\d{{4}})(?:-(\d\d)(?:-(\d\d)(?:T{_TIME}{_ZONE})?)?)?", re.A)
 
 
 def moment(value: str) -> int | None:

@@ -33,8 +33,7 @@ MIRROR_MIXED = Rule(
 )
 
 _MEDIA = ("image:image", "video:video", "news:news")
-_SAME = DUPLICATE.says("URL is listed earlier in this file")
-_ALIKE = DUPLICATE.says("URL is listed earlier in this file, but for its final slash")
+_DUPLICATE = DUPLICATE.says("URL is listed earlier in this file, with or without its final slash")
 
 
 class Listing(NamedTuple):
@@ -72,7 +71,7 @@ def listings(ledger: Tape) -> Iterator[Listing]:
     return map(Listing._make, ledger)
 
 
-def compare(batch: Batch) -> tuple[Listing, list[Fault]]:
+def compare(batch: Batch) -> tuple[Listing, Fault]:
     locs, keys = batch.locs.keyed
     compared = (
         len(locs) if batch.first_surplus is None else bisect_left(locs.places, batch.first_surplus)
@@ -87,35 +86,25 @@ def compare(batch: Batch) -> tuple[Listing, list[Fault]]:
             slashed = (paths + "\0").count("/\0")
             file.tally["slashed"] += slashed
             file.tally["unslashed"] += len(urls.cells) - slashed
-    same, alike = _repeats(keys[:compared], file.seen)
-    rows = _listing(batch, compared, sorted(same + alike))
-    return rows, [_SAME.on(rows.column(same)), _ALIKE.on(rows.column(alike))]
+    rows = _listing(batch, compared, _repeats(keys[:compared], file.seen))
+    return rows, _DUPLICATE.on(rows.column(rows.repeats))
 
 
-def _repeats(keys: Sequence[str], seen: dict[int, int]) -> tuple[list[int], list[int]]:
-    """The rows seen before exactly, and those seen with the other final slash.
-
-    Of each URL we keep only a hash, and the length, which tells those two apart.
-    """
-    stems = [key.removesuffix("/") if "?" not in key else _stem(key) for key in keys]
-    hashes = list(map(hash, stems))
-    new = dict(zip(hashes, map(len, keys), strict=True))
-    same: list[int] = []
-    alike: list[int] = []
-    if len(new) == len(keys) and seen.keys().isdisjoint(new.keys()):
-        seen.update(new)
-        return same, alike
-    for row, (digest, key) in enumerate(zip(hashes, keys, strict=True)):
+def _repeats(keys: Sequence[str], seen: set[int]) -> list[int]:
+    """The rows seen before, with or without their final slash. Only hashes are kept."""
+    hashes = [
+        hash(key.replace("/?", "?", 1) if "?" in key else key.removesuffix("/")) for key in keys
+    ]
+    new = set(hashes)
+    if len(new) == len(keys) and seen.isdisjoint(new):
+        seen |= new
+        return []
+    repeats = []
+    for row, digest in enumerate(hashes):
         if digest in seen:
-            (same if seen[digest] == len(key) else alike).append(row)
-        else:
-            seen[digest] = len(key)
-    return same, alike
-
-
-def _stem(key: str) -> str:
-    path, _, query = key.partition("?")
-    return f"{path.removesuffix('/')}?{query}"
+            repeats.append(row)
+        seen.add(digest)
+    return repeats
 
 
 def _listing(batch: Batch, compared: int, repeats: list[int]) -> Listing:

@@ -88,6 +88,7 @@ _TRACKING = (
     r"(?i)[?&;](?:utm_\w*|gclid|yclid|ysclid|fbclid|msclkid|_openstat"
     r"|phpsessid|jsessionid|aspsessionid\w*|sess(?:ion)?_?id|sid(?==[0-9a-f]{26}))(?:=|&|$)"
 )
+_TRACKING_CLUES = ("utm_", "clid", "_openstat", "sess", "sid=")
 _ENCODED_TWICE = r"%25(?=20|[89A-Fa-f][0-9A-Fa-f])"
 
 
@@ -103,12 +104,8 @@ def check(batch: Batch) -> Iterator[Fault]:
 
 
 def _spelling(urls: Urls) -> Iterator[Fault]:
-    unsafe = Column()
-    if (
-        not urls.joined.isascii()
-        or urls.has(*url.UNSAFE_ASCII)
-        or url.has_stray_percent(urls.joined)
-    ):
+    unsafe, has_percent = Column(), "%" in urls.decoded and "%25" in urls.decoded
+    if has_percent or not urls.joined.isascii() or urls.has(*url.UNSAFE_ASCII):
         unsafe = urls.matching(url.UNSAFE, urls.targets)
     if urls.has(*NOT_IN_PATH):
         odd = urls.matching(f"[{re.escape(NOT_IN_PATH)}]", urls.paths)
@@ -120,7 +117,7 @@ def _spelling(urls: Urls) -> Iterator[Fault]:
         )
     if urls.origin and is_unicode(urls.written):
         yield from urls.repairable(UNICODE_HOST, "URL's host should be in Punycode", urls.cells)
-    if urls.has("%", "&") and urls.has("%25", "&amp;"):
+    if has_percent or urls.has(";"):
         twice = urls.cells.select(
             "&amp;" in rest or re.search(_ENCODED_TWICE, path)
             for rest, path in zip(urls.rests, urls.paths, strict=True)
@@ -149,7 +146,7 @@ def _page(urls: Urls) -> Iterator[Fault]:
             suggest=lambda value: value.partition("#")[0],
         )
         yield verdict.on(urls.matching("#", urls.rests))
-    if urls.has("?", ";"):
+    if urls.has("?", ";") and any(map(urls.joined.lower().__contains__, _TRACKING_CLUES)):
         verdict = TRACKING_PARAMETER.says(
             "URL has a tracking parameter or a session id", suggest=_untracked
         )

@@ -2,14 +2,14 @@
 
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import filterfalse
 
 from ..errors import nearest
 from .batch import Batch
 from .context import File
-from .dates import DAY, TIME, ZONE, moment
+from .dates import DAY, moment
 from .rule import ERROR, GOOGLE_SITEMAPS, OFF, PROTOCOL, WARNING, Fault, Rule, Verdict, judge
 
 _W3C = "https://www.w3.org/TR/NOTE-datetime"
@@ -90,11 +90,9 @@ PRIORITY_INVALID = Rule(
 _FREQUENCIES = ["always", "hourly", "daily", "weekly", "monthly", "yearly", "never"]
 _PRIORITY = re.compile(r"\+?(?:0*1(?:\.0*)?|0+(?:\.[0-9]*)?|\.[0-9]+)")
 # Real dates of this century, but for 29 February. These need no closer look unless they are recent.
-ORDINARY_DATE = re.compile(
-    r"20\d\d-(?:(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30)|(?:0[13578]|1[02])-31)"
-    + f"(?:T{TIME}{ZONE})?".replace("([", "(?:[").replace("(0", "(?:0"),
-    re.A,
-)
+_DAY = r"(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30)|(?:0[13578]|1[02])-31"
+_TIME = r"T(?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d+|)|)(?:Z|[+-](?:0\d|1[0-4]):[0-5]\d)"
+ORDINARY_DATES = re.compile(rf"(?:20\d\d-(?:{_DAY})(?:{_TIME}|)\0)*", re.A)
 
 
 def _restamped(value: str) -> str:
@@ -161,18 +159,22 @@ def _priority(value: str) -> Iterator[Verdict]:
     yield _COMMA if _PRIORITY.fullmatch(value.replace(",", ".")) else _OUT_OF_RANGE
 
 
+def _suspects(dates: Sequence[str], now: float) -> Sequence[str]:
+    if not ORDINARY_DATES.fullmatch("\0".join([*dates, ""])):
+        return dates
+    # No zone is 15 hours behind, so a local time before this one is less than a day ahead.
+    recent = time.strftime("%Y-%m-%dT%H", time.gmtime(now + 9 * 3600))
+    return [value for value in dates if value >= recent]
+
+
 def check(batch: Batch) -> Iterator[Fault]:
     file = batch.file
     if dates := batch.texts("lastmod"):
-        distinct = set(dates.values)
-        suspects = list(filterfalse(ORDINARY_DATE.fullmatch, distinct))
-        # No zone is 15 hours behind, so a local time before this one is less than a day ahead.
-        recent = time.strftime("%Y-%m-%dT%H", time.gmtime(file.now + 9 * 3600))
-        if max(distinct) >= recent:
-            suspects += [value for value in distinct if value >= recent]
-        yield from judge(dates, partial(diagnose_lastmod, now=file.now), suspects)
+        yield from judge(
+            dates, partial(diagnose_lastmod, now=file.now), _suspects(dates.values, file.now)
+        )
         if file.is_on(LASTMOD_UNIFORM):
-            moments = [each for each in map(moment, distinct) if each is not None] + file.dates
+            moments = [each for each in map(moment, dates.values) if each is not None] + file.dates
             file.dates = [min(moments), max(moments)] if moments else []
             file.tally["lastmod"] += len(dates)
     frequencies = batch.texts("changefreq")

@@ -1,7 +1,9 @@
 """The rule on a URL that two children of an index list."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
+from .. import limits
 from ..rules.context import level_of
 from ..rules.listing import Listing
 from ..rules.rule import GOOGLE_SITEMAPS, OFF, WARNING, Example, Rule
@@ -31,22 +33,27 @@ def check(site: Site, record: Record) -> None:
     scratch = record.options.scratch
     repeated: dict[int, Tape] = {}  # for a child: hashes, each with the child that had it first
     for pile in piles(map(_keys, children), sum(each.listed for each in children), scratch):
-        first: dict[int, int] = {}
-        for number, digests in pile:
-            new = dict.fromkeys(digests, number)
-            if not first.keys().isdisjoint(digests):
-                earlier = {digest: first[digest] for digest in digests if digest in first}
-                repeated.setdefault(number, Tape(scratch, (1 << 20) // len(children))).append(
-                    earlier
-                )
-                new.update(earlier)
-            first.update(new)
+        for number, earlier in _repeated(list(pile)):
+            repeated.setdefault(number, Tape(scratch, limits.MIB // len(children))).append(earlier)
     for number, tape in repeated.items():
         _report(
             children[number],
             {digest: children[other] for part in tape for digest, other in part.items()},
             record,
         )
+
+
+def _repeated(pile: Sequence[tuple[int, Sequence[int]]]) -> Iterator[tuple[int, dict[int, int]]]:
+    parts = [digests for _, digests in pile]
+    if len(set(chain.from_iterable(parts))) == sum(map(len, parts)):
+        return
+    first: dict[int, int] = {}
+    for number, digests in pile:
+        earlier = {
+            each: first[each] for each in digests if first.setdefault(each, number) != number
+        }
+        if earlier:
+            yield number, earlier
 
 
 def _counted(rows: Listing) -> Sequence[int]:

@@ -5,13 +5,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 from .. import url
-from ..rules.hreflang import entry
+from ..rules.hreflang import entry, tidy_code
 from ..rules.layout import GOOGLE_HREFLANG
 from ..rules.listing import Listing
-from ..rules.rule import ERROR, WARNING, Fault, Rule
+from ..rules.rule import ERROR, WARNING, Column, Rule, Verdict
 from ..scratch import database
 from .model import Record, Site, Sitemap
 
@@ -46,7 +47,10 @@ UNLISTED = Rule(
     bad=entry("/ru/", *_PAIR),
     good=_SOUND,
 )
+_NO_RETURN = NO_RETURN.says("This language version does not link back")
+_UNLISTED = UNLISTED.says("This language version is in none of the site's sitemaps")
 _SCALES = 4096
+_Cell = tuple[int, str]
 
 
 class _Page(NamedTuple):
@@ -94,10 +98,13 @@ def check(site: Site, record: Record) -> None:
 
         for sitemap in linking:
             for rows in sitemap.listings():
+                faults: defaultdict[Verdict, list[_Cell]] = defaultdict(list)
                 for row, links in _groups(rows):
                     if hash(links) % _SCALES in uneven:
-                        for fault in _faults(sitemap, rows, row, page, whole):
-                            record.add(sitemap, fault, rows)
+                        for verdict, cell in _faults(sitemap, rows, row, page, whole):
+                            faults[verdict].append(cell)
+                for verdict, cells in faults.items():
+                    record.add(sitemap, verdict.on(Column(*zip(*cells, strict=True))), rows)
 
 
 def _groups(rows: Listing) -> Iterator[tuple[int, frozenset[str]]]:
@@ -137,44 +144,32 @@ def _entries(sitemap: Sitemap, rows: Listing) -> Iterator[tuple[int, bool, bool,
 
 def _faults(
     sitemap: Sitemap, rows: Listing, row: int, page: Callable[[str], _Page | None], whole: bool
-) -> Iterator[Fault]:
+) -> Iterator[tuple[Verdict, _Cell]]:
     own, span = rows.keys[row], rows.links(row)
     this, home = page(own), url.origin_of(own) + "/"
     assert this
+    links = range(span.start, span.stop)
+    first_links = {rows.link_keys[link]: link for link in reversed(links)}
+    versions = {rows.link_keys[link] for link in links if not _is_default(rows.link_codes[link])}
     lacking: set[str] = set()
-    for key, (place, href, only_default) in _targets(rows, span).items():
+    for key, link in sorted(first_links.items(), key=itemgetter(1)):
         other = page(key)
         if key == own or not (sitemap.reported or (other and other.reported)):
             continue
-        if other is None:
-            if whole and key.startswith(home) and not only_default:
-                yield UNLISTED.says("This language version is in none of the site's sitemaps").at(
-                    place, href
-                )
-        elif own in other.links:
+        if other and own in other.links:
             lacking |= other.links - this.links
-        elif not other.doubtful and (other.links or not only_default):
-            yield NO_RETURN.says("This language version does not link back").at(place, href)
+            continue
+        cell, is_version = (rows.link_places[link], rows.link_hrefs[link]), key in versions
+        if other is None and whole and is_version and key.startswith(home):
+            yield _UNLISTED, cell
+        elif other and not other.doubtful and (other.links or is_version):
+            yield _NO_RETURN, cell
     lacking = {key for key in lacking - {own} if not ((third := page(key)) and own in third.links)}
     if lacking and not this.doubtful:
-        message = f"The entry lacks a language version that its other versions list: {url.from_key(min(lacking))}"
-        yield INCOMPLETE.says(message).at(rows.entries[row], rows.urls[row])
+        message = f"The entry lacks a version that the others list: {url.from_key(min(lacking))}"
+        yield INCOMPLETE.says(message), (rows.entries[row], rows.urls[row])
 
 
-def _targets(rows: Listing, span: slice) -> dict[str, tuple[int, str, bool]]:
-    """For each linked URL: its first link's place and href, and whether it is only x-default."""
-    targets: dict[str, tuple[int, str, bool]] = {}
-    parts = (
-        rows.link_keys[span],
-        rows.link_places[span],
-        rows.link_hrefs[span],
-        rows.link_codes[span],
-    )
-    for key, place, href, code in zip(*parts, strict=True):
-        first_place, first_href, only_default = targets.get(key, (place, href, True))
-        targets[key] = (
-            first_place,
-            first_href,
-            only_default and code.lower().replace("_", "-") == "x-default",
-        )
-    return targets
+@lru_cache(maxsize=256)
+def _is_default(code: str) -> bool:
+    return tidy_code(code).lower() == "x-default"

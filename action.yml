@@ -1,0 +1,113 @@
+name: sitemap-guard
+description: Find every fault in a sitemap, and annotate the pull request.
+branding:
+  icon: map
+  color: green
+
+inputs:
+  paths:
+    description: >-
+      Files, folders or URLs, one a line; globs are allowed. By default site-root or the working directory is searched.
+    default: ""
+  config:
+    description: The config file. By default the nearest .sitemap-guard.yaml.
+    default: ""
+  primary-mirror:
+    description: The site's public URL.
+    default: ""
+  trailing-slash:
+    description: consistent, always or never.
+    default: ""
+  site-root:
+    description: The folder that is served at the primary mirror.
+    default: ""
+  check-pages:
+    description: Open each listed page in site-root.
+    default: "false"
+  rules:
+    description: Levels as ID=LEVEL, one a line.
+    default: ""
+  strict:
+    description: Fail on warnings too.
+    default: "false"
+  online:
+    description: Request robots.txt and the listed pages.
+    default: "false"
+  preview:
+    description: The URL of a preview deployment, which gets the mirror's requests.
+    default: ""
+  max-pages:
+    description: Request only an even sample of this many pages.
+    default: ""
+  compare:
+    description: A git revision, folder or URL to compare the listed URLs with.
+    default: ""
+  new-only:
+    description: Drop the findings that the compared state had too.
+    default: "false"
+  report:
+    description: >-
+      Files to write as FORMAT:FILE, one a line, such as sarif:sitemap.sarif.
+    default: ""
+  max-per-rule:
+    description: Findings listed per file and rule; 0 for all.
+    default: ""
+  jobs:
+    description: Worker processes. By default as many as pay.
+    default: ""
+  working-directory:
+    description: The folder to run in.
+    default: "."
+  python:
+    description: A Python 3.10 or later to use in place of actions/setup-python.
+    default: ""
+
+outputs:
+  errors:
+    description: The number of errors.
+    value: ${{ steps.check.outputs.errors }}
+  warnings:
+    description: The number of warnings.
+    value: ${{ steps.check.outputs.warnings }}
+  files:
+    description: The number of sitemaps checked.
+    value: ${{ steps.check.outputs.files }}
+  urls:
+    description: The number of pages that they list.
+    value: ${{ steps.check.outputs.urls }}
+
+runs:
+  using: composite
+  steps:
+    - id: python
+      if: inputs.python == ''
+      uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
+      with:
+        python-version: "3.10 - 3.13"
+        update-environment: false
+
+    - id: check
+      shell: bash
+      env:
+        SETUP_PYTHON: ${{ steps.python.outputs.python-path }}
+        INPUT_PATHS: ${{ inputs.paths }}
+        INPUT_CONFIG: ${{ inputs.config }}
+        INPUT_PRIMARY_MIRROR: ${{ inputs.primary-mirror }}
+        INPUT_TRAILING_SLASH: ${{ inputs.trailing-slash }}
+        INPUT_SITE_ROOT: ${{ inputs.site-root }}
+        INPUT_CHECK_PAGES: ${{ inputs.check-pages }}
+        INPUT_RULES: ${{ inputs.rules }}
+        INPUT_STRICT: ${{ inputs.strict }}
+        INPUT_ONLINE: ${{ inputs.online }}
+        INPUT_PREVIEW: ${{ inputs.preview }}
+        INPUT_MAX_PAGES: ${{ inputs.max-pages }}
+        INPUT_COMPARE: ${{ inputs.compare }}
+        INPUT_NEW_ONLY: ${{ inputs.new-only }}
+        INPUT_REPORT: ${{ inputs.report }}
+        INPUT_MAX_PER_RULE: ${{ inputs.max-per-rule }}
+        INPUT_JOBS: ${{ inputs.jobs }}
+        INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}
+        INPUT_PYTHON: ${{ inputs.python }}
+      run: |
+        python=$("${INPUT_PYTHON:-$SETUP_PYTHON}" -I -X utf8 "$GITHUB_ACTION_PATH/scripts/install_action.py" "$RUNNER_TEMP")
+        "$python" -I -X utf8 -m sitemap_guard.command.action
