@@ -17,6 +17,12 @@ _HEX_AS_ZERO = bytes.maketrans(b"123456789abcdefABCDEF", b"0" * 21)
 _STRAY_PERCENT = "%(?![0-9A-Fa-f]{2})"
 # Escapes of NUL and of # % & + / ; = ? mean something else than the character itself.
 _MEANINGFUL_ESCAPE = "%(00|2[356BFbf]|3[BDFbdf])"
+# A password that was pasted in may hold a slash or a space. A port, unlike it, is all digits.
+_LOGIN = (
+    r"(?:(?<=://)[^\s/?#<>@]*@"
+    r"|(?:(?<=:/)|(?<=//)|^)[^\s/:@]{0,200}:(?!\d*[/\s])[^\r\n<>]{0,200}?@)"
+    r"(?:[^\s/<>@]{0,200}@)*"
+)
 
 UNSAFE_ASCII = "".join(map(chr, range(1, 33))) + '"<>\x7f'
 UNSAFE = rf"[^\x00!#-;=?-~]+|{_STRAY_PERCENT}"
@@ -177,9 +183,5 @@ def is_url(argument: str) -> bool:
 
 
 def mask(text: str) -> str:
-    """Hide every user name and password. A password may hold a slash; a port is all digits."""
-    if "@" not in text:
-        return text
-    name, password = r"[^\s/:@]{0,200}", r"(?!\d*/|//)[^\r\n<>]{0,200}?"
-    login = rf"(?:(?<=//)|(?<=:/)|^){name}:{password}@|(?<=://){name}@"
-    return re.sub(rf"(?:{login})(?:[^\s/@<>]{{0,200}}@)*", "***@", text)
+    """Hide every user name and password, also in a URL that is broken in other ways."""
+    return re.sub(_LOGIN, "***@", text) if "@" in text else text

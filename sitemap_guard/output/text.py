@@ -37,10 +37,16 @@ def render(report: Report, colour: bool = False) -> Iterator[str]:
             and advice not in explained
         ):
             explained.add(advice)
-            yield f"    help:  {advice}"
+            yield from _wrapped(advice)
     if report.findings:
         yield ""
     yield from closing_lines(report)
+
+
+def _wrapped(advice: str) -> list[str]:
+    from textwrap import wrap
+
+    return wrap(advice, 96, initial_indent="    help:  ", subsequent_indent=" " * 11)
 
 
 def closing_lines(report: Report) -> Iterator[str]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from ..reading.locator import Cursor
+from ..url import mask
 from .splicing import Segment
 
 _WHOLE_LINE = 200  # characters on either side of a change
@@ -68,8 +69,8 @@ class _Hunk:
             )
             yield f"@@ -{self._line},{len(old)} +{self._new_line},{len(new)} @@"
         else:
-            before = "..." * (self._column > _EXCERPT + 1) + self._before[-_EXCERPT:]
-            after = _BREAK.split(ahead[:_EXCERPT])[0]
+            before = "..." * (self._column > _EXCERPT + 1) + mask(self._before)[-_EXCERPT:]
+            after = _BREAK.split(mask(ahead[:_WHOLE_LINE])[:_EXCERPT])[0]
             after += "..." * (len(after) == _EXCERPT)
             old, new = ((before + text + after).split("\n") for text in (self.old, self.new))
             yield f"@@ line {self._line}, column {self._column} @@"

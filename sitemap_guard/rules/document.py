@@ -85,7 +85,7 @@ LEADING_TEXT = Rule(
     "Even one blank line there makes the file ill-formed. `--fix` removes only white space and "
     "extra byte-order marks.",
     XML,
-    bad=_exactly(f"<!-- built today -->\n{_WHOLE}"),
+    bad=_exactly(f"[blank line]\n{_WHOLE}"),
     good=_WHOLE,
     help="Look for a blank line at the top of the template, or output from a plugin.",
     repairs=True,

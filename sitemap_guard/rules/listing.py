@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import compress
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from .. import limits, url
 from ..scratch import Tape
 from .batch import Batch
 from .context import File
-from .origins import difference
+from .origins import difference, on_mirror
 from .rule import ERROR, GOOGLE_SITEMAPS, PROTOCOL, WARNING, Column, Fault, Rule
 
 DUPLICATE = Rule(
@@ -142,7 +143,8 @@ def mixed_origins(file: File, ledger: Tape) -> Iterator[tuple[Listing, Fault]]:
         return
     allowed = tuple(origin + "/" for origin in (main, *file.settings.verified_origins))
     verdict = MIRROR_MIXED.says(
-        lambda address: f"URL {difference(url.origin_of(url.key(address) or ''), main)}"
+        lambda address: f"URL {difference(url.normal_origin(url.origin_of(address)), main)}",
+        suggest=partial(on_mirror, mirror=main),
     )
     for listing in listings(ledger):
         strays = [

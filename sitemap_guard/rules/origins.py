@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from .. import url
 from .context import File
@@ -20,7 +20,7 @@ NOT_ABSOLUTE = Rule(
     "A URL lacks its scheme or host",
     "Crawlers do not resolve relative URLs in a sitemap.",
     GOOGLE_SITEMAPS,
-    bad="/tea/",
+    bad="<url><loc>/tea/</loc></url>",
     good="https://example.uz/tea/",
     help=SITE_URL_HELP,
 )
@@ -116,7 +116,8 @@ def objections(written: str, file: File, is_page: bool) -> Iterator[Verdict]:
     if file.settings.owns(origin, file.mirror):
         return
     if is_page and file.mirror:
-        yield MIRROR_MISMATCH.says(f"URL {difference(origin, file.mirror)}")
+        message = f"URL {difference(origin, file.mirror)}"
+        yield MIRROR_MISMATCH.says(message, suggest=partial(on_mirror, mirror=file.mirror))
     if url.is_local(url.host_of(origin)) and not (is_page and file.mirror):
         yield LOCAL_HOST.says("URL points at a local or private host, which crawlers cannot reach")
 
@@ -136,6 +137,14 @@ def difference(origin: str, mirror: str) -> str:
     elif not url.is_variant(origin, mirror):
         ways.append("has another port")
     return f"{' and '.join(ways)}; the site is {mirror}"
+
+
+def on_mirror(address: str, mirror: str) -> str | None:
+    """The same page on the mirror, unless the URL may well be another site's."""
+    written, rest = url.split(address)
+    origin = url.normal_origin(written)
+    stands_in = url.is_local(url.host_of(origin)) or is_placeholder(origin)
+    return mirror + url.encode(rest) if stands_in or url.is_variant(origin, mirror) else None
 
 
 def has_other_scheme(value: str) -> bool:

@@ -20,7 +20,7 @@ XML = "https://www.w3.org/TR/xml/"
 RFC_3986 = "https://www.rfc-editor.org/rfc/rfc3986"
 GOOGLE = "https://developers.google.com/search/docs"
 GOOGLE_SITEMAPS = f"{GOOGLE}/crawling-indexing/sitemaps/build-sitemap"
-YANDEX = "https://yandex.com/support/webmaster/controlling-robot/sitemap.html"
+YANDEX = "https://yandex.com/support/webmaster/en/controlling-robot/sitemap"
 
 
 class Column:

@@ -51,6 +51,12 @@ class Earlier:
             for each, status, why in self._survey.unreachable
             if status not in (404, 410)
         ]
+        problems += [
+            f"{child.url} {child.trouble}"
+            for index in self._survey.sitemaps()
+            for child in index.children
+            if index.source.spooled and child.trouble
+        ]
         if problems:
             raise CheckError(f"--compare: {problems[0]}")
 

@@ -1,0 +1,66 @@
+"""Run every rule's bad and good example. `written` is what the examples' notation means."""
+
+import re
+from datetime import date
+
+import pytest
+from documents import DECLARATION, document, packed
+
+from sitemap_guard.catalog import RULES
+from sitemap_guard.rules.rule import Example
+
+
+def number(text):
+    return int(text.replace(",", ""))
+
+
+def written(name, content, server):
+    content = content.replace("[today]", str(date.today())).replace("[server]", server)
+    content = re.sub(r"\[([\d,]+) letters]", lambda found: "a" * number(found[1]), content)
+    content = re.sub(r"\[([\d,]+) spaces]", lambda found: " " * number(found[1]), content)
+    content = content.replace("[blank line]", "")
+    content = re.sub(r"\[U\+(\w+)]", lambda found: chr(int(found[1], 16)), content)
+    how, content = re.fullmatch(r"(?:\[(exactly|index|packed.*?)] )?(.*)", content, re.S).groups("")
+    content = re.sub(
+        r"\[([\d,]+) times] (.*)",
+        lambda found: "\n".join(found[2].replace("[n]", f"p{n}") for n in range(number(found[1]))),
+        content,
+    )
+    if how == "exactly" or ".xml" not in name or content.startswith("<?xml"):
+        return content
+    if content.startswith("<urlset"):
+        return f"{DECLARATION}\n{content}"
+    lines = [line.lstrip() for line in content.strip().split("\n")]
+    text = document(*lines, root="sitemapindex" if how == "index" else "urlset")
+    if how.startswith("packed"):
+        return packed(text)[: -12 if "cut short" in how else None]
+    return text
+
+
+def run_example(project, server, rule, example, *more):
+    example = Example(example) if isinstance(example, str) else example
+    files = [("sitemap.xml", example.sitemap)] * bool(example.sitemap) + list(example.files)
+    contents = {name: written(name, content, server.url) for name, content in files}
+    server.routes = {"/" + name.removesuffix("index.html"): body for name, body in contents.items()}
+    options = example.options.replace("[server]", server.url).split()
+    return project.check(contents, *options, f"--rule={rule.id}=true", *more, config=example.config)
+
+
+@pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
+def test_the_bad_example_breaks_only_its_rule(project, server, rule):
+    assert set(run_example(project, server, rule, rule.bad).each("rule")) == {rule.id}
+
+
+@pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
+def test_the_good_example_is_clean(project, server, rule):
+    run = run_example(project, server, rule, rule.good)
+    assert (run.status, run.findings) == (0, [])
+
+
+REPAIRED = [rule.id for rule in RULES.values() if rule.repairs]
+
+
+@pytest.mark.parametrize("name", REPAIRED)
+def test_a_rule_that_promises_a_repair_makes_it(project, server, name):
+    run = run_example(project, server, RULES[name], RULES[name].bad, "--fix")
+    assert (run.status, run.findings) == (1, [])

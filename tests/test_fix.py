@@ -1,0 +1,232 @@
+import gzip
+import os
+import shutil
+import stat
+import subprocess
+
+import pytest
+from documents import (
+    DECLARATION,
+    HOME,
+    MIRRORED,
+    clip,
+    document,
+    element,
+    entry,
+    index,
+    packed,
+    posix_only,
+    versions,
+)
+from fuzz_targets import repairing
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from sitemap_guard.rules.schema import NAMESPACES
+
+SPACE, ENCODED = document("/a b/"), document("/a%20b/")
+TITLED = document(entry("/a/", clip(title="Чай")))
+ALWAYS = MIRRORED + "trailing-slash: always\n"
+
+
+def loc(content):
+    return document(element("url", element("loc", content)))
+
+
+REPAIRS = {
+    "CDATA": (loc(f" <![CDATA[ {HOME}/a b?c&d ]]>"), loc(f" <![CDATA[ {HOME}/a%20b?c&d ]]>")),
+    "beside a comment": (
+        loc(f"<!--a-->{HOME}/a b <!--b-->"),
+        loc(f"<!--a-->{HOME}/a%20b <!--b-->"),
+    ),
+    "references keep their spelling": (
+        document("/a b&#47;?c&#38;d&e"),
+        document("/a%20b&#47;?c&#38;d&amp;e"),
+    ),
+    "apostrophe and letter": (document("/o'ч&quot;"), document("/o&apos;%D1%87%22")),
+    "entity in a URL": (document("/caf&eacute;?a&b;"), document("/caf%C3%A9?a&amp;b;")),
+    "entity in prose": (TITLED.replace("Чай", "a&nbsp;b"), TITLED.replace("Чай", "a&#160;b")),
+    "attributes": (
+        document(
+            entry("/a b", f"<xhtml:link href = '{HOME}/a b' rel='alternate' hreflang='en_UK'/>")
+        ),
+        document(
+            entry("/a%20b", f"<xhtml:link href = '{HOME}/a%20b' rel='alternate' hreflang='en-GB'/>")
+        ),
+    ),
+    "Unicode host": (
+        document("https://пример.рф/ч"),
+        document("https://xn--e1afmkfd.xn--p1ai/%D1%87"),
+    ),
+    "mark stays": ("\ufeff\ufeff \r\n" + SPACE, "\ufeff" + ENCODED),
+    "declaration with CRLF": (SPACE.replace("\n", "\r\n")[40:], ENCODED.replace("\n", "\r\n")),
+    "UTF-16": (TITLED.replace("UTF-8", "utf-16").encode("utf-16"), TITLED),
+    "UTF-16 with no declaration": (TITLED.replace(DECLARATION + "\n", "").encode("utf-16"), TITLED),
+    "KOI8": (TITLED.replace("UTF-8", "koi8-r").encode("koi8-r"), TITLED),
+    "no namespace": (TITLED.replace(f' xmlns="{NAMESPACES[""]}"', ""), TITLED),
+    "old extension": (TITLED.replace("video/1.1", "video/1.0"), TITLED),
+    "prefix used late": (
+        document(*(f"/{n}p/" for n in range(3000)), entry("/a b/", clip())).replace(
+            f' xmlns:video="{NAMESPACES["video"]}"', ""
+        ),
+        document(*(f"/{n}p/" for n in range(3000)), entry("/a%20b/", clip())),
+    ),
+}
+
+
+@pytest.mark.parametrize(("before", "after"), REPAIRS.values(), ids=REPAIRS)
+def test_only_the_bytes_at_fault_change(project, before, after):
+    run = project.check(before, "--fix", "--max-per-rule=1")
+    assert (run.status, run.findings, project.read()) == (1, [], after.encode())
+    assert (project.check(None, "--fix").status, project.read()) == (0, after.encode())
+
+
+UNCERTAIN = {
+    "Windows path": document("http://example.uz/a b\\c/"),
+    "would be too long": document("/" + "ч" * 400 + "/"),
+    "comment inside the value": loc(f"{HOME}/a <!--b-->c/"),
+    "control inside the value": document("/a \bb/"),
+    "text before the declaration": "<!--a-->" + ENCODED,
+    "reading stopped": SPACE[:-5],
+    "invalid bytes": document("/a b/", "<!--ч-->").encode("cp1251"),
+    "off-mirror alternate of a sound page": document(
+        entry("/a/", versions("ru /a/", "x-default /b"))
+    ),
+}
+
+
+@pytest.mark.parametrize("content", UNCERTAIN.values(), ids=UNCERTAIN)
+def test_what_is_not_certain_stays(project, content):
+    project.check(content, "--fix", config=ALWAYS)
+    assert project.read() == (content.encode() if isinstance(content, str) else content)
+
+
+def test_only_rules_that_are_on_and_not_ignored(project):
+    config = (
+        ALWAYS
+        + f"rules: {{xml-apostrophe: off, url-unencoded: off}}\nignore: {{urls: '{HOME}/old*'}}"
+    )
+    project.check(document("/o'ч", "/old?a&amp;b"), "--fix", config=config)
+    assert project.read().decode() == document("/o'ч/", "/old?a&amp;b")
+
+
+def test_a_text_sitemap(project):
+    project.check({"sitemap.txt": f"{HOME}/a b?c&d \r\n\r\n{HOME}/ч"}, "--fix")
+    assert project.read("sitemap.txt").decode() == f"{HOME}/a%20b?c&d \r\n\r\n{HOME}/%D1%87"
+
+
+def test_links_follow_their_page_into_other_files(project):
+    def site(ru):
+        links = versions(f"ru {ru}", "uz /uz/", "kk https://example.kz/kk")
+        return {
+            "sitemap-ru.xml": document(entry(ru, links)),
+            "sitemap-uz.xml": document(entry("/uz/", links)),
+        }
+
+    assert project.check(site("http://example.uz/ru"), "--fix", config=ALWAYS).findings == []
+    assert {name: project.read(name).decode() for name in site("")} == site("/ru/")
+
+
+def test_a_child_that_was_not_named_is_not_written(project):
+    files = {"sitemap.xml": index("http://example.uz/a.xml"), "a.xml": SPACE}
+    run = project.check(files, "--fix", "sitemap.xml", config=MIRRORED)
+    assert run.findings == ["a.xml:3 url-unencoded"]
+    assert (project.read().decode(), project.read("a.xml").decode()) == (index("/a.xml"), SPACE)
+
+
+@pytest.mark.parametrize("named", ["sitemap.xml", "sitemap.xml.gz", "."])
+def test_twins_stay_identical(project, named):
+    assert (
+        project.check(
+            {"sitemap.xml": SPACE, "sitemap.xml.gz": packed(SPACE)}, "--fix", named
+        ).findings
+        == []
+    )
+    assert project.read() == gzip.decompress(project.read("sitemap.xml.gz")) == ENCODED.encode()
+
+
+@posix_only
+def test_the_mode_is_kept_and_no_link_is_written_through(project):
+    project.write({"a/sitemap.xml": SPACE})
+    os.chmod("a/sitemap.xml", 0o654)
+    os.symlink("a", "b")
+    os.symlink("a/sitemap.xml", "sitemap.xml")
+    for linked in ("b/sitemap.xml", "sitemap.xml"):
+        assert "it is reached through a link" in project.run("--fix", linked).out
+    assert project.read().decode() == SPACE
+    project.run("--fix")
+    assert (project.read().decode(), stat.S_IMODE(os.stat("sitemap.xml").st_mode)) == (
+        ENCODED,
+        0o654,
+    )
+
+
+def test_it_says_what_was_done_and_what_is_left(project):
+    project.write(document("/a b/", "/c d/", "/e/#f"))
+    assert project.run("--fix").out.splitlines()[-4:-1] == [
+        "Repaired sitemap.xml: 2 url-unencoded.",
+        "If a generator wrote it, fix the generator too, or the next build brings the faults back.",
+        "1 sitemap, 3 URLs: 0 errors, 1 warning.",
+    ]
+
+
+@pytest.mark.skipif(not shutil.which("patch"), reason="patch is not installed")
+@pytest.mark.parametrize("start", ["\n\n" + DECLARATION + "\n", ""])
+def test_the_diff_is_the_repair(project, start):
+    paths = ["/a b/?c&d", *(f"/{n}p/" for n in range(3000)), "/e f/", "/g h/"]
+    project.write(content := start + document(*paths)[39:])
+    run = project.run("--diff")
+    assert (run.status, project.read().decode()) == (1, content)
+    subprocess.run(["patch", "-p1", "--output=patched"], input=run.out.encode(), check=True)
+    project.run("--fix")
+    assert project.read("patched") == project.read()
+
+
+def test_the_diff_of_one_long_line_is_short(project):
+    project.write(
+        content := document(*(f"/{n}p/" for n in range(99)), "/a b/", "/c/").replace("\n", "")
+    )
+    assert project.run("--diff").out.splitlines()[2:5] == [
+        f"@@ line 1, column {content.index(HOME + '/a b/') + 1} @@",
+        f"-...e.uz/98p/</loc></url><url><loc>{HOME}/a b/</loc></url><url><loc>https://...".replace(
+            "...e.", "...."
+        ),
+        f"+....uz/98p/</loc></url><url><loc>{HOME}/a%20b/</loc></url><url><loc>https://...",
+    ]
+
+
+def one_of(*choices):
+    return st.sampled_from(choices)
+
+
+URLS = st.tuples(
+    one_of(HOME, HOME, "http://example.uz", "https://www.example.uz", "https://example.kz", ""),
+    st.lists(
+        one_of("/a", "/ч", " b", "/", "%", "%20", "'", ".pdf", "\\", "&nbsp;"), max_size=3
+    ).map("".join),
+    one_of("", "", "?a&b", "?a&amp;b c", "#x y"),
+).map(lambda parts: parts[0] + "/" + parts[1] + parts[2])
+CHILDREN = st.one_of(
+    one_of("2025-03-04", "2025-03-04 09:15:00+0500", "04.03.2025").map(
+        lambda x: element("lastmod", x)
+    ),
+    one_of("0.5", " 0,5 ", "2").map(lambda x: element("priority", x)),
+    st.tuples(one_of("ru", "uz_UZ", "uz-UZ", "kz"), URLS).map(
+        lambda pair: versions(" ".join(pair))
+    ),
+    st.just("<!-- a & b -->"),
+)
+ENTRIES = st.builds(
+    lambda address, more: entry(address, *more), URLS, st.lists(CHILDREN, max_size=3)
+)
+
+
+@settings(max_examples=150)
+@given(
+    st.lists(ENTRIES, max_size=4),
+    one_of("", "\n"),
+    one_of("\n", "\r\n", ""),
+    one_of("utf-8", "utf-16"),
+)
+def test_repairs_do_no_harm(entries, lead, line_end, codec):
+    repairing((lead + document(*entries)).replace("\n", line_end).encode(codec))

@@ -1,0 +1,65 @@
+import pytest
+import yaml
+from documents import CONFIG, HOME, document, index
+
+PAGES = {"public/index.html": "", "public/ru/index.html": "", "public/ru/a/index.html": ""}
+
+
+def expecting(mirror, root, style, pages=False):
+    keys = {
+        "primary-mirror": mirror,
+        "site-root": root,
+        "trailing-slash": style,
+        "check-pages": pages,
+    }
+    return {name: value for name, value in keys.items() if value}
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"sitemap.xml": document("/", "/a", "/b.pdf")}, expecting(HOME, ".", "never")),
+        ({"a: b/sitemap.xml": document("/a", "/a/b/")}, expecting(HOME, "a: b", "consistent")),
+        (
+            PAGES | {"public/ru/sitemap.xml": document("/ru/", "/ru/a/")},
+            expecting(HOME, "public", "always", True),
+        ),
+        (
+            PAGES | {"public/sitemap.xml": document("/shop/", "/shop/ru/")},
+            expecting(f"{HOME}/shop/", "public", "always", True),
+        ),
+        (
+            {
+                "dist/sitemap/index.xml": index("/sitemap/0.xml"),
+                "dist/sitemap/0.xml": document("/sitemap/a/"),
+            },
+            expecting(HOME, "dist", "always"),
+        ),
+        (
+            {"_site/sitemap.xml": document("http://localhost:4000/a/")},
+            expecting(None, "_site", "consistent"),
+        ),
+        ({}, expecting(None, None, "consistent")),
+    ],
+)
+def test_it_writes_what_the_disk_shows(project, files, expected):
+    project.write(files)
+    run = project.run("--init")
+    assert (run.status, yaml.safe_load(project.read(CONFIG))) == (0, expected)
+    assert "- id: sitemap-guard" in run.out
+    assert "- uses: " in run.out
+
+
+def test_each_site_of_a_repository_passes_afterwards(project):
+    project.write(
+        {"kz/sitemap.xml": document("https://example.kz/a"), "uz/sitemap.xml": document("/a/")}
+    )
+    project.run("--init")
+    run = project.check()
+    assert (run.findings, len(run.report["files"])) == ([], 2)
+
+
+@pytest.mark.parametrize("name", [CONFIG, ".sitemap-guard.yml"])
+def test_it_never_overwrites(project, name):
+    project.write({name: "mine"})
+    assert (project.run("--init").status, project.read(name)) == (2, b"mine")

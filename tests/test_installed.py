@@ -1,0 +1,167 @@
+"""The hook, the Action and the package, each installed for real from a copy of this checkout."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+from documents import HOME, document, packed, posix_only
+from runner import commands
+
+PROJECT = Path(__file__).parent.parent
+ACTION = yaml.safe_load((PROJECT / "action.yml").read_text())
+BIN = Path(sys.executable).parent
+PROXIES = {name: value for name, value in os.environ.items() if name.lower().endswith("_proxy")}
+
+
+@pytest.fixture(autouse=True)
+def _package_index_stays_reachable(project, monkeypatch):
+    for name, value in PROXIES.items():
+        monkeypatch.setenv(name, value)
+
+
+@pytest.fixture(scope="session")
+def checkout(tmp_path_factory):
+    """With any uncommitted changes committed, since pre-commit and pip take only commits."""
+    ignored = shutil.ignore_patterns(".git", ".venv", ".*_cache", "__pycache__", ".hypothesis")
+    copy = shutil.copytree(
+        PROJECT, tmp_path_factory.mktemp("copy") / "sitemap guard", ignore=ignored
+    )
+    git = ["git", "-C", copy, "-c", "user.name=Test", "-c", "user.email=test@example.com"]
+    for words in (["init"], ["add", "."], ["commit", "--message=Copy"], ["tag", "v1"]):
+        subprocess.run([*git, *words], check=True, capture_output=True)
+    return copy
+
+
+@pytest.mark.parametrize("manager", ["pre-commit", "prek"])
+def test_the_hooks(project, checkout, manager, tmp_path, monkeypatch):
+    monkeypatch.setenv("PRE_COMMIT_HOME", str(tmp_path / "pre-commit"))
+    monkeypatch.setenv("PREK_HOME", str(tmp_path / "prek"))
+    monkeypatch.setenv("PATH", f"{BIN}{os.pathsep}{os.environ['PATH']}")
+
+    def configure(*hooks):
+        repos = [{"repo": str(checkout), "rev": "v1", "hooks": [{"id": hook} for hook in hooks]}]
+        project.write({".pre-commit-config.yaml": yaml.safe_dump({"repos": repos})})
+
+    def commit(files):
+        project.write(files)
+        project.git("add", "--all")
+        done = project.git("commit", "--message=Change the site", check=False)
+        return done.returncode, re.findall(r"error\[(.*?)]|(Repaired)", done.stdout + done.stderr)
+
+    configure("sitemap-guard", "sitemap-guard-site")
+    subprocess.run([BIN / manager, "install"], check=True)
+    assert commit({"sitemap.xml.gz": packed(document("/a b/"))}) == (1, [("url-unencoded", "")])
+    assert commit(
+        {"sitemap.xml.gz": packed(document("/a/")), "_layouts/sitemap.xml": "---\n---\n"}
+    ) == (0, [])
+
+    project.write({".gitignore": "dist/", "dist/sitemap.xml": ""})
+    whole = subprocess.run(
+        [BIN / manager, "run", "--hook-stage=manual"], capture_output=True, text=True
+    )
+    assert (whole.returncode, "dist/sitemap.xml:1:1: error[file-empty]" in whole.stdout) == (
+        1,
+        True,
+    )
+
+    configure("sitemap-guard-fix")
+    assert commit({"a/sitemap.xml": document("/a b/")}) == (1, [("", "Repaired")])
+    assert commit({}) == (0, [])
+
+
+@posix_only
+def test_the_action(project, checkout, tmp_path):
+    [step] = [step for step in ACTION["runs"]["steps"] if "run" in step]
+    (tmp_path / "script").write_text(step["run"])
+
+    def run(**inputs):
+        values = {f"inputs.{name}": each["default"] for name, each in ACTION["inputs"].items()}
+        values |= {f"inputs.{name.replace('_', '-')}": value for name, value in inputs.items()}
+        values["steps.python.outputs.python-path"] = "" if "python" in inputs else sys.executable
+        files = {name: tmp_path / name for name in ("GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY")}
+        files["GITHUB_OUTPUT"].write_text("")
+        environment = {
+            name: values[expression.strip("${} ")] for name, expression in step["env"].items()
+        }
+        environment |= files | {"GITHUB_ACTION_PATH": checkout, "RUNNER_TEMP": tmp_path}
+        shell = ["bash", "--noprofile", "--norc", "-e", "-o", "pipefail", tmp_path / "script"]
+        done = subprocess.run(shell, env=os.environ | environment, capture_output=True, text=True)
+        outputs = dict(line.split("=") for line in files["GITHUB_OUTPUT"].read_text().split())
+        assert outputs.keys() == ACTION["outputs"].keys()
+        annotations = [
+            (each.get("file"), each["title"]) for _, each, _ in commands(done.stdout + done.stderr)
+        ]
+        return done.returncode, annotations, " ".join(outputs.values())
+
+    shadows = {f"{name}.py": "raise SystemExit(9)" for name in ("venv", "yaml", "sitemap_guard")}
+    project.commit(
+        shadows | {"my site/a/sitemap.xml": document("/a b/"), "-b/sitemap.xml": document("/#b")}
+    )
+    broken, warned = ("my site/a/sitemap.xml", "url-unencoded"), ("-b/sitemap.xml", "url-fragment")
+    assert run() == (1, [warned, broken], "1 1 2 2")
+    assert run(working_directory="my site", paths="**/*.xml\n\n", primary_mirror=HOME) == (
+        1,
+        [broken],
+        "1 0 1 1",
+    )
+    assert run(paths="-b", python=sys.executable, report="sarif:a.sarif") == (
+        0,
+        [warned],
+        "0 1 1 1",
+    )
+    assert run(paths="-b", strict="True") == (1, [warned], "0 1 1 1")
+    assert run(compare="HEAD", new_only="true", rules="element-order=error") == (0, [], "0 0 2 2")
+    for mistake in ({"paths": "$(touch pwned)*"}, {"strict": "yes"}, {"config": "none.yaml"}):
+        assert run(**mistake) == (2, [(None, "sitemap-guard")], "0 0 0 0")
+    assert project.git("status", "--short").stdout == "?? a.sarif\n"
+    assert project.git("-C", checkout, "status", "--short", "--ignored").stdout == ""
+
+
+def test_every_input_reaches_the_command():
+    from sitemap_guard.command import action
+
+    handled = {
+        *action.VALUES,
+        *action.SWITCHES,
+        *action.LISTS,
+        "paths",
+        "working-directory",
+        "python",
+    }
+    assert ACTION["inputs"].keys() == handled
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "zizmor --offline action.yml .github/workflows/ci.yml",
+        "check-jsonschema --builtin-schema vendor.github-actions action.yml",
+        "check-jsonschema --builtin-schema vendor.github-workflows .github/workflows/ci.yml",
+        "pre-commit validate-manifest .pre-commit-hooks.yaml",
+    ],
+)
+def test_other_tools_accept_our_manifests(words):
+    tool, *arguments = words.split()
+    assert subprocess.run([BIN / tool, *arguments], cwd=PROJECT).returncode == 0
+
+
+@pytest.mark.parametrize("origin", ["wheel", "git"])
+def test_it_works_outside_the_checkout(project, checkout, tmp_path, origin):
+    pip = [sys.executable, "-m", "pip", "--quiet"]
+    package = f"git+{checkout.as_uri()}"
+    if origin == "wheel":
+        subprocess.run([*pip, "wheel", "--no-deps", "--wheel-dir", tmp_path, checkout], check=True)
+        [package] = tmp_path.glob("*.whl")
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "env"], check=True)
+    subprocess.run([*pip, "--python", tmp_path / "env", "install", package], check=True)
+    project.write(document("/a b/"))
+    done = subprocess.run(
+        [tmp_path / "env" / BIN.name / "sitemap-guard"], capture_output=True, text=True
+    )
+    assert (done.returncode, "error[url-unencoded]" in done.stdout) == (1, True)
+    assert list((tmp_path / "env").rglob("sitemap_guard/py.typed"))

@@ -1,0 +1,227 @@
+"""Real servers on loopback, and who may be asked."""
+
+import gzip
+import ssl
+import time
+
+import pytest
+import trustme
+from documents import HOME, MIRRORED, document, html, index, packed
+from server import Server
+
+from sitemap_guard.reading import http
+
+
+def online(project, server, *paths, options=()):
+    content = document(*(server.url + path for path in paths))
+    return project.check(content, "--online", "--primary-mirror", server.url, *options)
+
+
+def moved(target):
+    return 301, {"Location": target}, ""
+
+
+def test_nothing_is_requested_unless_asked(project, bystander):
+    files = {
+        "sitemap.xml": index(f"{bystander.url}/a.xml"),
+        "sitemap-b.xml": document(bystander.url),
+    }
+    assert project.check(files, "--primary-mirror", bystander.url).findings == []
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", "localhost"])
+def test_a_config_cannot_aim_at_a_private_host(project, bystander, host):
+    mirror = bystander.url.replace("127.0.0.1", host)
+    run = project.check(document(mirror), "--online", config=f"primary-mirror: {mirror}")
+    assert run.status == 2
+    assert "only when the command line names it" in run.err
+
+
+def test_nor_at_a_name_that_resolves_to_one(project, bystander, monkeypatch):
+    resolve = http.socket.getaddrinfo
+    monkeypatch.setattr(
+        http.socket, "getaddrinfo", lambda _, *a, **k: resolve("127.0.0.1", *a, **k)
+    )
+    mirror = bystander.url.replace("127.0.0.1", "shop.example.uz")
+    assert (
+        project.check(document(mirror), "--online", config=f"primary-mirror: {mirror}").status == 2
+    )
+
+
+def test_no_list_or_redirect_leads_to_another_server(project, server, bystander):
+    server.routes = {
+        "/sitemap.xml": index(
+            f"{server.url}/away.xml", f"{bystander.url}/b.xml", f"{server.url}/c.xml"
+        ),
+        "/away.xml": moved(f"{bystander.url}/a.xml"),
+        "/c.xml": document(f"{bystander.url}/a/", f"{server.url}/b/"),
+        "/b/": moved(bystander.url),
+        "/robots.txt": f"Sitemap: {bystander.url}/sitemap.xml",
+    }
+    run = project.check(None, f"{server.url}/sitemap.xml", "--online", "--rule=mirror-mismatch=off")
+    assert run.each("rule") == ["page-redirect", "sitemap-unreachable"]
+
+
+def test_online_needs_a_mirror(project, bystander):
+    run = project.check(document(bystander.url), "--online")
+    assert (run.status, "needs primary-mirror" in run.err) == (2, True)
+
+
+def test_a_fetched_sitemap(project, server):
+    child = document(f"{server.url}/maps/a b", f"{server.url}/c")
+    server.routes = {
+        "/robots.txt": f"Sitemap: {server.url}/old.xml",
+        "/old.xml": moved("/new.xml"),
+        "/new.xml": index(f"{server.url}/maps/a.xml.gz", f"{server.url}/loop.xml"),
+        "/maps/a.xml.gz": (200, {"Content-Encoding": "gzip"}, packed(child)),
+        "/loop.xml": moved("/loop.xml"),
+    }
+    assert project.check(None, server.url).findings == [
+        f"{server.url}/maps/a.xml.gz:3 url-unencoded",
+        f"{server.url}/maps/a.xml.gz:4 url-outside-folder",
+        f"{server.url}/old.xml:4 sitemap-unreachable",
+    ]
+    assert server.requests.count("/loop.xml") == 6
+
+
+@pytest.mark.parametrize(
+    ("headers", "expected"),
+    [
+        ({"X-Robots-Tag": "bingbot: noindex, nofollow"}, []),
+        ({"X-Robots-Tag": "max-image-preview:none"}, []),
+        ({"X-Robots-Tag": "bingbot: all, googlebot: nofollow, NONE"}, ["3 page-noindex"]),
+        ({"Link": '</a.css>; rel=preload, </a/>; rel="canonical"'}, []),
+        (
+            {"Link": '</b/>; rel="canonical"', "Content-Type": "application/pdf"},
+            ["3 page-not-canonical"],
+        ),
+    ],
+)
+def test_headers(project, server, headers, expected):
+    server.routes["/a/"] = 200, headers, html()
+    assert online(project, server, "/a/").findings == expected
+
+
+def test_a_packed_page_and_a_polite_request(project, server):
+    agents = []
+
+    def page(handler):
+        agents.append(handler.headers["User-Agent"])
+        return 200, {"Content-Encoding": "gzip"}, packed(html("<meta name=robots content=none>"))
+
+    server.routes["/%D1%87/"] = page
+    assert online(project, server, "/ч/").each("rule") == ["page-noindex", "url-unencoded"]
+    assert agents == ["sitemap-guard/1.0.0"]
+
+
+def test_retries_honour_retry_after(project, server):
+    times, answers = [], iter([(429, {"Retry-After": "1"}, ""), None, html()])
+    server.routes["/a/"] = lambda _: times.append(time.monotonic()) or next(answers)
+    server.routes["/b/"] = 500, {"Retry-After": "0"}, ""
+    assert online(project, server, "/a/", "/b/", "/c/").findings == [
+        "4 page-status",
+        "5 page-status",
+    ]
+    assert [server.requests.count(f"/{name}/") for name in "abc"] == [3, 3, 1]
+    assert times[1] - times[0] >= 1
+
+
+def streaming(start, repeated, pause=0):
+    def answer(handler):
+        handler.wfile.write(start)
+        for _ in range(5000):
+            handler.wfile.write(repeated)
+            time.sleep(pause)
+
+    return answer
+
+
+@pytest.mark.parametrize("start", [b"HTTP/1.0 200 OK\r\n\r\n<head>", b"HTTP/1.0 200 OK\r\nA: "])
+def test_a_dripping_answer_ends(project, server, monkeypatch, start):
+    monkeypatch.setattr(http, "DEADLINE", 0.5)
+    server.routes["/a/"] = streaming(start, b"a", 0.02)
+    assert online(project, server, "/a/").each("message") == [
+        "Page gives no whole answer within 0.5 s"
+    ]
+
+
+def test_endless_answers_end(project, server):
+    server.routes["/a/"] = streaming(b"HTTP/1.0 200 OK\r\n\r\n<head>", b" " * 65536)
+    assert online(project, server, "/a/").findings == []
+    packed_start = b"HTTP/1.0 200 OK\r\nContent-Encoding: gzip\r\n\r\n"
+    server.routes["/sitemap.xml"] = streaming(packed_start, gzip.compress(b" " * (1 << 20)))
+    assert project.check(None, f"{server.url}/sitemap.xml").each("rule") == [
+        "file-too-large",
+        "input-limit",
+    ]
+
+
+def test_a_sitemap_that_is_cut_off_is_unreachable(project, server):
+    server.routes["/sitemap.xml"] = 200, {"Content-Length": 9999}, document(server.url)
+    assert project.check(None, f"{server.url}/sitemap.xml").each("rule") == ["sitemap-unreachable"]
+
+
+def test_a_site_that_refuses_gets_one_message(project, server):
+    server.default = 403, {}, ""
+    run = online(project, server, *(f"/{n}p/" for n in range(200)))
+    assert (run.status, run.out, run.err.count("\n")) == (2, "", 1)
+    assert "is refusing the checker" in run.err
+    assert len(server.requests) < 30
+
+
+@pytest.mark.parametrize(
+    ("robots", "expected"),
+    [
+        ((403, {}, ""), []),
+        (html(), []),
+        ((503, {"Retry-After": "0"}, ""), ["page-status"]),
+        ("User-agent: *\nDisallow: /", ["robots-no-sitemap", "robots-blocked"]),
+        ("Sitemap: {}/gone.xml", ["robots-sitemap-url"]),
+    ],
+)
+def test_robots(project, server, robots, expected):
+    robots = robots.format(server.url) if isinstance(robots, str) else robots
+    server.routes = {"/robots.txt": robots, "/": html()}
+    assert online(project, server, "/").each("rule") == expected
+
+
+def test_the_sample_is_even_and_said_to_be_one(project, server):
+    server.default = html()
+    run = online(project, server, *(f"/{n}/" for n in range(100)), options=["--max-pages=4"])
+    assert sorted(server.requests) == ["/0/", "/25/", "/50/", "/75/", "/robots.txt"]
+    assert "96 of 100 pages online; 4 were requested (--max-pages)" in run.report["not_checked"]
+
+
+@pytest.mark.parametrize("implied", [False, True])
+def test_a_preview_stands_in_for_the_mirror(project, server, implied):
+    files = {"sitemap.xml": index("/a.xml"), "a.xml": document("/a/", "/b/")}
+    server.routes = {f"/{name}": content for name, content in files.items()} | {
+        "/robots.txt": "User-agent: *\nDisallow: /",
+        "/a/": (
+            200,
+            {"X-Robots-Tag": "noindex"},
+            html(f"<link rel=canonical href={server.url}/a/>"),
+        ),
+        "/b/": moved("/c/"),
+    }
+    arguments = [f"{server.url}/sitemap.xml"] if implied else ["--preview", server.url]
+    run = project.check(files, "--online", *arguments, config=MIRRORED)
+    assert run.each("rule", "suggestion") == [("page-redirect", f"{HOME}/c/")]
+
+
+def test_a_proxy_is_used(project, server, bystander, monkeypatch):
+    monkeypatch.setenv("http_proxy", server.url)
+    server.routes[f"{bystander.url}/sitemap.xml"] = document(f"{bystander.url}/#a")
+    assert project.check(None, f"{bystander.url}/sitemap.xml").each("rule") == ["url-fragment"]
+
+
+def test_tls_is_verified(project, monkeypatch):
+    authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    with Server(context) as secure:
+        secure.routes["/sitemap.xml"] = document(secure.url)
+        [message] = project.check(None, f"{secure.url}/sitemap.xml").each("message")
+        assert "certificate verify failed" in message
+        authority.cert_pem.write_to_path("authority.pem")
+        monkeypatch.setenv("SSL_CERT_FILE", "authority.pem")
+        assert project.check(None, f"{secure.url}/sitemap.xml").findings == []

@@ -1,0 +1,121 @@
+"""Pages in the built folder."""
+
+import io
+import os
+
+import pytest
+from documents import BUILT, HOME, document, entry, html, posix_only, versions
+
+from sitemap_guard.reading.page import Page
+
+NOINDEX = '<meta name="robots" content="noindex">'
+
+
+def check(project, pages, *entries, config=BUILT):
+    files = {f"public/{name}": content for name, content in pages.items()}
+    return project.check(files | {"public/sitemap.xml": document(*entries)}, config=config)
+
+
+@pytest.mark.parametrize(
+    ("path", "file", "found"),
+    [
+        ("/a", "a.html", True),
+        ("/a", "a/index.htm", True),
+        ("/a/?b=c", "a/index.html", True),
+        ("/%D1%87%20%23.pdf", "ч #.pdf", True),
+        (HOME, "index.html", True),
+        ("/a/", "a.html", False),
+        ("/A/", "a/index.html", False),
+        ("/a/", "a/b.html", False),
+        ("/a%2Fb.html", "a/b.html", False),
+        ("/%2e%2e/b.html", "../b.html", False),
+        ("/a%00.html", "a", False),
+    ],
+)
+def test_which_file_a_url_stands_for(project, path, file, found):
+    assert check(project, {file: html()}, path).each("rule") == ([] if found else ["page-missing"])
+
+
+@posix_only
+def test_a_link_out_of_the_site_is_no_page(project):
+    project.write({"secret/index.html": html(NOINDEX), "public/real/index.html": html()})
+    os.symlink("../secret", "public/out")
+    os.symlink("real", "public/in")
+    assert check(project, {}, "/out/", "/in/").findings == ["public/sitemap.xml:3 page-missing"]
+
+
+@pytest.mark.parametrize(
+    ("head", "expected"),
+    [
+        (f"<script>'{NOINDEX}'</script><!--{NOINDEX}-->", []),
+        (f"</head><body>{NOINDEX}", []),
+        ('<meta name="bingbot" content="noindex">', []),
+        ('<meta name=robots content="max-image-preview: none">', []),
+        ('<meta http-equiv=refresh content="5; url=/b/">', []),
+        ('<meta http-equiv=refresh content="30">', []),
+        ('<noscript><meta http-equiv=refresh content="0;url=/b/"></noscript>', []),
+        ('<link rel=canonical href="HTTPS://EXAMPLE.UZ/%61/#top">', []),
+        ('<base href="/a/x"><link rel=canonical href=./>', []),
+        ('<meta content="a > b"><META NAME=Yandex CONTENT=none>', [("page-noindex", None)]),
+        (f"<style>{' ' * 50_000}</style>{NOINDEX}", [("page-noindex", None)]),
+        ("<link href='/a' rel='Canonical'>", [("page-not-canonical", f"{HOME}/a")]),
+        (
+            "<link rel=canonical href=?a&copy=1&amp;b>",
+            [("page-not-canonical", f"{HOME}/a/?a&copy=1&b")],
+        ),
+        (
+            f"""{NOINDEX}<meta http-equiv="Refresh" content="0;URL='../b/'">""",
+            [("page-redirect", f"{HOME}/b/")],
+        ),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_the_head(project, head, expected):
+    assert (
+        check(project, {"a/index.html": html(head)}, "/a/").each("rule", "suggestion") == expected
+    )
+
+
+def test_a_page_in_a_legacy_charset(project):
+    page = html('<meta charset="windows-1251"><link rel=canonical href="/ч/">').encode("cp1251")
+    assert check(project, {"ч/index.html": page}, "/%D1%87/").findings == []
+
+
+def test_the_body_is_not_read():
+    stream = io.BytesIO(html(NOINDEX).encode() + b"<p>" * 100_000)
+    Page().read_head(stream.read)
+    assert stream.tell() == 8192
+
+
+def test_a_feed_is_no_language_version(project):
+    head = '<link rel=alternate type="application/rss+xml" hreflang=uz href=/feed.xml>'
+    assert (
+        check(project, {"a/index.html": html(head)}, entry("/a/", versions("uz /a/"))).findings
+        == []
+    )
+
+
+def test_a_typed_html_alternate_is_one(project):
+    head = '<link rel=alternate type="text/html" hreflang=uz href=/a/>'
+    run = check(project, {"a/index.html": html(head)}, entry("/a/", versions("uz /a/")))
+    assert run.each("rule") == ["hreflang-two-sources"]
+
+
+def test_with_no_mirror_the_pages_show_the_base(project):
+    config = "site-root: public\ncheck-pages: true"
+    run = check(
+        project,
+        {"index.html": "", "a/index.html": ""},
+        "/shop/",
+        "/shop/a/",
+        "/shop/b/",
+        config=config,
+    )
+    assert run.findings == ["public/sitemap.xml:5 page-missing"]
+
+
+def test_unlisted_pages(project):
+    pages = {"index.html": "", "404.html": "", "a.html": html(NOINDEX), "b/index.html": ""}
+    pages["copy.html"] = html('<link rel=canonical href="/">')
+    run = check(project, pages, "/", config=BUILT + "rules: {page-unlisted: on}")
+    assert run.each("path", "url") == [("public/b/index.html", f"{HOME}/b/")]

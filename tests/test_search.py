@@ -1,0 +1,113 @@
+import os
+import re
+from pathlib import Path
+
+import pytest
+import yaml
+from documents import BUILT, clip, document, entry, index, packed, posix_only
+
+from sitemap_guard.reading.search import SITEMAP_NAME
+
+SOUND = document("/a/")
+TAKEN = [
+    "a/sitemap.txt",
+    "b/Post-SITEMAP2.XML",
+    "c/sitemap.xml.gz",
+    "d/__sitemap__/en.xml",
+    "e/sitemaps/1.xml",
+]
+LEFT = [
+    "sitemap.xsl",
+    "my-sitemap.txt",
+    "sitemap.xml.j2",
+    "sitemap-lib/pom.xml",
+    "sitemaps/a/b.xml",
+]
+NOT_ENTERED = [".cache", "node_modules", "a/vendor", "env"]
+
+
+def checked(run):
+    return [file["path"] for file in run.report["files"]]
+
+
+def test_what_a_search_takes(project):
+    files = dict.fromkeys([*TAKEN, *LEFT, *(f"{each}/sitemap.xml" for each in NOT_ENTERED)], SOUND)
+    assert checked(project.check(files | {"env/pyvenv.cfg": "", ".gitignore": "b/"})) == TAKEN
+
+
+def test_the_hooks_take_the_same_names():
+    hooks = yaml.safe_load((Path(__file__).parent.parent / ".pre-commit-hooks.yaml").read_text())
+    assert [hook.get("files") for hook in hooks] == [SITEMAP_NAME, SITEMAP_NAME, None]
+    assert [name for name in TAKEN + LEFT if re.search(SITEMAP_NAME, name)] == TAKEN
+
+
+@pytest.mark.parametrize(
+    ("content", "reason"),
+    [
+        ("---\r\n---\r\n" + SOUND, "template"),
+        (document("<!---->{%- for page in pages %}"), "template"),
+        ('{{ printf "<?xml?>" | safeHTML }}' + SOUND, "template"),
+        (document("<?php foreach ($a as $b): ?>"), "template"),
+        (document("<!---->{{#each pages}}"), "template"),
+        ('<?xml version="1.0"?>\n<siteMap xmlns="urn:asp"><node/></siteMap>', "foreign"),
+        (document("/{{ slug }}/"), None),
+        (document(entry("/a/", clip(title="{% for %}", description="<![CDATA[<?php ?>]]>"))), None),
+        ("<URLSET/>", None),
+        ('<urls xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"/>', None),
+        ("<broken", None),
+        ("", None),
+    ],
+)
+def test_what_is_skipped(project, content, reason):
+    run = project.check({"my-sitemap.xml": content}, "--skip-foreign", "my-sitemap.xml")
+    assert run.report["skipped"] == (
+        [{"path": "my-sitemap.xml", "reason": reason}] if reason else []
+    )
+    assert checked(run) == ([] if reason else ["my-sitemap.xml"])
+    assert run.status == 0 or not reason
+
+
+def test_what_would_be_served_is_never_skipped(project):
+    files = {"sitemap.xml": index("/sitemap-a.xml"), "sitemap-a.xml": "<a/>"}
+    run = project.check(files)
+    assert (run.findings, run.report["skipped"]) == (["sitemap-a.xml:1 root-element"], [])
+    run = project.check({"public/sitemap-b.xml": "<a/>"}, config=BUILT)
+    assert run.findings == ["public/sitemap-b.xml:1 root-element"]
+
+
+def test_a_twin_is_checked_once_whichever_name_the_index_uses(project):
+    child = document("/a b/")
+    files = {"sitemap.xml": index("/sitemap-a.xml.gz"), "sitemap-a.xml": child}
+    run = project.check(files | {"sitemap-a.xml.gz": packed(child)})
+    assert run.findings == ["sitemap-a.xml:3 url-unencoded"]
+    assert run.report["skipped"] == [{"path": "sitemap-a.xml.gz", "reason": "twin"}]
+
+
+def test_a_stale_twin_is_noticed_from_the_plain_file(project):
+    files = {"sitemap.xml": SOUND, "sitemap.xml.gz": packed(document("/a b/"))}
+    assert project.check(files, "sitemap.xml").findings == ["sitemap.xml.gz:1 gzip-twin"]
+
+
+@posix_only
+def test_no_link_leads_out_of_the_repository(project):
+    project.write({"../outside/sitemap.xml": "<", "a/sitemap.xml": SOUND})
+    os.symlink("../outside", "out")
+    os.symlink("../outside/sitemap.xml", "sitemap.xml")
+    os.symlink(".", "a/loop")
+    os.symlink("a", "b")
+    os.symlink("sitemap-2.xml", "sitemap-2.xml")
+    os.mkfifo("sitemap-pipe.xml")
+    run = project.check()
+    assert (run.status, checked(run)) == (0, ["a/sitemap.xml"])
+
+
+def test_one_unreadable_file_does_not_stop_the_others(project):
+    run = project.check(document("/a b/"), "gone.xml", "sitemap.xml", "./sitemap.xml")
+    assert (run.status, run.findings) == (2, ["3 url-unencoded"])
+    assert run.err.startswith("sitemap-guard: cannot read gone.xml: ")
+
+
+def test_finding_nothing_is_a_failure(project):
+    run = project.run()
+    assert (run.status, run.out) == (2, "")
+    assert "no sitemap found" in run.err

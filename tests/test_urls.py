@@ -1,0 +1,152 @@
+import pytest
+from documents import HOME, MIRRORED, document, element, entry, index
+
+
+def listing(*urls):
+    return document(*(element("url", element("loc", each)) for each in urls))
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        HOME,
+        f"{HOME}?page=2",
+        "HTTPS://Example.UZ:443/a",
+        f"{HOME}/%d1%87%E9",
+        f"{HOME}/a[1]|b?c={{d}}`\\",
+        f"{HOME}/100%25/",
+        f"{HOME}/go?to=https://example.uz/a//b",
+        f"{HOME}/errors/404/",
+        f"{HOME}/.well-known/a..b",
+        f"{HOME}/?session=spring&amp;sid=4",
+        "https://8.8.8.8/",
+        "https://my_blog.example.uz./",
+    ],
+)
+def test_sound_urls(project, address):
+    assert project.check(listing(address)).findings == []
+
+
+@pytest.mark.parametrize(
+    ("address", "rule", "suggestion"),
+    [
+        ("/a b", "url-not-absolute", None),
+        ("undefined/a", "url-not-absolute", None),
+        ("example.uz/ч", "url-not-absolute", f"{HOME}/%D1%87"),
+        ("//example.uz/a", "url-not-absolute", f"{HOME}/a"),
+        ("https:/example.uz/a", "url-not-absolute", f"{HOME}/a"),
+        ("localhost:4000/a", "url-not-absolute", None),
+        ("mailto:tea", "url-malformed", None),
+        ("ftp://example.uz/a", "url-malformed", None),
+        ("https:///a", "url-malformed", None),
+        ("https://undefined/a", "url-malformed", None),
+        ("https://exa mple.uz/", "url-malformed", None),
+        ("https://example.uz:99999/", "url-malformed", None),
+        ("https://300.1.1.1/", "url-malformed", None),
+        (f"https://{HOME}/a", "url-malformed", f"{HOME}/a"),
+        (f"{HOME}/{HOME}/a", "url-malformed", f"{HOME}/a"),
+        (f"{HOME}/shop/{HOME}/shop/a", "url-malformed", f"{HOME}/shop/a"),
+        ("http://192.168.0.4/a b", "url-local-host", None),
+        ("http://[::1]:8000/", "url-local-host", None),
+        ("http://0.0.0.0:4000/", "url-local-host", None),
+        ("https://shop.test/", "url-local-host", None),
+        (f"{HOME}/100%/?q=a b", "url-unencoded", f"{HOME}/100%25/?q=a%20b"),
+        (f"{HOME}/{{{{ slug }}}}", "url-unencoded", None),
+        (f"{HOME}/a\nb", "url-unencoded", None),
+        ("https://faß.de/", "url-unicode-host", "https://xn--fa-hia.de/"),
+        ("https://ПРИМЕР.рф/", "url-unicode-host", "https://xn--e1afmkfd.xn--p1ai/"),
+        (f"{HOME}/?a&amp;amp;b", "url-double-encoded", f"{HOME}/?a&b"),
+        (f"{HOME}/%25D1%2587", "url-double-encoded", f"{HOME}/%D1%87"),
+        (f"{HOME}/a#ч", "url-fragment", f"{HOME}/a"),
+        (f"{HOME}/?a=1&amp;UTM_source=x", "url-tracking-parameter", f"{HOME}/?a=1"),
+        (f"{HOME}/a;jsessionid=1", "url-tracking-parameter", f"{HOME}/a"),
+        (f"{HOME}/a/../b//c/", "url-odd-path", f"{HOME}/b/c/"),
+        (f"{HOME}/404/", "url-error-page", None),
+        ("https://blog.example.org/", "url-placeholder-host", None),
+    ],
+)
+def test_one_finding_with_the_right_value(project, address, rule, suggestion):
+    assert project.check(listing(address)).each("rule", "suggestion") == [(rule, suggestion)]
+
+
+@pytest.mark.parametrize(
+    ("address", "words", "suggestion", "repairable"),
+    [
+        ("http://example.uz/a b", "uses http for https", f"{HOME}/a%20b", True),
+        ("https://www.example.uz/a", "has www", f"{HOME}/a", True),
+        ("https://example.uz:8443/a", "has another port", None, False),
+        ("http://localhost:1313/a", "is on a local host", f"{HOME}/a", False),
+        ("https://uz/a", "is on a parent domain", None, False),
+        ("https://example.kz/a", "is on another host", None, False),
+    ],
+)
+def test_a_mismatch_says_which(project, address, words, suggestion, repairable):
+    run = project.check(listing(address), config=MIRRORED)
+    assert run.each("rule", "message", "suggestion", "repairable") == [
+        ("mirror-mismatch", f"URL {words}; the site is {HOME}", suggestion, repairable)
+    ]
+
+
+def test_a_rule_that_is_off_hides_no_other(project):
+    content = listing("http://example.uz/a b", "/c#d")
+    off = ["--rule=mirror-mismatch=off", "--rule=url-not-absolute=off"]
+    assert project.check(content, *off, config=MIRRORED).findings == [
+        "3 url-unencoded",
+        "4 url-fragment",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        (HOME, f"{HOME}/", ["4 url-duplicate"]),
+        ("/a/", "/a", ["4 url-duplicate"]),
+        ("/a/?b", "/a?b", ["4 url-duplicate"]),
+        ("/~a", "/%7ea", ["4 url-duplicate"]),
+        ("/%D1%87", "/ч", ["4 url-duplicate", "4 url-unencoded"]),
+        ("/a%2Fb", "/a/b", []),
+        ("/a", "/A", []),
+        ("/?a=/", "/?a=", []),
+    ],
+)
+def test_what_counts_as_the_same_url(project, first, second, expected):
+    assert project.check(document(first, second)).findings == expected
+
+
+def test_the_commonest_origin_wins_wherever_it_stands(project):
+    late = [f"/p{n}" for n in range(4000)]
+    run = project.check(document("http://example.uz/a", *late))
+    assert run.each("rule", "line", "suggestion") == [("mirror-mixed", 3, f"{HOME}/a")]
+
+
+def test_media_may_be_anywhere_but_on_a_local_host(project):
+    hosts = ["https://cdn.example.kz", f"{HOME}/resize/{HOME}", "http://localhost"]
+    images = (element("image:image", element("image:loc", f"{host}/a.jpg")) for host in hosts)
+    content = document(*(entry(f"/{n}", image) for n, image in enumerate(images)))
+    assert project.check(content, config=MIRRORED).findings == ["5 url-local-host"]
+
+
+@pytest.mark.parametrize(
+    ("style", "expected"),
+    [
+        ("always", [f"{HOME}/shop/v3.1.0/?a", f"{HOME}/shop/st.-petersburg/"]),
+        ("never", [f"{HOME}/shop/tea"]),
+    ],
+)
+def test_trailing_slash(project, style, expected):
+    paths = ["/shop", "/shop/v3.1.0?a", "/shop/st.-petersburg", "/shop/tea/", "/shop/menu.PDF"]
+    config = f"primary-mirror: {HOME}/shop/\ntrailing-slash: {style}"
+    assert project.check(document(*paths), config=config).each("suggestion") == expected
+
+
+def test_an_index_has_no_slash_style(project):
+    assert project.check(index("/maps/posts"), "--trailing-slash=always").findings == []
+
+
+@pytest.mark.parametrize("login", ["user:hunter2", "hunter2", "user:hunter2/x", "a@b:hunter2"])
+@pytest.mark.parametrize("style", ["text", "json", "github", "sarif"])
+def test_a_password_is_never_printed(project, login, style):
+    project.write(document(entry(f"https://{login}@example.uz/a", element("priority", "0,5"))))
+    run = project.run(f"--format={style}", "--diff")
+    assert "url-malformed" in run.out
+    assert "hunter2" not in run.out + run.err
