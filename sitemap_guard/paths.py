@@ -33,6 +33,16 @@ def relative(path: str, folder: str | None = None) -> str:
         return path.replace(os.sep, "/")
 
 
+def as_path(text: str) -> str:
+    """Text as a name on disk. Names are UTF-8 there, whatever the locale makes of them."""
+    return text if text.isascii() else os.fsdecode(text.encode(errors="surrogateescape"))
+
+
+def as_text(path: str) -> str:
+    """The reverse of `as_path`."""
+    return path if path.isascii() else os.fsencode(path).decode(errors="surrogateescape")
+
+
 def names_in(folder: str) -> list[str]:
     """What a folder holds, sorted; nothing if it cannot be listed."""
     try:

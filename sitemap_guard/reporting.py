@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from .catalog import RULES
 from .checking.findings import Findings
+from .paths import as_text
 from .reading.document import open_document
 from .reading.locator import Place, locate
 from .reading.pieces import Lines, cut
@@ -23,7 +24,7 @@ def build_report(survey: Survey, record: Record) -> Report:
         each.source.name: each for each in survey.sitemaps() if each.reported
     } | record.subjects
     for name, sitemap in sorted(subjects.items()):
-        path = mask(name)
+        path = mask(name) if sitemap.source.spooled else as_text(name)
         if sitemap.reported and (outcome := sitemap.outcome):
             files.append(File(path, outcome.kind, outcome.entries, outcome.size))
         if (found := sitemap.findings) and found.counts:
@@ -41,7 +42,7 @@ def build_report(survey: Survey, record: Record) -> Report:
                 )
                 for rule, total in sorted(found.counts.items())
             ]
-    skipped = [Skipped(*each) for each in sorted(survey.skipped.items())]
+    skipped = [Skipped(as_text(name), why) for name, why in sorted(survey.skipped.items())]
     return Report(files, skipped, findings, counts, [mask(each) for each in record.not_checked])
 
 

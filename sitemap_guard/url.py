@@ -20,7 +20,7 @@ _MEANINGFUL_ESCAPE = "%(00|2[356BFbf]|3[BDFbdf])"
 # A password that was pasted in may hold a slash or a space. A port, unlike it, is all digits.
 _LOGIN = (
     r"(?:(?<=://)[^\s/?#<>@]*@"
-    r"|(?:(?<=:/)|(?<=//)|^)[^\s/:@]{0,200}:(?!\d*[/\s])[^\r\n<>]{0,200}?@)"
+    r"|(?:(?<=:/)|(?<=//)|^(?=\S*$))[^\s/:@]{0,200}:(?!\d*[/\s])[^\r\n<>]{0,200}?@)"
     r"(?:[^\s/<>@]{0,200}@)*"
 )
 

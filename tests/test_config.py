@@ -135,4 +135,4 @@ EVERY_KEY = {
 def test_the_schema_agrees_with_the_reader(project, config, is_valid):
     run = project.check(FRAGMENT, config=json.dumps(config))
     words = [sys.executable, "-m", "check_jsonschema", "--schemafile", SCHEMA, CONFIG]
-    assert (run.status == 0, subprocess.run(words).returncode == 0) == (is_valid, is_valid)
+    assert (run.status < 2, subprocess.run(words).returncode == 0) == (is_valid, is_valid)

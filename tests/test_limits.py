@@ -28,6 +28,7 @@ ENDLESS = {
     "white space": lambda: " " * 20 * MIB,
     "two values": lambda: "<url>" + element("a", "x" * 5 * MIB) * 2 + "</url></urlset>",
     "elements": lambda: "<url>" + "<a/>" * 2 * MIB,
+    "just too many elements": lambda: "<url>" + "<a/>" * 50_000 + "</url></urlset>",
     "open nesting": lambda: "<a>" * 2 * MIB,
     "short open nesting": lambda: "<a>" * 40,
     "closed nesting": lambda: "<a>" * 32 + "</a>" * 32 + "</urlset>",

@@ -71,6 +71,10 @@ FAULTY = {
     "wrong root hides the rest": ("\n<urls><a>&</b>", ["2 root-element"]),
     "closed entry before the cut": (document(LATE)[:-10], ["3 priority-invalid", "4 xml-syntax"]),
     "entry that is cut": (document(LATE)[:-15], ["3 xml-syntax"]),
+    "nothing after the stop": (
+        SOUND.replace("?>", "?><?style?>") + "junk &",
+        ["6 xml-syntax"],
+    ),
     "version": (SOUND.replace('"1.0"', '"2.0"'), ["1 xml-syntax"]),
     "attribute prefix": (
         SOUND.replace("<urlset", '<urlset xsi:type="a"'),
@@ -118,7 +122,9 @@ def test_faulty_files(project, content, expected):
     ],
 )
 def test_a_syntax_error_is_put_in_plain_words(project, content, message):
-    assert project.check(content).each("rule", "message") == [("xml-syntax", message)]
+    assert project.check(content, "sitemap.xml").each("rule", "message") == [
+        ("xml-syntax", message)
+    ]
 
 
 def test_columns_count_characters_across_pieces_and_mends(project):

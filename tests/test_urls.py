@@ -143,7 +143,10 @@ def test_an_index_has_no_slash_style(project):
     assert project.check(index("/maps/posts"), "--trailing-slash=always").findings == []
 
 
-@pytest.mark.parametrize("login", ["user:hunter2", "hunter2", "user:hunter2/x", "a@b:hunter2"])
+@pytest.mark.parametrize(
+    "login",
+    ["user:hunter2", "hunter2", "user:hunter2/x", "a@b:hunter2", "a:b hunter2", "hunter2" * 99],
+)
 @pytest.mark.parametrize("style", ["text", "json", "github", "sarif"])
 def test_a_password_is_never_printed(project, login, style):
     project.write(document(entry(f"https://{login}@example.uz/a", element("priority", "0,5"))))

@@ -36,14 +36,14 @@ jobs:
         with:
           persist-credentials: false
       - name: The sound example passes
-        uses: ./
+        uses: ./ # zizmor: ignore[self-repository]
         with:
           working-directory: examples/site
           strict: true
       - name: The broken example fails
         id: broken
         continue-on-error: true
-        uses: ./
+        uses: ./ # zizmor: ignore[self-repository]
         with:
           paths: examples/broken
       - shell: bash

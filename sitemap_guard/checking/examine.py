@@ -184,10 +184,8 @@ class _Examination:
             file.tally["versions"] += len(rows.link_rows)
         file.entries += len(batch.entries)
         self._collector.flush()
-        if batch.too_deep is not None:
-            stop = over_limit(f"Elements are nested over {limits.DEPTH} deep")
-            stop.element = run.first + batch.too_deep
-            raise stop
+        if batch.stop:
+            raise batch.stop
 
     def _finish(self, size: int) -> None:
         self._add(whole_file.check_bytes(self._job.source, size))

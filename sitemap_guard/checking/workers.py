@@ -1,6 +1,8 @@
 """Spread tasks over worker processes, where that pays for their start."""
 
 import os
+import signal
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
@@ -35,10 +37,19 @@ def in_workers(
     try:
         with ProcessPoolExecutor(count, initializer=_serve_parent) as pool:
             try:
-                yield from pool.map(function, tasks, chunksize=parcel)
+                # Python would swallow a Ctrl-C that came in the middle of a fork.
+                _hold_signals(True)
+                starts = range(0, len(tasks), parcel)
+                futures = deque(
+                    pool.submit(_all, function, tasks[at : at + parcel]) for at in starts
+                )
+                _hold_signals(False)
+                while futures:
+                    yield from futures.popleft().result()
             except BaseException:
                 for worker in set(multiprocessing.active_children()) - others:
                     worker.kill()
+                _hold_signals(False)
                 raise
     except BrokenExecutor:
         raise CheckError(
@@ -46,10 +57,19 @@ def in_workers(
         ) from None
 
 
+def _all(function: Callable[[T], U], tasks: Sequence[T]) -> list[U]:
+    return list(map(function, tasks))
+
+
+def _hold_signals(hold: bool) -> None:
+    if hasattr(signal, "pthread_sigmask"):
+        how = signal.SIG_BLOCK if hold else signal.SIG_UNBLOCK
+        signal.pthread_sigmask(how, (signal.SIGINT, signal.SIGTERM))
+
+
 def _serve_parent() -> None:
     """Leave Ctrl-C to the parent, and do not outlive it."""
     import multiprocessing
-    import signal
     import threading
 
     def wait_for_parent() -> None:
@@ -59,4 +79,5 @@ def _serve_parent() -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    _hold_signals(False)
     threading.Thread(target=wait_for_parent, daemon=True).start()

@@ -30,7 +30,6 @@ def arguments(environment: Mapping[str, str]) -> Iterator[str]:
     def lines(name: str) -> list[str]:
         return [line.strip() for line in given(name).splitlines() if line.strip()]
 
-    yield "--format=github"
     yield from (f"--{name}={given(name)}" for name in VALUES if given(name))
     for name in SWITCHES:
         if given(name).lower() not in ("true", "false", ""):
@@ -49,6 +48,7 @@ def arguments(environment: Mapping[str, str]) -> Iterator[str]:
 
 
 def run_action() -> int:
+    os.environ["GITHUB_ACTIONS"] = "true"  # picks the format, also for a mistake in an option
     folder = os.environ.get("INPUT_WORKING_DIRECTORY", "").strip() or "."
     try:
         if not os.path.isdir(folder):

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Mapping
 
 from ..errors import CheckError
-from ..paths import ancestors, is_inside, names_in, relative, repository_root
+from ..paths import ancestors, as_path, as_text, is_inside, names_in, relative, repository_root
 from ..settings import Ignores, Settings
 from .globs import Globs
 from .keys import SETTING_KEYS, TOP_KEYS, Layer, read_layer
@@ -69,7 +69,7 @@ class Config:
 
     def _site_root(self, node: Node) -> str:
         path = os.path.normpath(
-            os.path.join(self._folder, str(node.value).replace("\\", "/").replace("\0", ""))
+            os.path.join(self._folder, as_path(str(node.value)).replace("\\", "/"))
         )
         # A pull request can edit the config, and must not get to read the rest of the machine.
         tops = [
@@ -120,7 +120,7 @@ class Config:
             return self.settings(rooted=False)
         matched: tuple[bool, ...] = ()
         if self._exclude or self._overrides:
-            name = relative(path, self._folder)
+            name = as_text(relative(path, self._folder))
             if self._exclude.match(name):
                 return None
             matched = tuple(globs.match(name) for globs, _ in self._overrides)

@@ -87,6 +87,8 @@ class _Converter:
         if depth > _DEEPEST or self._room < 0:
             raise empty.error("this is nested too deep or repeated too often")
         if isinstance(node.value, str):
+            if any(each == "\0" or "\ud800" <= each <= "\udfff" for each in set(node.value)):
+                raise empty.error("this holds an escape that is no character")
             return empty if node.tag.endswith(":null") else Node(node.value.strip(), empty.where)
         if node.id == "sequence":  # type: ignore[attr-defined]
             return Node([self.convert(each, depth + 1) for each in node.value], empty.where)

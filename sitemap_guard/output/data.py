@@ -1,7 +1,6 @@
 """The formats for programs: our own JSON, and SARIF 2.1.0."""
 
 import json
-import os
 from collections.abc import Iterator
 
 from ..catalog import RULES
@@ -91,7 +90,7 @@ def _result(finding: Finding, total: int) -> dict[str, object]:
     # In a SARIF message, brackets make a link and braces a placeholder.
     escapes = {"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{", "}": "}}"}
     location = {
-        "artifactLocation": {"uri": quote(os.fsencode(path))},
+        "artifactLocation": {"uri": quote(path, errors="surrogateescape")},
         "region": {"startLine": finding.line, "startColumn": finding.column},
     }
     return {

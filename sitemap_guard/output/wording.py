@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from ..catalog import RULES
-from ..paths import relative, repository_root
+from ..paths import as_path, as_text, relative, repository_root
 from ..report import Change, Finding, Report
 from ..url import is_url
 
@@ -71,10 +71,9 @@ def repository_path(path: str) -> str | None:
     """A report's path from the repository's root; None if it is no file."""
     if is_url(path) or path == "<stdin>":
         return None
-    absolute = os.path.abspath(path)
-    return relative(
-        absolute, _root_for(os.path.dirname(absolute), os.environ.get("GITHUB_WORKSPACE"))
-    )
+    absolute = os.path.abspath(as_path(path))
+    root = _root_for(os.path.dirname(absolute), os.environ.get("GITHUB_WORKSPACE"))
+    return as_text(relative(absolute, root))
 
 
 @cache

@@ -10,7 +10,7 @@ from .document import Document
 from .feed import Feed, Portion
 from .mending import Flaw, prefixes_in, too_many_flaws
 from .pieces import SIZE, Lines, Piece
-from .source import StopError, over_limit
+from .source import TOO_MANY_ELEMENTS, StopError, over_limit
 from .text import INVALID
 
 _UNBOUND_PREFIX = 27  # expat's XML_ERROR_UNBOUND_PREFIX
@@ -56,8 +56,10 @@ def _xml_runs(document: Document, undeclared: frozenset[str] | None) -> Iterator
     feed = Feed(document, undeclared or frozenset())
     tree = _Tree()
     try:
-        for _ in iterparse(feed, ("pi",), XMLParser(target=tree.builder, encoding="utf-8")):  # type: ignore[call-overload]
-            if feed.fresh:
+        for _, instruction in iterparse(
+            feed, ("pi",), XMLParser(target=tree.builder, encoding="utf-8")
+        ):  # type: ignore[call-overload]
+            if instruction.text == "seam":
                 yield from tree.harvest(feed.fresh, keep_last=True)
                 tree.enforce_limits()
     except (ParseError, StopError) as error:
@@ -65,14 +67,16 @@ def _xml_runs(document: Document, undeclared: frozenset[str] | None) -> Iterator
             raise UndeclaredPrefixError(document) from None
         still_open = tree.open_elements()
         if isinstance(error, StopError):
-            stop = error
+            stop, before = error, 0
         else:
             from .syntax import explain
 
             stop = explain(error, document, undeclared or frozenset(), still_open)
-        yield from tree.harvest(feed.fresh, keep_last=len(still_open) > 1, before=stop.offset)
+            before = stop.offset
+        yield from tree.harvest(feed.fresh, keep_last=len(still_open) > 1, before=before)
         raise stop from None
     yield from tree.harvest(feed.fresh, keep_last=False)
+    tree.enforce_limits()
 
 
 class _Tree:
@@ -100,7 +104,7 @@ class _Tree:
         # A piece has start tags only in its first SIZE characters.
         self._last_size = self._last_size + size if last is self._last else max(0, size - 4 * SIZE)
         self._last = last
-        kept = root[-1:] if keep_last else []
+        kept = root[-1:] if keep_last or self._last_size > limits.ENTRY_BYTES else []
         del root[len(root) - len(kept) :]
         elements = list(root.iter())[1:]
         end = self._first + len(elements)
@@ -127,7 +131,7 @@ class _Tree:
         if self._last_size > limits.ENTRY_BYTES:
             raise over_limit("One entry, or the space between two, is over 8 MiB", self._offset)
         if self._parsed - self._first > limits.ENTRY_ELEMENTS:
-            raise over_limit("One entry has over 50,000 elements", self._offset)
+            raise over_limit(TOO_MANY_ELEMENTS, self._offset)
         if len(self._flaws) > limits.ENTRY_FLAWS:
             raise too_many_flaws(self._offset)
 

@@ -10,9 +10,10 @@ from typing import NamedTuple
 from defusedxml import DTDForbidden
 from defusedxml.ElementTree import DefusedXMLParser
 
+from .. import limits
 from .document import Document
-from .mending import Flaw, declaring, flaws_in, mended
-from .pieces import Piece
+from .mending import Flaw, declaring, flaws_in, mended, too_many_flaws
+from .pieces import SIZE, Piece
 from .source import StopError
 
 # An event for each element would cost a quarter of the parse. So each piece ends in a processing
@@ -30,11 +31,16 @@ def portions(document: Document, undeclared: frozenset[str]) -> Iterator[Portion
     for piece in document.pieces():
         if piece.offset < document.lead:
             continue
-        flaws = flaws_in(piece)
+        flaws, stop = flaws_in(piece), None
+        if len(flaws) > limits.ENTRY_FLAWS:
+            piece, stop = piece.beginning(), too_many_flaws(piece.offset + SIZE)
+            flaws = flaws_in(piece)
         if undeclared and (declaration := declaring(piece, undeclared)):
             flaws, undeclared = sorted(declaration + flaws), frozenset()
         text = mended(piece, flaws)
         yield Portion(piece, flaws, text if piece.last else text + SEAM)
+        if stop:
+            raise stop
 
 
 class _RootOpenedError(Exception):

@@ -27,10 +27,8 @@ class Flaw(NamedTuple):
 
 
 def flaws_in(piece: Piece) -> list[Flaw]:
-    """The piece's flaws, in order, with ordinals that count from its first element."""
-    found = sorted(set(islice(_flaws(piece), limits.ENTRY_FLAWS + 1)))
-    if len(found) > limits.ENTRY_FLAWS:
-        raise too_many_flaws(piece.offset)
+    """The piece's flaws in order, up to one past the limit. Ordinals count from its first."""
+    found = sorted(islice(_flaws(piece), limits.ENTRY_FLAWS + 1))
     flaws, element, counted = [], -1, 0
     for at, rule, old, new in found:
         element += piece.count_between(counted, at)
@@ -60,7 +58,7 @@ def _flaws(piece: Piece) -> Iterator[tuple[int, str, str, str]]:
             elif new != reference[0]:
                 yield reference.start(), "xml-entity", reference[0], new
     if "'" in markup:
-        for at in _apostrophes(markup):
+        for at in set(islice(_apostrophes(markup), 2 * limits.ENTRY_FLAWS + 2)):
             yield at, "xml-apostrophe", "'", "'"
 
 

@@ -62,7 +62,11 @@ class Page:
             relations = attributes.get("rel", "").lower().split()
             if "canonical" in relations:
                 self.canonicals.append(_decoded(attributes["href"], charset))
-            elif "alternate" in relations and "hreflang" in attributes and "type" not in attributes:
+            elif (
+                "alternate" in relations
+                and "hreflang" in attributes
+                and "html" in attributes.get("type", "html").lower()
+            ):
                 self.alternates.append(
                     (attributes["hreflang"].strip(), _decoded(attributes["href"], charset))
                 )

@@ -34,6 +34,10 @@ class Piece:
             return _OPAQUE.sub(lambda opaque: " " * len(opaque[0]), text)
         return text
 
+    def beginning(self) -> "Piece":
+        """The part that holds all the start tags, as the last piece that will be read."""
+        return Piece(self.text[:SIZE], self.markup[:SIZE], self.offset, last=True)
+
     def count(self) -> int:
         """How many elements start here."""
         return self.count_between(0, len(self.markup))

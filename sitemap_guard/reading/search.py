@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 from .. import url
-from ..paths import is_inside, names_in, repository_root
+from ..paths import as_path, is_inside, names_in, repository_root
 
 # The hooks' `files` pattern is this one; a test keeps them equal.
 SITEMAP_NAME = (
@@ -116,6 +116,4 @@ def _segments(path: str) -> list[str]:
 
 
 def _as_file_name(segment: str) -> str:
-    name = url.unquote(segment) if "%" in segment else segment
-    # On disk the name is UTF-8, whatever the locale makes of it.
-    return name if name.isascii() else os.fsdecode(name.encode(errors="surrogateescape"))
+    return as_path(url.unquote(segment) if "%" in segment else segment)

@@ -7,6 +7,8 @@ from typing import NamedTuple
 from .. import limits
 
 GZIP_MAGIC = b"\x1f\x8b"
+TOO_DEEP = f"Elements are nested over {limits.DEPTH} deep"
+TOO_MANY_ELEMENTS = f"One entry has over {limits.ENTRY_ELEMENTS:,} elements"
 _FIRST_READ, _READ = 4 * limits.KIB, 256 * limits.KIB
 
 

@@ -10,7 +10,7 @@ from .document import Document
 from .feed import Portion, portions
 from .locator import Cursor
 from .mending import original_offset
-from .source import StopError, over_limit
+from .source import TOO_DEEP, StopError, over_limit
 
 _CUT_SHORT = (errors.XML_ERROR_NO_ELEMENTS, errors.XML_ERROR_UNCLOSED_TOKEN)
 _MESSAGES = {
@@ -34,7 +34,7 @@ def explain(
     portion, index = _find(*error.position, document, undeclared)
     offset = original_offset(portion.piece, portion.flaws, index)
     if len(still_open) > limits.DEPTH:
-        return over_limit(f"Elements are nested over {limits.DEPTH} deep", offset)
+        return over_limit(TOO_DEEP, offset)
     cause = errors.messages[error.code]
     innermost = still_open[-1].tag.rpartition("}")[2] if still_open else None
     ahead = portion.text[index : index + 100]

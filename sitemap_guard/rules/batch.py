@@ -1,6 +1,6 @@
 """A few hundred entries, seen a column at a time. Places count elements from the batch's first."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import chain, compress, pairwise
@@ -11,6 +11,7 @@ from xml.etree.ElementTree import Element
 from .. import limits
 from ..reading.entries import Run
 from ..reading.pieces import WHITE_SPACE
+from ..reading.source import StopError, over_limit
 from .addresses import Addresses
 from .context import File
 from .layout import Layouts, Shape
@@ -33,13 +34,13 @@ class Batch:
         self.run, self.file = run, file
         self.root = -run.first  # the root's place
         self.layouts = [(layouts.of(shape), starts) for shape, starts in _by_shape(run).items()]
-        self.too_deep = min(
-            (starts[0] for each, starts in self.layouts if each.too_deep), default=None
-        )
-        if self.too_deep is not None:
-            end = self.too_deep
+        self.stop: StopError | None = None
+        if excesses := [(starts[0], each.excess) for each, starts in self.layouts if each.excess]:
+            end, what = min(excesses)
+            self.stop = over_limit(what)
+            self.stop.element = run.first + end
             self.layouts = [
-                (each, [at for at in starts if at < end]) for each, starts in self.layouts
+                (each, starts[: bisect_left(starts, end)]) for each, starts in self.layouts
             ]
         self.names = {name for layout, _ in self.layouts for name in layout.fields}
         self._texts: dict[str, Column] = {}

@@ -85,24 +85,22 @@ def tidy_code(code: str) -> str:
     return hyphenated
 
 
+def _as_language(code: str) -> str:
+    country, dash, rest = tidy_code(code).partition("-")
+    return _LANGUAGE_OF.get(country.lower(), country) + dash + rest
+
+
 @lru_cache(maxsize=1024)
 def _diagnose(code: str) -> tuple[Verdict, ...]:
     if not code:
         return (HREFLANG_INVALID.says("<xhtml:link> has no hreflang"),)
     if _is_code(code):
         return ()
-    tidy = tidy_code(code)
-    if _is_code(tidy):
+    if _is_code(tidy_code(code)):
         why = "joins its parts with hyphens" if "_" in code else "has GB for the United Kingdom"
-        return (CODE.says(f"An hreflang code {why}", repair=tidy),)
-    language, dash, rest = tidy.partition("-")
-    if (right := _LANGUAGE_OF.get(language.lower())) and _is_code(right + dash + rest):
-        return (
-            CODE.says(
-                "hreflang starts with a country's code, not a language's",
-                suggest=right + dash + rest,
-            ),
-        )
+        return (CODE.says(f"An hreflang code {why}", repair=tidy_code),)
+    if _is_code(_as_language(code)):
+        return (CODE.says("hreflang starts with a country, not a language", suggest=_as_language),)
     if _is_unsupported(code.lower()):
         return (UNSUPPORTED.says("Google reads only two-letter languages and regions in hreflang"),)
     return (CODE.says("hreflang must be x-default, or a code like uz, ru-UZ or uz-Cyrl-UZ"),)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from .. import limits
 from ..errors import nearest
+from ..reading.source import TOO_DEEP, TOO_MANY_ELEMENTS
 from .namespaces import Namespaces
 from .rule import ERROR, GOOGLE, OFF, PROTOCOL, Rule, Verdict
 from .schema import CHILDREN, ONE_OF, extension_of
@@ -141,12 +142,14 @@ class Layout:
         self._ends: list[int] = []
         self.fields: dict[str, list[int]] = {}  # the elements that stand where they may
         self.verdicts: list[tuple[int, Verdict]] = []
-        self.too_deep = self._measure()
-        if not self.too_deep:
+        self.excess = self._measure()
+        if not self.excess:
             self._take(root, [0], -1)
 
-    def _measure(self) -> bool:
-        """Find where each element ends. True if they are nested too deep."""
+    def _measure(self) -> str | None:
+        """Find where each element ends. Returns the limit that the entry is past, if any."""
+        if len(self._tags) > limits.ENTRY_ELEMENTS:
+            return TOO_MANY_ELEMENTS
         self._ends = [0] * len(self._tags)
         depths = [1] * len(self._tags)
         for offset in reversed(range(len(self._tags))):
@@ -155,7 +158,7 @@ class Layout:
                 depths[offset] = max(depths[offset], depths[end] + 1)
                 end = self._ends[end]
             self._ends[offset] = end
-        return depths[0] >= limits.DEPTH
+        return TOO_DEEP if depths[0] >= limits.DEPTH else None
 
     def _children(self, offset: int) -> Iterator[int]:
         child = offset + 1

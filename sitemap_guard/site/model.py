@@ -1,6 +1,5 @@
 """A site, its files, and where their findings go."""
 
-import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
@@ -9,7 +8,7 @@ from typing import NamedTuple
 from .. import url
 from ..checking.examine import Outcome
 from ..checking.findings import Collector, Findings, Options
-from ..paths import relative
+from ..paths import as_text, relative
 from ..reading.search import Folder
 from ..reading.source import Source
 from ..rules.listing import Listing, listings
@@ -33,7 +32,7 @@ class Mount(NamedTuple):
         return None if path is None else self.folder.file(path)
 
     def key_of(self, file: str) -> str:
-        path = os.fsencode(relative(file, self.folder.path)).decode(errors="surrogateescape")
+        path = as_text(relative(file, self.folder.path))
         return self.base + path.replace("%", "%25").replace("?", "%3F").replace("#", "%23")
 
 

@@ -82,15 +82,15 @@ def _add_folders(rows: Listing, folders: set[int]) -> None:
 
 def _pages(sitemap: Sitemap, rows: Listing, folders: set[int]) -> Iterator[tuple[int, bool]]:
     """The rows that show a style, and whether it is the one with a slash."""
-    repeats, base = set(rows.repeats), (sitemap.settings.primary_mirror or "/")[:-1]
+    base, ignore = (sitemap.settings.primary_mirror or "/")[:-1], sitemap.settings.ignore
+    aside = set(rows.repeats)
+    if ignore.items:
+        aside.update(row for row, each in enumerate(rows.urls) if ignore.match(MIXED.id, each))
     for row, key in enumerate(_bare(rows)):
         stem = key.rstrip("/")
         is_home = stem == base or stem.count("/") == 2
         if not (
-            row in repeats
-            or is_home
-            or is_file_path(stem)
-            or (stem != key and hash(stem) in folders)
+            row in aside or is_home or is_file_path(stem) or (stem != key and hash(stem) in folders)
         ):
             yield row, stem != key
 

@@ -66,10 +66,8 @@ def check(site: Site, record: Record) -> None:
     linking = [each for each in files if each.outcome and each.outcome.has_versions]
     if not linking:
         return
-    homes = tuple(
-        {origin + "/" for each in files if each.outcome for origin in each.outcome.origins}
-    )
-    uneven = _uneven_scales(linking, homes)
+    origins = {origin for each in files if each.outcome for origin in each.outcome.origins}
+    uneven = _uneven_scales(linking, origins)
     if not uneven:
         return
     whole = site.was_read_whole()
@@ -104,7 +102,8 @@ def check(site: Site, record: Record) -> None:
                         for verdict, cell in _faults(sitemap, rows, row, page, whole):
                             faults[verdict].append(cell)
                 for verdict, cells in faults.items():
-                    record.add(sitemap, verdict.on(Column(*zip(*cells, strict=True))), rows)
+                    places, values = zip(*cells, strict=True)
+                    record.add(sitemap, verdict.on(Column(places, values)), rows)
 
 
 def _groups(rows: Listing) -> Iterator[tuple[int, frozenset[str]]]:
@@ -116,7 +115,7 @@ def _groups(rows: Listing) -> Iterator[tuple[int, frozenset[str]]]:
         start = end
 
 
-def _uneven_scales(files: list[Sitemap], homes: tuple[str, ...]) -> set[int]:
+def _uneven_scales(files: list[Sitemap], origins: set[str]) -> set[int]:
     """Find where to look closer, without remembering any entry.
 
     A group is sound when each of its members lists the same set. Each entry then puts its own hash,
@@ -129,7 +128,7 @@ def _uneven_scales(files: list[Sitemap], homes: tuple[str, ...]) -> set[int]:
             weights: dict[frozenset[str], tuple[int, int, int]] = {}
             for row, links in _groups(rows):
                 if links not in weights:
-                    members = [hash(key) for key in links if key.startswith(homes)]
+                    members = [hash(key) for key in links if key[: key.find("/", 8)] in origins]
                     weights[links] = hash(links), len(members), sum(members)
                 group, size, total = weights[links]
                 scales[group % _SCALES] += group * (size * hash(rows.keys[row]) - total)
