@@ -12,6 +12,7 @@ from .errors import CheckError
 from .paths import relative
 from .report import Change, Repair, Report
 from .reporting import build_report
+from .rules.origins import SITE_URL_HELP
 from .scratch import Scratch
 from .site.change import compare
 from .site.inputs import Inputs
@@ -213,7 +214,8 @@ class _Run:
             return []
         where = ", ".join(map(relative, self._inputs.searched))
         but = " except those skipped" if survey.skipped else ""
-        return [f"no sitemap found in {where}{but}; build the site first, or name the file"]
+        advice = "Build the site first, or name the file. If the build wrote none: "
+        return [f"no sitemap found in {where}{but}. {advice}{SITE_URL_HELP}"]
 
     def _notes(self, survey: Survey) -> list[str]:
         checked = [

@@ -52,6 +52,7 @@ def test_as_people_write_it(project, config, levels):
         ("overrides:\n  - check-pages: true", "2: an override needs files"),
         ("site-root: ../..", "1: site-root ../.. is outside the repository"),
         ("\n# чай".encode("cp1251"), "2: this is not plain text in UTF-8"),
+        pytest.param(f"exclude: '{'[' * 99_999}'", "1: a path pattern may have", id="long glob"),
         ("a: &a [*a]", "1: this is nested too deep"),
         pytest.param("[" * 5000, " this is nested too deep", id="deep"),
         pytest.param("#" * (1 << 20) + "\n", " a config may be at most 1 MiB", id="large"),

@@ -53,6 +53,7 @@ def test_a_link_out_of_the_site_is_no_page(project):
         ('<meta name=robots content="max-image-preview: none">', []),
         ('<meta http-equiv=refresh content="5; url=/b/">', []),
         ('<meta http-equiv=refresh content="30">', []),
+        ('<meta http-equiv=refresh content="0; url=">', []),
         ('<noscript><meta http-equiv=refresh content="0;url=/b/"></noscript>', []),
         ('<link rel=canonical href="HTTPS://EXAMPLE.UZ/%61/#top">', []),
         ('<base href="/a/x"><link rel=canonical href=./>', []),

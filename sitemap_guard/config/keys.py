@@ -144,7 +144,10 @@ def _rule_id(node: Node) -> str:
 
 
 def _globs(node: Node) -> Globs:
-    return Globs(_texts(node, "a path pattern"))
+    patterns = _texts(node, "a path pattern")
+    if any(len(pattern) > 1000 for pattern in patterns):
+        raise node.error("a path pattern may have at most 1,000 characters")
+    return Globs(patterns)
 
 
 def _folder(node: Node) -> Node:

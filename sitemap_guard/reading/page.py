@@ -16,7 +16,7 @@ _OPENING = re.compile(
 _TAG_PART = re.compile(
     r"""[\s/]*(?:(>)|([^\s/>][^\s/>=]*)(?:\s*=\s*("[^"]*"?|'[^']*'?|[^\s>]*))?)""", re.A
 )
-_REFRESH = re.compile(r"""\s*0*(?:\.\d*)?\s*[;,\s]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.I)
+_REFRESH = re.compile(r"""\s*0*(?:\.\d*)?\s*[;,\s]\s*(?:url\s*=\s*)?["']?([^"']*)""", re.I)
 
 
 class Page:
