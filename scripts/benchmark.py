@@ -293,9 +293,8 @@ def main() -> None:
         top = (options.folder or Path(scratch)).resolve()
         top.mkdir(exist_ok=True)
         write_hook_config(top)
-        print(
-            "| Work | s | MB | Against | s | MB | Ratio | Target |\n|---|--:|--:|---|--:|--:|--:|--:|"
-        )
+        print("| Work | s | MB | Against | s | MB | Ratio | Target |")
+        print("|---|--:|--:|---|--:|--:|--:|--:|")
         for row in rows(options.schema):
             if (
                 any(text in row.work for text in options.only)

@@ -148,17 +148,12 @@ def built(folder: Path) -> None:
         f'<meta property="og:field{n}" content="Green tea, part {n}">' for n in range(15)
     )
     head += '<link rel="stylesheet" href="/site.css"><script src="/site.js" defer></script>'
-    body = (
-        f'<div class="card"><h2><a href="/tea/">Green tea</a></h2><p>{"How to brew it. " * 26}</p></div>\n'
-        * 100
-    )
+    card = f'<div class="card"><h2><a href="/tea/">Tea</a></h2><p>{"How to brew. " * 34}</p></div>'
     for n in range(10_000):
         page = folder / address(n).removeprefix(SITE + "/") / "index.html"
         page.parent.mkdir(parents=True)
-        canonical = f'<link rel="canonical" href="{address(n)}">'
-        page.write_text(
-            f"<!doctype html><html><head><title>Tea</title>{head}{canonical}</head><body>{body}</body></html>"
-        )
+        own = f'<title>Tea</title><link rel="canonical" href="{address(n)}">'
+        page.write_text(f"<!doctype html><html><head>{head}{own}</head><body>{card * 100}</body>")
 
 
 def with_robots(folder: Path) -> None:

@@ -1,9 +1,9 @@
 """A linter for sitemaps. These names are the whole public interface."""
 
+from .api import check
 from .config.config import Config
 from .errors import CheckError
 from .report import Finding, Report
-from .run import check
 from .version import VERSION
 
 __version__ = VERSION

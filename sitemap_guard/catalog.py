@@ -5,6 +5,7 @@ from types import ModuleType
 from .rules import (
     characters,
     document,
+    extensions,
     hreflang,
     layout,
     listing,
@@ -24,7 +25,7 @@ _CHAPTERS: dict[str, tuple[ModuleType, ...]] = {
     "Structure": (namespaces, structure, layout),
     "URLs": (origins, respelling, urls, listing, slashes),
     "Values": (values,),
-    "Video and news": (media,),
+    "Extensions": (extensions, media),
     "Language versions": (hreflang, versions),
     "Pages": (pages,),
     "The site": (scope, indexes, duplicates, crawling, change),

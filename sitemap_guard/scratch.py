@@ -55,7 +55,10 @@ class Scratch:
                 break
         return path
 
-    def remove(self) -> None:
+    def __enter__(self) -> "Scratch":
+        return self
+
+    def __exit__(self, *_: object) -> None:
         if self._folder is not None:
             import shutil
 

@@ -1,4 +1,4 @@
-"""What must hold for any bytes. test_fuzz.py runs these briefly, and fuzz.py for as long as asked."""
+"""What must hold for any bytes. test_fuzz.py runs these briefly, and fuzz.py at length."""
 
 import io
 import os
@@ -29,13 +29,11 @@ FAULTY = "\n" + document(
     entry("http://example.uz/ч ай?a=1&b='2'", element("lastmod", "2025-03-04 09:15:00+0500")),
     entry("/caf&eacute;", element("changefreq", "Daily"), versions("uz_UZ /caf&eacute;")),
 ).replace(" xmlns:xhtml", " xmlns:x")
-XML_WORDS = [
-    *"< > </ /> & ; &amp; &#0; &#x41; &nbsp; <!-- --> <![CDATA[ ]]> <? ?> ' \" = : % \r \n \0".split(
-        " "
-    ),
-    *["<url>", "</url>", "<loc>", "</loc>", "<a:b/>", ' xmlns=""', ' xmlns:image="x"', " a:b='c'"],
-    *["<!DOCTYPE a>", DECLARATION, "\ufeff", "ч", " ", "<image:image>", "windows-1251"],
-]
+XML_WORDS = (
+    "<|>|</|/>|&|;|&amp;|&#0;|&#x41;|&nbsp;|<!--|-->|<![CDATA[|]]>|<?|?>|'|\"|=|:|%|\r|\n|\0|ч| "
+    "|<url>|</url>|<loc>|</loc>|<a:b/>| xmlns=''| xmlns:image='x'| a:b='c'|<image:image>"
+    f"|<!DOCTYPE a>|{DECLARATION}|\ufeff|windows-1251"
+).split("|")
 
 
 @contextmanager
@@ -61,7 +59,7 @@ def command(*arguments):
 
 
 def mending(data):
-    """What expat refuses never passes, and where the text is cut into pieces makes no difference."""
+    """What expat refuses never passes, and where the text is cut makes no difference."""
     with saved(data) as path:
         report = sitemap_guard.check(path, sitemap_guard.Config())
         with piece_size(7):
@@ -187,8 +185,14 @@ TARGETS = {
     xmllint: ([SOUND], XML_WORDS),
     repairing: ([SOUND, FAULTY], XML_WORDS),
     locator: ([SOUND], XML_WORDS),
-    urls: ([f"{HOME}/a%20b/?c=d#e", "http://пример.рф:80/ч"], list("%/?#:@[].ß \\") + ["%2F", "%25", "xn--"]),
-    robots: (["a/b|-/a|+/a/b$|-/*b"], list("*$|+-/%") + ["%2F", "ч", "%D1%87", "User-agent: *"]),
-    head: ([html(HEAD)], ["<!--", "-->", "<script>", "</script>", '"', "'", "<meta ", ">", "<base href="]),
-    config: ([CONFIG], list("*&[]{}:-#'\"\t\n") + ["!!binary ", "? ", "<<: ", "&a ", "*a", "---\n"]),
-}  # fmt: skip
+    urls: (
+        [f"{HOME}/a%20b/?c#e", "http://пример.рф:80/ч"],
+        [*"%/?#:@[].ß \\", "%2F", "%25", "xn--"],
+    ),
+    robots: (["a/b|-/a|+/a/b$|-/*b"], [*"*$|+-/%ч", "%2F", "%D1%87", "User-agent: *"]),
+    head: (
+        [html(HEAD)],
+        [*"\"'>", "<!--", "-->", "<script>", "</script>", "<meta ", "<base href="],
+    ),
+    config: ([CONFIG], [*"*&[]{}:-#'\"\t\n", "!!binary ", "? ", "<<: ", "&a ", "*a", "---\n"]),
+}

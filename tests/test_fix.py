@@ -165,7 +165,7 @@ def test_it_says_what_was_done_and_what_is_left(project):
     project.write(document("/a b/", "/c d/", "/e/#f"))
     assert project.run("--fix").out.splitlines()[-4:-1] == [
         "Repaired sitemap.xml: 2 url-unencoded.",
-        "If a generator wrote it, fix the generator too, or the next build brings the faults back.",
+        "If a generator wrote it, fix the generator too, or the next build undoes this.",
         "1 sitemap, 3 URLs: 0 errors, 1 warning.",
     ]
 

@@ -1,6 +1,7 @@
 """Real servers on loopback, and who may be asked."""
 
 import gzip
+import socket
 import ssl
 import time
 
@@ -9,7 +10,7 @@ import trustme
 from documents import HOME, MIRRORED, document, html, index, packed
 from server import Server
 
-from sitemap_guard.reading import http
+from sitemap_guard import limits
 
 
 def online(project, server, *paths, options=()):
@@ -38,10 +39,8 @@ def test_a_config_cannot_aim_at_a_private_host(project, bystander, host):
 
 
 def test_nor_at_a_name_that_resolves_to_one(project, bystander, monkeypatch):
-    resolve = http.socket.getaddrinfo
-    monkeypatch.setattr(
-        http.socket, "getaddrinfo", lambda _, *a, **k: resolve("127.0.0.1", *a, **k)
-    )
+    resolve = socket.getaddrinfo
+    monkeypatch.setattr(socket, "getaddrinfo", lambda _, *a, **k: resolve("127.0.0.1", *a, **k))
     mirror = bystander.url.replace("127.0.0.1", "shop.example.uz")
     assert (
         project.check(document(mirror), "--online", config=f"primary-mirror: {mirror}").status == 2
@@ -138,7 +137,7 @@ def streaming(start, repeated, pause=0):
 
 @pytest.mark.parametrize("start", [b"HTTP/1.0 200 OK\r\n\r\n<head>", b"HTTP/1.0 200 OK\r\nA: "])
 def test_a_dripping_answer_ends(project, server, monkeypatch, start):
-    monkeypatch.setattr(http, "DEADLINE", 0.5)
+    monkeypatch.setattr(limits, "ANSWER_SECONDS", 0.5)
     server.routes["/a/"] = streaming(start, b"a", 0.02)
     assert online(project, server, "/a/").each("message") == [
         "Page gives no whole answer within 0.5 s"

@@ -98,7 +98,8 @@ def test_annotations_show_each_rule_before_any_repeat(project, workflow):
         ("error", "a,b/sitemap.xml", "4", "url-unencoded"),
     ]
     assert found[0][2].splitlines() == [
-        "a,b/sitemap.xml:3:6: URL holds characters that must be percent-encoded (1,204 in this file)",
+        "a,b/sitemap.xml:3:6: URL holds characters that must be percent-encoded"
+        " (1,204 in this file)",
         f"found: {HOME}/0 p/",
         f"use: {HOME}/0%20p/",
     ]

@@ -1,4 +1,4 @@
-"""Examine each file at most once in a run."""
+"""Examine files, and remember the outcomes for the rest of the run."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -33,7 +33,7 @@ class Glance(NamedTuple):
 class Examiner:
     def __init__(self, options: Options, jobs: int | None, progress: Progress) -> None:
         self.options, self._jobs, self.progress = options, jobs, progress
-        self._outcomes: dict[tuple[str, str | None], Outcome | str] = {}
+        self._outcomes: dict[str, tuple[str | None, Outcome | str]] = {}
         self._glances: dict[str, Glance] = {}
 
     def glance(self, source: Source) -> Glance:
@@ -43,21 +43,21 @@ class Examiner:
 
     def outcomes(self, jobs: list[Job]) -> list[Outcome | str]:
         """For a file that cannot be read, the reason."""
-        new = [job for job in jobs if _key(job) not in self._outcomes]
-        options = self.options._replace(
-            room=_ROOM_FOR_TAPES // (len(self._outcomes) + len(new) + 3)
-        )
+        new = [job for job in jobs if self._recall(job) is None]
+        room = _ROOM_FOR_TAPES // (len(self._outcomes) + len(new) + 3)
         tick = partial(_tick, self.progress, new[0].source.name) if len(new) == 1 else None
-        task = partial(_examine, options=options, tick=tick)
+        task = partial(_examine, options=self.options._replace(room=room), tick=tick)
         for job, outcome in zip(new, self.each("Checking", task, new, new), strict=True):
-            self.remember(job, outcome)
-        return [self._outcomes[_key(job)] for job in jobs]
+            self.replace(job, outcome)
+        return [self._outcomes[job.source.path][1] for job in jobs]
 
-    def remember(self, job: Job, outcome: Outcome | str) -> None:
-        self._outcomes[_key(job)] = outcome
+    def _recall(self, job: Job) -> Outcome | str | None:
+        """An index may give a file another mirror than it was first examined with."""
+        mirror, outcome = self._outcomes.get(job.source.path, (None, None))
+        return outcome if mirror == job.mirror else None
 
-    def forget(self, paths: set[str]) -> None:
-        self._outcomes = {key: each for key, each in self._outcomes.items() if key[0] not in paths}
+    def replace(self, job: Job, outcome: Outcome | str) -> None:
+        self._outcomes[job.source.path] = job.mirror, outcome
 
     def each(
         self, doing: str, function: Callable[[T], U], tasks: Sequence[T], jobs: list[Job]
@@ -71,10 +71,6 @@ class Examiner:
         for done, result in enumerate(results, 1):
             self.progress(f"{doing} sitemaps: {done:,} of {len(tasks):,}")
             yield result
-
-
-def _key(job: Job) -> tuple[str, str | None]:
-    return job.source.path, job.mirror
 
 
 def _tick(progress: Progress, name: str, entries: int) -> None:

@@ -116,7 +116,7 @@ class Collector:
                 del listed[limit:]
 
     def flush(self) -> None:
-        """Store the edits so far. Those still to come must lie later in the file, or on the root."""
+        """Store the edits so far. Those to come must lie later in the file, or on the root."""
         if self._edits and self.findings.edits is not None:
             edits, self._edits = sorted(self._edits, key=itemgetter(0)), []
             on_elements = [edit for edit in edits if edit[1] != OFFSET]

@@ -14,6 +14,7 @@ from ..config.config import FILE_NAMES, Config, configs_in
 from ..errors import CheckError, reason
 from ..output.wording import plain
 from ..paths import is_inside, relative
+from ..reading.search import Folder
 from ..rules.origins import is_placeholder
 from ..rules.respelling import is_file_path
 from ..scratch import Scratch
@@ -81,24 +82,19 @@ def init(arguments: list[str], path: str | None, options: Mapping[str, object]) 
 
 def _guesses(arguments: list[str]) -> list[_Guess]:
     """One for each site, the likeliest to be the built one first."""
-    scratch = Scratch()
-    try:
+    with Scratch() as scratch:
         inputs = Inputs([each for each in arguments if not url.is_url(each)], True, scratch)
         if inputs.problems:
             raise CheckError(inputs.problems[0])
         examiner = Examiner(Options(scratch, limit=1), None, lambda _: None)
-        survey = Survey(Config().settings_for, examiner, None, online=False, everything=True).run(
-            inputs
-        )
-        guesses = [_guess(site, survey) for site in survey.sites]
-    finally:
-        scratch.remove()
+        survey = Survey(inputs, Config().settings_for, examiner, everything=True)
+        guesses = [_guess(site) for site in survey.sites]
     return sorted(
         guesses, key=lambda guess: (not guess.has_pages, not guess.mirror, guess.root.count(os.sep))
     )
 
 
-def _guess(site: Site, survey: Survey) -> _Guess:
+def _guess(site: Site) -> _Guess:
     top = site.members[0]
     root = os.path.dirname(top.source.path)
     origin = next(
@@ -107,18 +103,17 @@ def _guess(site: Site, survey: Survey) -> _Guess:
     if origin is None or is_placeholder(origin):
         origin = None
     keys = [url.origin_of(key) + url.path_of(key) for key in islice(_keys(site), 50_000)]
-    base = base_of_pages(site.urlsets(), origin, survey.folder(root))
+    base = base_of_pages(site.urlsets(), origin, Folder(root))
     is_page_folder = base is not None
     base = base or (url.folder_of(top.address) if top.address else f"{origin}/")
     # A sitemap in public/ru/ that is served at /ru/ belongs to the site in public/.
     while base.endswith(f"/{os.path.basename(root)}/") and url.path_of(base) != "/":
-        if is_page_folder and not survey.folder(os.path.dirname(root)).page(""):
+        if is_page_folder and not Folder(os.path.dirname(root)).page(""):
             break
         base, root = url.folder_of(base[:-1]), os.path.dirname(root)
     sample = keys[:: len(keys) // 200 + 1]
-    found = sum(
-        bool(key.startswith(base) and survey.folder(root).page(key[len(base) :])) for key in sample
-    )
+    folder = Folder(root)
+    found = sum(bool(key.startswith(base) and folder.page(key[len(base) :])) for key in sample)
     slashed = {
         key.endswith("/")
         for key in keys

@@ -145,13 +145,8 @@ def _request(options: Namespace, style: str, progress: terminal.ProgressLine) ->
 
 
 def _format(name: str) -> str:
-    return (
-        name
-        if name != "auto"
-        else "github"
-        if os.environ.get("GITHUB_ACTIONS") == "true"
-        else "text"
-    )
+    in_workflow = os.environ.get("GITHUB_ACTIONS") == "true"
+    return ("github" if in_workflow else "text") if name == "auto" else name
 
 
 def _rendered(report: Report, style: str, colour: bool) -> Iterable[str]:
@@ -169,7 +164,7 @@ def _rendered(report: Report, style: str, colour: bool) -> Iterable[str]:
 
 
 def _publish(report: Report, style: str) -> None:
-    """Say what kept the run from being complete. In a workflow, also set the outputs and summary."""
+    """Say what kept the run from finishing. In a workflow, also set the outputs and summary."""
     if style != "github":
         for problem in report.problems:
             terminal.complain(problem)

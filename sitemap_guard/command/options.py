@@ -8,7 +8,7 @@ from ..errors import CheckError, did_you_mean
 from ..version import VERSION
 
 FORMATS = ["text", "github", "json", "sarif"]
-_EPILOG = "Exit status: 0 no errors; 1 errors, warnings with --strict, or a file repaired; 2 could not run."
+_EPILOG = "Exit status: 0 no errors; 1 errors, or a file was repaired; 2 could not run."
 
 
 class _Parser(argparse.ArgumentParser):
@@ -49,7 +49,7 @@ def parser() -> argparse.ArgumentParser:
     top = _Parser(
         "sitemap-guard",
         usage="%(prog)s [OPTIONS] [FILE | FOLDER | URL | -] ...",
-        description="Find every fault in a sitemap. With no argument, search site-root or this folder.",
+        description="Check sitemaps. With no argument, search site-root or this folder.",
         epilog=_EPILOG,
         allow_abbrev=False,
         # Left to find the terminal's width, argparse imports shutil, which slows every start.

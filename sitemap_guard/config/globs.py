@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 
 
 class Globs:
-    """A pattern that matches a folder matches all in it. One without a slash matches at any depth."""
+    """A folder matches all that is in it. A pattern without a slash matches at any depth."""
 
     def __init__(self, patterns: Iterable[str] = ()) -> None:
         self._patterns = [_parts(pattern) for pattern in patterns]

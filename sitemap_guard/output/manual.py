@@ -11,11 +11,12 @@ _INTRODUCTION = """\
 
 <!-- Written by scripts/make_docs.py from the rules' declarations. -->
 
-`sitemap-guard --explain ID` prints any entry of this page, and [the config](config.md#rules) changes a
-rule's level. [The protocol](protocol.md) maps each requirement to its rules.
+`sitemap-guard --explain ID` prints any entry of this page, and [the config](config.md#rules)
+changes a rule's level. [The protocol](protocol.md) maps each requirement to its rules.
 
-In an example, a bare URL stands for an entry with that `loc`, and the declaration and root are left out
-unless they matter. Square brackets abbreviate: `[50,001 times]` repeats a line, counting in `[n]`.
+In an example, a bare URL stands for an entry with that `loc`, and the declaration and root are
+left out unless they matter. Square brackets abbreviate: `[50,001 times]` repeats a line, counting
+in `[n]`.
 """
 
 
@@ -27,7 +28,8 @@ def _traits(rule: Rule) -> str:
 
 def rule_list() -> Iterator[str]:
     for rule in RULES.values():
-        yield f"{rule.id:<27} {rule.level:<8}{'fix' if rule.repairs else '':<4} {rule.summary.replace('`', '')}"
+        summary = rule.summary.replace("`", "")
+        yield f"{rule.id:<27} {rule.level:<8}{'fix' * rule.repairs:<4} {summary}"
 
 
 def _example(example: Example | str) -> str:
@@ -60,7 +62,8 @@ def rules_page() -> Iterator[str]:
     yield _INTRODUCTION
     yield from ("| Rule | Default | `--fix` | Fires when |", "|---|---|---|---|")
     for rule in RULES.values():
-        yield f"| [`{rule.id}`](#{rule.id}) | {rule.level} | {'yes' * rule.repairs} | {rule.summary} |"
+        link = f"[`{rule.id}`](#{rule.id})"
+        yield f"| {link} | {rule.level} | {'yes' * rule.repairs} | {rule.summary} |"
     chapter = None
     for rule in RULES.values():
         if chapter != CHAPTER_OF[rule.id]:

@@ -124,4 +124,4 @@ def repair_lines(report: Report) -> Iterator[str]:
             what = ", ".join(f"{count:,} {rule}" for rule, count in repair.by_rule.items())
             yield f"{done} {repair.path}: {what or 'to match the files that it belongs with'}."
     if report.changed and not report.dry_run:
-        yield "If a generator wrote it, fix the generator too, or the next build brings the faults back."
+        yield "If a generator wrote it, fix the generator too, or the next build undoes this."

@@ -1,1 +1,1 @@
-"""From bytes to entries. Only this package touches parsers, and only `http` the network."""
+"""From bytes to entries. Only this package touches parsers, and `exchange` the network."""

@@ -1,6 +1,5 @@
-"""The only module that touches the network, and the rules for whom it may call."""
+"""Requests as a polite crawler makes them: a few at a time, with retries and redirects."""
 
-import socket
 import ssl
 import threading
 import time
@@ -10,25 +9,22 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from gzip import BadGzipFile, GzipFile
-from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection, IncompleteRead
-from typing import Any, Generic, NamedTuple, TypeVar
+from http.client import HTTPException, HTTPResponse, IncompleteRead
+from typing import Generic, NamedTuple, TypeVar
 from urllib.parse import quote, urljoin
-from urllib.request import AbstractHTTPHandler, OpenerDirector, ProxyHandler, Request
 
-from .. import url
+from .. import limits, url
 from ..errors import CheckError, reason
-from ..version import VERSION
+from .exchange import Exchange
 
 T = TypeVar("T")
 U = TypeVar("U")
 
 PARALLEL = 8
-DEADLINE = 20.0
 RETRIES = 2
 LONGEST_WAIT = 60.0
 REDIRECTS = 5
 REFUSALS = 20
-_HEADERS = {"User-Agent": f"sitemap-guard/{VERSION}", "Accept": "*/*", "Accept-Encoding": "gzip"}
 _BROKEN = (OSError, HTTPException, EOFError, BadGzipFile, zlib.error, UnicodeError)
 
 
@@ -97,7 +93,7 @@ class Client:
         self._last_refusal = ""
         self._lock = threading.Lock()
         self._ended = threading.Event()
-        self._exchanges: set[_Exchange] = set()
+        self._exchanges: set[Exchange] = set()
 
     def each(self, task: Callable[[T], U], items: Iterable[T]) -> Iterator[U]:
         """Like `map`, with several tasks under way at once."""
@@ -154,8 +150,8 @@ class Client:
             self._ended.set()
             raise CheckError(
                 f"{url.origin_of(address)} is refusing the checker: {REFUSALS} requests in a row "
-                f"failed (the last {self._last_refusal}). Let the user agent sitemap-guard through, "
-                "or try later"
+                f"failed (the last {self._last_refusal}). Let the user agent "
+                "sitemap-guard through, or try later"
             )
         if self._ended.is_set():
             raise CheckError("the run has ended")
@@ -164,7 +160,7 @@ class Client:
         written, rest = url.split(address)
         origin = url.normal_origin(written)
         target = origin + url.encode(url.rooted(rest.partition("#")[0]))
-        exchange = _Exchange(origin, origin in self._named, self._context)
+        exchange = Exchange(origin, origin in self._named, self._context)
         self._exchanges.add(exchange)
         try:
             with exchange, exchange.open(target) as response:
@@ -180,7 +176,7 @@ class Client:
         finally:
             self._exchanges.discard(exchange)
         if exchange.was_cut:
-            return Answer(address, 0, f"gives no whole answer within {DEADLINE:g} s")
+            return Answer(address, 0, f"gives no whole answer within {limits.ANSWER_SECONDS:g} s")
         return answer
 
     def _context(self) -> ssl.SSLContext:
@@ -207,87 +203,3 @@ def _retry_after(value: str) -> float | None:
     except (ValueError, TypeError, OverflowError):
         return None
     return min(max(seconds, 0), LONGEST_WAIT)
-
-
-class _Exchange(AbstractHTTPHandler):
-    """One request. It connects only to an address that it has vetted, and ends at the deadline."""
-
-    def __init__(self, origin: str, trusted: bool, tls: Callable[[], ssl.SSLContext]) -> None:
-        super().__init__()
-        self._origin, self._trusted, self._tls = origin, trusted, tls
-        self._socket: socket.socket | None = None
-        self._timer = threading.Timer(DEADLINE, self.cut)
-        self._proxied = False
-        self.was_cut = False
-
-    def __enter__(self) -> None:
-        self._timer.daemon = True
-        self._timer.start()
-
-    def __exit__(self, *_: object) -> None:
-        self._timer.cancel()
-        self._timer.join()
-        if self._socket:
-            self._socket.close()
-
-    def cut(self) -> None:
-        self.was_cut = True
-        if self._socket:
-            with suppress(OSError):
-                self._socket.shutdown(socket.SHUT_RDWR)
-
-    def open(self, address: str) -> HTTPResponse:
-        opener = OpenerDirector()
-        opener.add_handler(ProxyHandler())
-        opener.add_handler(self)
-        response: HTTPResponse = opener.open(Request(address, headers=_HEADERS), timeout=DEADLINE)
-        return response
-
-    def http_open(self, request: Request) -> HTTPResponse:
-        self._proxied = request.host != self._origin.partition("://")[2]
-
-        def connection(host: str, **options: Any) -> HTTPConnection:
-            secure = request.type == "https"
-            made = (
-                HTTPSConnection(host, context=self._tls(), **options)
-                if secure
-                else HTTPConnection(host, **options)
-            )
-            made._create_connection = self._connect  # type: ignore[attr-defined]
-            return made
-
-        return self.do_open(connection, self.do_request_(request))
-
-    https_open = http_open
-
-    def _connect(self, peer: tuple[str, int], *_: object) -> socket.socket:
-        if self._proxied:
-            with suppress(socket.gaierror):  # behind a proxy, names may not resolve here
-                self._vetted(url.host_of(self._origin))
-        failure = OSError("no address")
-        for address in [peer[0]] if self._proxied else self._vetted(peer[0]):
-            try:
-                connected = socket.create_connection((address, peer[1]), DEADLINE)
-            except OSError as error:
-                failure = error
-                continue
-            self._socket = connected.dup()  # TLS takes the original over
-            if self.was_cut:
-                self.cut()
-            return connected
-        raise failure
-
-    def _vetted(self, host: str) -> list[str]:
-        """The host's addresses. Connecting to these, not to the name, defeats DNS rebinding."""
-        self._refuse_if(url.is_local(host))
-        found = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
-        addresses = [str(each[4][0]) for each in found]
-        self._refuse_if(any(url.is_local(address) for address in addresses))
-        return addresses
-
-    def _refuse_if(self, private: bool) -> None:
-        if private and not self._trusted:
-            raise CheckError(
-                f"{self._origin} is a local or private address, and is requested only when the "
-                "command line names it: pass it as --primary-mirror, as --preview or in a URL"
-            )

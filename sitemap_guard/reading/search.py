@@ -30,7 +30,7 @@ def sitemaps_in(folder: str) -> list[str]:
     return [path for path in paths if os.path.isfile(path) and not os.path.islink(path)]
 
 
-def search(top: str, unreadable: Callable[[str, OSError], None]) -> Iterator[str]:
+def search(top: str, unreadable: Callable[[str, OSError], None] = lambda *_: None) -> Iterator[str]:
     """The sitemaps under a folder. A link counts only if its target is in the repository."""
     bounds = [os.path.realpath(each) for each in (top, repository_root(top) or top)]
     folders, entered = [top], {bounds[0]}

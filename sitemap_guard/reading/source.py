@@ -90,11 +90,11 @@ class Source(NamedTuple):
         return total
 
 
-def same_content(packed: Source, plain_path: str) -> bool:
-    """Whether `packed` unpacks to the bytes of another file."""
+def are_twins(path: str) -> bool:
+    """Whether `path` with `.gz` added unpacks to the same bytes as `path`."""
     try:
-        with open(plain_path, "rb") as plain:
-            same = all(plain.read(len(chunk)) == chunk for chunk in packed.chunks())
-            return same and not plain.read(1)
+        with open(path, "rb") as plain:
+            chunks = Source(path + ".gz", "").chunks()
+            return all(plain.read(len(chunk)) == chunk for chunk in chunks) and not plain.read(1)
     except (StopError, OSError):
         return False

@@ -1,4 +1,4 @@
-"""Show a repair as a unified diff without context. Of a very long line, only the part that changes."""
+"""Show a repair as a unified diff without context. Of a long line, only what changes."""
 
 import re
 from collections.abc import Iterable, Iterator

@@ -1,14 +1,15 @@
 """Decide which files `--fix` may touch, and repair them."""
 
 import os
+from collections import Counter
 from collections.abc import Callable, Iterator
 
 from ..checking.examine import Outcome
-from ..checking.examiner import Examiner
 from ..paths import ancestors, is_inside, relative, repository_root
 from ..reading.document import open_document
 from ..report import Repair
 from ..site.model import Site, Sitemap
+from ..site.roster import Roster
 from ..site.survey import Survey
 from .diff import diff_lines
 from .splicing import segments
@@ -16,69 +17,43 @@ from .writing import Task, repair
 
 
 def repair_all(
-    survey: Survey, examiner: Examiner, show: Callable[[str], None] | None, problems: list[str]
+    survey: Survey, show: Callable[[str], None] | None, problems: list[str]
 ) -> list[Repair]:
     """With `show`, change nothing and pass it each line of the diff."""
-    repairs, tasks = [], []
-    for site in survey.sites:
-        followed = frozenset(
-            rule
-            for each, outcome in _outcomes(site)
-            if not _objection(each, outcome)
-            for rule in outcome.findings.repairable
-        )
-        for sitemap, outcome in _outcomes(site):
-            if not (objection := _objection(sitemap, outcome)):
-                if outcome.findings.repairable or (followed and outcome.has_versions):
-                    tasks.append(
-                        Task(
-                            survey.job_for(sitemap),
-                            outcome,
-                            followed,
-                            examiner.options,
-                            dry=bool(show),
-                        )
-                    )
-            elif outcome.findings.repairable:
-                repairs.append(Repair(sitemap.source.name, {}, objection))
-    if show:
-        examiner.options.scratch.folder()
-    results = list(examiner.each("Repairing", repair, tasks, [task.job for task in tasks]))
-    written = [
-        (task, result)
-        for task, result in zip(tasks, results, strict=True)
-        if result.after and not show
+    examiner = survey.roster.examiner
+    repairs = [
+        Repair(sitemap.source.name, {}, objection)
+        for site in survey.sites
+        for sitemap, outcome in _outcomes(site)
+        if outcome.findings.repairable and (objection := _objection(sitemap, outcome))
     ]
-    examiner.forget(
-        {path for task, result in written for path in (task.job.source.path, result.twin) if path}
-    )
+    tasks = [task for site in survey.sites for task in _tasks(site, survey.roster, bool(show))]
+    results = examiner.each("Repairing", repair, tasks, [task.job for task in tasks])
     for task, result in zip(tasks, results, strict=True):
-        source = task.job.source
+        source, before = task.job.source, task.before.findings
         if result.failed:
             problems.append(f"cannot repair {source.name}: {result.refusal}. It is unchanged")
         elif result.refusal:
             repairs.append(Repair(source.name, {}, result.refusal))
         elif result.after:
-            left = result.after.findings.repairable
-            done = {
-                rule: count - left.get(rule, 0)
-                for rule, count in task.before.findings.repairable.items()
-            }
-            repairs.append(
-                Repair(
-                    source.name, {rule: count for rule, count in sorted(done.items()) if count > 0}
-                )
-            )
+            done = Counter(before.repairable) - Counter(result.after.findings.repairable)
+            repairs.append(Repair(source.name, dict(sorted(done.items()))))
             repairs += [Repair(relative(result.twin), {})] if result.twin else []
             if show:
-                for line in diff_lines(
-                    source.name,
-                    segments(open_document(source), task.before.findings, task.followed),
-                ):
+                changes = segments(open_document(source), before, task.followed)
+                for line in diff_lines(source.name, changes):
                     show(line)
             else:
-                examiner.remember(task.job, result.after)
+                examiner.replace(task.job, result.after)
     return sorted(repairs, key=lambda each: each.path)
+
+
+def _tasks(site: Site, roster: Roster, dry: bool) -> Iterator[Task]:
+    writable = [each for each in _outcomes(site) if not _objection(*each)]
+    followed = frozenset(rule for _, outcome in writable for rule in outcome.findings.repairable)
+    for sitemap, outcome in writable:
+        if outcome.findings.repairable or (followed and outcome.has_versions):
+            yield Task(roster.job_for(sitemap), outcome, followed, roster.examiner.options, dry)
 
 
 def _outcomes(site: Site) -> Iterator[tuple[Sitemap, Outcome]]:

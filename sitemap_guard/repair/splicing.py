@@ -98,7 +98,7 @@ def _trimmed(text: str, start: int, end: int) -> tuple[int, int]:
 def _respelled(
     text: str, start: int, end: int, old: str | None, new: str, small: dict[int, Splice]
 ) -> Splice | None:
-    """Write `new` with each character spelled as it was in the old value, or as `small` repairs it."""
+    """Write `new` with each character spelled as in the old value, or as `small` repairs it."""
     spellings: defaultdict[str, deque[str]] = defaultdict(deque)
     meant, absorbed = [], []
     for token in re.compile(r"&#?\w+;|.", re.S | re.A).finditer(text, start, end):

@@ -12,7 +12,7 @@ from ..checking.examine import Job, Outcome, examine
 from ..checking.findings import Options
 from ..errors import reason
 from ..reading.document import open_document
-from ..reading.source import Source, StopError, same_content
+from ..reading.source import Source, StopError, are_twins
 from ..rules.context import level_of
 from ..rules.document import ENCODING
 from ..rules.rule import ERROR
@@ -77,9 +77,7 @@ def _repair(task: Task, cleanup: ExitStack) -> Result:
 def _twin(source: Source) -> str | None:
     plain = source.path.removesuffix(".gz")
     other = plain + ".gz" if plain == source.path else plain
-    return (
-        other if os.path.isfile(other) and same_content(Source(plain + ".gz", ""), plain) else None
-    )
+    return other if os.path.isfile(other) and are_twins(plain) else None
 
 
 def _draft_path(path: str, task: Task, cleanup: ExitStack) -> str:

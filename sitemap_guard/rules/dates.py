@@ -1,4 +1,4 @@
-"""Dates in the W3C Datetime profile. `fromisoformat` and the XSD both accept more than Google does."""
+"""W3C Datetime. `fromisoformat` and the XSD both accept forms that Google refuses."""
 
 import re
 from datetime import date

@@ -7,7 +7,7 @@ from functools import lru_cache
 from .. import url
 from . import iso
 from .batch import Batch
-from .layout import GOOGLE_HREFLANG, HREFLANG_INVALID
+from .extensions import GOOGLE_HREFLANG, HREFLANG_INVALID
 from .origins import MIRROR_MISMATCH, can_move
 from .respelling import TRAILING_SLASH, is_certain, respelled
 from .rule import ERROR, WARNING, Column, Fault, Rule, Verdict, judge
@@ -178,7 +178,7 @@ def _missing_self(batch: Batch) -> Iterator[Fault]:
 
 
 def _moving_with_their_pages(batch: Batch) -> Iterator[Fault]:
-    """When `--fix` changes a page's URL, the links to it change too, so that its group stays whole."""
+    """When `--fix` changes a page's URL, links to it change too, so its group stays whole."""
     file = batch.file
     for urls in batch.alternates.sound:
         moves = can_move(urls.origin, file)

@@ -6,30 +6,15 @@ from collections.abc import Iterator
 from .. import limits
 from ..errors import nearest
 from ..reading.source import TOO_DEEP, TOO_MANY_ELEMENTS
+from . import extensions
+from .extensions import IMAGE, INVALID
 from .namespaces import Namespaces
-from .rule import ERROR, GOOGLE, OFF, PROTOCOL, Rule, Verdict
+from .rule import ERROR, OFF, PROTOCOL, Rule, Verdict
 from .schema import CHILDREN, ONE_OF, extension_of
 
 Shape = tuple[tuple[str, ...], tuple[int, ...]]  # each element's tag, and its number of children
 
 _LOC = "<loc>https://example.uz/tea/</loc>"
-_IMAGE = "<image:image><image:loc>https://example.uz/cup.jpg</image:loc></image:image>"
-_GOOGLE_IMAGES = f"{GOOGLE}/crawling-indexing/sitemaps/image-sitemaps"
-GOOGLE_VIDEO = f"{GOOGLE}/crawling-indexing/sitemaps/video-sitemaps"
-GOOGLE_NEWS = f"{GOOGLE}/crawling-indexing/sitemaps/news-sitemap"
-GOOGLE_HREFLANG = f"{GOOGLE}/specialty/international/localized-versions"
-VIDEO = f"""<url>{_LOC}<video:video>
-  <video:thumbnail_loc>https://example.uz/tea.jpg</video:thumbnail_loc>
-  <video:title>Green tea</video:title>
-  <video:description>How to brew it</video:description>
-  <video:content_loc>https://example.uz/tea.mp4</video:content_loc>
-  <video:duration>90</video:duration>
-</video:video></url>"""
-NEWS = f"""<url>{_LOC}<news:news>
-  <news:publication><news:name>Daily</news:name><news:language>ru</news:language></news:publication>
-  <news:publication_date>[today]</news:publication_date>
-  <news:title>Harvest</news:title>
-</news:news></url>"""
 
 LOC_MISSING = Rule(
     "loc-missing",
@@ -44,7 +29,7 @@ REPEATED = Rule(
     "element-repeated",
     ERROR,
     "An entry has a second `loc`, `lastmod`, `changefreq` or `priority`",
-    "Each may stand once. A second `loc` usually means that the loop is inside `url`, not around it.",
+    "Each may stand once. A second `loc` usually means that the template's loop is inside `url`.",
     PROTOCOL,
     bad=f"<url>{_LOC}<loc>https://example.uz/coffee/</loc></url>",
     good=f"<url>{_LOC}</url>\n<url><loc>https://example.uz/coffee/</loc></url>",
@@ -62,8 +47,8 @@ ORDER = Rule(
     "element-order",
     OFF,
     "An entry's elements are not in the XSD's order",
-    "The schema asks for `loc`, `lastmod`, `changefreq`, `priority`, then extensions. Crawlers take "
-    "any order, but validators that use the schema do not.",
+    "The schema asks for `loc`, `lastmod`, `changefreq`, `priority`, then extensions. Crawlers "
+    "take any order, but validators that use the schema do not.",
     "https://www.sitemaps.org/schemas/sitemap/0.9/sitemap.xsd",
     bad=f"<url><lastmod>2026-03-04</lastmod>{_LOC}</url>",
     good=f"<url>{_LOC}<lastmod>2026-03-04</lastmod></url>",
@@ -74,63 +59,11 @@ DEPRECATED = Rule(
     "An element that Google has retired",
     "It does no harm, but only adds bytes.",
     "https://developers.google.com/search/blog/2022/05/spring-cleaning-sitemap-extensions",
-    bad=f"<url>{_LOC}{_IMAGE}</url>".replace(
+    bad=f"<url>{_LOC}{IMAGE}</url>".replace(
         "</image:loc>", "</image:loc><image:title>Cup</image:title>"
     ),
-    good=f"<url>{_LOC}{_IMAGE}</url>",
+    good=f"<url>{_LOC}{IMAGE}</url>",
 )
-IMAGE_INVALID = Rule(
-    "image-invalid",
-    ERROR,
-    "An image has a missing, empty, repeated or unknown element",
-    "Each `image:image` needs exactly one `image:loc`.",
-    _GOOGLE_IMAGES,
-    bad=f"<url>{_LOC}<image:image/></url>",
-    good=f"<url>{_LOC}{_IMAGE}</url>",
-)
-IMAGE_TOO_MANY = Rule(
-    "image-too-many",
-    ERROR,
-    "An entry has over 1,000 images",
-    "Google takes at most 1,000 images for one page.",
-    _GOOGLE_IMAGES,
-    bad=f"<url>{_LOC}\n[1,001 times] {_IMAGE}\n</url>",
-    good=f"<url>{_LOC}\n[1,000 times] {_IMAGE}\n</url>",
-)
-VIDEO_INVALID = Rule(
-    "video-invalid",
-    ERROR,
-    "A video has a missing, empty, repeated or unknown element, or a bad value",
-    "A video needs `thumbnail_loc`, `title`, `description`, and a `content_loc` or `player_loc` that "
-    "is not the page itself. Google drops a video that breaks the format.",
-    GOOGLE_VIDEO,
-    bad=VIDEO.replace(">90<", ">1:30<"),
-    good=VIDEO,
-)
-NEWS_INVALID = Rule(
-    "news-invalid",
-    ERROR,
-    "A news item has a missing, empty, repeated or unknown element, or a bad value",
-    "An entry has one `news`, with `publication` (`name`, `language`), `publication_date` and `title`.",
-    GOOGLE_NEWS,
-    bad=NEWS.replace(">ru<", ">ru-RU<"),
-    good=NEWS,
-)
-HREFLANG_INVALID = Rule(
-    "hreflang-invalid",
-    ERROR,
-    "An `xhtml:link` is incomplete or misplaced",
-    'A language version needs `rel="alternate"`, `hreflang` and `href`, directly inside `url`.',
-    GOOGLE_HREFLANG,
-    bad=f'<url>{_LOC}<xhtml:link hreflang="uz" href="https://example.uz/tea/"/></url>',
-    good=f'<url>{_LOC}<xhtml:link rel="alternate" hreflang="uz" href="https://example.uz/tea/"/></url>',
-)
-INVALID = {
-    "image": IMAGE_INVALID,
-    "video": VIDEO_INVALID,
-    "news": NEWS_INVALID,
-    "xhtml": HREFLANG_INVALID,
-}
 
 
 class Layout:
@@ -230,7 +163,11 @@ def _misplaced(name: str, parent: str) -> Verdict:
 
 
 def _too_many(name: str, parent: str, most: int) -> Verdict:
-    rule = IMAGE_TOO_MANY if name == "image:image" else INVALID.get(extension_of(name), REPEATED)
+    rule = (
+        extensions.IMAGE_TOO_MANY
+        if name == "image:image"
+        else INVALID.get(extension_of(name), REPEATED)
+    )
     return rule.says(
         f"<{parent}> may have {'only one' if most == 1 else f'at most {most:,}'} <{name}>"
     )

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import compress
 from typing import NamedTuple
 
-from .. import limits, url
+from .. import url
 from ..scratch import Tape
 from .batch import Batch
 from .context import File
@@ -73,19 +73,14 @@ def listings(ledger: Tape) -> Iterator[Listing]:
 
 
 def compare(batch: Batch) -> tuple[Listing, Fault]:
-    locs, keys = batch.locs.keyed
-    compared = (
-        len(locs) if batch.first_surplus is None else bisect_left(locs.places, batch.first_surplus)
-    )
-    file = batch.file
-    if file.entries < limits.SITEMAP_ENTRIES:
-        file.origins.update(
-            {urls.origin: len(urls.cells) for urls in batch.locs.sound if urls.origin}
-        )
-        for urls in batch.locs.sound:
+    file, (locs, keys) = batch.file, batch.locs.keyed
+    surplus = batch.first_surplus
+    compared = len(locs) if surplus is None else bisect_left(locs.places, surplus)
+    for urls in batch.locs.sound if compared else ():
+        if urls.origin:
             paths = "\0".join(urls.paths) if urls.has("?", "#") else urls.joined
-            slashed = (paths + "\0").count("/\0")
-            file.tally["slashed"] += slashed
+            file.origins[urls.origin] += len(urls.cells)
+            file.tally["slashed"] += (slashed := (paths + "\0").count("/\0"))
             file.tally["unslashed"] += len(urls.cells) - slashed
     rows = _listing(batch, compared, _repeats(keys[:compared], file.seen))
     return rows, _DUPLICATE.on(rows.column(rows.repeats))

@@ -6,7 +6,7 @@ from functools import partial
 from .. import url
 from .batch import Batch
 from .dates import DAY, ended_before
-from .layout import GOOGLE_NEWS, GOOGLE_VIDEO, INVALID, NEWS, VIDEO, VIDEO_INVALID
+from .extensions import GOOGLE_NEWS, GOOGLE_VIDEO, INVALID, NEWS, VIDEO, VIDEO_INVALID
 from .rule import ERROR, WARNING, Column, Fault, Rule
 from .schema import ELEMENTS, extension_of
 

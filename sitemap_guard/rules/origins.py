@@ -1,4 +1,4 @@
-"""The rules on a URL's scheme, host and port. A URL that fails one of them gets no other finding."""
+"""The rules on a URL's scheme, host and port. A URL that fails one gets no other finding."""
 
 import re
 from collections.abc import Iterator

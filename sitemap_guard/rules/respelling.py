@@ -11,9 +11,9 @@ UNENCODED = Rule(
     "url-unencoded",
     ERROR,
     "A URL holds characters that must be percent-encoded",
-    "Non-ASCII letters, spaces, controls, quotes, angle brackets and a lone `%` must be written as a "
-    "browser sends them. `--fix` leaves a backslash, brace or backtick in the path, and a line break: "
-    "those are a Windows path, an unfilled template or two URLs.",
+    "Non-ASCII letters, spaces, controls, quotes, angle brackets and a lone `%` must be written "
+    "as a browser sends them. `--fix` leaves a backslash, brace or backtick in the path, and a "
+    "line break: those are a Windows path, an unfilled template or two URLs.",
     RFC_3986,
     bad="https://example.uz/чай/",
     good="https://example.uz/%D1%87%D0%B0%D0%B9/",

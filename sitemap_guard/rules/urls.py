@@ -23,7 +23,7 @@ DOUBLE_ENCODED = Rule(
     "url-double-encoded",
     WARNING,
     "A URL was escaped twice",
-    "`%25D1` reaches the server as the text `%D1`, and `&amp;amp;` as `&amp;`: neither is the page.",
+    "`%25D1` reaches the server as the text `%D1`, and `&amp;amp;` as `&amp;`.",
     RFC_3986,
     bad="https://example.uz/green%2520tea/",
     good="https://example.uz/green%20tea/",
@@ -160,7 +160,8 @@ def _page(urls: Urls) -> Iterator[Fault]:
     style = urls.file.settings.trailing_slash
     if style != "consistent" and urls.origin:
         wrong = urls.cells.select([has_wrong_slash(path, urls.file) for path in urls.paths])
-        message = f"URL must {'' if style == 'always' else 'not '}end in a slash (trailing-slash: {style})"
+        must = "must" if style == "always" else "must not"
+        message = f"URL {must} end in a slash (trailing-slash: {style})"
         yield from urls.repairable(TRAILING_SLASH, message, wrong)
 
 

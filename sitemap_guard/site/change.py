@@ -28,7 +28,7 @@ DROPPED = Rule(
         (("../old/sitemap.xml", f"[100 times] {_PAGES}"),),
         options="--compare ../old",
     ),
-    help="If that is intended, raise max-drop, or pass --rule urls-dropped=warning for this change.",
+    help="If that is intended, raise max-drop, or pass --rule urls-dropped=warning this once.",
 )
 _EXAMPLES = 10
 
@@ -121,6 +121,7 @@ def _judge(side: _Side, sitemap: Sitemap, against: str, record: Record) -> None:
         return
     message = (
         f"{side.only_here:,} of the {side.total:,} URLs in {against} are gone "
-        f"({side.only_here / side.total:.0%}; max-drop is {sitemap.settings.max_drop:g}%), such as {side.examples()[0]}"
+        f"({side.only_here / side.total:.0%}; max-drop is {sitemap.settings.max_drop:g}%), "
+        f"such as {side.examples()[0]}"
     )
     record.add(sitemap, DROPPED.says(message).on_file())

@@ -1,6 +1,6 @@
 """Compare any number of URLs in flat memory, as hashes that are dealt into piles on tape.
 
-The hashes are Python's own. They differ from one process to the next, so only the main one makes any.
+The hashes are Python's own. They differ between processes, so only the main one makes any.
 """
 
 from array import array

@@ -2,10 +2,10 @@
 
 import os
 
-from ..reading.source import same_content
+from ..reading.source import are_twins
 from ..rules.rule import ERROR, GOOGLE, PROTOCOL, WARNING, Example, Rule
 from .inputs import on_disk
-from .model import MISSING, Child, Record, Site, Sitemap
+from .model import ELSEWHERE, MISSING, Child, Record, Site, Sitemap
 from .pages import PAGE_MISSING
 from .survey import Survey
 
@@ -28,7 +28,8 @@ CHILD_MISSING = Rule(
     "index-child-missing",
     WARNING,
     "A sitemap that an index lists is not on disk",
-    "It was deleted or renamed, unless the server makes it. With `check-pages` this is `page-missing`.",
+    "It was deleted or renamed, unless the server makes it. With `check-pages` this is "
+    "`page-missing`.",
     _LARGE_SITEMAPS,
     bad=_SOUND._replace(sitemap=_SOUND.sitemap + "\nhttps://example.uz/posts.xml"),
     good=_SOUND,
@@ -76,18 +77,19 @@ def _check_child(index: Sitemap, child: Child, record: Record) -> None:
             else CHILD_MISSING
         )
         verdict = rule.says("There is no file for this sitemap")
-    elif child.trouble:
+    elif child.trouble not in (None, ELSEWHERE):
         verdict = UNREACHABLE.says(f"Sitemap {child.trouble}")
     else:
         how = "--online" if index.settings.site_root else "set site-root, or --online"
-        record.skip(f"sitemaps that {index.source.name} lists but that are not here ({how})")
+        why = f"are not here ({how})" if child.trouble else "are excluded"
+        record.skip(f"sitemaps that {index.source.name} lists but that {why}")
         return
     record.collector(index).add(verdict.at(child.ordinal, child.url), url_at=lambda _: child.url)
 
 
 def check_arguments(survey: Survey, record: Record) -> None:
-    for sitemap, _, trouble in survey.unreachable:
-        record.add(sitemap, UNREACHABLE.says(f"Sitemap {trouble}").on_file())
+    for sitemap, fetched in survey.unreachable:
+        record.add(sitemap, UNREACHABLE.says(f"Sitemap {fetched.trouble}").on_file())
 
 
 def check_twins(survey: Survey, record: Record) -> None:
@@ -99,6 +101,6 @@ def check_twins(survey: Survey, record: Record) -> None:
             continue
         packed = by_path.get(path) or Sitemap(on_disk(path), sitemap.settings)
         is_broken = packed.reported and not (packed.outcome and packed.outcome.whole)
-        if not is_broken and not same_content(packed.source, plain):
+        if not is_broken and not are_twins(plain):
             message = f"Its content differs from {os.path.basename(plain)}: one of the two is stale"
             record.add(packed, GZIP_TWIN.says(message).on_file())

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from .. import url
 from ..checking.examine import Outcome
-from ..checking.findings import Collector, Findings, Options
+from ..checking.findings import Collector, Findings, Options, no_url
 from ..paths import as_text, relative
 from ..reading.search import Folder
 from ..reading.source import Source
@@ -49,15 +49,16 @@ def best_base(keys: Iterable[str], exists: Callable[[str], object]) -> str | Non
 
 
 class Child(NamedTuple):
-    """One entry of an index. With no sitemap and no trouble, it was not looked for."""
+    """One entry of an index. With no sitemap and no trouble, its file is excluded."""
 
     ordinal: int
     url: str
     sitemap: "Sitemap | None"
-    trouble: str | None = None  # MISSING, or why it could not be fetched
+    trouble: str | None = None  # one of the two below, or why it could not be fetched
 
 
-MISSING = "missing"
+MISSING = "missing"  # from the disk
+ELSEWHERE = "elsewhere"  # we cannot tell where on disk it would be
 
 
 class Sitemap:
@@ -77,10 +78,10 @@ class Sitemap:
         "source",
     )
 
-    def __init__(self, source: Source, settings: Settings, named: bool = False) -> None:
+    def __init__(self, source: Source, settings: Settings) -> None:
         self.source, self.settings = source, settings
-        self.named = named  # on the command line, or found by the search
-        self.reported = named  # or else it is read only for what it says about the others
+        self.named = False  # on the command line, or found by the search
+        self.reported = False  # or else it is read only for what it says about the others
         self.mirror = url.origin_of(settings.primary_mirror) if settings.primary_mirror else None
         self.address: str | None = None  # the key of its own URL
         self.parent: Sitemap | None = None
@@ -88,6 +89,12 @@ class Sitemap:
         self.site: Site | None = None
         self.outcome: Outcome | None = None
         self.findings: Findings | None = None
+
+    def set_parent(self, parent: "Sitemap", address: str) -> None:
+        """An index lists this file at `address`, and so tells its own URL and its mirror."""
+        self.parent, self.address = parent, url.key(address)
+        if self.address and not self.settings.primary_mirror:
+            self.mirror = url.origin_of(self.address)
 
     @property
     def lists_pages(self) -> bool:
@@ -124,6 +131,12 @@ class Site:
         sitemap.site = self
         self.members.append(sitemap)
 
+    def absorb(self, other: "Site") -> "Site":
+        self.complete &= other.complete
+        for member in other.members:
+            self.add(member)
+        return self
+
     def urlsets(self) -> list[Sitemap]:
         return [member for member in self.members if member.lists_pages]
 
@@ -143,7 +156,7 @@ class Record:
         """With `rows`, the fault's places are theirs; otherwise they are ordinals."""
         if fault.cells:
             collector = self.collector(sitemap)
-            collector.add(fault, rows.first, rows.url_at) if rows else collector.add(fault)
+            collector.add(fault, rows.first if rows else 0, rows.url_at if rows else no_url)
 
     def collector(self, sitemap: Sitemap) -> Collector:
         sitemap.findings = sitemap.findings or Findings(self.options)

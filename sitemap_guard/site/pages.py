@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from .. import url
+from ..rules.extensions import GOOGLE_HREFLANG
 from ..rules.hreflang import entry, tidy_code
-from ..rules.layout import GOOGLE_HREFLANG
 from ..rules.listing import Listing
 from ..rules.rule import ERROR, GOOGLE, GOOGLE_SITEMAPS, OFF, WARNING, Example, Fault, Rule
 from .scope import ROOTED
@@ -62,7 +62,7 @@ PAGE_NOINDEX = Rule(
     "page-noindex",
     ERROR,
     "A listed page says `noindex`",
-    "The sitemap asks for it to be indexed, and its `meta` tag or `X-Robots-Tag` header forbids that.",
+    "The sitemap asks for it to be indexed, and a `meta` tag or `X-Robots-Tag` forbids that.",
     f"{GOOGLE}/crawling-indexing/block-indexing",
     bad=_built('<meta name="robots" content="noindex">'),
     good=_built('<meta name="robots" content="index">'),

@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from ..checking.examiner import Progress
 from ..reading.search import search
 from ..rules.context import level_of
 from ..rules.rule import OFF
@@ -17,10 +16,9 @@ if TYPE_CHECKING:
 SITE_CHECKS = (indexes.check_children, duplicates.check, slashes.check, versions.check)
 
 
-def review(
-    survey: Survey, record: Record, web: "Web | None", max_pages: int | None, progress: Progress
-) -> None:
+def review(survey: Survey, record: Record, web: "Web | None", max_pages: int | None) -> None:
     """`web` is given only when robots.txt and the pages may be requested."""
+    progress = survey.roster.examiner.progress
     indexes.check_arguments(survey, record)
     indexes.check_twins(survey, record)
     for site in survey.sites:
@@ -61,7 +59,7 @@ def _mount(files: list[Sitemap], survey: Survey) -> Mount | None:
     settings = files[0].settings
     if not settings.site_root:
         return None
-    folder = survey.folder(settings.site_root)
+    folder = survey.roster.folder(settings.site_root)
     if settings.primary_mirror:
         return Mount(settings.primary_mirror, folder)
     origin = next(
@@ -90,11 +88,7 @@ def _check_unlisted(files: list[Sitemap], mount: Mount, survey: Survey, record: 
     from .visits import find_unlisted
 
     known = {each.source.path.removesuffix(".gz") for each in files}
-    others = [
-        path
-        for path in search(mount.folder.path, lambda *_: None)
-        if path.removesuffix(".gz") not in known
-    ]
+    others = [path for path in search(mount.folder.path) if path.removesuffix(".gz") not in known]
     if all(each.site and each.site.was_read_whole() for each in files) and all(
         map(survey.is_excluded, others)
     ):

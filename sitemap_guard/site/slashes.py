@@ -14,9 +14,9 @@ MIXED = Rule(
     "trailing-slash-mixed",
     WARNING,
     "Some pages end in a slash and some do not",
-    "Most servers redirect one of the two forms. The rarer style is reported, within a file or over "
-    "an index's children. The home page, known file extensions and a `folder/` with listed pages "
-    "under it do not count.",
+    "Most servers redirect one of the two forms. The rarer style is reported, within a file or "
+    "over an index's children. The home page, known file extensions and a `folder/` with listed "
+    "pages under it do not count.",
     GOOGLE_SITEMAPS,
     bad="https://example.uz/tea/\nhttps://example.uz/coffee/\nhttps://example.uz/cocoa",
     good="https://example.uz/tea/\nhttps://example.uz/coffee/\nhttps://example.uz/cocoa/",
@@ -60,7 +60,8 @@ def _check_group(group: list[Sitemap], mostly_slashed: bool | None, record: Reco
         return
     is_tie = styles[True] == styles[False]
     usual = mostly_slashed if is_tie and mostly_slashed is not None else styles.most_common(1)[0][0]
-    message = f"URL {'lacks' if usual else 'has'} a final slash, unlike {styles[usual]:,} of the site's {styles.total():,} pages"
+    most = f"{styles[usual]:,} of {styles.total():,} comparable pages"
+    message = f"URL {'lacks' if usual else 'has'} a final slash, unlike {most}"
     verdict = MIXED.says(message, suggest=_toggled)
     for sitemap in group:
         for rows in sitemap.listings():

@@ -9,8 +9,8 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from .. import url
+from ..rules.extensions import GOOGLE_HREFLANG
 from ..rules.hreflang import entry, tidy_code
-from ..rules.layout import GOOGLE_HREFLANG
 from ..rules.listing import Listing
 from ..rules.rule import ERROR, WARNING, Column, Rule, Verdict
 from ..scratch import database
@@ -119,8 +119,8 @@ def _uneven_scales(files: list[Sitemap], origins: set[str]) -> set[int]:
     """Find where to look closer, without remembering any entry.
 
     A group is sound when each of its members lists the same set. Each entry then puts its own hash,
-    times the number of members, on one side of a scale, and all members' hashes on the other. Over a
-    sound group the two sides cancel out.
+    times the number of members, on one side of a scale, and all members' hashes on the other. Over
+    a sound group the two sides cancel out.
     """
     scales: defaultdict[int, int] = defaultdict(int)
     for sitemap in files:

@@ -45,23 +45,18 @@ def visit(
 ) -> None:
     """A file comes with a mount if its pages are to be opened on disk."""
     total = sum(sitemap.listed for sitemap, _ in files)
-    visits = _visits(files)
+    results: Iterator[tuple[_Visit, list[Fault]]] = (_faults(each, None) for each in _visits(files))
     if web:
         reachable = sum(map(_is_reachable, _visits(files)))
-        most = min(most or reachable, reachable)
-        if most < reachable:
-            record.skip(
-                f"{reachable - most:,} of {reachable:,} pages online; {most:,} were requested (--max-pages)"
-            )
-        results = web.client.each(
-            lambda each: _faults(each, web), _sampled(visits, most, reachable)
-        )
-    else:
-        results = (_faults(each, None) for each in visits)
+        size = min(most or reachable, reachable)
+        if size < reachable:
+            left = f"{reachable - size:,} of {reachable:,} pages online"
+            record.skip(f"{left}; {size:,} were requested (--max-pages)")
+        total = total if any(mount for _, mount in files) else size
+        sample = _sampled(_visits(files), size, reachable)
+        results = web.client.each(lambda each: _faults(each, web), sample)
     for done, (each, faults) in enumerate(results, 1):
-        progress(
-            f"Checking pages: {done:,} of {total if not web or any(mount for _, mount in files) else most:,}"
-        )
+        progress(f"Checking pages: {done:,} of {total:,}")
         for fault in faults:
             record.add(each.sitemap, fault, each.rows)
 
@@ -69,7 +64,7 @@ def visit(
 def _visits(files: list[tuple[Sitemap, Mount | None]]) -> Iterator[_Visit]:
     for sitemap, mount in files:
         for rows in sitemap.listings():
-            seen = {""}
+            seen = set()
             for row, key in enumerate(rows.keys):
                 if key not in seen:  # or else it is a url-duplicate
                     seen.add(key)

@@ -40,7 +40,7 @@ weight = 2
 def jekyll(project, address):
     project.write(
         {
-            "_config.yml": f"url: {(address or '').rstrip('/')}\nplugins: [jekyll-sitemap]\npermalink: pretty\n",
+            "_config.yml": f"url: {(address or '').rstrip('/')}\nplugins: [jekyll-sitemap]\n",
             "_layouts/page.html": html(
                 '<link rel="canonical" href="{{ page.url | absolute_url }}">'
             ),
@@ -148,8 +148,8 @@ class Pages(Sitemap):
 maps = {"sitemaps": {"pages": Pages}}
 urlpatterns = [
     path("sitemap.xml", views.index, maps),
-    path("sitemap-<section>.xml", views.sitemap, maps, name="django.contrib.sitemaps.views.sitemap"),
-    *i18n_patterns(path("<slug>/", lambda request, slug: HttpResponse("<html></html>"), name="page")),
+    path("sitemap-<section>.xml", views.sitemap, maps, "django.contrib.sitemaps.views.sitemap"),
+    *i18n_patterns(path("<slug>/", lambda request, slug: HttpResponse("<html>"), name="page")),
 ]
 call_command("migrate", verbosity=0)
 if domain := json.loads(sys.argv[1]):

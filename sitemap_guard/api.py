@@ -1,0 +1,31 @@
+"""The Python interface."""
+
+import os
+from collections.abc import Iterable
+
+from .config.config import Config
+from .errors import CheckError
+from .report import Report
+from .run import Request, run
+
+PathLike = str | os.PathLike[str]
+
+
+def check(
+    paths: PathLike | Iterable[PathLike] = (),
+    config: Config | PathLike | None = None,
+    *,
+    max_per_rule: int = 0,
+    jobs: int = 1,
+) -> Report:
+    """Check files, folders and URLs as the command does, and list every finding.
+
+    `config` is by default the file that the command would use. Raises CheckError where the command
+    exits with 2: for a bad config, a path that cannot be read, or no sitemap.
+    """
+    named = [paths] if isinstance(paths, str | os.PathLike) else paths
+    config = config if isinstance(config, Config) else Config.load(config)
+    report = run(Request([os.fspath(path) for path in named], config, max_per_rule, jobs))
+    if report.problems:
+        raise CheckError("; ".join(report.problems))
+    return report
