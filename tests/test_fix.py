@@ -86,6 +86,7 @@ UNCERTAIN = {
     "would be too long": document("/" + "ч" * 400 + "/"),
     "comment inside the value": loc(f"{HOME}/a <!--b-->c/"),
     "control inside the value": document("/a \bb/"),
+    "control inside the tag": document("/a b/").replace("<loc>", "<loc a=\0'b'>"),
     "text before the declaration": "<!--a-->" + ENCODED,
     "reading stopped": SPACE[:-5],
     "invalid bytes": document("/a b/", "<!--ч-->").encode("cp1251"),

@@ -75,6 +75,11 @@ FAULTY = {
         SOUND.replace("?>", "?><?style?>") + "junk &",
         ["6 xml-syntax"],
     ),
+    "control that would join a tag": (document("/a/", "<url><\0/url>"), ["4 xml-syntax"]),
+    "control that would end CDATA": (
+        document(entry("/a/", clip(title="<![CDATA[]]\0><a>]]>")), LATE),
+        ["3 xml-control-character", "4 priority-invalid"],
+    ),
     "version": (SOUND.replace('"1.0"', '"2.0"'), ["1 xml-syntax"]),
     "attribute prefix": (
         SOUND.replace("<urlset", '<urlset xsi:type="a"'),

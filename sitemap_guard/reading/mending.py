@@ -48,7 +48,7 @@ def _flaws(piece: Piece) -> Iterator[tuple[int, str, str, str]]:
             yield run.start(), "encoding-not-utf8", run[0], "\ufffd" * len(run[0])
     if any(map(text.__contains__, _FORBIDDEN)):
         for run in re.finditer(f"[{_FORBIDDEN}]+", text):
-            yield run.start(), "xml-control-character", run[0], ""
+            yield run.start(), "xml-control-character", run[0], _filler(text, run.start())
     if "&" in markup:
         for reference in _AMPERSAND.finditer(markup):
             name = reference[1]
@@ -56,10 +56,23 @@ def _flaws(piece: Piece) -> Iterator[tuple[int, str, str, str]]:
             if new is None:
                 yield reference.start(), "xml-bare-ampersand", "&", "&amp;"
             elif new != reference[0]:
-                yield reference.start(), "xml-entity", reference[0], new
+                yield (
+                    reference.start(),
+                    "xml-entity",
+                    reference[0],
+                    new or _filler(text, reference.start()),
+                )
     if "'" in markup:
         for at in set(islice(_apostrophes(markup), 2 * limits.ENTRY_FLAWS + 2)):
             yield at, "xml-apostrophe", "'", "'"
+
+
+def _filler(text: str, at: int) -> str:
+    """What replaces a forbidden character: nothing, unless its neighbours would join as markup."""
+    before = text[max(0, at - len("<![CDATA")) : at]
+    if re.search(r"<(?:!-?|!\[[A-Z]*)?\Z", before):
+        return " "
+    return "_" if before.endswith(("-", "]", "?")) else ""
 
 
 def _apostrophes(markup: str) -> Iterator[int]:

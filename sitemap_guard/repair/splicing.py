@@ -70,7 +70,8 @@ def _splice(piece: Piece, start: int, edit: Edit, small: dict[int, Splice]) -> S
     if isinstance(piece, Lines):
         return (start, start + len(old), new) if text.startswith(old, start) else None
     tag = _TAG.match(markup, start)
-    assert tag
+    if tag is None:  # it holds a control character
+        return None
     if not attribute:
         start, end = tag.end(), markup.find("<", tag.end())
         if text[start:end] == old and not _SPECIAL.search(old):

@@ -82,6 +82,6 @@ def check(batch: Batch) -> Iterator[Fault]:
 
 
 def _entity(replacement: str) -> Verdict:
-    if replacement:
+    if replacement.startswith("&"):
         return ENTITY.says("XML does not know this HTML entity", repair=replacement)
     return ENTITY.says("This refers to a character that XML forbids")
