@@ -46,6 +46,7 @@ def test_as_people_write_it(project, config, levels):
         (f"verified-origins: [{HOME}/a]", f"1: {HOME}/a has a path"),
         ("exclude:\n  - *.xml", "2: a value that starts with * is not text in YAML; quote it"),
         ("rules:\n\tx: y", "2: YAML does not allow a tab here"),
+        ("site-root:\xa0a\nmax-drop: 5%", "1: this line has a no-break space"),
         ("max-drop: 0.2", "1: expected a percentage"),
         ("check-pages: 2026-13-45", "1: expected true or false"),
         ("ignore:\n  - rules: [url-fragment]", "2: an ignore item needs urls"),

@@ -1,5 +1,6 @@
 """Values that remember where they were written, whether in YAML, in Python or as an option."""
 
+import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -65,6 +66,11 @@ def from_file(path: str) -> Node:
 def _syntax_message(error: "yaml.MarkedYAMLError", name: str) -> str:
     mark = error.problem_mark or error.context_mark
     words = f"{error.context} {error.problem}"
+    lines = (mark.buffer or "").splitlines()[: mark.line + 1] if mark else []
+    if odd := [
+        number for number, line in enumerate(lines, 1) if re.search(r"(^|[:-]) *\xa0", line)
+    ]:
+        return f"{name}:{odd[0]}: this line has a no-break space; type a plain one"
     if "alias" in words:
         advice = "a value that starts with * is not text in YAML; quote it"
     elif "'\\t'" in words:

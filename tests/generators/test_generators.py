@@ -66,10 +66,20 @@ def test_a_wrong_url_names_the_setting(project, build, address):
     assert (run.status, SETTINGS[build] in words_of(run)) == (1, True)
 
 
-@pytest.mark.parametrize("build", [sites.hugo, sites.jekyll, sites.mkdocs, sites.sphinx])
-def test_an_unset_url_names_the_setting(project, build):
+@pytest.mark.parametrize(
+    ("build", "finding"),
+    [
+        (sites.hugo, "error[url-not-absolute]"),
+        (sites.jekyll, "error[url-not-absolute]"),
+        (sites.mkdocs, "error[no-entries]"),
+        (sites.sphinx, "no sitemap found"),
+    ],
+)
+def test_an_unset_url_names_the_setting(project, build, finding):
     run = check_built(project, build(project, None), style="text")
-    assert (run.status > 0, SETTINGS[build] in words_of(run)) == (True, True)
+    assert (run.status > 0, finding in words_of(run), SETTINGS[build] in words_of(run)) == (
+        True,
+    ) * 3
 
 
 def test_npm_sitemap_refuses_an_unset_url_itself(project):
