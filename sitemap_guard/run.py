@@ -150,4 +150,6 @@ class _Run:
         ]
         if self._earlier and not self._earlier.sites:
             notes.append(f"{url.mask(self._request.compare or '')} has no sitemap to compare with.")
+        elif self._request.new_only:
+            notes.append("Findings that the earlier state had too are left out (--new-only).")
         return notes

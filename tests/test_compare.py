@@ -92,6 +92,10 @@ def test_an_earlier_state_without_a_sitemap(project, server):
         )
 
 
+def test_before_the_first_commit(project):
+    assert project.check(pages(0, 3), "--compare=HEAD").report["change"]["added"] == 3
+
+
 def test_a_shallow_clone_says_how_to_fetch(project):
     project.commit(pages(0, 1))
     project.commit(pages(0, 2))

@@ -27,7 +27,7 @@ For pre-commit, in .pre-commit-config.yaml:
 
 repos:
   - repo: https://github.com/OWNER/sitemap-guard
-    rev: COMMIT  # `pre-commit autoupdate` fills this in
+    rev: COMMIT
     hooks:
       - id: sitemap-guard
 
@@ -35,7 +35,7 @@ For GitHub Actions, after the step that builds the site:
 
       - uses: OWNER/sitemap-guard@COMMIT
 
-OWNER is the account that hosts your copy of sitemap-guard."""
+OWNER is the account that hosts sitemap-guard, and COMMIT is the hash of one of its commits."""
 
 
 class _Guess(NamedTuple):

@@ -15,7 +15,9 @@ def export(
     repository: str, revision: str, choose: Callable[[list[str]], list[str]], target: str
 ) -> None:
     """Put under `target` the files that `choose` picks from all paths of the revision."""
-    listing = _git(repository, "ls-tree", "-r", "-z", "--full-tree", _commit(repository, revision))
+    if (commit := _commit(repository, revision)) is None:
+        return
+    listing = _git(repository, "ls-tree", "-r", "-z", "--full-tree", commit)
     blobs = {}
     for line in listing.stdout.split(b"\0")[:-1]:
         facts, _, path = line.partition(b"\t")
@@ -41,12 +43,15 @@ def export(
             git.stdout.readline()
 
 
-def _commit(repository: str, revision: str) -> str:
+def _commit(repository: str, revision: str) -> str | None:
+    """None for HEAD before the first commit."""
     found = _git(
         repository, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}"
     )
     if found.returncode == 0:
         return found.stdout.decode().strip()
+    if revision == "HEAD" and not found.stderr:
+        return None
     message = f"--compare: {revision} is not a folder, a URL or a revision in this repository"
     if _git(repository, "rev-parse", "--is-shallow-repository").stdout.strip() == b"true":
         message += (
