@@ -103,7 +103,7 @@ def repairing(data):
 
 def locator(data):
     """Every element is where expat says that it is."""
-    text = data.decode(errors="replace").lstrip("\ufeff")
+    text = data.decode(errors="replace").replace("\0", "").lstrip("\ufeff")
     parser, expected = expat.ParserCreate(), []
     parser.StartElementHandler = lambda *_: expected.append(
         (parser.CurrentLineNumber, parser.CurrentColumnNumber + 1)

@@ -119,6 +119,13 @@ def test_the_commonest_origin_wins_wherever_it_stands(project):
     assert run.each("rule", "line", "suggestion") == [("mirror-mixed", 3, f"{HOME}/a")]
 
 
+def test_a_url_with_invalid_bytes_still_counts_for_its_origin(project):
+    spoiled = [f"/ч{n}" for n in range(4000)]
+    content = document(*spoiled, "http://example.uz/a").encode("cp1251")
+    run = project.check(content, "--rule=url-unencoded=off")
+    assert run.findings == ["3 encoding-not-utf8", "4003 mirror-mixed"]
+
+
 def test_media_may_be_anywhere_but_on_a_local_host(project):
     hosts = ["https://cdn.example.kz", f"{HOME}/resize/{HOME}", "http://localhost"]
     images = (element("image:image", element("image:loc", f"{host}/a.jpg")) for host in hosts)

@@ -21,15 +21,15 @@ _ROWS = 50
 
 
 def _prose(text: str) -> str:
-    """With every sign as a reference, nothing becomes markup, a mention or a link."""
-    safe = plain(shortened(text, 600))
-    return re.sub(
-        r"[^\w ,()%;'\"/.:-]|_|:(?=\S)|\.(?=\w)|^[-\d]", lambda sign: f"&#{ord(sign[0])};", safe
-    )
+    """With its signs as references, nothing becomes markup, a mention or a link."""
+    signs = r"[^\w ,()%;'\"/.:-]|_|:(?=\S)|(?<=www)\.|^[-\d]"
+    return re.sub(signs, lambda sign: f"&#{ord(sign[0])};", plain(shortened(text, 600)))
 
 
 def _code(text: str) -> str:
-    return f"<code>{_prose(shortened(text, 200))}</code>"
+    text = shortened(text, 200)
+    is_harmless = re.fullmatch(r"[\w/][\w ./:%?&=~+,-]*", text)
+    return f"`{text}`" if is_harmless else f"<code>{_prose(text)}</code>"
 
 
 def _table(header: str, alignment: str, rows: Sequence[Sequence[str]]) -> Iterator[str]:

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import compress
 from typing import NamedTuple
 
-from .. import url
+from .. import limits, url
 from ..scratch import Tape
 from .batch import Batch
 from .context import File
@@ -76,7 +76,7 @@ def compare(batch: Batch) -> tuple[Listing, Fault]:
     file, (locs, keys) = batch.file, batch.locs.keyed
     surplus = batch.first_surplus
     compared = len(locs) if surplus is None else bisect_left(locs.places, surplus)
-    for urls in batch.locs.sound if compared else ():
+    for urls in batch.locs.sound if file.entries < limits.SITEMAP_ENTRIES else ():
         if urls.origin:
             paths = "\0".join(urls.paths) if urls.has("?", "#") else urls.joined
             file.origins[urls.origin] += len(urls.cells)
