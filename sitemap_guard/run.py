@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from . import url
@@ -15,6 +14,7 @@ from .report import Change, Repair, Report
 from .reporting import build_report
 from .rules.origins import SITE_URL_HELP
 from .scratch import Scratch
+from .settings import Settings
 from .site.change import compare
 from .site.inputs import Inputs
 from .site.model import Record
@@ -91,7 +91,6 @@ class _Run:
         examiner = self._examiner(self._options._replace(limit=1, remembering=new_only))
         paths = inputs.paths or [os.getcwd()]
         earlier = Earlier(against, paths, self._config.settings_for, examiner, self._web)
-        inputs.candidates = [c for c in inputs.candidates if not earlier.holds(c.source.path)]
         if new_only:
             path = baseline.write(earlier.memories(), self._options.scratch)
             self._options = self._options._replace(baseline=path)
@@ -111,8 +110,16 @@ class _Run:
             dry_run=bool(request.diff),
         )
 
+    def _settings_for(self, path: str | None) -> Settings | None:
+        is_earlier = path and self._earlier and self._earlier.holds(path)
+        return (
+            None
+            if is_earlier and path not in self._inputs.paths
+            else self._config.settings_for(path)
+        )
+
     def _survey_and_repair(self) -> tuple[Survey, list[Repair]]:
-        request, settings_for = self._request, self._config.settings_for
+        request, settings_for = self._request, self._settings_for
         repairing = request.fix or bool(request.diff)
         examiner = self._examiner(self._options._replace(repairing=repairing))
         reach = self._web, request.online, bool(self._earlier)
@@ -127,17 +134,17 @@ class _Run:
         return survey, repairs
 
     def _change(self, survey: Survey, record: Record) -> Change | None:
-        if not (self._earlier and (now := survey.reported())):
+        if not (self._earlier and survey.sites):
             return None
-        counterpart = partial(self._earlier.counterpart, now=now)
         against = url.mask(self._request.compare or "")
-        return compare(self._earlier.sites, survey.sites, against, counterpart, record)
+        return compare(self._earlier.successions(survey), survey.sites, against, record)
 
     def _nothing_found(self, survey: Survey) -> list[str]:
         """Named files that were all skipped are no failure, but a search that finds nothing is."""
         if survey.sites or survey.unreachable or not self._inputs.searched:
             return []
-        where = ", ".join(map(relative, self._inputs.searched))
+        folders = map(relative, self._inputs.searched)
+        where = ", ".join("this folder" if each == "." else each for each in folders)
         but = " except those skipped" if survey.skipped else ""
         advice = "Build the site first, or name the file. If the build wrote none: "
         return [f"no sitemap found in {where}{but}. {advice}{SITE_URL_HELP}"]

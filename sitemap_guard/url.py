@@ -19,9 +19,8 @@ _STRAY_PERCENT = "%(?![0-9A-Fa-f]{2})"
 _MEANINGFUL_ESCAPE = "%(00|2[356BFbf]|3[BDFbdf])"
 # A password that was pasted in may hold a slash or a space. A port, unlike it, is all digits.
 _LOGIN = (
-    r"(?:(?<=://)[^\s/?#<>@]*@"
-    r"|(?:(?<=:/)|(?<=//)|^(?=\S*$))[^\s/:@]{0,200}:(?!\d*[/\s])[^\r\n<>]{0,200}?@)"
-    r"(?:[^\s/<>@]{0,200}@)*"
+    r"(?:(?:(?<=:/)|(?<=//)|^(?=\S*@))[^\s/:]{0,200}:(?!\d*[/\s<])[^\r\n]{0,200}?@"
+    r"|(?<=://)[^\s/?#<>@]*@)(?:[^\s/<>@]{0,200}@)*"
 )
 
 UNSAFE_ASCII = "".join(map(chr, range(1, 33))) + '"<>\x7f'

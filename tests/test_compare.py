@@ -84,7 +84,8 @@ def test_a_live_site_that_fails_is_no_pass(project, server):
 
 def test_an_earlier_state_without_a_sitemap(project, server):
     project.commit({"README": ""})
-    for earlier in ("HEAD", f"{server.url}/sitemap.xml"):
+    server.routes["/app.xml"] = "<!doctype html>"
+    for earlier in ("HEAD", f"{server.url}/sitemap.xml", f"{server.url}/app.xml"):
         run = project.check(pages(0, 3), "--compare", earlier, "--new-only")
         assert (run.status, run.report["notes"]) == (
             0,
@@ -130,3 +131,32 @@ def test_new_only_drops_every_old_finding(project, jobs):
         ("page-missing", 5),
     ]
     assert run.report["counts"]["errors"] == 4
+
+
+@pytest.mark.parametrize("copy", ["backup/sitemap.xml", "sitemap.xml.gz"])
+def test_a_copy_does_not_hide_a_loss(project, copy):
+    project.commit({"sitemap.xml": pages(0, 30), copy: packed(pages(0, 30))})
+    options = ["--compare=HEAD", "--rule=gzip-name=off", "--rule=gzip-twin=off"]
+    assert project.check(pages(0, 3), *options).findings == ["1 urls-dropped"]
+
+
+def test_nor_does_a_child_that_the_index_has_lost(project):
+    children = {"sitemap-a.xml": pages(0, 30), "sitemap-b.xml": pages(30, 60)}
+    project.commit(children | {"sitemap.xml": index("/sitemap-a.xml", "/sitemap-b.xml")})
+    assert project.check(index("/sitemap-a.xml"), "--compare=HEAD").findings == ["1 urls-dropped"]
+
+
+@pytest.mark.parametrize("named", [[], ["sitemap.xml"]])
+def test_against_a_file_in_the_same_folder(project, named):
+    files = {"sitemap-old.xml": pages(0, 30), "sitemap.xml": pages(0, 3)}
+    assert project.check(files, "--compare=sitemap-old.xml", *named).findings == ["1 urls-dropped"]
+
+
+@pytest.mark.parametrize(
+    ("after", "rule"),
+    [("", "file-empty"), (pages(0, 30).replace("https:", "http:"), "mirror-mismatch")],
+    ids=["empty", "http"],
+)
+def test_another_fault_is_not_also_a_loss(project, after, rule):
+    project.commit(pages(0, 30), MIRRORED)
+    assert set(project.check(after, "--compare=HEAD").each("rule")) == {rule}

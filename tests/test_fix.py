@@ -87,6 +87,10 @@ UNCERTAIN = {
     "comment inside the value": loc(f"{HOME}/a <!--b-->c/"),
     "control inside the value": document("/a \bb/"),
     "control inside the tag": document("/a b/").replace("<loc>", "<loc a=\0'b'>"),
+    "two URLs": document(f"/a/ {HOME}/b/"),
+    "a path's parameter": document("/a;jsessionid=1"),
+    "unknown element": document(entry("/a/", '<b xmlns=""/>')),
+    "text and no declaration": ENCODED.replace(DECLARATION, "Notice"),
     "text before the declaration": "<!--a-->" + ENCODED,
     "reading stopped": SPACE[:-5],
     "invalid bytes": document("/a b/", "<!--ч-->").encode("cp1251"),
@@ -124,6 +128,8 @@ def test_links_follow_their_page_into_other_files(project):
             "sitemap-uz.xml": document(entry("/uz/", links)),
         }
 
+    one = project.check(site("http://example.uz/ru"), "--fix", "sitemap-ru.xml", config=ALWAYS)
+    assert "repair the site's files together" in one.report["repairs"][0]["refusal"]
     assert project.check(site("http://example.uz/ru"), "--fix", config=ALWAYS).findings == []
     assert {name: project.read(name).decode() for name in site("")} == site("/ru/")
 
@@ -231,3 +237,19 @@ ENTRIES = st.builds(
 )
 def test_repairs_do_no_harm(entries, lead, line_end, codec):
     repairing((lead + document(*entries)).replace("\n", line_end).encode(codec))
+
+
+def test_an_excluded_twin_is_not_written(project):
+    project.check(
+        {"sitemap.xml": SPACE, "sitemap.xml.gz": packed(SPACE)}, "--fix", config="exclude: '*.xml'"
+    )
+    assert (project.read(), gzip.decompress(project.read("sitemap.xml.gz"))) == (
+        SPACE.encode(),
+        ENCODED.encode(),
+    )
+
+
+def test_an_excerpt_shows_no_password(project):
+    login = f"https://user:{'hunter2' * 9}&{'hunter2' * 9}@example.uz/"
+    project.write(document("/a/", "/b/", "/c/", login).replace("\n", ""))
+    assert "hunter2" not in project.run("--diff").out

@@ -50,13 +50,22 @@ def test_it_writes_what_the_disk_shows(project, files, expected):
     assert "- uses: " in run.out
 
 
-def test_each_site_of_a_repository_passes_afterwards(project):
-    project.write(
-        {"kz/sitemap.xml": document("https://example.kz/a"), "uz/sitemap.xml": document("/a/")}
-    )
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("kz/sitemap.xml", "uz/sitemap.xml"),
+        ("sitemap-kz.xml", "sitemap-uz.xml"),
+        ("kz/sitemap.xml", "sitemap.xml"),
+        ("sitemap.xml", "uz/sitemap.xml"),
+    ],
+)
+@pytest.mark.parametrize("other", ["https://example.kz", HOME])
+def test_it_neither_hides_a_fault_nor_makes_one(project, names, other):
+    first, second = names
+    project.write({first: document(f"{other}/kz/b/"), second: document("/uz/a/#b")})
     project.run("--init")
     run = project.check()
-    assert (run.findings, len(run.report["files"])) == ([], 2)
+    assert (run.each("rule"), len(run.report["files"])) == (["url-fragment"], 2)
 
 
 @pytest.mark.parametrize("name", [CONFIG, ".sitemap-guard.yml"])

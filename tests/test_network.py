@@ -224,3 +224,28 @@ def test_tls_is_verified(project, monkeypatch):
         authority.cert_pem.write_to_path("authority.pem")
         monkeypatch.setenv("SSL_CERT_FILE", "authority.pem")
         assert project.check(None, f"{secure.url}/sitemap.xml").findings == []
+
+
+def test_the_live_robots_txt_beats_the_one_on_disk(project, server):
+    server.routes = {"/robots.txt": "User-agent: *\nDisallow: /", "/": html()}
+    project.write({"robots.txt": ""})
+    options = ["--site-root=.", "--rule=robots-no-sitemap=off"]
+    assert online(project, server, "/", options=options).findings == ["3 robots-blocked"]
+
+
+def test_one_finding_for_a_page_that_is_nowhere_and_no_request_for_an_ignored_one(project, server):
+    project.write({}, "site-root: .\ncheck-pages: true\nignore: {urls: '*/old/'}")
+    assert online(project, server, "/a/", "/old/").findings == ["3 page-missing"]
+    assert server.requests == ["/robots.txt", "/a/"]
+
+
+def test_a_sitemap_is_judged_by_where_it_was_found(project, server):
+    server.routes = {
+        "/robots.txt": f"Sitemap: {server.url}/a/sitemap.xml\nSitemap: {server.url}/b/sitemap.xml",
+        "/a/sitemap.xml": document(f"{server.url}/c/"),
+        "/b/sitemap.xml": moved("/list.txt.gz"),
+        "/list.txt.gz": packed(f"{server.url}/d/"),
+    }
+    assert project.check(None, server.url).findings == [
+        f"{server.url}/a/sitemap.xml:3 url-outside-folder"
+    ]

@@ -70,6 +70,7 @@ def test_the_status_is_the_same_in_every_format(project, style, options, status)
         ("--check-pages", "check-pages needs site-root"),
         ("--site-root dist", "dist is not a folder"),
         ("--config none.yaml", "cannot read the config none.yaml"),
+        ("--report json:sitemap.xml", "would overwrite the sitemap"),
         ("--report sarif:.", "cannot write ."),
         ("https://a:secret@example.uz/", "https://***@example.uz/ holds a user name or password"),
     ],

@@ -56,6 +56,11 @@ def test_a_link_out_of_the_site_is_no_page(project):
         ('<meta http-equiv=refresh content="0; url=">', []),
         ('<noscript><meta http-equiv=refresh content="0;url=/b/"></noscript>', []),
         ('<link rel=canonical href="HTTPS://EXAMPLE.UZ/%61/#top">', []),
+        (f"<link rel=canonical href={HOME}/b/../a/>", []),
+        (
+            "<meta charset=utf-7><link rel=canonical href=/+2AA->",
+            [("page-not-canonical", f"{HOME}/+2AA-")],
+        ),
         ('<base href="/a/x"><link rel=canonical href=./>', []),
         ('<meta content="a > b"><META NAME=Yandex CONTENT=none>', [("page-noindex", None)]),
         (f"<style>{' ' * 50_000}</style>{NOINDEX}", [("page-noindex", None)]),
@@ -120,3 +125,18 @@ def test_unlisted_pages(project):
     pages["copy.html"] = html('<link rel=canonical href="/">')
     run = check(project, pages, "/", config=BUILT + "rules: {page-unlisted: on}")
     assert run.each("path", "url") == [("public/b/index.html", f"{HOME}/b/")]
+
+
+def test_a_base_is_not_guessed_from_some_of_the_urls(project):
+    config = "site-root: public\ncheck-pages: true"
+    run = check(
+        project, {"index.html": "", "a/index.html": ""}, "/", "/en/a/", "/b/", config=config
+    )
+    assert run.each("url") == [f"{HOME}/en/a/", f"{HOME}/b/"]
+
+
+def test_pages_that_are_not_opened_are_said_to_be_unchecked(project):
+    run = check(
+        project, {}, "https://example.kz/", config=BUILT + "verified-origins: https://example.kz"
+    )
+    assert "pages on other origins than the mirror (--online)" in run.report["not_checked"]

@@ -52,11 +52,14 @@ def test_the_hooks_take_the_same_names():
         ('<?xml version="1.0"?>\n<siteMap xmlns="urn:asp"><node/></siteMap>', "foreign"),
         (document("/{{ slug }}/"), None),
         (document(entry("/a/", clip(title="{% for %}", description="<![CDATA[<?php ?>]]>"))), None),
+        (document(*(f"/{n}/" for n in range(300)), "<!---->{% for a in b %}"), "template"),
+        (document("/loops#foreach", "<!-- made by {% for a in b %} -->"), None),
         ("<URLSET/>", None),
         ('<urls xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"/>', None),
         ("<broken", None),
         ("", None),
     ],
+    ids=range(14),
 )
 def test_what_is_skipped(project, content, reason):
     run = project.check({"my-sitemap.xml": content}, "--skip-foreign", "my-sitemap.xml")
@@ -111,3 +114,9 @@ def test_finding_nothing_is_a_failure(project):
     run = project.run()
     assert (run.status, run.out) == (2, "")
     assert "no sitemap found" in run.err
+
+
+def test_a_twin_that_is_not_packed_is_checked(project):
+    assert project.check({"sitemap.xml": SOUND, "sitemap.xml.gz": SOUND}).findings == [
+        "sitemap.xml.gz:1 gzip-name"
+    ]

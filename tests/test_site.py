@@ -160,3 +160,9 @@ def test_a_verified_origin_has_no_scope(project):
     assert project.check(document("https://example.kz/a/", "/b/"), config=config).findings == [
         "4 url-out-of-scope"
     ]
+
+
+@pytest.mark.parametrize("named", [[], ["sitemap-ru.xml"]])
+def test_nor_while_a_neighbour_is_a_template(project, named):
+    files = {"sitemap-ru.xml": document(entry("/ru/", PAIR)), "sitemap-uz.xml": "---\n---\n"}
+    assert project.check(files, *named).findings == []

@@ -107,6 +107,7 @@ def test_a_rule_that_is_off_hides_no_other(project):
         ("/a%2Fb", "/a/b", []),
         ("/a", "/A", []),
         ("/?a=/", "/?a=", []),
+        ("/c?a=/?b", "/c?a=?b", []),
     ],
 )
 def test_what_counts_as_the_same_url(project, first, second, expected):
@@ -152,7 +153,16 @@ def test_an_index_has_no_slash_style(project):
 
 @pytest.mark.parametrize(
     "login",
-    ["user:hunter2", "hunter2", "user:hunter2/x", "a@b:hunter2", "a:b hunter2", "hunter2" * 99],
+    [
+        "user:hunter2",
+        "hunter2",
+        "user:hunter2/x",
+        "a@b:hunter2",
+        "a:b hunter2",
+        "a@b:hunter2/c",
+        "a:b&lt;hunter2",
+        "hunter2" * 99,
+    ],
 )
 @pytest.mark.parametrize("style", ["text", "json", "github", "sarif"])
 def test_a_password_is_never_printed(project, login, style):

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from hashlib import blake2b
 
+from .. import url
 from ..reading.source import Source
 from ..scratch import Scratch, Tape, database
 
@@ -14,7 +15,9 @@ def write(memories: Iterable[tuple[str, Tape]], scratch: Scratch) -> str:
         connection.execute("CREATE TABLE known (digest INTEGER PRIMARY KEY)")
         for file, memory in memories:
             for rule, urls in memory:
-                digests = [(_digest(rule, address or file),) for address in urls]
+                digests = [
+                    (_digest(rule, _normal(address) if address else file),) for address in urls
+                ]
                 connection.executemany("INSERT OR IGNORE INTO known VALUES (?)", digests)
     return path
 
@@ -27,7 +30,11 @@ def are_new(path: str, rule: str, urls: Iterable[str | None], source: Source) ->
             return bool(connection.execute(query, (_digest(rule, subject),)).fetchone())
 
         in_file = is_known(source.name) or is_known("/" + source.file_name)
-        return [not (is_known(address) if address else in_file) for address in urls]
+        return [not (is_known(_normal(address)) if address else in_file) for address in urls]
+
+
+def _normal(address: str) -> str:
+    return url.key(address) or address
 
 
 def _digest(rule: str, subject: str) -> int:

@@ -27,7 +27,6 @@ class Glance(NamedTuple):
 
     is_index: bool = False
     may_have_versions: bool = False
-    skip: str | None = None  # why a search would pass it over
 
 
 class Examiner:
@@ -97,12 +96,5 @@ def _glance(source: Source) -> Glance:
         document = open_document(source)
     except OSError:
         return Glance()  # examining it will say why
-    if document.is_text:
-        return Glance(skip="template" if document.is_template() else None)
-    skip = "template" if document.is_template() else "foreign" if document.is_foreign() else None
-    may_have_versions = (
-        NAMESPACES["xhtml"] in document.head
-        or "xhtml:" in document.head
-        or ":xhtml" in document.head
-    )
-    return Glance(document.root() == "sitemapindex", may_have_versions, skip)
+    signs = (NAMESPACES["xhtml"], "xhtml:", ":xhtml")
+    return Glance(document.root() == "sitemapindex", any(each in document.head for each in signs))

@@ -19,7 +19,7 @@ from ..rules.origins import is_placeholder
 from ..rules.respelling import is_file_path
 from ..scratch import Scratch
 from ..site.inputs import Inputs
-from ..site.model import Site, base_of_pages
+from ..site.model import Site, Sitemap, base_of_pages
 from ..site.survey import Survey
 
 SNIPPETS = """\
@@ -43,6 +43,7 @@ class _Guess(NamedTuple):
     root: str
     has_pages: bool
     style: str
+    files: tuple[str, ...] = ()
 
 
 def init(arguments: list[str], path: str | None, options: Mapping[str, object]) -> list[str]:
@@ -62,9 +63,16 @@ def init(arguments: list[str], path: str | None, options: Mapping[str, object]) 
         _Guess(None, "", False, "consistent")
     ]
     first = guesses[0]
+    # Sitemaps outside site-root go unchecked, so only built pages justify leaving any out.
+    strays = [
+        each
+        for each in guesses
+        if not is_inside(each.root, first.root) and not _is_other_site(each, first)
+    ]
+    root = first.root if first.has_pages or not strays else ""
     guesses[0] = _Guess(
         settings.primary_mirror or first.mirror,
-        settings.site_root or first.root,
+        settings.site_root or root,
         settings.check_pages or first.has_pages,
         settings.trailing_slash if "trailing-slash" in options else first.style,
     )
@@ -88,22 +96,31 @@ def _guesses(arguments: list[str]) -> list[_Guess]:
             raise CheckError(inputs.problems[0])
         examiner = Examiner(Options(scratch, limit=1), None, lambda _: None)
         survey = Survey(inputs, Config().settings_for, examiner, everything=True)
-        guesses = [_guess(site) for site in survey.sites]
+        guesses = [_guess(part) for site in survey.sites for part in _by_origin(site)]
     return sorted(
         guesses, key=lambda guess: (not guess.has_pages, not guess.mirror, guess.root.count(os.sep))
     )
 
 
-def _guess(site: Site) -> _Guess:
-    top = site.members[0]
+def _by_origin(site: Site) -> list[list[Sitemap]]:
+    """With no index, one folder may serve several domains."""
+    parts: dict[str | None, list[Sitemap]] = {}
+    for member in site.members:
+        origin = member.outcome.origin if member.outcome and not site.members[0].is_index else None
+        parts.setdefault(origin, []).append(member)
+    return list(parts.values())
+
+
+def _guess(members: list[Sitemap]) -> _Guess:
+    top = members[0]
     root = os.path.dirname(top.source.path)
     origin = next(
-        (each.outcome.origin for each in site.members if each.outcome and each.outcome.origin), None
+        (each.outcome.origin for each in members if each.outcome and each.outcome.origin), None
     )
     if origin is None or is_placeholder(origin):
         origin = None
-    keys = [url.origin_of(key) + url.path_of(key) for key in islice(_keys(site), 50_000)]
-    base = base_of_pages(site.urlsets(), origin, Folder(root))
+    keys = [url.origin_of(key) + url.path_of(key) for key in islice(_keys(members), 50_000)]
+    base = base_of_pages(members, origin, Folder(root))
     is_page_folder = base is not None
     base = base or (url.folder_of(top.address) if top.address else f"{origin}/")
     # A sitemap in public/ru/ that is served at /ru/ belongs to the site in public/.
@@ -120,11 +137,14 @@ def _guess(site: Site) -> _Guess:
         if key.rstrip("/") + "/" not in (base, f"{origin}/") and not is_file_path(key)
     }
     style = "consistent" if len(slashed) != 1 else "always" if True in slashed else "never"
-    return _Guess(origin and base, root, 2 * found > len(sample), style)
+    files = tuple(each.source.path for each in members)
+    return _Guess(origin and base, root, 2 * found > len(sample), style, files)
 
 
-def _keys(site: Site) -> Iterator[str]:
-    return (key for sitemap in site.urlsets() for rows in sitemap.listings() for key in rows.keys)
+def _keys(members: list[Sitemap]) -> Iterator[str]:
+    return (
+        key for each in members if each.lists_pages for rows in each.listings() for key in rows.keys
+    )
 
 
 def _scalar(text: str) -> str:
@@ -136,6 +156,10 @@ def _mirror(key: str) -> str:
     return _scalar(
         url.from_key(key).removesuffix("/") if url.path_of(key) == "/" else url.from_key(key)
     )
+
+
+def _is_other_site(guess: _Guess, main: _Guess) -> bool:
+    return bool(guess.mirror and main.mirror and not guess.mirror.startswith(main.mirror))
 
 
 def _config(guesses: list[_Guess], folder: str) -> Iterator[str]:
@@ -159,17 +183,19 @@ def _config(guesses: list[_Guess], folder: str) -> Iterator[str]:
         "# rules:",
         "#   lastmod-future: error",
     )
-    others = {
-        guess.root: guess
-        for guess in guesses[1:]
-        if guess.mirror and not guess.mirror.startswith(main.mirror or guess.mirror)
-    }
-    others.pop(main.root, None)
+    others = sorted(guess for guess in guesses[1:] if _is_other_site(guess, main))
     if others:
         yield from ("# The repository's other sites.", "overrides:")
-    for root, guess in sorted(others.items()):
-        yield f"  - files: [{json.dumps(relative(root, folder) + '/**', ensure_ascii=False)}]"
+    for guess in others:
+        shares_folder = sum(is_inside(each.root or folder, guess.root) for each in guesses) > 1
+        names = [relative(path, folder) for path in guess.files]
+        patterns = (
+            ["./" + name for name in names]
+            if shares_folder
+            else [f"{relative(guess.root, folder)}/**"]
+        )
+        yield f"  - files: {json.dumps(patterns, ensure_ascii=False)}"
         yield f"    primary-mirror: {_mirror(guess.mirror or '')}"
-        yield f"    site-root: {_scalar(relative(root, folder))}"
+        yield f"    site-root: {_scalar(relative(guess.root, folder))}"
         yield f"    check-pages: {str(guess.has_pages).lower()}"
         yield f"    trailing-slash: {guess.style}"

@@ -77,6 +77,8 @@ def _do(options: Namespace) -> int:
         progress.clear()
     for name, path in options.report:
         try:
+            if any(os.path.abspath(path) == os.path.abspath(each.path) for each in report.files):
+                raise CheckError(f"--report would overwrite the sitemap {path}")
             _save(path, _rendered(report, name, colour=False), "w")
         except CheckError as error:
             report = report._replace(problems=[*report.problems, str(error)])

@@ -109,9 +109,9 @@ class Config:
                 tuple(item for layer in layers for item in layer.get("ignore", ()))
             )
             settings = Settings(**merged)
-            self._merged[matched, rooted] = (
-                settings if rooted else settings._replace(site_root=None)
-            )
+            if settings.site_root and not rooted:
+                settings = settings._replace(site_root=None, outside_root=True)
+            self._merged[matched, rooted] = settings
         return self._merged[matched, rooted]
 
     def settings_for(self, path: str | None) -> Settings | None:

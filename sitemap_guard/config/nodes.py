@@ -75,6 +75,8 @@ def _syntax_message(error: "yaml.MarkedYAMLError", name: str) -> str:
         advice = "a value that starts with * is not text in YAML; quote it"
     elif "'\\t'" in words:
         advice = "YAML does not allow a tab here; use spaces"
+    elif "another document" in words:
+        advice = "a second --- starts another YAML document; a config has only one"
     elif "escape" in words:
         advice = "a backslash in double quotes is an escape; use forward slashes or single quotes"
     else:

@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import NamedTuple
 
 from .. import limits
 from .pieces import START_TAG, WHITE_SPACE, Lines, Piece, cut
-from .source import Source, StopError
+from .source import Source
 from .text import LABEL, Text, by_label, text_of
 
 SITEMAP_ROOTS = ("urlset", "sitemapindex")
@@ -20,9 +19,11 @@ _DECLARATION = re.compile(r"<\?xml[ \t\r\n]")
 _CONTROL_BLOCK = (
     r"\{%[-+~]?\s*(?:for|if|unless|set|assign|capture|block|extends|include|load|macro|spaceless)\b"
     r"|\{\{[-~]?\s*(?:(?:range|if|with|define|printf|partial|for)\s|#\s*\w|\$\w+\s*:=)"
-    r"|<\?(?:php|=)|<%|<#\w|@foreach\b|#foreach\b|\sth:each="
+    r"|<\?(?:php|=)|<%|<#\w|[@#]foreach ?\(|\sth:each="
 )
-_PROSE = r"<!\[CDATA\[[^\0]{0,9999}?\]\]>|:(?:title|description|caption|tag)>[^<]*"
+_PROSE = (
+    r"(?s)<!--.*?(?:-->|\Z)|<!\[CDATA\[.*?(?:\]\]>|\Z)|:(?:title|description|caption|tag)>[^<]*"
+)
 
 
 class Document(NamedTuple):
@@ -69,12 +70,13 @@ class Document(NamedTuple):
         return _TAG.match(markup, start.start()) if start and markup.startswith("<") else None
 
     def is_template(self) -> bool:
-        head = self.head[: 64 * limits.KIB]
-        if head.startswith(("---\n", "---\r", "+++\n", "+++\r")):
+        """Whether its first 64 KiB hold front matter, or a control block outside its prose."""
+        start = "".join(self.text.beginning(64 * limits.KIB))[: 64 * limits.KIB]
+        if start.startswith(("---\n", "---\r", "+++\n", "+++\r")):
             return True
-        if not any(sign in head for sign in ("{", "<%", "<#", "<?php", "<?=", "foreach", "th:")):
+        if not any(sign in start for sign in ("{", "<%", "<#", "<?php", "<?=", "foreach", "th:")):
             return False
-        return bool(re.search(_CONTROL_BLOCK, re.sub(_PROSE, "", head)))
+        return bool(re.search(_CONTROL_BLOCK, re.sub(_PROSE, "", start)))
 
     def is_foreign(self) -> bool:
         """Whether this is another product's XML that only happens to have a sitemap's name."""
@@ -107,16 +109,13 @@ def _opened(text: Text) -> Document:
 
 def _head(text: Text) -> str:
     chunks: list[str] = []
-    size = 0
-    enough = limits.KIB if ".txt" in text.source.file_name else limits.ENTRY_BYTES
-    with suppress(StopError):  # whoever reads on will meet it again
-        for chunk in text.chunks():
-            chunks.append(chunk)
-            size += len(chunk)
-            latest = "".join(chunks[-2:])
-            root = _SITEMAP_ROOT.search(latest)
-            if size > enough or (root and latest.find(">", root.end()) >= 0):
-                break
+    for chunk in text.beginning(
+        limits.KIB if ".txt" in text.source.file_name else limits.ENTRY_BYTES
+    ):
+        chunks.append(chunk)
+        latest = "".join(chunks[-2:])
+        if (root := _SITEMAP_ROOT.search(latest)) and latest.find(">", root.end()) >= 0:
+            break
     return "".join(chunks)
 
 

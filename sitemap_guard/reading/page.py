@@ -120,7 +120,7 @@ def _forbids_indexing(directives: str) -> bool:
 
 def _decoded(value: str, charset: str) -> str:
     try:
-        value = value.encode("latin-1").decode(charset, "replace")
+        value = value.encode("latin-1").decode(charset, "replace").encode().decode()
     except (LookupError, ValueError):
         value = value.encode("latin-1", "replace").decode(errors="replace")
     # In an attribute, "&copy=1" is not the sign ©: only a reference with its semicolon counts.

@@ -2,12 +2,10 @@
 
 import re
 from bisect import bisect_right
-from contextlib import suppress
 from typing import NamedTuple
 
 from .. import limits, url
 from ..settings import wildcard_match
-from .source import StopError
 from .text import INVALID, Text
 
 # Each crawler, and the user-agent lines that it obeys, from the most specific to the least.
@@ -110,11 +108,7 @@ def _lines(content: str) -> list[Line]:
 
 def read_robots(text: Text) -> str:
     """As much of the file as crawlers read, up to its last whole line."""
-    data = b""
-    with suppress(StopError):
-        for chunk in text.chunks():
-            data += chunk.replace(INVALID, "\ufffd").encode()
-            if len(data) > limits.ROBOTS_BYTES:
-                data = data[: limits.ROBOTS_BYTES]
-                return data[: max(data.rfind(b"\n"), data.rfind(b"\r"), 0)].decode()
+    data = "".join(text.beginning(limits.ROBOTS_BYTES)).replace(INVALID, "\ufffd").encode()
+    if len(data) > limits.ROBOTS_BYTES:
+        data = data[: max(0, *(data.rfind(end, 0, limits.ROBOTS_BYTES) for end in b"\r\n"))]
     return data.decode()

@@ -34,11 +34,12 @@ class Source(NamedTuple):
     name: str  # what the user knows it as: a relative path, a URL or <stdin>
     spooled: bool = False  # `path` is a temporary copy of a stream
     unpacked_in_transit: bool = False  # it came with Content-Encoding: gzip
+    final_address: str = ""  # the URL that answered, after any redirects
 
     @property
     def file_name(self) -> str:
         """In lower case, and without a URL's query."""
-        name = self.name.partition("?")[0] if self.spooled else self.name
+        name = (self.final_address or self.name).partition("?")[0] if self.spooled else self.name
         return name.rpartition("/")[2].lower()
 
     def is_packed(self) -> bool:

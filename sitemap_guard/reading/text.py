@@ -37,6 +37,14 @@ class Text:
             skip = 0
         yield decoder.decode(b"", final=True)
 
+    def beginning(self, size: int) -> Iterator[str]:
+        """Chunks up to just past `size` characters, or to a fault, which a full read will meet."""
+        with suppress(StopError):
+            for chunk in self.chunks():
+                yield chunk
+                if (size := size - len(chunk)) < 0:
+                    return
+
 
 def text_of(source: Source) -> Text:
     """`source` as UTF-8, unless a byte-order mark says otherwise."""

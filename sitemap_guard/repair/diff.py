@@ -62,17 +62,22 @@ class _Hunk:
     def lines(self, ahead: str) -> Iterator[str]:
         end = _BREAK.search(ahead, 0, _WHOLE_LINE)
         if end and self._column <= _WHOLE_LINE:
-            before, after = self._before, ahead[: end.end()]
-            old, new = (
-                (before + text + after).removesuffix("\n").split("\n")
-                for text in (self.old, self.new)
-            )
+            whole = (self._before + text + ahead[: end.end()] for text in (self.old, self.new))
+            old, new = (text.removesuffix("\n").split("\n") for text in whole)
             yield f"@@ -{self._line},{len(old)} +{self._new_line},{len(new)} @@"
         else:
-            before = "..." * (self._column > _EXCERPT + 1) + mask(self._before)[-_EXCERPT:]
-            after = _BREAK.split(mask(ahead[:_WHOLE_LINE])[:_EXCERPT])[0]
-            after += "..." * (len(after) == _EXCERPT)
-            old, new = ((before + text + after).split("\n") for text in (self.old, self.new))
+            after = ahead[: end.start() if end else _WHOLE_LINE]
+            old, new = (
+                _excerpt(self._before, text, after).split("\n") for text in (self.old, self.new)
+            )
             yield f"@@ line {self._line}, column {self._column} @@"
         yield from ("-" + line for line in old)
         yield from ("+" + line for line in new)
+
+
+def _excerpt(before: str, changed: str, after: str) -> str:
+    whole = before + changed + after
+    if mask(whole) != whole:  # cut short, a password could no longer be recognised
+        return mask(whole)
+    before = "..." * (len(before) > _EXCERPT) + before[-_EXCERPT:]
+    return before + changed + after[:_EXCERPT] + "..." * (len(after) > _EXCERPT)

@@ -12,7 +12,7 @@ from ..checking.examine import Job, Outcome, examine
 from ..checking.findings import Options
 from ..errors import reason
 from ..reading.document import open_document
-from ..reading.source import Source, StopError, are_twins
+from ..reading.source import Source, StopError
 from ..rules.context import level_of
 from ..rules.document import ENCODING
 from ..rules.rule import ERROR
@@ -22,16 +22,14 @@ from .splicing import segments
 class Task(NamedTuple):
     job: Job
     before: Outcome
+    twin: str | None  # the path of an identical file, to be kept so
     followed: frozenset[str]
     options: Options
     dry: bool
 
 
 class Result(NamedTuple):
-    """Neither an outcome nor a refusal means that there was nothing to change."""
-
     after: Outcome | None = None
-    twin: str | None = None  # the path of a twin that was rewritten too
     refusal: str | None = None
     failed: bool = False  # the refusal is the machine's, not ours
 
@@ -47,20 +45,21 @@ def repair(task: Task) -> Result:
 
 
 def _repair(task: Task, cleanup: ExitStack) -> Result:
-    source = task.job.source
-    twin = _twin(source)
+    source, twin = task.job.source, task.twin
     if twin and os.path.islink(twin):
         return Result(refusal=f"its twin {os.path.basename(twin)} is a link")
     draft = source._replace(path=_draft_path(source.path, task, cleanup))
     changes = [0]
     _write(draft.path, _repaired_bytes(task, changes), source.is_packed())
     if not changes[0]:
-        return Result()
+        return Result(
+            refusal="its faulty values are split by comments or the like; edit them by hand"
+        )
     after = examine(task.job._replace(source=draft), task.options._replace(repairing=False))
     if refusal := _harm(task, after):
         return Result(refusal=refusal)
     if task.dry:
-        return Result(after, twin)
+        return Result(after)
     drafts = {source.path: draft.path}
     if twin:
         drafts[twin] = _draft_path(twin, task, cleanup)
@@ -71,13 +70,7 @@ def _repair(task: Task, cleanup: ExitStack) -> Result:
         _copy_ownership(path, new)
     for path, new in drafts.items():
         os.replace(new, path)
-    return Result(after, twin)
-
-
-def _twin(source: Source) -> str | None:
-    plain = source.path.removesuffix(".gz")
-    other = plain + ".gz" if plain == source.path else plain
-    return other if os.path.isfile(other) and are_twins(plain) else None
+    return Result(after)
 
 
 def _draft_path(path: str, task: Task, cleanup: ExitStack) -> str:

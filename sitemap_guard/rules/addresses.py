@@ -66,7 +66,8 @@ class Urls:
         file, is_page = self.file, self.is_page
         doubtful = Column()
         growth = 3 if self.joined.isascii() else 12
-        if self.has(*NOT_IN_PATH, "\r", "\n", "\ufffd") or self.longest * growth >= LONGEST_URL:
+        may_doubt = self.has(*NOT_IN_PATH, "\r", "\n", "\ufffd", " http", "\thttp")
+        if may_doubt or self.longest * growth >= LONGEST_URL:
             doubtful = cells.where(lambda address: not is_certain(address, file, is_page))
         yield rule.says(message).on(doubtful)
         verdict = rule.says(message, repair=lambda address: respelled(address, file, is_page))

@@ -191,20 +191,18 @@ def check_encoding(document: Document) -> Iterator[Fault]:
 
 
 def check_beginning(document: Document) -> Iterator[Fault]:
-    if lead := document.head[: document.lead]:
-        if lead.strip(WHITE_SPACE + "\ufeff"):
-            what = "Front matter" if document.is_template() else "Text"
-            verdict = LEADING_TEXT.says(f"{what} stands before the start of the XML")
-        else:
-            what = "A second byte-order mark" if "\ufeff" in lead else "White space"
-            verdict = LEADING_TEXT.says(f"{what} stands before the start of the XML", repair="")
-        yield verdict.at_offset(0, lead)
+    lead = document.head[: document.lead]
+    is_blank = not lead.strip(WHITE_SPACE + "\ufeff")
+    if lead:
+        blank = "A second byte-order mark" if "\ufeff" in lead else "White space"
+        what = blank if is_blank else "Front matter" if lead.startswith(("---", "+++")) else "Text"
+        message = f"{what} stands before the start of the XML"
+        yield LEADING_TEXT.says(message, repair="" if is_blank else None).at_offset(0, lead)
     if not document.has_declaration and document.markup().startswith("<"):
-        line_end = re.search(r"\r\n|\r|\n|$", document.head)
-        repair = DECLARATION + ((line_end and line_end[0]) or "\n")
-        yield DECLARATION_MISSING.says(
-            "File must start with an XML declaration", repair=repair
-        ).on_file()
+        line_end = re.search(r"\r\n|\r|\n", document.head)
+        repair = DECLARATION + (line_end[0] if line_end else "\n") if is_blank else None
+        message = "File must start with an XML declaration"
+        yield DECLARATION_MISSING.says(message, suggest=DECLARATION, repair=repair).on_file()
 
 
 def check_version(document: Document) -> None:

@@ -182,9 +182,7 @@ def _moving_with_their_pages(batch: Batch) -> Iterator[Fault]:
     file = batch.file
     for urls in batch.alternates.sound:
         moves = can_move(urls.origin, file)
-        if not (
-            moves or urls.origin in (file.mirror, *file.settings.verified_origins, *file.origins)
-        ):
+        if not (moves or urls.origin in (file.mirror, *file.origins)):
             continue
         changed = urls.cells.where(
             lambda href: (

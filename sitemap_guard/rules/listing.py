@@ -88,9 +88,7 @@ def compare(batch: Batch) -> tuple[Listing, Fault]:
 
 def _repeats(keys: Sequence[str], seen: set[int]) -> list[int]:
     """The rows seen before, with or without their final slash. Only hashes are kept."""
-    hashes = [
-        hash(key.replace("/?", "?", 1) if "?" in key else key.removesuffix("/")) for key in keys
-    ]
+    hashes = [hash(_stem(key) if "?" in key else key.removesuffix("/")) for key in keys]
     new = set(hashes)
     if len(new) == len(keys) and seen.isdisjoint(new):
         seen |= new
@@ -101,6 +99,10 @@ def _repeats(keys: Sequence[str], seen: set[int]) -> list[int]:
             repeats.append(row)
         seen.add(digest)
     return repeats
+
+
+def _stem(key: str) -> str:
+    return key.replace("/?", "?", 1) if key[key.index("?") - 1] == "/" else key
 
 
 def _listing(batch: Batch, compared: int, repeats: list[int]) -> Listing:

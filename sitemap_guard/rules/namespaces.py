@@ -82,7 +82,8 @@ class Namespaces:
         )
         if extension_of(name) == "xhtml" and local.lower() != "link":
             return None
-        self._used.add((namespace, extension_of(name)))
+        if namespace or name in ELEMENTS:  # an unknown name is not known to be meant as ours
+            self._used.add((namespace, extension_of(name)))
         return name
 
     def learn(self, declarations: list[Declaration], file: File) -> bool:

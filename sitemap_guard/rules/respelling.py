@@ -34,7 +34,7 @@ TRAILING_SLASH = Rule(
 LONGEST_URL = 2047
 NOT_IN_PATH = "\\{}`"
 # What we cannot know the right value of: see UNENCODED. U+FFFD stands for bytes that are lost.
-UNCERTAIN = r"^[^?#]*[\\{}`]|[\r\n\ufffd]"
+UNCERTAIN = r"^[^?#]*[\\{}`]|[\r\n\ufffd]|\shttps?://"
 _EXTENSIONS = frozenset(
     "html htm xhtml shtml php phtml asp aspx ashx jsp cfm cgi xml rss atom json txt md csv ics "
     "pdf djvu doc docx xls xlsx ppt pptx odt ods odp rtf epub fb2 ipynb zip rar 7z gz tgz tar "
@@ -59,7 +59,8 @@ def has_wrong_slash(path: str, file: File) -> bool:
         return False
     base = url.path_of(file.settings.primary_mirror or "/")
     home = url.decode(path.rstrip("/")) + "/" in ("/", base)
-    return not (home or is_file_path(path))
+    has_parameter = "=" in path.rstrip("/").rpartition("/")[2].partition(";")[2]
+    return not (home or has_parameter or is_file_path(path))
 
 
 def respelled(address: str, file: File, is_page: bool) -> str:

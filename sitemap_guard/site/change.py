@@ -1,8 +1,9 @@
 """What a change does to the listed URLs, and the rule on losing too many."""
 
 from array import array
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from typing import NamedTuple
 
 from ..report import Change
 from ..rules.rule import ERROR, GOOGLE_SITEMAPS, Example, Rule
@@ -42,11 +43,13 @@ class _Side:
         self._first_file = len(files)
         self._hashes = array("q")  # of what is only here, in the first file that has any
 
-    def take(self, own: dict[int, set[int]], other: set[int]) -> None:
+    def take(self, own: dict[int, set[int]], others: Iterable[set[int]]) -> None:
         """`own` is one pile of hashes, by the number of their file."""
-        everything = set().union(*own.values())
-        self.total += len(everything)
-        if only := everything - other:
+        only = set().union(*own.values())
+        self.total += len(only)
+        for other in others:
+            only -= only & other
+        if only:
             self.only_here += len(only)
             number = next(number for number, hashes in own.items() if not only.isdisjoint(hashes))
             if number < self._first_file:
@@ -66,62 +69,69 @@ class _Side:
         return list(dict.fromkeys(islice(found, _EXAMPLES)))
 
 
-def compare(
-    earlier: list[Site],
-    now: list[Site],
-    against: str,
-    counterpart: Callable[[Site], Sitemap],
-    record: Record,
-) -> Change:
-    """A URL that moved to another file is no change. The share lost is judged site by site."""
-    current = _Side([each for site in now for each in site.urlsets()])
-    past = [_Side(site.urlsets()) for site in earlier]
+class Succession(NamedTuple):
+    """An earlier site, and what has become of it."""
+
+    site: Site
+    main: Sitemap  # the file that a finding goes on
+    heirs: set[Sitemap]  # the files that may list its URLs now
+
+
+def compare(successions: list[Succession], now: list[Site], against: str, record: Record) -> Change:
+    """A URL that moved to another file of its site is no change."""
+    current = _Side([each for site in now for each in _listing(site)])
+    past = {_Side(_listing(each.site)): each for each in successions}
     owners = [(side, number) for side in (current, *past) for number in range(len(side.files))]
     files = [side.files[number] for side, number in owners]
-    for pile in piles(
-        map(_keys, files), sum(each.listed for each in files), record.options.scratch
-    ):
+    total = sum(each.listed for each in files)
+    for pile in piles(map(_keys, files), total, record.options.scratch):
         held: dict[_Side, dict[int, set[int]]] = {}
         for owner, hashes in pile:
             side, number = owners[owner]
             held.setdefault(side, {}).setdefault(number, set()).update(hashes)
         ours = held.pop(current, {})
-        present = set().union(*ours.values())
-        current.take(
-            ours, set().union(*(hashes for own in held.values() for hashes in own.values()))
-        )
+        current.take(ours, (hashes for own in held.values() for hashes in own.values()))
+        by_file = {current.files[number]: hashes for number, hashes in ours.items()}
         for side, own in held.items():
-            side.take(own, present)
-    for site, side in zip(earlier, past, strict=True):
-        if side.only_here >= 10:
-            _judge(side, counterpart(site), against, record)
-    removed = [address for side in past for address in side.examples()][:_EXAMPLES]
+            side.take(own, (by_file[heir] for heir in past[side].heirs if heir in by_file))
+    for side, succession in past.items():
+        _judge(side, succession, against, record)
     return Change(
         against,
-        sum(side.total for side in past),
-        current.only_here,
-        sum(side.only_here for side in past),
-        current.examples(),
-        removed,
+        before=sum(side.total for side in past),
+        added=current.only_here,
+        removed=sum(side.only_here for side in past),
+        added_examples=current.examples(),
+        removed_examples=[address for side in past for address in side.examples()][:_EXAMPLES],
     )
+
+
+def _listing(site: Site) -> list[Sitemap]:
+    """Without a stale twin, which would hide what its plain file has lost."""
+    twins = {each.source.path + ".gz" for each in site.members}
+    return [each for each in site.urlsets() if each.source.path not in twins]
 
 
 def _keys(sitemap: Sitemap) -> Iterator[Sequence[str]]:
     return (rows.keys for rows in sitemap.listings())
 
 
-def _judge(side: _Side, sitemap: Sitemap, against: str, record: Record) -> None:
-    if side.only_here * 100 <= sitemap.settings.max_drop * side.total:
+def _unusable(files: list[Sitemap]) -> int:
+    return sum(each.outcome.entries - each.listed for each in files if each.outcome)
+
+
+def _judge(side: _Side, succession: Succession, against: str, record: Record) -> None:
+    sitemap, limit = succession.main, succession.main.settings.max_drop
+    members = sitemap.site.members if sitemap.site else []
+    # An entry whose URL has become unusable has a finding of its own.
+    gone = side.only_here - max(0, _unusable(members) - _unusable(succession.site.members))
+    if gone < 10 or gone * 100 <= limit * side.total:
         return
-    if sitemap.site and any(
-        each.outcome and not each.outcome.whole and each.outcome.entries
-        for each in sitemap.site.members
-    ):
-        record.skip(f"URLs dropped from {sitemap.source.name} (reading stopped)")
+    if any(each.outcome and not each.outcome.whole for each in members):
+        record.skip(f"URLs dropped from {sitemap.source.name} (not all of the site was read)")
         return
     message = (
         f"{side.only_here:,} of the {side.total:,} URLs in {against} are gone "
-        f"({side.only_here / side.total:.0%}; max-drop is {sitemap.settings.max_drop:g}%), "
-        f"such as {side.examples()[0]}"
+        f"({side.only_here / side.total:.0%}; max-drop is {limit:g}%), such as {side.examples()[0]}"
     )
     record.add(sitemap, DROPPED.says(message).on_file())

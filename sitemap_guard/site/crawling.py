@@ -11,6 +11,7 @@ from ..reading.search import is_sitemap_name
 from ..reading.text import text_of
 from ..rules.origins import difference
 from ..rules.rule import ERROR, PROTOCOL, WARNING, Example, Fault, Rule
+from ..settings import Settings
 from .inputs import on_disk
 from .model import Mount, Record, Sitemap
 from .pages import PAGE_STATUS
@@ -157,31 +158,35 @@ class RobotsFile:
 def find(
     sitemap: Sitemap, mount: Mount | None, web: "Web | None", record: Record
 ) -> RobotsFile | None:
-    """From `site-root`, or else from the web. Crawlers look only at the top of an origin."""
+    """The live one, or else the one in `site-root`. Crawlers look only at the top of an origin."""
     base = sitemap.settings.primary_mirror or (mount.base if mount else f"{sitemap.mirror}/")
     origin = url.origin_of(base)
-    if url.path_of(base) != "/" and (mount or web):
-        record.skip("robots.txt (the site has a base path, so the file is not its own)")
-    elif mount and (path := mount.folder.file("robots.txt")):
+    if url.path_of(base) != "/":
+        if mount or web:
+            record.skip("robots.txt (the site has a base path, so the file is not its own)")
+        return None
+    if web and not web.preview and (live := _fetched(origin, sitemap.settings, web, record)):
+        return live
+    if mount and (path := mount.folder.file("robots.txt")):
         return RobotsFile(Sitemap(on_disk(path), sitemap.settings), origin, record)
-    elif web and web.preview:
+    if web and web.preview:
         record.skip("robots.txt (a preview's own is passed over)")
-    elif web:
-        fetched = web.fetch(origin + "/robots.txt", sitemap.settings, origin, limits.ROBOTS_BYTES)
-        subject = Sitemap(fetched.source, sitemap.settings)
-        if not fetched.trouble:
-            robots = RobotsFile(subject, origin, record)
-            return None if robots.is_html else robots
-        if fetched.status == 0 or fetched.status >= 500:
-            message = (
-                f"robots.txt {fetched.trouble}, which crawlers take as a ban on the whole site"
-            )
-            record.add(subject, PAGE_STATUS.says(message).on_file())
-    elif mount:
-        miscased = [name for name in names_in(mount.folder.path) if name.lower() == "robots.txt"]
-        record.skip(
-            f"robots.txt (crawlers will not find {miscased[0]}: rename it)"
-            if miscased
-            else "robots.txt (site-root has none)"
-        )
+    elif mount and not web:
+        odd = [name for name in names_in(mount.folder.path) if name.lower() == "robots.txt"]
+        why = f"crawlers will not find {odd[0]}: rename it" if odd else "site-root has none"
+        record.skip(f"robots.txt ({why})")
+    return None
+
+
+def _fetched(origin: str, settings: Settings, web: "Web", record: Record) -> RobotsFile | None:
+    fetched = web.fetch(origin + "/robots.txt", settings, origin, limits.ROBOTS_BYTES)
+    subject = Sitemap(fetched.source, settings)
+    if not fetched.trouble:
+        robots = RobotsFile(subject, origin, record)
+        return None if robots.is_html else robots
+    if fetched.status == 0 or fetched.status >= 500:
+        message = f"robots.txt {fetched.trouble}, which crawlers take as a ban on the whole site"
+        record.add(subject, PAGE_STATUS.says(message).on_file())
+    elif fetched.status not in (404, 410):
+        record.skip(f"the live robots.txt (it {fetched.trouble})")
     return None

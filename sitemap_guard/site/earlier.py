@@ -11,9 +11,10 @@ from ..errors import CheckError
 from ..paths import ancestors, is_inside, relative
 from ..scratch import Tape
 from ..settings import Settings
+from .change import Succession
 from .counterparts import Counterparts, in_folder, in_git
 from .inputs import Inputs
-from .model import ELSEWHERE, Record, Site, Sitemap
+from .model import ELSEWHERE, Record, Sitemap
 from .review import review
 from .roster import SettingsFor
 from .survey import Survey
@@ -48,7 +49,10 @@ class Earlier:
         if web := copy(web):
             web.preview = None  # the two states are on different servers
         self._survey = Survey(inputs, self._settings, examiner, web, everything=True)
-        self.sites = self._survey.sites
+        self._named = os.path.abspath(against)
+        for site in self._survey.sites if is_sitemap else ():
+            site.members = [each for each in site.members if each.reported]
+        self.sites = [site for site in self._survey.sites if site.urlsets()]
         if problem := next(iter([*inputs.problems, *self._problems()]), None):
             raise CheckError(f"--compare: {problem}")
 
@@ -71,9 +75,10 @@ class Earlier:
         return settings._replace(site_root=self._pair.earlier(root) if inside else None)
 
     def holds(self, path: str) -> bool:
-        """Whether a file that the search found is really part of the earlier state."""
+        """Whether a file lies among ours, but is really part of the earlier state."""
         then, now = self._pair
-        return then != now and is_inside(then, now) and is_inside(path, then)
+        is_nested = then != now and is_inside(then, now) and os.path.isdir(self._named)
+        return is_inside(path, then) if is_nested else path == self._named
 
     def memories(self) -> Iterator[tuple[str, Tape]]:
         """Every finding that it had, each file's under the name that the file has now."""
@@ -88,12 +93,31 @@ class Earlier:
                 path = relative(self._pair.current(source.path))
                 yield "/" + source.file_name if source.spooled else path, sitemap.findings.memory
 
-    def counterpart(self, site: Site, now: list[Sitemap]) -> Sitemap:
-        """The file of this run that is nearest to where the earlier site's main file was."""
-        above = set(ancestors(self._pair.current(site.members[0].source.path)))
+    def successions(self, now: Survey) -> list[Succession]:
+        """A site's URLs may move within it, or to a new file, but not to another site."""
+        by_path = {each.source.path: each for each in now.sitemaps()}
+        existed = {self._pair.current(each.source.path) for each in self._survey.sitemaps()}
+        new = {
+            each
+            for path, each in by_path.items()
+            if path.removesuffix(".gz") not in existed and path not in existed
+        }
+        successions = []
+        for site in self.sites:
+            path = self._pair.current(site.members[0].source.path)
+            if (main := by_path.get(path)) and main.site:
+                successions.append(Succession(site, main, new.union(main.site.members)))
+            else:
+                successions.append(
+                    Succession(site, _nearest(path, now.reported()), set(by_path.values()))
+                )
+        return successions
 
-        def nearness(sitemap: Sitemap) -> tuple[int, bool]:
-            shared = above.intersection(ancestors(sitemap.source.path))
-            return len(shared), sitemap.parent is None
 
-        return max(now, key=nearness)
+def _nearest(path: str, sitemaps: list[Sitemap]) -> Sitemap:
+    above = set(ancestors(path))
+
+    def nearness(sitemap: Sitemap) -> tuple[int, bool]:
+        return len(above.intersection(ancestors(sitemap.source.path))), sitemap.parent is None
+
+    return max(sitemaps, key=nearness)

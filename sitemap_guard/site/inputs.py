@@ -11,6 +11,7 @@ from typing import NamedTuple, cast
 from .. import limits, url
 from ..errors import reason
 from ..paths import relative
+from ..reading.document import open_document
 from ..reading.search import search
 from ..reading.source import Source
 from ..scratch import Scratch
@@ -65,3 +66,14 @@ class Inputs:
 
 def on_disk(path: str) -> Source:
     return Source(path, relative(path))
+
+
+def reason_to_skip(source: Source) -> str | None:
+    """Why a search would pass a file over."""
+    try:
+        document = open_document(source)
+        return (
+            "template" if document.is_template() else "foreign" if document.is_foreign() else None
+        )
+    except OSError:
+        return None  # examining it will say why

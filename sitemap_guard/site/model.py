@@ -68,6 +68,7 @@ class Sitemap:
         "address",
         "children",
         "findings",
+        "in_robots",
         "mirror",
         "named",
         "outcome",
@@ -85,6 +86,7 @@ class Sitemap:
         self.mirror = url.origin_of(settings.primary_mirror) if settings.primary_mirror else None
         self.address: str | None = None  # the key of its own URL
         self.parent: Sitemap | None = None
+        self.in_robots = False  # a Sitemap: line names it
         self.children: tuple[Child, ...] = ()
         self.site: Site | None = None
         self.outcome: Outcome | None = None
@@ -117,9 +119,10 @@ def base_of_pages(files: list[Sitemap], origin: str | None, folder: Folder) -> s
     keys = (
         key for each in files if each.lists_pages for rows in each.listings() for key in rows.keys
     )
-    ours = (key.partition("?")[0] for key in keys if key.startswith(f"{origin}/"))
+    ours = [key.partition("?")[0] for key in islice(keys, 1000) if key.startswith(f"{origin}/")]
     # Any URL that ends in a slash would "find" the top index.html, so that proves nothing.
-    return best_base(islice(ours, 1000), lambda path: path and folder.page(path))
+    base = best_base(ours, lambda path: path and folder.page(path))
+    return base if base and all((key + "/").startswith(base) for key in ours) else None
 
 
 class Site:

@@ -104,13 +104,23 @@ SOURCES_DIFFER = Rule(
     bad=_built(_ALTERNATE, entry("/tea/", "ru /tea/")),
     good=_built(_ALTERNATE),
 )
+ONLINE_RULES = (
+    PAGE_STATUS,
+    PAGE_REDIRECT,
+    PAGE_NOINDEX,
+    PAGE_NOT_CANONICAL,
+    TWO_SOURCES,
+    SOURCES_DIFFER,
+)
 
 Public = Callable[[str], str]  # turns a URL on a preview server into the public one
 
 
 def resolve(reference: str, base: str) -> str:
     if url.is_url(reference):
-        return reference
+        if "/." not in reference:
+            return reference
+        base, reference = url.split(reference)  # so that its dot segments are resolved
     from urllib.parse import urljoin
 
     try:

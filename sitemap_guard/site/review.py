@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from .. import url
 from ..reading.search import search
 from ..rules.context import level_of
 from ..rules.rule import OFF
@@ -40,6 +41,13 @@ def review(survey: Survey, record: Record, web: "Web | None", max_pages: int | N
         _check_location(files, mount, web, record)
         for sitemap in files:
             built = mount if sitemap.settings.check_pages else None
+            if (
+                built
+                and sitemap.outcome
+                and not web
+                and len({*sitemap.outcome.origins, url.origin_of(built.base)}) > 1
+            ):
+                record.skip("pages on other origins than the mirror (--online)")
             if sitemap.lists_pages and (built or web):
                 pages.append((sitemap, built))
         if (
@@ -74,9 +82,10 @@ def _check_location(
 ) -> None:
     robots = crawling.find(files[0], mount, web, record)
     for sitemap in files:
-        scope.check(sitemap, bool(robots and robots.names(sitemap)), record)
         if robots:
+            sitemap.in_robots |= robots.names(sitemap)
             robots.check_urls(sitemap)
+        scope.check(sitemap, record)
     if robots:
         top = files[0]
         while top.parent:
@@ -98,18 +107,21 @@ def _check_unlisted(files: list[Sitemap], mount: Mount, survey: Survey, record: 
 
 
 def _note_gaps(sitemap: Sitemap, record: Record, online: bool) -> None:
-    settings, outcome = sitemap.settings, sitemap.outcome
+    settings, outcome, name = sitemap.settings, sitemap.outcome, sitemap.source.name
     if outcome and not outcome.whole:
-        record.skip(f"the rest of {sitemap.source.name} (reading stopped)")
+        record.skip(
+            f"the rest of {name} (reading stopped)" if outcome.entries else f"entries in {name}"
+        )
     if outcome and not outcome.entries:
         return
     if not sitemap.mirror and not sitemap.children:
         record.skip("scheme and host (set primary-mirror)")
+    if settings.outside_root and not online:
+        record.skip(f"location, robots.txt and pages for {name} (it is outside site-root)")
+        return
     if not (settings.site_root or online):
         how = "--online" if sitemap.source.spooled else "set site-root"
-        record.skip(
-            f"robots.txt ({how})" if sitemap.address else f"location and robots.txt ({how})"
-        )
+        record.skip(f"{'' if sitemap.address else 'location and '}robots.txt ({how})")
     elif not sitemap.address:
         record.skip(f"location (set {'primary-mirror' if settings.site_root else 'site-root'})")
     if not (online or (settings.site_root and settings.check_pages)):

@@ -10,7 +10,7 @@ from ..checking.examiner import Examiner
 from ..reading.search import Folder
 from ..reading.source import Source, are_twins
 from ..settings import Settings
-from .inputs import on_disk
+from .inputs import on_disk, reason_to_skip
 from .model import Mount, Sitemap
 
 # The settings for a path, or None if it is excluded. What is not on disk has no path.
@@ -33,7 +33,8 @@ class Roster:
         if real not in self._files:
             plain = real.removesuffix(".gz")
             twin = self._files.get(plain) or self._files.get(plain + ".gz")
-            self._files[real] = twin if twin and are_twins(plain) else self._new(source, settings)
+            is_twin = twin and are_twins(plain) and Source(plain + ".gz", "").is_packed()
+            self._files[real] = twin if is_twin and twin else self._new(source, settings)
         return self._files[real]
 
     def _new(self, source: Source, settings: Settings) -> Sitemap:
@@ -53,7 +54,7 @@ class Roster:
 
     def neighbour(self, path: str) -> Sitemap | None:
         """A file that nothing names, unless a search would pass it over."""
-        return None if self.examiner.glance(on_disk(path)).skip else self.at(path)
+        return None if reason_to_skip(on_disk(path)) else self.at(path)
 
     def is_index(self, source: Source) -> bool:
         return self.examiner.glance(source).is_index

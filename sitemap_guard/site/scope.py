@@ -30,7 +30,7 @@ OUTSIDE_FOLDER = Rule(
 )
 
 
-def check(sitemap: Sitemap, in_robots: bool, record: Record) -> None:
+def check(sitemap: Sitemap, record: Record) -> None:
     base = sitemap.settings.primary_mirror
     folder = url.folder_of(sitemap.address) if sitemap.address else None
     limits = []
@@ -39,7 +39,7 @@ def check(sitemap: Sitemap, in_robots: bool, record: Record) -> None:
             (base, OUT_OF_SCOPE.says(f"URL is outside the site, which is at {url.from_key(base)}"))
         )
     if folder and folder != base:
-        rule = OUTSIDE_FOLDER if in_robots or sitemap.parent else OUT_OF_SCOPE
+        rule = OUTSIDE_FOLDER if sitemap.in_robots or sitemap.parent else OUT_OF_SCOPE
         limits.append(
             (folder, rule.says(f"URL is outside the sitemap's own folder, {url.from_key(folder)}"))
         )

@@ -10,12 +10,14 @@ from ..errors import CheckError
 from ..paths import is_inside
 from ..reading.search import search, sitemaps_in
 from .families import Families
-from .inputs import Candidate, Inputs
+from .inputs import Candidate, Inputs, reason_to_skip
 from .model import Site, Sitemap
 from .roster import Roster, SettingsFor
 
 if TYPE_CHECKING:
     from .web import Fetched, Web
+
+_UNREAD = ("template", "excluded")
 
 
 class Survey:
@@ -61,7 +63,7 @@ class Survey:
             self.skipped[source.name] = "excluded"
             return None
         is_served = settings.site_root and settings.check_pages
-        if skippable and not is_served and (why := self.roster.examiner.glance(source).skip):
+        if skippable and not is_served and (why := reason_to_skip(source)):
             self.skipped[source.name] = why
             return None
         if online and not settings.primary_mirror:
@@ -75,13 +77,16 @@ class Survey:
     def _fetch(self, addresses: list[str], web: "Web") -> Iterator[Sitemap]:
         settings = self.roster.settings_for(None)
         assert settings
-        for fetched, key in (each for at in addresses for each in web.entrances(at, settings)):
+        for fetched, key, in_robots in (
+            each for at in addresses for each in web.entrances(at, settings)
+        ):
             if fetched.trouble:
                 self.unreachable.append((Sitemap(fetched.source, settings), fetched))
                 continue
             sitemap = self.roster.sitemap(fetched.source, settings)
             sitemap.named = sitemap.reported = True
             sitemap.address, sitemap.mirror = key, sitemap.mirror or url.origin_of(key)
+            sitemap.in_robots |= in_robots
             yield sitemap
 
     def _group(self, unlisted: list[Sitemap], searched: list[str]) -> None:
@@ -90,14 +95,21 @@ class Survey:
         sites: dict[tuple[str, str | None], Site] = {}
         for sitemap in unlisted:
             sites.setdefault(_home(sitemap), Site()).add(sitemap)
+        unread = [os.path.abspath(name) for name, why in self.skipped.items() if why in _UNREAD]
         for home, site in sites.items():
             first, folder = site.members[0], home[0]
-            was_fetched = first.source.spooled and first.address
-            site.complete = not (home in indexed or was_fetched)
+            was_fetched, root = first.source.spooled and first.address, first.settings.site_root
+            lacks_one = any(
+                is_inside(each, root) if root else os.path.dirname(each) == folder
+                for each in unread
+            )
+            site.complete = not (home in indexed or was_fetched or lacks_one)
             if first.source.spooled or any(is_inside(folder, each) for each in searched):
                 continue
-            paths = sorted(search(folder)) if first.settings.site_root else sitemaps_in(folder)
-            for other in map(self.roster.neighbour, paths):
+            for other in map(
+                self.roster.neighbour, sorted(search(root)) if root else sitemaps_in(folder)
+            ):
+                site.complete &= other is not None
                 if other and other.site is None and _home(other) == home:
                     site.add(other)
         self.sites += sites.values()

@@ -14,7 +14,9 @@ from ..rules.rule import Fault
 from .inputs import on_disk
 from .model import Mount, Record, Sitemap
 from .pages import (
+    ONLINE_RULES,
     PAGE_MISSING,
+    PAGE_REDIRECT,
     PAGE_STATUS,
     PAGE_UNLISTED,
     indexing_faults,
@@ -72,7 +74,10 @@ def _visits(files: list[tuple[Sitemap, Mount | None]]) -> Iterator[_Visit]:
 
 
 def _is_reachable(each: _Visit) -> bool:
-    return each.sitemap.settings.owns(url.origin_of(each.rows.keys[each.row]), each.sitemap.mirror)
+    """Whether it is on the site's own hosts, and not one of which nothing would be reported."""
+    settings, address = each.sitemap.settings, each.rows.urls[each.row]
+    is_ours = settings.owns(url.origin_of(each.rows.keys[each.row]), each.sitemap.mirror)
+    return is_ours and not all(settings.ignore.match(rule.id, address) for rule in ONLINE_RULES)
 
 
 def _sampled(visits: Iterator[_Visit], size: int, total: int) -> Iterator[_Visit]:
@@ -91,7 +96,7 @@ def _faults(each: _Visit, web: "Web | None") -> tuple[_Visit, list[Fault]]:
     """Where the disk and the web show the same fault, it is reported once."""
     faults = _on_disk(each, each.mount) if each.mount else []
     if web and each.online:
-        known = {fault.verdict.rule for fault in faults}
+        known = {PAGE_STATUS if x.verdict.rule is PAGE_MISSING else x.verdict.rule for x in faults}
         faults += [fault for fault in _on_web(each, web) if fault.verdict.rule not in known]
     return each, faults
 
@@ -128,6 +133,8 @@ def _on_web(each: _Visit, web: "Web") -> list[Fault]:
         return page_faults(answer.content, each.rows, each.row, public)
     if answer.location:
         return [redirect_fault(public(answer.location), place, address)]
+    if 300 <= answer.status < 400:
+        return [PAGE_REDIRECT.says(f"Page {answer.trouble}, with no target").at(place, address)]
     return [PAGE_STATUS.says(f"Page {answer.trouble}").at(place, address)]
 
 

@@ -16,9 +16,14 @@ from ..settings import Settings
 
 class Fetched(NamedTuple):
     source: Source  # without a path if there was trouble
-    origin: str  # the one that answered in the end
     status: int
     trouble: str | None
+
+
+class Entrance(NamedTuple):
+    fetched: Fetched
+    key: str  # of its public URL
+    in_robots: bool = False
 
 
 class Web:
@@ -50,40 +55,47 @@ class Web:
         if address not in self._fetched:
             permitted = [*settings.verified_origins, *([mirror] if mirror and not route else [])]
             answer = self.client.follow(address, store, permitted)
-            source = answer.content or Source("", address, spooled=True)
-            origin = url.origin_of(url.key(answer.address) or "")
-            self._fetched[address] = Fetched(
-                source, origin, answer.status, None if answer.content else answer.trouble
-            )
+            if answer.content:
+                fetched = Fetched(answer.content._replace(final_address=answer.address), 200, None)
+            else:
+                fetched = Fetched(Source("", address, spooled=True), answer.status, answer.trouble)
+            self._fetched[address] = fetched
         return self._fetched[address]
 
-    def entrances(self, address: str, settings: Settings) -> Iterator[tuple[Fetched, str]]:
-        """The sitemaps that a URL argument stands for, each with the key of its public URL."""
+    def entrances(self, address: str, settings: Settings) -> Iterator[Entrance]:
+        """The sitemaps that a URL argument stands for."""
         key = url.key(address) or ""
         if not key.endswith("/") or "?" in key:
             yield self._entrance(address, settings)
             return
-        # A site's home page: its robots.txt may say where the sitemaps are.
-        home, origin = url.from_key(key), url.origin_of(key)
+        named = (
+            self._named_in_robots(url.origin_of(key), settings) if url.path_of(key) == "/" else []
+        )
+        for each in named or [url.from_key(key) + "sitemap.xml"]:
+            yield self._entrance(each, settings)._replace(in_robots=bool(named))
+
+    def _named_in_robots(self, origin: str, settings: Settings) -> list[str]:
         robots = self.fetch(origin + "/robots.txt", settings, None, limits.ROBOTS_BYTES)
         lines = [] if robots.trouble else Robots(read_robots(text_of(robots.source))).sitemaps
-        named = [each for line in lines if (each := url.key(line.value))]
-        ours = [url.from_key(each) for each in named if url.is_variant(url.origin_of(each), origin)]
-        if home != origin + "/" or not ours:
-            ours = [home + "sitemap.xml"]
-        yield from (self._entrance(each, settings) for each in ours)
+        keys = filter(None, (url.key(line.value) for line in lines))
+        return [url.from_key(key) for key in keys if url.is_variant(url.origin_of(key), origin)]
 
-    def _entrance(self, address: str, settings: Settings) -> tuple[Fetched, str]:
+    def _entrance(self, address: str, settings: Settings) -> Entrance:
         fetched = self.fetch(address, settings, None)
-        asked, rest = url.split(url.key(address) or "")
-        origin = asked if fetched.trouble else fetched.origin
+        asked = url.key(address) or ""
+        final = url.key(fetched.source.final_address) or asked
+        # After a redirect, the file may list whatever either of its two URLs allows.
+        rest = min(
+            (url.split(each)[1] for each in (asked, final)), key=lambda each: each.count("/")
+        )
+        origin = url.origin_of(final)
         mirror = url.origin_of(settings.primary_mirror or origin)
-        if origin == mirror or origin in settings.verified_origins:
-            return fetched, origin + rest
+        if settings.owns(origin, mirror):
+            return Entrance(fetched, origin + rest)
         self.preview = self.preview or origin + "/"
         route = self.route(settings, mirror)
         public = route.back(url.from_key(origin + rest)) if route else mirror + rest
-        return fetched, url.key(public) or public
+        return Entrance(fetched, url.key(public) or public)
 
     def children(
         self, addresses: list[str], settings: Settings, mirror: str | None, progress: Progress
