@@ -39,6 +39,10 @@ def expecting(mirror, root, style, pages=False):
             {"_site/sitemap.xml": document("http://localhost:4000/a/")},
             expecting(None, "_site", "consistent"),
         ),
+        (
+            {"sitemap.xml": document("/shop/a"), "ru/sitemap.xml": document("/shop/ru/a")},
+            expecting(HOME, None, "never"),
+        ),
         ({}, expecting(None, None, "consistent")),
     ],
 )

@@ -63,12 +63,8 @@ def init(arguments: list[str], path: str | None, options: Mapping[str, object]) 
         _Guess(None, "", False, "consistent")
     ]
     first = guesses[0]
-    # Sitemaps outside site-root go unchecked, so only built pages justify leaving any out.
-    strays = [
-        each
-        for each in guesses
-        if not is_inside(each.root, first.root) and not _is_other_site(each, first)
-    ]
+    # site-root leaves some sitemaps out and gives the rest a URL. Only pages can prove it right.
+    strays = [x for x in guesses if x.root != first.root and not _is_other_site(x, first)]
     root = first.root if first.has_pages or not strays else ""
     guesses[0] = _Guess(
         settings.primary_mirror or first.mirror,
