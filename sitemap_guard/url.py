@@ -168,8 +168,13 @@ def origin_of(url: str) -> str:
     return split(url)[0]
 
 
+def bare(url: str) -> str:
+    """Without its query and fragment."""
+    return url.partition("#")[0].partition("?")[0]
+
+
 def path_of(url: str) -> str:
-    return split(url)[1].partition("#")[0].partition("?")[0]
+    return bare(split(url)[1])
 
 
 def folder_of(url: str) -> str:

@@ -55,10 +55,9 @@ def runs(document: Document, undeclared: frozenset[str] | None = None) -> Iterat
 def _xml_runs(document: Document, undeclared: frozenset[str] | None) -> Iterator[Run]:
     feed = Feed(document, undeclared or frozenset())
     tree = _Tree()
+    parser = XMLParser(target=tree.builder, encoding="utf-8")
     try:
-        for _, instruction in iterparse(
-            feed, ("pi",), XMLParser(target=tree.builder, encoding="utf-8")
-        ):  # type: ignore[call-overload]
+        for _, instruction in iterparse(feed, ("pi",), parser):  # type: ignore[call-overload]
             if instruction.text == "seam":
                 yield from tree.harvest(feed.fresh, keep_last=True)
                 tree.enforce_limits()

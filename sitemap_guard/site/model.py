@@ -24,7 +24,7 @@ class Mount(NamedTuple):
 
     def path_of(self, key: str) -> str | None:
         """What follows the base in a key's path."""
-        path = key.partition("#")[0].partition("?")[0]
+        path = url.bare(key)
         return path[len(self.base) :] if (path + "/").startswith(self.base) else None
 
     def file(self, key: str) -> str | None:
@@ -114,12 +114,19 @@ class Sitemap:
         return listings(self.outcome.ledger) if self.outcome else iter(())
 
 
-def base_of_pages(files: list[Sitemap], origin: str | None, folder: Folder) -> str | None:
+def first_origin(files: list[Sitemap]) -> str | None:
+    return next(filter(None, (each.outcome.origin for each in files if each.outcome)), None)
+
+
+def page_keys(files: list[Sitemap]) -> Iterator[str]:
+    """Of every listed page, without the query."""
+    everything = (rows for each in files if each.lists_pages for rows in each.listings())
+    return (url.bare(key) for rows in everything for key in rows.keys)
+
+
+def base_of_pages(files: list[Sitemap], origin: str, folder: Folder) -> str | None:
     """The URL that a folder is served at, to judge by the listed pages that it holds."""
-    keys = (
-        key for each in files if each.lists_pages for rows in each.listings() for key in rows.keys
-    )
-    ours = [key.partition("?")[0] for key in islice(keys, 1000) if key.startswith(f"{origin}/")]
+    ours = [key for key in islice(page_keys(files), 1000) if key.startswith(origin + "/")]
     # Any URL that ends in a slash would "find" the top index.html, so that proves nothing.
     base = best_base(ours, lambda path: path and folder.page(path))
     return base if base and all((key + "/").startswith(base) for key in ours) else None

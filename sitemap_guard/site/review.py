@@ -7,7 +7,7 @@ from ..reading.search import search
 from ..rules.context import level_of
 from ..rules.rule import OFF
 from . import crawling, duplicates, indexes, scope, slashes, versions
-from .model import Mount, Record, Sitemap, base_of_pages
+from .model import Mount, Record, Sitemap, base_of_pages, first_origin
 from .pages import PAGE_UNLISTED
 from .survey import Survey
 
@@ -26,55 +26,41 @@ def review(survey: Survey, record: Record, web: "Web | None", max_pages: int | N
         progress("Comparing sitemaps")
         for check in SITE_CHECKS:
             check(site, record)
-    served: dict[tuple[str | None, ...], list[Sitemap]] = {}
-    for sitemap in survey.sitemaps():
-        if sitemap.reported and sitemap.outcome:
-            _note_gaps(sitemap, record, online=web is not None)
-            settings = sitemap.settings
-            where = settings.primary_mirror or (
-                None if settings.site_root and not web else sitemap.mirror
-            )
-            served.setdefault((settings.site_root, where), []).append(sitemap)
     pages: list[tuple[Sitemap, Mount | None]] = []
-    for files in served.values():
+    for files in _by_server(survey, record, online=web is not None):
         mount = _mount(files, survey)
         _check_location(files, mount, web, record)
+        built = [each for each in files if each.settings.check_pages]
+        if mount and built:
+            _check_coverage(built, mount, survey, record, online=web is not None)
         for sitemap in files:
-            built = mount if sitemap.settings.check_pages else None
-            if (
-                built
-                and sitemap.outcome
-                and not web
-                and len({*sitemap.outcome.origins, url.origin_of(built.base)}) > 1
-            ):
-                record.skip("pages on other origins than the mirror (--online)")
-            if sitemap.lists_pages and (built or web):
-                pages.append((sitemap, built))
-        if (
-            mount
-            and files[0].settings.check_pages
-            and level_of(PAGE_UNLISTED, files[0].settings) != OFF
-        ):
-            _check_unlisted(files, mount, survey, record)
+            on_disk = mount if sitemap.settings.check_pages else None
+            if sitemap.lists_pages and (on_disk or web):
+                pages.append((sitemap, on_disk))
     if pages:
         from .visits import visit
 
         visit(pages, web, max_pages, record, progress)
 
 
+def _by_server(survey: Survey, record: Record, online: bool) -> list[list[Sitemap]]:
+    """The checked files, grouped by the robots.txt and the pages that they share."""
+    groups: dict[tuple[str | None, ...], list[Sitemap]] = {}
+    for sitemap in survey.reported():
+        if sitemap.outcome:
+            _note_gaps(sitemap, record, online)
+            root, mirror = sitemap.settings.site_root, sitemap.settings.primary_mirror
+            groups.setdefault((root, mirror or root or sitemap.mirror), []).append(sitemap)
+    return list(groups.values())
+
+
 def _mount(files: list[Sitemap], survey: Survey) -> Mount | None:
     """`site-root` and its URL. With no `primary-mirror`, that is the base which fits the pages."""
-    settings = files[0].settings
-    if not settings.site_root:
-        return None
+    settings, origin = files[0].settings, first_origin(files)
+    if settings.primary_mirror or not (settings.site_root and origin):
+        return survey.roster.configured_mount(settings)
     folder = survey.roster.folder(settings.site_root)
-    if settings.primary_mirror:
-        return Mount(settings.primary_mirror, folder)
-    origin = next(
-        (each.outcome.origin for each in files if each.outcome and each.outcome.origin), None
-    )
-    base = base_of_pages(files, origin, folder)
-    return Mount(base or f"{origin}/", folder) if origin else None
+    return Mount(base_of_pages(files, origin, folder) or origin + "/", folder)
 
 
 def _check_location(
@@ -93,14 +79,21 @@ def _check_location(
         robots.check_lines(mount, web, top.address or (mount and mount.key_of(top.source.path)))
 
 
-def _check_unlisted(files: list[Sitemap], mount: Mount, survey: Survey, record: Record) -> None:
+def _check_coverage(
+    files: list[Sitemap], mount: Mount, survey: Survey, record: Record, online: bool
+) -> None:
+    """Listed pages that the folder cannot hold, and pages in it that are not listed."""
     from .visits import find_unlisted
 
+    origins = {origin for each in files if each.outcome for origin in each.outcome.origins}
+    if origins - {url.origin_of(mount.base)} and not online:
+        record.skip("pages on other origins than the mirror (--online)")
+    if level_of(PAGE_UNLISTED, files[0].settings) == OFF:
+        return
     known = {each.source.path.removesuffix(".gz") for each in files}
-    others = [path for path in search(mount.folder.path) if path.removesuffix(".gz") not in known]
-    if all(each.site and each.site.was_read_whole() for each in files) and all(
-        map(survey.is_excluded, others)
-    ):
+    others = (path for path in search(mount.folder.path) if path.removesuffix(".gz") not in known)
+    were_read = all(site.was_read_whole() for site in {each.site for each in files} if site)
+    if were_read and all(map(survey.is_excluded, others)):
         find_unlisted(files, mount, record)
     else:
         record.skip("unlisted pages (not all of the site's sitemaps were read)")

@@ -58,4 +58,4 @@ def check(sitemap: Sitemap, record: Record) -> None:
 
 
 def _is_folder_itself(key: str, folder: str) -> bool:
-    return key.partition("?")[0].partition("#")[0] + "/" == folder
+    return url.bare(key) + "/" == folder

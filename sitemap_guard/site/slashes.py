@@ -70,7 +70,7 @@ def _check_group(group: list[Sitemap], mostly_slashed: bool | None, record: Reco
 
 
 def _bare(rows: Listing) -> list[str]:
-    return [key.partition("#")[0].partition("?")[0] for key in rows.keys[: rows.compared]]
+    return list(map(url.bare, rows.keys[: rows.compared]))
 
 
 def _add_folders(rows: Listing, folders: set[int]) -> None:
