@@ -8,7 +8,7 @@ from .paths import as_text
 from .reading.document import open_document
 from .reading.locator import Place, locate
 from .reading.pieces import Lines, cut
-from .reading.text import text_of
+from .reading.text import Text
 from .report import Count, File, Finding, Report, Skipped
 from .rules.context import level_of
 from .site.model import Record, Sitemap
@@ -54,7 +54,7 @@ def _located(sitemap: Sitemap, findings: Findings, path: str) -> Iterator[Findin
         positions = locate(
             open_document(source).pieces()
             if sitemap.outcome
-            else cut(text_of(source).chunks(), Lines),
+            else cut(Text(source).chunks(), Lines),
             places,
         )
     for rule, listed in findings.listed.items():

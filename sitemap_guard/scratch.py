@@ -4,7 +4,7 @@ import marshal
 import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import TYPE_CHECKING, Any
 
 from .errors import CheckError, reason
 
@@ -65,38 +65,44 @@ class Scratch:
             shutil.rmtree(self._folder, ignore_errors=True)
 
 
-def append(path: str, data: bytes) -> None:
+def append(path: str, data: bytes) -> int:
+    """Returns where in the file the data starts."""
     with temporary_space(), open(path, "ab") as file:
+        start = file.tell()
         file.write(data)
+    return start
 
 
 class Tape:
-    """Records that are written once and read back in order. Past `room` bytes they go to disk."""
+    """Records that are written once and read back in order. Past `room` bytes they go to disk.
 
-    __slots__ = ("_held", "_path", "_room", "_scratch")
+    All tapes of one process share a file, since a run may have 50,000 short ones.
+    """
+
+    __slots__ = ("_path", "_records", "_room", "_scratch")
 
     def __init__(self, scratch: Scratch, room: int) -> None:
         self._scratch, self._room = scratch, room
-        self._held = bytearray()
-        self._path: str | None = None
+        self._records: list[bytes | int] = []  # each one, or where it starts in the file
+        self._path = ""
 
     def append(self, record: Any) -> None:
         data = marshal.dumps(record)
-        self._held += len(data).to_bytes(8, "little") + data
-        if len(self._held) > self._room:
-            self._path = self._path or self._scratch.new_path()
-            append(self._path, bytes(self._held))
-            self._held, self._room = bytearray(), 0
+        self._room -= len(data)
+        if self._room >= 0:
+            self._records.append(data)
+        else:
+            self._path = self._path or os.path.join(self._scratch.folder(), str(os.getpid()))
+            self._records.append(append(self._path, len(data).to_bytes(8, "little") + data))
 
     def __iter__(self) -> Iterator[Any]:
-        with self._open() as stream:
-            while size := stream.read(8):
-                yield marshal.loads(stream.read(int.from_bytes(size, "little")))
+        for record in self._records:
+            yield marshal.loads(record if isinstance(record, bytes) else self._read(record))
 
-    def _open(self) -> BinaryIO:
-        from io import BytesIO
-
-        return open(self._path, "rb") if self._path else BytesIO(self._held)
+    def _read(self, start: int) -> bytes:
+        with open(self._path, "rb") as file:
+            file.seek(start)
+            return file.read(int.from_bytes(file.read(8), "little"))
 
 
 @contextmanager

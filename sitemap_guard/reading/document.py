@@ -7,7 +7,7 @@ from typing import NamedTuple
 from .. import limits
 from .pieces import START_TAG, WHITE_SPACE, Lines, Piece, cut
 from .source import Source
-from .text import LABEL, Text, by_label, text_of
+from .text import LABEL, Text, by_label
 
 SITEMAP_ROOTS = ("urlset", "sitemapindex")
 FEED_ROOTS = ("rss", "feed", "RDF")
@@ -94,7 +94,7 @@ class Document(NamedTuple):
 
 
 def open_document(source: Source) -> Document:
-    document = _opened(text_of(source))
+    document = _opened(Text(source))
     if label := document.label:
         text = by_label(document.text, label[1])
         if text is not document.text:

@@ -48,17 +48,17 @@ class Source(NamedTuple):
 
     def chunks(self) -> Iterator[bytes]:
         """The unpacked bytes. The first chunk is small, since many callers want no more."""
-        with open(self.path, "rb") as file:
+        with open(self.path, "rb", buffering=0) as file:
             limit = limits.STREAM_BYTES if self.spooled else limits.FILE_BYTES
             if os.fstat(file.fileno()).st_size > limit:
                 raise over_limit(f"File is over {limit // limits.MIB:,} MiB")
-            if file.peek(2).startswith(GZIP_MAGIC):
+            chunk = file.read(_FIRST_READ)
+            if chunk.startswith(GZIP_MAGIC):
                 yield from self._unpacked()
                 return
-            size = _FIRST_READ
-            while chunk := file.read(size):
+            while chunk:
                 yield chunk
-                size = _READ
+                chunk = file.read(_READ)
 
     def _unpacked(self) -> Iterator[bytes]:
         import gzip

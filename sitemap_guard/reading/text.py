@@ -24,17 +24,25 @@ LABEL = re.compile(r"""<\?xml\s[^<>]{0,200}?\bencoding\s*=\s*["']([\w.-]{1,40})[
 
 
 class Text:
-    def __init__(self, source: Source, codec: str = "utf-8", mark: bytes = b"") -> None:
-        self.source, self.codec, self.mark = source, codec, mark
+    """In `codec`, unless a byte-order mark says otherwise. The first read finds that out."""
+
+    def __init__(self, source: Source, codec: str = "utf-8") -> None:
+        self.source, self.codec, self.mark = source, codec, b""
         self.bytes_read = 0  # by the latest call of `chunks`
 
     def chunks(self) -> Iterator[str]:
+        rest = self.source.chunks()
+        first = next(rest, b"")
+        for signature, codec, length in _SIGNATURES:
+            if first.startswith(signature):
+                self.codec, self.mark = codec, first[:length]
+                break
         decoder = codecs.getincrementaldecoder(self.codec)("sitemap-guard")
-        skip, self.bytes_read = len(self.mark), 0
-        for chunk in self.source.chunks():
+        self.bytes_read = len(first)
+        yield decoder.decode(first[len(self.mark) :])
+        for chunk in rest:
             self.bytes_read += len(chunk)
-            yield decoder.decode(chunk[skip:])
-            skip = 0
+            yield decoder.decode(chunk)
         yield decoder.decode(b"", final=True)
 
     def beginning(self, size: int) -> Iterator[str]:
@@ -44,16 +52,6 @@ class Text:
                 yield chunk
                 if (size := size - len(chunk)) < 0:
                     return
-
-
-def text_of(source: Source) -> Text:
-    """`source` as UTF-8, unless a byte-order mark says otherwise."""
-    with suppress(StopError):  # whoever reads on will meet it again
-        start = next(source.chunks(), b"")
-        for signature, codec, length in _SIGNATURES:
-            if start.startswith(signature):
-                return Text(source, codec, start[:length])
-    return Text(source)
 
 
 def by_label(text: Text, label: str) -> Text:

@@ -8,7 +8,7 @@ from ..errors import CheckError, reason
 from ..paths import names_in
 from ..reading.document import SITEMAP_ROOTS, open_document
 from ..reading.search import is_sitemap_name
-from ..reading.text import text_of
+from ..reading.text import Text
 from ..rules.origins import difference
 from ..rules.rule import ERROR, PROTOCOL, WARNING, Example, Fault, Rule
 from ..settings import Settings
@@ -66,7 +66,7 @@ class RobotsFile:
 
         self._subject, self._origin, self._record = subject, origin, record
         try:
-            content = read_robots(text_of(subject.source))
+            content = read_robots(Text(subject.source))
         except OSError as error:
             raise CheckError(f"cannot read {subject.source.name}: {reason(error)}") from error
         self.is_html = content.lstrip().startswith("<")

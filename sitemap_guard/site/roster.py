@@ -25,11 +25,14 @@ class Roster:
         self._every_url = every_url
         self._files: dict[str, Sitemap] = {}  # by real path
         self.folder = lru_cache(maxsize=None)(Folder)
+        self._real: Callable[[str], str] = lru_cache(maxsize=64)(os.path.realpath)
         self.problems: dict[str, None] = {}
 
     def sitemap(self, source: Source, settings: Settings) -> Sitemap:
         """A link shares the Sitemap of its target, and an identical twin that of the other."""
-        real = os.path.realpath(source.path)
+        folder, name = os.path.split(source.path)
+        real = os.path.join(self._real(folder), name)
+        real = os.path.realpath(real) if os.path.islink(real) else real
         if real not in self._files:
             plain = real.removesuffix(".gz")
             twin = self._files.get(plain) or self._files.get(plain + ".gz")

@@ -9,7 +9,7 @@ from ..reading.http import Answer, Body, Client, Route
 from ..reading.page import Page
 from ..reading.robots import Robots, read_robots
 from ..reading.source import Source
-from ..reading.text import text_of
+from ..reading.text import Text
 from ..scratch import Scratch
 from ..settings import Settings
 
@@ -76,7 +76,7 @@ class Web:
 
     def _named_in_robots(self, origin: str, settings: Settings) -> list[str]:
         robots = self.fetch(origin + "/robots.txt", settings, None, limits.ROBOTS_BYTES)
-        lines = [] if robots.trouble else Robots(read_robots(text_of(robots.source))).sitemaps
+        lines = [] if robots.trouble else Robots(read_robots(Text(robots.source))).sitemaps
         keys = filter(None, (url.key(line.value) for line in lines))
         return [url.from_key(key) for key in keys if url.is_variant(url.origin_of(key), origin)]
 
