@@ -55,15 +55,15 @@ def _normal_host(host: str) -> str:
     if not host or host.lower() in ("undefined", "none", "null"):
         raise ValueError("has no host name")
     try:
-        if host.startswith("[") and host.endswith("]"):
+        if host.startswith("[") and host.endswith("]") and "%" not in host:
             from ipaddress import IPv6Address
 
             return f"[{IPv6Address(host[1:-1]).compressed}]"
         host = _punycode(decode(host[:2000]))
-        if host.rpartition(".")[2].isdigit():
+        if host.removesuffix(".").rpartition(".")[2].isdigit():
             from ipaddress import IPv4Address
 
-            return str(IPv4Address(host))
+            return str(IPv4Address(host.removesuffix(".")))
         if len(host) <= 254 and _HOST.fullmatch(host):
             return host
     except ValueError:

@@ -186,7 +186,7 @@ TARGETS = {
     repairing: ([SOUND, FAULTY], XML_WORDS),
     locator: ([SOUND], XML_WORDS),
     urls: (
-        [f"{HOME}/a%20b/?c#e", "http://пример.рф:80/ч"],
+        [f"{HOME}/a%20b/?c#e", "http://пример.рф:80/ч", "http://1.2.3.4/", "http://[::1]/"],
         [*"%/?#:@[].ß \\", "%2F", "%25", "xn--"],
     ),
     robots: (["a/b|-/a|+/a/b$|-/*b"], [*"*$|+-/%ч", "%2F", "%D1%87", "User-agent: *"]),

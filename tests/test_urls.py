@@ -42,6 +42,8 @@ def test_sound_urls(project, address):
         ("https://undefined/a", "url-malformed", None),
         ("https://exa mple.uz/", "url-malformed", None),
         ("https://example.uz:99999/", "url-malformed", None),
+        ("https://0./", "url-malformed", None),
+        ("https://127.0.0.1./", "url-local-host", None),
         ("https://300.1.1.1/", "url-malformed", None),
         (f"https://{HOME}/a", "url-malformed", f"{HOME}/a"),
         (f"{HOME}/{HOME}/a", "url-malformed", f"{HOME}/a"),
