@@ -53,7 +53,7 @@ SETS: dict[str, Callable[[Path], None]] = {
     "small": partial(w.configured, entry=w.plain, count=50),
     "gzip": partial(w.single, entry=w.plain, name="sitemap.xml.gz"),
     "news": partial(w.single, entry=w.news, count=1000),
-    "huge": partial(w.single, entry=w.plain, count=2_650_000),
+    "huge": partial(w.single, entry=w.plain, count=2_700_000),
     "text": w.text,
     "million": partial(w.indexed, children=20, size=50_000),
     "ten-million": partial(w.indexed, children=200, size=50_000),
