@@ -132,7 +132,6 @@ def rows(schema: str | None) -> Iterator[Row]:
         "`--compare` on that index", guard("million", "--compare", "."), guard("million"), 2.5
     )
     yield against_loop("index of 1,000 files of 50 URLs", "thousand-files")
-    yield against_loop("index of 50,000 files of 2 URLs", "wide-index", slow=True)
     yield against_loop("a million URLs, alternates across files", "million-versions", slow=True)
     yield Row(
         "index of 200 plain files",
@@ -168,6 +167,8 @@ def rows(schema: str | None) -> Iterator[Row]:
     bare = Command("`python -m venv`", "small", (sys.executable, "-m", "venv", "environment"), True)
     yield Row("Action's install", Command("", "small", install, True), bare, slow=True)
     yield from _rivals(schema)
+    # Last, because listing its files raises the memory that each later child starts from.
+    yield against_loop("index of 50,000 files of 2 URLs", "wide-index", slow=True)
 
 
 def _rivals(schema: str | None) -> Iterator[Row]:
