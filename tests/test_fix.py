@@ -253,3 +253,9 @@ def test_an_excerpt_shows_no_password(project):
     login = f"https://user:{'hunter2' * 9}&{'hunter2' * 9}@example.uz/"
     project.write(document("/a/", "/b/", "/c/", login).replace("\n", ""))
     assert "hunter2" not in project.run("--diff").out
+
+
+def test_an_identical_gz_that_is_not_packed_is_repaired_on_its_own(project):
+    run = project.check({"sitemap.xml": SPACE, "sitemap.xml.gz": SPACE}, "--fix")
+    assert (run.status, run.findings) == (1, ["sitemap.xml.gz:1 gzip-name"])
+    assert project.read() == project.read("sitemap.xml.gz") == ENCODED.encode()

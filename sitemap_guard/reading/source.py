@@ -92,7 +92,12 @@ class Source(NamedTuple):
 
 
 def are_twins(path: str) -> bool:
-    """Whether `path` with `.gz` added unpacks to the same bytes as `path`."""
+    """Whether `path` with `.gz` added is a packed copy of `path`, so that one stands for both."""
+    return same_as_gz(path) and Source(path + ".gz", "").is_packed()
+
+
+def same_as_gz(path: str) -> bool:
+    """Whether `path` with `.gz` added has the same content as `path`, packed or not."""
     try:
         with open(path, "rb") as plain:
             chunks = Source(path + ".gz", "").chunks()

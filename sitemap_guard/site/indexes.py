@@ -2,7 +2,7 @@
 
 import os
 
-from ..reading.source import are_twins
+from ..reading.source import same_as_gz
 from ..rules.rule import ERROR, GOOGLE, PROTOCOL, WARNING, Example, Rule
 from .inputs import on_disk
 from .model import ELSEWHERE, MISSING, Child, Record, Site, Sitemap
@@ -101,6 +101,6 @@ def check_twins(survey: Survey, record: Record) -> None:
             continue
         packed = by_path.get(path) or Sitemap(on_disk(path), sitemap.settings)
         is_broken = packed.reported and not (packed.outcome and packed.outcome.whole)
-        if not is_broken and not are_twins(plain):
+        if not is_broken and not same_as_gz(plain):
             message = f"Its content differs from {os.path.basename(plain)}: one of the two is stale"
             record.add(packed, GZIP_TWIN.says(message).on_file())

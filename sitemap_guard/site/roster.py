@@ -36,8 +36,7 @@ class Roster:
         if real not in self._files:
             plain = real.removesuffix(".gz")
             twin = self._files.get(plain) or self._files.get(plain + ".gz")
-            is_twin = twin and are_twins(plain) and Source(plain + ".gz", "").is_packed()
-            self._files[real] = twin if is_twin and twin else self._new(source, settings)
+            self._files[real] = twin if twin and are_twins(plain) else self._new(source, settings)
         return self._files[real]
 
     def _new(self, source: Source, settings: Settings) -> Sitemap:
