@@ -42,7 +42,7 @@ class UrlPatterns:
     def match(self, address: str) -> bool:
         if not self._lengths:
             return False
-        key = url.key(address) or address
+        key = url.comparable(address)
         return self._match(address) or (key != address and self._match(key))
 
     def _match(self, text: str) -> bool:

@@ -154,6 +154,11 @@ def key(url: str) -> str | None:
         return None
 
 
+def comparable(url: str) -> str:
+    """The key of a URL, or the text itself if it has none."""
+    return key(url) or url
+
+
 def rooted(rest: str) -> str:
     return rest if rest.startswith("/") else "/" + rest
 

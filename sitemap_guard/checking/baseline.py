@@ -16,7 +16,8 @@ def write(memories: Iterable[tuple[str, Tape]], scratch: Scratch) -> str:
         for file, memory in memories:
             for rule, urls in memory:
                 digests = [
-                    (_digest(rule, _normal(address) if address else file),) for address in urls
+                    (_digest(rule, url.comparable(address) if address else file),)
+                    for address in urls
                 ]
                 connection.executemany("INSERT OR IGNORE INTO known VALUES (?)", digests)
     return path
@@ -30,11 +31,7 @@ def are_new(path: str, rule: str, urls: Iterable[str | None], source: Source) ->
             return bool(connection.execute(query, (_digest(rule, subject),)).fetchone())
 
         in_file = is_known(source.name) or is_known("/" + source.file_name)
-        return [not (is_known(_normal(address)) if address else in_file) for address in urls]
-
-
-def _normal(address: str) -> str:
-    return url.key(address) or address
+        return [not (is_known(url.comparable(address)) if address else in_file) for address in urls]
 
 
 def _digest(rule: str, subject: str) -> int:

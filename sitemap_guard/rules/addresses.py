@@ -7,7 +7,7 @@ from functools import cached_property
 from .. import url
 from .context import File
 from .origins import MALFORMED, MIRROR_MISMATCH, can_move, has_other_scheme, last_url_in, objections
-from .respelling import LONGEST_URL, NOT_IN_PATH, is_certain, respelled
+from .respelling import LONGEST_URL, UNCERTAIN_CLUES, is_certain, respelled
 from .rule import Column, Fault, Rule, Verdict
 
 _TWICE = MALFORMED.says("URL has its origin twice", suggest=last_url_in)
@@ -66,8 +66,7 @@ class Urls:
         file, is_page = self.file, self.is_page
         doubtful = Column()
         growth = 3 if self.joined.isascii() else 12
-        may_doubt = self.has(*NOT_IN_PATH, "\r", "\n", "\ufffd", " http", "\thttp")
-        if may_doubt or self.longest * growth >= LONGEST_URL:
+        if self.has(*UNCERTAIN_CLUES) or self.longest * growth >= LONGEST_URL:
             doubtful = cells.where(lambda address: not is_certain(address, file, is_page))
         yield rule.says(message).on(doubtful)
         verdict = rule.says(message, repair=lambda address: respelled(address, file, is_page))

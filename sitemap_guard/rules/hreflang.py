@@ -167,7 +167,7 @@ def _missing_self(batch: Batch) -> Iterator[Fault]:
         for place, (_, address) in zip(
             batch.entries_of(urls.cells.places), urls.cells, strict=True
         ):
-            own[place] = url.key(address) or address
+            own[place] = url.comparable(address)
             moved[place] = url.key(respelled(address, batch.file, is_page=True))
     links = set(zip(versions.entries, versions.keys, strict=True))
     for place in sorted(own.keys() & set(versions.entries) - versions.doubtful):

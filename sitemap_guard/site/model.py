@@ -118,6 +118,10 @@ def first_origin(files: list[Sitemap]) -> str | None:
     return next(filter(None, (each.outcome.origin for each in files if each.outcome)), None)
 
 
+def all_origins(files: list[Sitemap]) -> set[str]:
+    return {origin for each in files if each.outcome for origin in each.outcome.origins}
+
+
 def page_keys(files: list[Sitemap]) -> Iterator[str]:
     """Of every listed page, without the query."""
     everything = (rows for each in files if each.lists_pages for rows in each.listings())

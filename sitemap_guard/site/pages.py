@@ -130,7 +130,7 @@ def resolve(reference: str, base: str) -> str:
 
 
 def _key(address: str) -> str:
-    return (url.key(address) or address).partition("#")[0]
+    return (url.comparable(address)).partition("#")[0]
 
 
 def redirect_fault(target: str, place: int, address: str) -> Fault:

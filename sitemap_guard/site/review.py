@@ -7,7 +7,7 @@ from ..reading.search import search
 from ..rules.context import level_of
 from ..rules.rule import OFF
 from . import crawling, duplicates, indexes, scope, slashes, versions
-from .model import Mount, Record, Sitemap, base_of_pages, first_origin
+from .model import Mount, Record, Sitemap, all_origins, base_of_pages, first_origin
 from .pages import PAGE_UNLISTED
 from .survey import Survey
 
@@ -85,8 +85,7 @@ def _check_coverage(
     """Listed pages that the folder cannot hold, and pages in it that are not listed."""
     from .visits import find_unlisted
 
-    origins = {origin for each in files if each.outcome for origin in each.outcome.origins}
-    if origins - {url.origin_of(mount.base)} and not online:
+    if all_origins(files) - {url.origin_of(mount.base)} and not online:
         record.skip("pages on other origins than the mirror (--online)")
     if level_of(PAGE_UNLISTED, files[0].settings) == OFF:
         return

@@ -14,7 +14,7 @@ from ..rules.hreflang import entry, tidy_code
 from ..rules.listing import Listing
 from ..rules.rule import ERROR, WARNING, Column, Rule, Verdict
 from ..scratch import database
-from .model import Record, Site, Sitemap
+from .model import Record, Site, Sitemap, all_origins
 
 _PAIR = ("ru /ru/", "uz /uz/")
 _TRIO = (*_PAIR, "en /en/")
@@ -66,8 +66,7 @@ def check(site: Site, record: Record) -> None:
     linking = [each for each in files if each.outcome and each.outcome.has_versions]
     if not linking:
         return
-    origins = {origin for each in files if each.outcome for origin in each.outcome.origins}
-    uneven = _uneven_scales(linking, origins)
+    uneven = _uneven_scales(linking, all_origins(files))
     if not uneven:
         return
     whole = site.was_read_whole()

@@ -95,7 +95,7 @@ class Web:
         self.preview = self.preview or origin + "/"
         route = self.route(settings, mirror)
         public = route.back(url.from_key(origin + rest)) if route else mirror + rest
-        return Entrance(fetched, url.key(public) or public)
+        return Entrance(fetched, url.comparable(public))
 
     def children(
         self, addresses: list[str], settings: Settings, mirror: str | None, progress: Progress
