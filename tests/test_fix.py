@@ -88,6 +88,7 @@ UNCERTAIN = {
     "control inside the value": document("/a \bb/"),
     "control inside the tag": document("/a b/").replace("<loc>", "<loc a=\0'b'>"),
     "two URLs": document(f"/a/ {HOME}/b/"),
+    "two URLs and a no-break space": document(f"/a/\xa0{HOME}/b/"),
     "a path's parameter": document("/a;jsessionid=1"),
     "unknown element": document(entry("/a/", '<b xmlns=""/>')),
     "text and no declaration": ENCODED.replace(DECLARATION, "Notice"),

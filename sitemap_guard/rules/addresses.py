@@ -66,7 +66,8 @@ class Urls:
         file, is_page = self.file, self.is_page
         doubtful = Column()
         growth = 3 if self.joined.isascii() else 12
-        if self.has(*UNCERTAIN_CLUES) or self.longest * growth >= LONGEST_URL:
+        has_more_schemes = self.joined.count("://") > len(self.cells) * bool(self.written)
+        if has_more_schemes or self.has(*UNCERTAIN_CLUES) or self.longest * growth >= LONGEST_URL:
             doubtful = cells.where(lambda address: not is_certain(address, file, is_page))
         yield rule.says(message).on(doubtful)
         verdict = rule.says(message, repair=lambda address: respelled(address, file, is_page))

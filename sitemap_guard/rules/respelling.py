@@ -35,7 +35,7 @@ LONGEST_URL = 2047
 NOT_IN_PATH = "\\{}`"
 # What we cannot know the right value of: see UNENCODED. U+FFFD stands for bytes that are lost.
 UNCERTAIN = r"^[^?#]*[\\{}`]|[\r\n\ufffd]|\shttps?://"
-UNCERTAIN_CLUES = (*NOT_IN_PATH, "\r", "\n", "\ufffd", " http", "\thttp")  # quicker to search for
+UNCERTAIN_CLUES = (*NOT_IN_PATH, "\r", "\n", "\ufffd")  # or a second scheme; see Urls
 _EXTENSIONS = frozenset(
     "html htm xhtml shtml php phtml asp aspx ashx jsp cfm cgi xml rss atom json txt md csv ics "
     "pdf djvu doc docx xls xlsx ppt pptx odt ods odp rtf epub fb2 ipynb zip rar 7z gz tgz tar "
