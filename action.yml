@@ -59,7 +59,7 @@ inputs:
     description: The folder to run in.
     default: "."
   python:
-    description: A Python 3.10 or later to use in place of actions/setup-python.
+    description: A Python 3.11 or later to use in place of actions/setup-python.
     default: ""
 
 outputs:
@@ -83,7 +83,7 @@ runs:
       if: inputs.python == ''
       uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
       with:
-        python-version: "3.10 - 3.13"
+        python-version: "3.11 - 3.14"
         update-environment: false
 
     - id: check

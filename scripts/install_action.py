@@ -19,7 +19,7 @@ def install(environment: Path, python: Path) -> None:
         pip = [str(python), "-I", "-m", "pip"]
     options = ["--quiet", "--no-user", "--disable-pip-version-check"]
     if subprocess.run([*pip, "install", *options, str(PROJECT)], stdout=sys.stderr).returncode:
-        sys.exit("sitemap-guard: the install failed; it needs Python 3.10 or later, and PyPI")
+        sys.exit("sitemap-guard: the install failed; it needs Python 3.11 or later, and PyPI")
 
 
 def main() -> None:
