@@ -1,109 +1,178 @@
-"""robots.txt, read and matched as RFC 9309 says."""
+"""robots.txt, matched as RFC 9309 says, and read as Googlebot and Yandex each read it.
+
+Google's ways are those of its open parser, https://github.com/google/robotstxt.
+"""
 
 import re
-from bisect import bisect_right
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from .. import limits, url
-from ..settings import wildcard_match
+from .. import limits, url, wildcards
 from .text import INVALID, Text
 
-# Each crawler, and the user-agent lines that it obeys, from the most specific to the least.
-CRAWLERS = {"Googlebot": ("googlebot", "*"), "Yandex": ("yandexbot", "yandex", "*")}
+_SPACE = " \t\v\f"  # a no-break space is part of the name or the value
+_LINE_BYTES = 16_663  # Google drops the rest of a line
+# Google goes by how a name starts, and forgives these misspellings.
+_FIELDS = {
+    "user-agent": ("user-agent", "useragent", "user agent"),
+    "allow": ("allow",),
+    "disallow": ("disallow", "dissallow", "dissalow", "disalow", "diasllow", "disallaw"),
+    "sitemap": ("sitemap", "site-map"),
+}
+_RULE_FIELDS = ("allow", "disallow")
 
 
 class Line(NamedTuple):
     number: int
     offset: int
-    field: str
+    field: str  # a key of _FIELDS, "other" for any other directive, or "blank"
     value: str
+    misspelled: bool = False  # or without its colon
 
 
-class _Pattern(NamedTuple):
+class _Rule(NamedTuple):
+    """Of the rules that match, the greatest wins: the longest, then an Allow, then the first."""
+
     length: int
-    allows: bool  # in this order, so that the greatest pattern is the one that wins
-    parts: tuple[str, ...]
+    allows: bool
+    earliness: int
+    pattern: wildcards.Pattern
     line: Line
 
 
 class Group:
     """The Allow and Disallow lines for one crawler."""
 
-    def __init__(self, lines: list[Line]) -> None:
-        plain: dict[str, _Pattern] = {}
-        self._wild = []
-        for pattern in sorted(map(_pattern, lines)):
-            if pattern.parts[1:] == ("",):
-                plain[pattern.parts[0]] = pattern
-            else:
-                self._wild.append((max(pattern.parts, key=len), pattern))
-        # Sorted, a path follows its longest prefix, or something that starts with that prefix.
-        self._prefixes = sorted(plain)
-        self._chains: list[list[_Pattern]] = [[]]
-        for prefix in self._prefixes:
-            shorter = [each for each in self._chains[-1] if prefix.startswith(each.parts[0])]
-            self._chains.append([plain[prefix], *shorter])
+    def __init__(self, rules: list[_Rule]) -> None:
+        self._rules = {rule.pattern: rule for rule in sorted(rules)}
+        self._wildcards = wildcards.index(self._rules)
 
     def forbidding(self, paths: list[str]) -> dict[int, Line]:
         """The line that disallows each path, by its index. Paths are keys without an origin."""
-        winners: dict[int, _Pattern] = {}
-
-        def contend(index: int, pattern: _Pattern) -> None:
-            winners[index] = max(winners.get(index, pattern), pattern)
-
-        for index, path in enumerate(paths):
-            for pattern in self._chains[bisect_right(self._prefixes, path)]:
-                if path.startswith(pattern.parts[0]):
-                    contend(index, pattern)
-        joined = "\0".join(paths)
-        for clue, pattern in self._wild:
-            if clue in joined:
-                for index, path in enumerate(paths):
-                    if clue in path and wildcard_match(pattern.parts, path):
-                        contend(index, pattern)
-        return {index: winner.line for index, winner in winners.items() if not winner.allows}
-
-
-def _pattern(line: Line) -> _Pattern:
-    value = line.value[:-1] if line.value.endswith("$") else line.value + "*"
-    parts = tuple(map(url.decode, re.split(r"\*+", value)))
-    return _Pattern(len(url.encode(line.value)), line.field == "allow", parts, line)
+        if not self._rules:
+            return {}
+        joined = "".join(paths)  # one search usually shows that no path needs encoding
+        sent = paths if url.encode(joined) == joined else map(url.encode, paths)
+        lines = {}
+        for index, path in enumerate(sent):
+            if patterns := self._wildcards.matching(path):
+                winner = max(self._rules[pattern] for pattern in patterns)
+                if not winner.allows:
+                    lines[index] = winner.line
+        return lines
 
 
 class Robots:
     def __init__(self, content: str) -> None:
-        self.sitemaps: list[Line] = []
-        by_agent: dict[str, list[Line]] = {}
-        known = {agent for agents in CRAWLERS.values() for agent in agents}
-        agents: set[str] = set()
-        in_rules = False
-        for line in _lines(content):
-            if line.field == "sitemap":
-                self.sitemaps.append(line)
-            elif line.field == "user-agent":
-                agents, in_rules = set() if in_rules else agents, False
-                agent = re.split(r"[^a-z_*-]", line.value.lower())[0]
-                if agent in known:
-                    agents.add(agent)
-                    by_agent.setdefault(agent, [])
-            elif line.field in ("allow", "disallow"):
-                in_rules = True
-                for agent in agents if line.value else ():
-                    by_agent[agent].append(line)
-        crawlers: dict[str, list[str]] = {}
-        for crawler, obeyed in CRAWLERS.items():
-            if own := next((agent for agent in obeyed if agent in by_agent), None):
-                crawlers.setdefault(own, []).append(crawler)
-        self.groups = {" and ".join(names): Group(by_agent[own]) for own, names in crawlers.items()}
+        lines = list(_lines(content))
+        self.sitemaps = [line for line in lines if line.field == "sitemap"]
+        google, yandex = _googlebot_lines(lines), _yandex_lines(lines)
+        rules = {line: _rule(line, line.value) for line in {*google, *yandex}}
+        for_google = [rules[line] for line in google] + _folder_rules(google)
+        for_yandex = [rules[line] for line in yandex]
+        if for_google == for_yandex:
+            self.groups = {"Googlebot and Yandex": Group(for_google)}
+        else:
+            self.groups = {"Googlebot": Group(for_google), "Yandex": Group(for_yandex)}
 
 
-def _lines(content: str) -> list[Line]:
-    lines = []
-    for number, line in enumerate(re.finditer(r"([^\r\n]*)(?:\r\n?|\n|\Z)", content), 1):
-        field, colon, value = line[1].partition("#")[0].partition(":")
-        if colon:
-            lines.append(Line(number, line.start(), field.strip().lower(), value.strip()))
-    return lines
+def _googlebot_lines(lines: list[Line]) -> list[Line]:
+    return _obeyed(lines, ("googlebot", "*"), ends_agents=_RULE_FIELDS)
+
+
+def _yandex_lines(lines: list[Line]) -> list[Line]:
+    ends_agents = (*_RULE_FIELDS, "sitemap", "other", "blank")
+    obeyed = _obeyed(lines, ("yandexbot", "yandex", "*"), ends_agents)
+    # Only Google is known to forgive a misspelling, so one never counts as a ban for Yandex.
+    return [line for line in obeyed if line.field == "allow" or not line.misspelled]
+
+
+def _obeyed(lines: list[Line], names: tuple[str, ...], ends_agents: tuple[str, ...]) -> list[Line]:
+    """The rules for the first of `names` that has a group.
+
+    A User-agent line starts a new group if it comes after one of the fields `ends_agents`.
+    """
+    by_agent: dict[str, list[Line]] = {}
+    agents: set[str] = set()
+    ended = False
+    for line in lines:
+        if line.field == "user-agent":
+            if ended:
+                agents, ended = set(), False
+            if (agent := _agent(line.value)) in names:
+                agents.add(agent)
+                by_agent.setdefault(agent, [])
+        elif line.field in ends_agents:
+            ended = True
+        if line.field in _RULE_FIELDS and line.value:
+            for agent in agents:
+                by_agent[agent].append(line)
+    return next((by_agent[name] for name in names if name in by_agent), [])
+
+
+def _agent(value: str) -> str:
+    name = re.match(r"\*(?!\S)|[A-Za-z_-]+", value, re.A)
+    return name[0].lower() if name else ""
+
+
+def _rule(line: Line, value: str) -> _Rule:
+    length = len(value)
+    starred = value[:-1] if value.endswith("$") else value + "*"
+    parts = starred.split("*")
+    if "%" in value or not value.isascii():
+        length = sum(1 if byte < 128 else len("%FF") for byte in value.encode())
+        parts = [re.sub(r"(?:%[0-9A-Fa-f]{2}|[^\0-\x7f])+", _as_sent, part) for part in parts]
+    return _Rule(length, line.field == "allow", -line.number, tuple(parts), line)
+
+
+def _as_sent(characters: re.Match[str]) -> str:
+    return url.encode(url.decode(characters[0]))
+
+
+def _folder_rules(lines: list[Line]) -> list[_Rule]:
+    """For Google, allowing a folder's index.htm or index.html allows the folder's own URL too."""
+    rules = []
+    for line in lines:
+        folder, slash, name = line.value.rpartition("/")
+        if line.field == "allow" and slash and name.startswith("index.htm"):
+            rules.append(_rule(line, folder + "/$"))
+    return rules
+
+
+def _lines(content: str) -> Iterator[Line]:
+    """Directives and blank lines. Comments, and lines that cannot be read, are left out."""
+    # Google skips even a part of a byte-order mark, which arrives here as U+FFFD.
+    for number, found in enumerate(re.finditer(r"(?:\A\ufffd)?([^\r\n]*)\r?\n?", content), 1):
+        text = found[1].encode()[:_LINE_BYTES].decode(errors="ignore").strip(_SPACE)
+        if not text:
+            yield Line(number, found.start(), "blank", "")
+            continue
+        text = text.partition("#")[0].partition("\0")[0].rstrip(_SPACE)
+        name, colon, value = text.partition(":")
+        if not colon:
+            words = re.split(r"[ \t]+", text)
+            if len(words) != 2:
+                continue
+            name, value = words
+        if name := name.rstrip(_SPACE).lower():
+            field = next((each for each in _FIELDS if name.startswith(_FIELDS[each])), "other")
+            if colon or field != "other":
+                misspelled = name != field or not colon
+                yield Line(number, found.start(), field, value.strip(_SPACE), misspelled)
+
+
+def is_html_page(content: str) -> bool:
+    """Whether a web page stands in place of the file. Crawlers obey rules amid stray markup."""
+    if not re.search(r"(?im)^[^#\n]*<(?:!doctype html|html|head|body|title|h1)[\s>]", content):
+        return False
+    return not any(map(_is_meant_for_crawlers, _lines(content)))
+
+
+def _is_meant_for_crawlers(line: Line) -> bool:
+    """A page's prose or scripts can look like a directive too, as `userAgent: name` does."""
+    if line.field == "sitemap":
+        return url.is_url(line.value)
+    return line.field == "user-agent" and (not line.misspelled or _agent(line.value) == "*")
 
 
 def read_robots(text: Text) -> str:
