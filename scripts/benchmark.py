@@ -61,7 +61,11 @@ SETS: dict[str, Callable[[Path], None]] = {
     "thousand-files": partial(w.indexed, children=1000, size=50),
     "wide-index": partial(w.indexed, children=50_000, size=2),
     "built": w.built,
-    "robots": w.with_robots,
+    "robots": w.with_long_robots,
+    "starred-robots": partial(w.with_starred_robots, count=1000),
+    "empty-robots": partial(w.with_starred_robots, count=0),
+    "starred-ignores": partial(w.with_starred_ignores, count=200),
+    "few-starred-ignores": partial(w.with_starred_ignores, count=20),
     "ignores": w.with_ignores,
     "crowded": w.crowded,
 }
@@ -121,6 +125,18 @@ def rows(schema: str | None) -> Iterator[Row]:
     yield Row("`--fix`, a space in every URL", guard("spaces", "--fix"), clean, 6)
     yield Row("2,000 `ignore` patterns, 50,000 faults", guard("ignores"), clean)
     yield Row("robots.txt with 10,500 rules", guard("robots"), clean)
+    yield Row(
+        "robots.txt with 1,000 rules like `/catalog/*/f7/`",
+        guard("starred-robots"),
+        guard("empty-robots", label="no rules"),
+        5,
+    )
+    yield Row(
+        "200 `ignore` patterns like `*/old7/*`, 100,000 faults",
+        guard("starred-ignores"),
+        guard("few-starred-ignores", label="20 patterns"),
+        2,
+    )
     yield Row(
         "50 URLs among 100,000 files",
         guard("crowded"),

@@ -156,13 +156,27 @@ def built(folder: Path) -> None:
         page.write_text(f"<!doctype html><html><head>{head}{own}</head><body>{card * 100}</body>")
 
 
-def with_robots(folder: Path) -> None:
+def with_robots(folder: Path, disallowed: Iterable[str]) -> None:
     configured(folder, plain, 50_000, site_root=".")
-    rules = [f"Disallow: /catalog/section-{n % 97}/old-{n}/\n" for n in range(10_000)]
-    rules += [f"Disallow: /*?filter{n}=\n" for n in range(500)]
+    rules = (f"Disallow: {pattern}\n" for pattern in disallowed)
     (folder / "robots.txt").write_text(
         f"Sitemap: {SITE}/sitemap.xml\nUser-agent: *\n{''.join(rules)}"
     )
+
+
+def with_long_robots(folder: Path) -> None:
+    prefixes = [f"/catalog/section-{n % 97}/old-{n}/" for n in range(10_000)]
+    with_robots(folder, prefixes + [f"/*?filter{n}=" for n in range(500)])
+
+
+def with_starred_robots(folder: Path, count: int) -> None:
+    with_robots(folder, (f"/catalog/*/f{n}/" for n in range(count)))
+
+
+def with_starred_ignores(folder: Path, count: int) -> None:
+    """Two faults in each of 50,000 entries."""
+    ignore = [{"urls": [f"*/old{n}/*" for n in range(count)]}]
+    configured(folder, lambda n: ENTRIES["spaces"](n).replace("T", " "), 50_000, ignore=ignore)
 
 
 def with_ignores(folder: Path) -> None:

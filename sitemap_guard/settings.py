@@ -3,25 +3,10 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from . import url
+from . import url, wildcards
 
 
-def wildcard_match(parts: tuple[str, ...], text: str) -> bool:
-    """Whether `text` is `parts` with anything between them. Linear, which a regex is not."""
-    if len(parts) == 1:
-        return text == parts[0]
-    start, end = len(parts[0]), len(text) - len(parts[-1])
-    if start > end or not text.startswith(parts[0]) or not text.endswith(parts[-1]):
-        return False
-    for part in parts[1:-1]:
-        start = text.find(part, start, end)
-        if start < 0:
-            return False
-        start += len(part)
-    return True
-
-
-def _as_key(pattern: str) -> tuple[str, ...]:
+def _as_key(pattern: str) -> wildcards.Pattern:
     origin, rest = url.split(pattern)
     if home := url.key(origin):
         pattern = home + rest.removeprefix("/")
@@ -32,25 +17,15 @@ class UrlPatterns:
     """Patterns in which only `*` is special. They match a URL as written, or its key."""
 
     def __init__(self, patterns: Iterable[str]) -> None:
-        # Filed under the text before the first star, so a long list costs little per URL.
-        self._by_prefix: dict[str, list[tuple[str, ...]]] = {}
-        for pattern in patterns:
-            for parts in {tuple(pattern.split("*")), _as_key(pattern)}:
-                self._by_prefix.setdefault(parts[0], []).append(parts)
-        self._lengths = sorted({len(prefix) for prefix in self._by_prefix})
+        self._wildcards = wildcards.index(
+            parts for each in patterns for parts in (tuple(each.split("*")), _as_key(each))
+        )
 
     def match(self, address: str) -> bool:
-        if not self._lengths:
-            return False
+        if self._wildcards.matching(address):
+            return True
         key = url.comparable(address)
-        return self._match(address) or (key != address and self._match(key))
-
-    def _match(self, text: str) -> bool:
-        for length in self._lengths:
-            for parts in self._by_prefix.get(text[:length], ()):
-                if wildcard_match(parts, text):
-                    return True
-        return False
+        return key != address and bool(self._wildcards.matching(key))
 
 
 class Ignore(NamedTuple):
@@ -63,19 +38,21 @@ class Ignores:
 
     def __init__(self, items: tuple[Ignore, ...] = ()) -> None:
         self.items = items
-        self._merged: dict[str, UrlPatterns] = {}
+        self._merged: dict[str, UrlPatterns | None] = {}
 
     def match(self, rule: str, address: str | None) -> bool:
         if address is None or not self.items:
             return False
         if rule not in self._merged:
-            self._merged[rule] = UrlPatterns(
+            patterns = [
                 pattern
                 for item in self.items
                 if not item.rules or rule in item.rules
                 for pattern in item.urls
-            )
-        return self._merged[rule].match(address)
+            ]
+            self._merged[rule] = UrlPatterns(patterns) if patterns else None
+        merged = self._merged[rule]
+        return merged is not None and merged.match(address)
 
 
 class Settings(NamedTuple):
