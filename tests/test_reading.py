@@ -154,6 +154,41 @@ def test_a_dtd_is_never_read(project, bystander):
     assert project.check(padded).each("rule", "line", "column") == [("xml-doctype", 2, 1)]
 
 
+# expat 2.6 and later put off parsing after a token of over 1 MiB, until as much again has come.
+LONG_TOKENS = {
+    "comment of 2 MiB": f"<!--{'x' * (2 << 20)}-->",
+    "comment of 5 MiB": f"<!--{'x' * (5 << 20)}-->",
+    "instruction of 3 MiB": f"<?note {'x' * (3 << 20)}?>",
+}
+long_tokens = pytest.mark.parametrize("token", LONG_TOKENS.values(), ids=LONG_TOKENS)
+
+
+@long_tokens
+@pytest.mark.parametrize("entries", [1, 5000])
+def test_a_dtd_after_a_long_token_is_not_read(project, token, entries):
+    sitemap = document(*(f"/&a;{n}/" for n in range(entries)))
+    padded = sitemap.replace("?>\n", f'?>{token}\n<!DOCTYPE urlset [<!ENTITY a "tea">]>')
+    assert project.check(padded).each("rule", "line", "column") == [("xml-doctype", 2, 1)]
+
+
+@long_tokens
+@pytest.mark.parametrize("before", ["<urlset", "<url>"])
+def test_a_long_token_moves_no_finding(project, token, before):
+    sitemap = document(LATE, *(f"/p{n}/" for n in range(5000)), "/a&b/", "<url></loc>")
+    assert project.check(sitemap.replace(before, token + before, 1)).findings == [
+        "3 priority-invalid",
+        "5004 xml-bare-ampersand",
+        "5005 xml-syntax",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("start", "filler", "count"), [("<!--", "x", 9 << 20), ('<!DOCTYPE a SYSTEM "', "<a>", 9 << 20)]
+)
+def test_a_root_that_never_comes(project, start, filler, count):
+    assert project.check(DECLARATION + start + filler * count).each("rule") == ["input-limit"]
+
+
 def test_findings_before_broken_gzip_are_kept(project):
     whole = packed(document(LATE, *(f"/p{n}/" for n in range(3000))))
     expected = ["sitemap.xml.gz:1 gzip-broken", "sitemap.xml.gz:3 priority-invalid"]

@@ -5,20 +5,24 @@ the C parser does the bulk.
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from defusedxml import DTDForbidden
-from defusedxml.ElementTree import DefusedXMLParser
+from defusedxml.ElementTree import DefusedXMLParser, ParseError
 
 from .. import limits
 from .document import Document
 from .mending import Flaw, declaring, flaws_in, mended, too_many_flaws
 from .pieces import SIZE, Piece
-from .source import StopError
+from .source import StopError, over_limit
 
 # An event for each element would cost a quarter of the parse. So each piece ends in a processing
-# instruction, and `iterparse` reports only those.
+# instruction, and `iterparse` reports only those. expat reports each at once: it puts off parsing
+# only after a read that ended inside a token, and a piece splits none.
 SEAM = "<?seam?>"
+# expat can wait for as much again as the longest token that we allow.
+_HELD_CHARACTERS = 3 * limits.ENTRY_BYTES
 
 
 class Portion(NamedTuple):
@@ -52,31 +56,51 @@ class _UntilRoot:
         raise _RootOpenedError
 
 
+def _guarded(unseen: Iterator[Portion]) -> Iterator[Portion]:
+    """The same portions, held back until defusedxml has seen the root open with no DTD before it.
+
+    From version 2.6 on, expat may put off parsing what it is fed after a long token, and not every
+    Python can turn that off. So that `feed` returned proves nothing.
+    """
+    guard = DefusedXMLParser(target=_UntilRoot(), encoding="utf-8", forbid_dtd=True)
+    held = []
+    try:
+        for portion in unseen:
+            held.append(portion)
+            guard.feed(portion.text.encode())
+            if portion.piece.last:
+                with suppress(ParseError):  # the C parser will meet it, or the cause of the cut
+                    guard.close()
+                break
+            if portion.piece.offset - held[0].piece.offset > _HELD_CHARACTERS:
+                raise over_limit("What precedes the root is over 8 MiB", held[0].piece.offset)
+    except _RootOpenedError:
+        pass
+    except DTDForbidden:
+        message = "A sitemap has no DOCTYPE; remove it. Nothing after it is read"
+        raise StopError("xml-doctype", message, _doctype_offset(held)) from None
+    yield from held
+    held.clear()
+    yield from unseen
+
+
+def _doctype_offset(held: list[Portion]) -> int:
+    for portion in held:
+        if (at := portion.piece.markup.find("<!DOCTYPE")) >= 0:
+            return portion.piece.offset + at
+    return 0
+
+
 class Feed:
     """A file-like object. `fresh` holds the portions read since the caller last emptied it."""
 
     def __init__(self, document: Document, undeclared: frozenset[str]) -> None:
-        self._portions = portions(document, undeclared)
-        self._guard: DefusedXMLParser | None = DefusedXMLParser(
-            target=_UntilRoot(), encoding="utf-8", forbid_dtd=True
-        )
-        self._doctype: int | None = None
+        self._portions = _guarded(portions(document, undeclared))
         self.fresh: list[Portion] = []
 
     def read(self, _size: int) -> bytes:
         portion = next(self._portions, None)
         if portion is None:
             return b""
-        data = portion.text.encode()
-        if self._guard:
-            if self._doctype is None and (at := portion.piece.markup.find("<!DOCTYPE")) >= 0:
-                self._doctype = portion.piece.offset + at
-            try:
-                self._guard.feed(data)
-            except _RootOpenedError:
-                self._guard = None
-            except DTDForbidden:
-                message = "A sitemap has no DOCTYPE; remove it. Nothing after it is read"
-                raise StopError("xml-doctype", message, self._doctype or 0) from None
         self.fresh.append(portion)
-        return data
+        return portion.text.encode()
