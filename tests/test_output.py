@@ -89,6 +89,31 @@ def workflow(project, monkeypatch, tmp_path):
     return lambda name: (tmp_path / f"GITHUB_{name}").read_text("utf-8")
 
 
+@pytest.mark.parametrize("build", [{}, {"public/.git": "gitdir: x"}, {"public/.git/HEAD": ""}])
+@pytest.mark.parametrize("workspace", [".", ".."], ids=["checkout", "checkout with a path"])
+@pytest.mark.parametrize("start", [".", "public"])
+def test_paths_start_at_the_checkout(project, workflow, monkeypatch, build, workspace, start):
+    project.write({"public/sitemap.xml": document("/a b/")} | build)
+    monkeypatch.setenv("GITHUB_WORKSPACE", os.path.abspath(workspace))
+    os.chdir(start)
+    run = project.run(str(project.path / "public/sitemap.xml"))
+    assert [each["file"] for _, each, _ in commands(run.out)] == ["public/sitemap.xml"]
+
+
+def test_a_repository_around_the_workspace_is_not_the_checkout(project, workflow, monkeypatch):
+    project.write({"work/.git/HEAD": "", "work/public/sitemap.xml": document("/a b/")})
+    monkeypatch.setenv("GITHUB_WORKSPACE", os.path.abspath("work"))
+    run = project.run("work/public/sitemap.xml")
+    assert [each["file"] for _, each, _ in commands(run.out)] == ["public/sitemap.xml"]
+
+
+def test_sarif_paths_start_at_the_current_repository(project):
+    project.write({"public/.git": "gitdir: x", "public/sitemap.xml": document("/a b/")})
+    [result] = project.run("--format=sarif", "public").report["runs"][0]["results"]
+    location = result["locations"][0]["physicalLocation"]["artifactLocation"]
+    assert location["uri"] == "public/sitemap.xml"
+
+
 def test_annotations_show_each_rule_before_any_repeat(project, workflow):
     project.write({"a,b/sitemap.xml": MANY})
     os.chdir("a,b")

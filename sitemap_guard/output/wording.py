@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from ..catalog import RULES
-from ..paths import as_path, as_text, relative, repository_root
+from ..paths import ancestors, as_path, as_text, is_inside, relative, repository_root
 from ..report import Change, Finding, Report
 from ..url import is_url
 
@@ -72,13 +72,22 @@ def repository_path(path: str) -> str | None:
     if is_url(path) or path == "<stdin>":
         return None
     absolute = os.path.abspath(as_path(path))
-    root = _root_for(os.path.dirname(absolute), os.environ.get("GITHUB_WORKSPACE"))
+    workspace = os.environ.get("GITHUB_WORKSPACE") or repository_root(os.getcwd())
+    root = _root_for(os.path.dirname(absolute), workspace)
     return as_text(relative(absolute, root))
 
 
 @cache
 def _root_for(folder: str, workspace: str | None) -> str | None:
-    return repository_root(folder) or workspace
+    """The outermost repository in the workspace, since a build folder can be one of its own."""
+    root = repository_root(folder)
+    if root is None or workspace is None:
+        return root or workspace
+    for above in ancestors(root):
+        is_in_workspace = is_inside(os.path.realpath(above), os.path.realpath(workspace))
+        if is_in_workspace and repository_root(above) == above:
+            root = above
+    return root
 
 
 def totals_line(report: Report) -> str:
