@@ -109,5 +109,9 @@ runs:
         INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}
         INPUT_PYTHON: ${{ inputs.python }}
       run: |
+        # Outside GitHub's own runners, setup-python's builds cannot find their libpython alone.
+        if [ -n "$SETUP_PYTHON" ]; then
+          export LD_LIBRARY_PATH="${SETUP_PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        fi
         python=$("${INPUT_PYTHON:-$SETUP_PYTHON}" -I -X utf8 "$GITHUB_ACTION_PATH/scripts/install_action.py" "$RUNNER_TEMP")
         "$python" -I -X utf8 -m sitemap_guard.command.action

@@ -122,6 +122,41 @@ def test_the_action(project, checkout, tmp_path):
     assert project.git("-C", checkout, "status", "--short", "--ignored").stdout == ""
 
 
+@posix_only
+@pytest.mark.parametrize("earlier", [[], ["/opt/lib"]])
+def test_the_action_shows_setup_python_its_library(tmp_path, earlier):
+    """The stand-in notes where the loader would look. It names itself as the installed Python."""
+    python = tmp_path / "tool cache/x64/bin/python"
+    python.parent.mkdir(parents=True)
+    python.write_text('#!/bin/sh\necho "$LD_LIBRARY_PATH" >&2\necho "$0"\n')
+    python.chmod(0o755)
+    [script] = [step["run"] for step in ACTION["runs"]["steps"] if "run" in step]
+
+    def searched(variable):
+        environment = {"PATH": os.environ["PATH"], "LD_LIBRARY_PATH": ":".join(earlier)}
+        done = subprocess.run(
+            ["bash", "--noprofile", "--norc", "-e", "-o", "pipefail", "-c", script],
+            env=environment | {variable: python},
+            capture_output=True,
+            text=True,
+            check=True,
+        )
+        return done.stderr.splitlines()
+
+    assert searched("SETUP_PYTHON") == [":".join([f"{tmp_path}/tool cache/x64/lib", *earlier])] * 2
+    assert searched("INPUT_PYTHON") == [":".join(earlier)] * 2
+
+
+def test_the_sarif_recipe_has_the_permissions_for_a_private_repository():
+    manual = (PROJECT / "docs/hook-and-action.md").read_text("utf-8")
+    [recipe] = [each for each in re.findall(r"(?s)```yaml(.*?)```", manual) if "sarif" in each]
+    assert yaml.safe_load(recipe)["permissions"] == {
+        "actions": "read",
+        "contents": "read",
+        "security-events": "write",
+    }
+
+
 def test_every_input_reaches_the_command():
     from sitemap_guard.command import action
 
