@@ -13,5 +13,5 @@ ENTRY_FLAWS = 100_000
 DEPTH = 32
 CONFIG_BYTES = 1 * MIB
 ROBOTS_BYTES = 500 * KIB
-PAGE_BYTES = 2 * MIB
+PAGE_BYTES = 2 * MIB  # Googlebot indexes the first 2 MB of a page, counted unpacked
 ANSWER_SECONDS = 20.0

@@ -17,7 +17,7 @@ from sitemap_guard import url
 from sitemap_guard.command.main import main
 from sitemap_guard.reading import pieces
 from sitemap_guard.reading.locator import Place, locate
-from sitemap_guard.reading.page import Page
+from sitemap_guard.reading.page import read_page
 from sitemap_guard.reading.robots import Robots
 
 SOUND = document(
@@ -144,15 +144,15 @@ def robots(data):
     assert bool(group.forbidding([path])) != max(matches)[1]
 
 
-def head(data):
-    """How the bytes arrive makes no difference."""
-    whole, dripped = Page(), Page()
-    whole.read_head(io.BytesIO(data).read)
-    stream = io.BytesIO(data)
-    dripped.read_head(lambda size: stream.read(min(size, len(data) // 5 + 1)))
-    assert vars(dripped) == vars(whole)
-    whole.read_link_header(data.decode("latin-1"))
-    whole.read_robots_header(data.decode("latin-1"))
+def page(data):
+    """Any body or header can be read, and neither line ends nor a BOM make a difference."""
+    text = data.decode(errors="replace").replace("\r", "")
+    plain = read_page(text.encode("utf-8-sig"))
+    assert read_page(text.replace("\n", "\r\n").encode("utf-16")) == plain
+    assert all(1 <= each.line <= text.count("\n") + 1 for each in plain.canonicals)
+    read_page(data)
+    for name in ("Content-Type", "Link", "Refresh", "X-Robots-Tag"):
+        read_page(data, [(name, data.decode("latin-1"))])
 
 
 def config(data):
@@ -190,9 +190,12 @@ TARGETS = {
         [*"%/?#:@[].ß \\", "%2F", "%25", "xn--"],
     ),
     robots: (["a/b|-/a|+/a/b$|-/*b"], [*"*$|+-/%ч", "%2F", "%D1%87", "User-agent: *"]),
-    head: (
-        [html(HEAD)],
-        [*"\"'>", "<!--", "-->", "<script>", "</script>", "<meta ", "<base href="],
+    page: (
+        [html(HEAD), "googlebot: unavailable_after: Fri, 25 Jun 2010 15:00:00 PST", "0;url='/a'"],
+        [
+            *"\"'>\n,:&",
+            *"<!--|-->|<script>|</script>|<meta |<base href=|<svg>|<template>".split("|"),
+        ],
     ),
     config: ([CONFIG], [*"*&[]{}:-#'\"\t\n", "!!binary ", "? ", "<<: ", "&a ", "*a", "---\n"]),
 }

@@ -101,6 +101,30 @@ def test_headers(project, server, headers, expected):
     assert online(project, server, "/a/").findings == expected
 
 
+@pytest.mark.parametrize(
+    ("headers", "message"),
+    [
+        ({"Refresh": "0; url=b/"}, "Page redirects to {}/a/b/"),
+        ({"Link": "<b/>; rel=canonical"}, "Page names {}/a/b/ as its canonical URL"),
+        ({"X-Robots-Tag": "noindex"}, "Page says noindex in the X-Robots-Tag header"),
+        (
+            {"X-Robots-Tag": "unavailable_after: 1 May 2020"},
+            "Page says unavailable_after 1 May 2020, which is past, in the X-Robots-Tag header",
+        ),
+    ],
+)
+def test_a_header_is_named_and_takes_no_base(project, server, headers, message):
+    server.routes["/a/"] = 200, headers, html("<base href=/elsewhere/>")
+    assert online(project, server, "/a/").each("message") == [message.format(server.url)]
+
+
+def test_the_whole_body_is_read_but_only_of_html(project, server):
+    page = html() + "<p>Tea" * 50_000 + "<meta name=robots content=none>"
+    server.routes["/a/"] = page
+    server.routes["/b/"] = 200, {"Content-Type": "text/plain", "Content-Length": 10**7}, page
+    assert online(project, server, "/a/", "/b/").findings == ["3 page-noindex"]
+
+
 def test_a_packed_page_and_a_polite_request(project, server):
     agents = []
 

@@ -1,12 +1,11 @@
 """Pages in the built folder."""
 
-import io
 import os
 
 import pytest
 from documents import BUILT, HOME, document, entry, html, posix_only, versions
 
-from sitemap_guard.reading.page import Page
+from sitemap_guard import limits
 
 NOINDEX = '<meta name="robots" content="noindex">'
 
@@ -48,7 +47,7 @@ def test_a_link_out_of_the_site_is_no_page(project):
     ("head", "expected"),
     [
         (f"<script>'{NOINDEX}'</script><!--{NOINDEX}-->", []),
-        (f"</head><body>{NOINDEX}", []),
+        (f"</head><body>{NOINDEX}", [("page-noindex", None)]),
         ('<meta name="bingbot" content="noindex">', []),
         ('<meta name=robots content="max-image-preview: none">', []),
         ('<meta http-equiv=refresh content="5; url=/b/">', []),
@@ -61,6 +60,7 @@ def test_a_link_out_of_the_site_is_no_page(project):
             "<meta charset=utf-7><link rel=canonical href=/+2AA->",
             [("page-not-canonical", f"{HOME}/+2AA-")],
         ),
+        (f'<link rel=canonical href="{HOME}/a/\n\tb/..">', []),
         ('<base href="/a/x"><link rel=canonical href=./>', []),
         ('<meta content="a > b"><META NAME=Yandex CONTENT=none>', [("page-noindex", None)]),
         (f"<style>{' ' * 50_000}</style>{NOINDEX}", [("page-noindex", None)]),
@@ -87,10 +87,25 @@ def test_a_page_in_a_legacy_charset(project):
     assert check(project, {"ч/index.html": page}, "/%D1%87/").findings == []
 
 
-def test_the_body_is_not_read():
-    stream = io.BytesIO(html(NOINDEX).encode() + b"<p>" * 100_000)
-    Page().read_head(stream.read)
-    assert stream.tell() == 8192
+@pytest.mark.parametrize(("beyond", "expected"), [(0, ["page-noindex"]), (1, [])])
+def test_a_page_is_read_as_far_as_googlebot_reads(project, beyond, expected):
+    page = NOINDEX.rjust(limits.PAGE_BYTES + beyond, "a")
+    assert check(project, {"a/index.html": page}, "/a/").each("rule") == expected
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("none", "Page says noindex in a googlebot meta tag"),
+        (
+            "unavailable_after: 2020-09-21",
+            "Page says unavailable_after 2020-09-21, which is past, in a googlebot meta tag",
+        ),
+    ],
+)
+def test_the_message_names_what_forbids_indexing(project, content, message):
+    page = html(f'<meta name=Googlebot content="{content}">')
+    assert check(project, {"a/index.html": page}, "/a/").each("message") == [message]
 
 
 def test_a_feed_is_no_language_version(project):

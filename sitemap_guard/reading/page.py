@@ -1,127 +1,259 @@
-"""What a page says about its own indexing, in its head and its HTTP headers."""
+"""What a page says about its own indexing, in its HTML and its HTTP headers."""
 
+import codecs
 import re
-from collections.abc import Callable, Iterator
-from html import unescape
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import NamedTuple
 
-from .. import limits
+from .markup import Tag, descriptive_tags
+
+Headers = Sequence[tuple[str, str]]
 
 _CRAWLERS = ("robots", "googlebot", "yandex")
-_VALUED_DIRECTIVES = ("max-snippet", "max-image-preview", "max-video-preview", "unavailable_after")
-# HTML's own tokenizer is many times too slow, and only these few constructs matter in a head.
-_OPENING = re.compile(
-    r"<(?:!--|(meta|link|base|script|style|title|noscript|template|body|/head)(?=[\s/>]))",
-    re.I | re.A,
+# Google passes over a canonical that has one of these.
+_QUALIFIERS = frozenset(("hreflang", "lang", "media", "type"))
+_BOMS = {codecs.BOM_UTF8: "utf-8-sig", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
+# Python's names for the encodings of https://encoding.spec.whatwg.org/. It has many others.
+_WEB_CODECS = re.compile(
+    r"utf-8|utf-16.*|cp(125.|866|874|932|949)|iso8859-.*|koi8-.|mac-.*|tis-620|ascii"
+    r"|gb.*|big5.*|euc_..|shift_jis|iso2022_jp"
 )
-_TAG_PART = re.compile(
-    r"""[\s/]*(?:(>)|([^\s/>][^\s/>=]*)(?:\s*=\s*("[^"]*"?|'[^']*'?|[^\s>]*))?)""", re.A
+_CHARSET = re.compile(r"""charset\s*+=\s*+["']?([^\s"';]*)""", re.I)
+_REFRESH = re.compile(
+    r"\s*+(?=[\d.])(\d*+)[\d.]*+(?=[\s;,])\s*+[;,]?\s*+(?:url\s*+=\s*+)?"
+    r"""(?:"([^"]*)|'([^']*)|(.*))""",
+    re.I | re.A | re.S,
 )
-_REFRESH = re.compile(r"""\s*0*(?:\.\d*)?\s*[;,\s]\s*(?:url\s*=\s*)?["']?([^"']*)""", re.I)
+_NEXT_REDIRECT = re.compile(r'NEXT_REDIRECT;(?:replace;|push;)?((?:[^"\\]+|\\+u[0-9a-f]{4})*)')
+_ADDRESSEE = re.compile(r"(?:^|,)\s*+(?!max-|unavailable_after)([a-z][\w-]*+)\s*+:", re.I)
+# A comma ends the date, except in "Friday, 25 June 2010" and "June 25, 2010".
+_EXPIRY = re.compile(
+    r"unavailable_after\s*+:\s*+((?:[a-z]++,\s*+)?(?:[a-z]++ \d\d?,)?[^,;]*+)", re.I
+)
+_LINK = re.compile(r'<([^<>]*+)>((?:"[^"]*+"?|[^",<]++)*+)')
+_LINK_PARAMETER = re.compile(r';\s*+([\w*-]++)\s*+(?:=\s*+("[^"]*+|[^\s;]*+))?')
 
 
-class Page:
-    """URLs are as the page gives them; `base` is what those in the HTML are relative to."""
-
-    def __init__(self) -> None:
-        self.redirect: str | None = None
-        self.noindex: str | None = None  # where it says so
-        self.canonicals: list[str] = []
-        self.header_canonicals: list[str] = []
-        self.alternates: list[tuple[str, str]] = []
-        self.base = ""
-
-    def read_head(self, read: Callable[[int], bytes], charset: str | None = None) -> None:
-        """Read on only until the head ends."""
-        text, size = "", 8 * limits.KIB
-        while True:
-            data = read(min(size, limits.PAGE_BYTES - len(text)))
-            text += data.decode("latin-1")  # keeps the bytes until the charset is known
-            tags = list(_tags(text))
-            if not data or len(text) >= limits.PAGE_BYTES or (tags and tags[-1][0] == "body"):
-                break
-            size = 3 * len(text)
-        for name, attributes in tags:
-            declared = (
-                attributes.get("charset") or attributes.get("content", "").partition("charset=")[2]
-            )
-            charset = charset or (declared if name == "meta" else None)
-        for name, attributes in tags:
-            self._take(name, attributes, charset or "utf-8")
-
-    def _take(self, name: str, attributes: dict[str, str], charset: str) -> None:
-        content = attributes.get("content", "")
-        if name == "meta" and attributes.get("name", "").strip().lower() in _CRAWLERS:
-            if _forbids_indexing(content):
-                self.noindex = f"a {attributes['name'].strip().lower()} meta tag"
-        elif name == "meta" and attributes.get("http-equiv", "").lower() == "refresh":
-            if target := _REFRESH.match(content.strip()):
-                self.redirect = _decoded(target[1], charset)
-        elif name == "base" and not self.base:
-            self.base = _decoded(attributes.get("href", ""), charset)
-        elif name == "link" and "href" in attributes:
-            relations = attributes.get("rel", "").lower().split()
-            if "canonical" in relations:
-                self.canonicals.append(_decoded(attributes["href"], charset))
-            elif (
-                "alternate" in relations
-                and "hreflang" in attributes
-                and "html" in attributes.get("type", "html").lower()
-            ):
-                self.alternates.append(
-                    (attributes["hreflang"].strip(), _decoded(attributes["href"], charset))
-                )
-
-    def read_robots_header(self, value: str) -> None:
-        """In `X-Robots-Tag`, a crawler's name and a colon limit what follows to that crawler."""
-        applies = True
-        for directive in value.lower().split(","):
-            name, colon, rest = directive.partition(":")
-            if colon and name.strip() not in _VALUED_DIRECTIVES and " " not in name.strip():
-                applies, directive = name.strip() in _CRAWLERS, rest
-            if applies and _forbids_indexing(directive):
-                self.noindex = "the X-Robots-Tag header"
-
-    def read_link_header(self, value: str) -> None:
-        for target, parameters in re.findall(r"<([^<>]*)>([^<]*)", value):
-            relation = re.search(r"""\brel\s*=\s*("[^"]*|[^\s;,]*)""", parameters.lower())
-            if relation and "canonical" in relation[1].strip("\"'").split():
-                self.header_canonicals.append(_decoded(target, "utf-8"))
+class Reference(NamedTuple):
+    href: str
+    line: int | None  # None for a header
 
 
-def _tags(text: str) -> Iterator[tuple[str, dict[str, str]]]:
-    """The head's whole `meta`, `link` and `base` tags; then `body`, if the head ends in `text`."""
-    at = 0
-    while opening := _OPENING.search(text, at):
-        name, at = (opening[1] or "").lower(), opening.end()
-        if name in ("body", "/head"):
-            yield "body", {}
-            return
-        if name in ("meta", "link", "base"):
-            attributes: dict[str, str] = {}
-            while (part := _TAG_PART.match(text, at)) and not part[1]:
-                value = part[3] or ""
-                quoted = value.startswith(('"', "'"))
-                attributes.setdefault(part[2].lower(), value[1:-1] if quoted else value)
-                at = part.end()
-            if not part:
-                return
-            yield name, attributes
-        elif closing := re.compile(f"</{name}" if name else "--!?>", re.I).search(text, at - 2):
-            at = closing.end()
-        else:
-            return
+class Alternate(NamedTuple):
+    code: str
+    href: str
+    line: int | None  # None for a header
 
 
-def _forbids_indexing(directives: str) -> bool:
-    # "max-image-preview: none" forbids only previews.
-    words = re.sub(r"[\w-]{1,40}:\s*[\w-]*", "", directives.lower())
-    return not {"noindex", "none"}.isdisjoint(re.split(r"[\s,;]+", words))
+class Noindex(NamedTuple):
+    meta_name: str | None  # None for the X-Robots-Tag header
+    line: int | None
+    unavailable_after: str | None = None  # the date as written, if that is the reason
 
 
-def _decoded(value: str, charset: str) -> str:
+class Page(NamedTuple):
+    """URLs are not resolved. Those in the HTML, which have a line, are relative to `base`."""
+
+    redirect: Reference | None = None
+    noindex: Noindex | None = None
+    canonicals: tuple[Reference, ...] = ()
+    alternates: tuple[Alternate, ...] = ()
+    base: str = ""
+    title: str = ""
+    lang: str = ""
+
+
+class _Link(NamedTuple):
+    attributes: dict[str, str]
+    line: int | None
+
+
+def read_page(data: bytes, headers: Headers = ()) -> Page:
+    """`headers` are as `http.client` gives them: each byte is a character."""
+    text, tags = _read_html(data, headers) if is_html(headers) else ("", [])
+    metas = [tag for tag in tags if tag.name == "meta"]
+    links = [tag for tag in tags if tag.name == "link"]
+    in_headers = list(_header_links(headers))
+    in_head = [_Link(tag.attributes, tag.line) for tag in links if tag.in_head]
+    in_body = [_Link(tag.attributes, tag.line) for tag in links if not tag.in_head]
+    title = next((tag.text for tag in tags if tag.name == "title"), "")
+    return Page(
+        redirect=next(_refreshes(metas, headers), None) or _next_js_redirect(text, tags),
+        noindex=next(_noindexes(metas, headers), None),
+        canonicals=_canonicals(in_headers) + (_canonicals(in_head) or _canonicals(in_body)),
+        alternates=_alternates(in_headers + in_head),
+        base=_href(_first(tags, "base", "href")),
+        title=" ".join(title.split()),
+        lang=_first(tags, "html", "lang").strip(),
+    )
+
+
+def is_html(headers: Headers) -> bool:
+    """If not, the body says nothing and need not be fetched."""
+    media_type = _content_type(headers).partition(";")[0].strip().lower()
+    return media_type in ("", "text/html", "application/xhtml+xml")
+
+
+def _values(headers: Headers, wanted: str) -> list[str]:
+    return [
+        value.encode("latin-1", "replace").decode(errors="replace")
+        for name, value in headers
+        if name.lower() == wanted
+    ]
+
+
+def _content_type(headers: Headers) -> str:
+    return next(reversed(_values(headers, "content-type")), "")
+
+
+def _first(tags: list[Tag], name: str, key: str) -> str:
+    return next((x.attributes[key] for x in tags if x.name == name and key in x.attributes), "")
+
+
+def _href(value: str) -> str:
+    """A browser drops the tabs and line ends in a URL."""
+    return re.sub(r"[\t\n\r]", "", value).strip(" \f")
+
+
+def _read_html(data: bytes, headers: Headers) -> tuple[str, list[Tag]]:
+    """The encoding is the BOM's, or else the header's, or else a `meta` tag's."""
+    known = _BOMS.get(data[:3]) or _BOMS.get(data[:2]) or _charset(_content_type(headers))
+    text, tags = _decode_and_scan(data, known or "utf-8")
+    declared = known or next(filter(None, map(_declared_codec, tags)), "utf-8")
+    # A tag that could be read as UTF-8 is not in UTF-16, whatever it says.
+    if known or declared.startswith("utf-"):
+        return text, tags
+    return _decode_and_scan(data, declared)
+
+
+def _decode_and_scan(data: bytes, codec: str) -> tuple[str, list[Tag]]:
+    text = data.decode(codec, "replace")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text, list(descriptive_tags(text))
+
+
+def _declared_codec(tag: Tag) -> str | None:
+    if tag.name == "meta" and "charset" in tag.attributes:
+        return _codec(tag.attributes["charset"])
+    if tag.name == "meta" and tag.attributes.get("http-equiv", "").lower() == "content-type":
+        return _charset(tag.attributes.get("content", ""))
+    return None
+
+
+def _charset(content_type: str) -> str | None:
+    found = _CHARSET.search(content_type)
+    return _codec(found[1]) if found else None
+
+
+def _codec(label: str) -> str | None:
     try:
-        value = value.encode("latin-1").decode(charset, "replace").encode().decode()
+        name = codecs.lookup(
+            label.strip().lower().removeprefix("x-").replace("windows-", "cp")
+        ).name
     except (LookupError, ValueError):
-        value = value.encode("latin-1", "replace").decode(errors="replace")
-    # In an attribute, "&copy=1" is not the sign ©: only a reference with its semicolon counts.
-    return re.sub(r"&#?\w{1,32};", lambda reference: unescape(reference[0]), value).strip()
+        return None
+    if name in ("ascii", "iso8859-1"):
+        return "cp1252"
+    return name if _WEB_CODECS.fullmatch(name) else None
+
+
+def _refreshes(metas: list[Tag], headers: Headers) -> Iterator[Reference]:
+    for value in _values(headers, "refresh"):
+        if target := _refresh_target(value):
+            yield Reference(target, None)
+    for tag in metas:
+        if tag.attributes.get("http-equiv", "").lower() == "refresh":
+            # Next.js's script leaves at once. This tag, which waits a second, is its fallback.
+            any_delay = tag.attributes.get("id") == "__next-page-redirect"
+            if target := _refresh_target(tag.attributes.get("content", ""), any_delay):
+                yield Reference(target, tag.line)
+
+
+def _refresh_target(value: str, any_delay: bool = False) -> str:
+    """https://html.spec.whatwg.org/multipage/semantics.html#shared-declarative-refresh-steps"""
+    found = _REFRESH.match(value)
+    if not found or (found[1].strip("0") and not any_delay):
+        return ""
+    return _href(found[2] or found[3] or found[4] or "")
+
+
+def _next_js_redirect(text: str, tags: list[Tag]) -> Reference | None:
+    """Next.js exports `redirect()` as its error page, with the target in a script's JSON."""
+    if _first(tags, "html", "id") != "__next_error__" or not (found := _NEXT_REDIRECT.search(text)):
+        return None
+    target = re.sub(r";(?:30\d|true|false);?$", "", found[1])
+    target = re.sub(r"\\+u00(..)", lambda escape: chr(int(escape[1], 16)), target)
+    return Reference(_href(target), next(tag.line for tag in tags if tag.name == "html"))
+
+
+def _noindexes(metas: list[Tag], headers: Headers) -> Iterator[Noindex]:
+    for tag in metas:
+        if (name := tag.attributes.get("name", "").strip().lower()) in _CRAWLERS:
+            yield from _prohibitions(tag.attributes.get("content", ""), name, tag.line)
+    for value in _values(headers, "x-robots-tag"):
+        # A crawler's name and a colon limit what follows to that crawler.
+        parts = ["robots", *_ADDRESSEE.split(value)]
+        for crawler, directives in zip(parts[::2], parts[1::2], strict=True):
+            if crawler.lower() in _CRAWLERS:
+                yield from _prohibitions(directives, None, None)
+
+
+def _prohibitions(directives: str, meta_name: str | None, line: int | None) -> Iterator[Noindex]:
+    # Values are left out: "max-image-preview: none" forbids only previews.
+    words = re.split(r"[\s,;]+", re.sub(r":\s*[\w-]*", ":", directives.lower()))
+    if "noindex" in words or "none" in words:
+        yield Noindex(meta_name, line)
+    if (expiry := _EXPIRY.search(directives)) and _is_past(date := expiry[1].strip()):
+        yield Noindex(meta_name, line, date)
+
+
+def _is_past(date: str) -> bool:
+    """Google takes ISO 8601, RFC 822 and RFC 850, and passes over a date that it cannot read."""
+    from email.utils import parsedate_to_datetime  # slow to import, and seldom needed
+
+    date = date.upper() if ":" in date else f"{date} 23:59:59"
+    for parse in (_parse_iso, parsedate_to_datetime):
+        with suppress(ValueError, OverflowError, IndexError):
+            moment = parse(date)
+            return moment.replace(tzinfo=moment.tzinfo or UTC) < datetime.now(UTC)
+    return False
+
+
+def _parse_iso(date: str) -> datetime:
+    return datetime.fromisoformat(re.sub(r" [A-Z]{3,4}$", "", date))
+
+
+def _header_links(headers: Headers) -> Iterator[_Link]:
+    for value in _values(headers, "link"):
+        for target, rest in _LINK.findall(value):
+            # RFC 8288: of a repeated parameter, the first counts.
+            parameters = reversed(_LINK_PARAMETER.findall(rest))
+            attributes = {key.lower(): each.strip("\"'") for key, each in parameters}
+            yield _Link(attributes | {"href": target}, None)
+
+
+def _is_relation(link: _Link, relation: str) -> bool:
+    return relation in link.attributes.get("rel", "").lower().split()
+
+
+def _canonicals(links: list[_Link]) -> tuple[Reference, ...]:
+    return tuple(
+        Reference(href, link.line)
+        for link in links
+        if _is_relation(link, "canonical")
+        and _QUALIFIERS.isdisjoint(link.attributes)
+        and (href := _href(link.attributes.get("href", "")))
+    )
+
+
+def _alternates(links: list[_Link]) -> tuple[Alternate, ...]:
+    return tuple(
+        Alternate(link.attributes["hreflang"].strip(), _href(link.attributes["href"]), link.line)
+        for link in links
+        if _is_relation(link, "alternate")
+        and link.attributes.keys() >= {"hreflang", "href"}
+        and "html" in link.attributes.get("type", "html").lower()  # a feed is no language version
+    )

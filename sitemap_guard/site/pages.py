@@ -11,7 +11,7 @@ from ..rules.rule import ERROR, GOOGLE, GOOGLE_SITEMAPS, OFF, WARNING, Example, 
 from .scope import ROOTED
 
 if TYPE_CHECKING:
-    from ..reading.page import Page
+    from ..reading.page import Noindex, Page, Reference
 
 _TEA = "https://example.uz/tea/"
 _BUILT = f"{ROOTED}\ncheck-pages: true"
@@ -52,8 +52,9 @@ PAGE_STATUS = Rule(
 PAGE_REDIRECT = Rule(
     "page-redirect",
     ERROR,
-    "A listed page redirects, by its status or an immediate `meta refresh`",
-    "List the target instead.",
+    "A listed page redirects, by its status or an immediate refresh",
+    "List the target instead. A refresh is a `meta` tag or a `Refresh` header. The page that "
+    "Next.js exports for `redirect()` counts too.",
     f"{GOOGLE}/crawling-indexing/301-redirects",
     bad=_built('<meta http-equiv="refresh" content="0; url=/coffee/">'),
     good=_built(""),
@@ -62,7 +63,9 @@ PAGE_NOINDEX = Rule(
     "page-noindex",
     ERROR,
     "A listed page says `noindex`",
-    "The sitemap asks for it to be indexed, and a `meta` tag or `X-Robots-Tag` forbids that.",
+    "The sitemap asks for it to be indexed, and the page forbids that with `noindex`, `none` or a "
+    "past `unavailable_after`: in `X-Robots-Tag`, or in a `robots`, `googlebot` or `yandex` `meta` "
+    "tag anywhere in the page.",
     f"{GOOGLE}/crawling-indexing/block-indexing",
     bad=_built('<meta name="robots" content="noindex">'),
     good=_built('<meta name="robots" content="index">'),
@@ -71,7 +74,9 @@ PAGE_NOT_CANONICAL = Rule(
     "page-not-canonical",
     ERROR,
     "A listed page names another URL as canonical",
-    "A sitemap lists only canonical URLs. A page with no `rel=canonical` is fine.",
+    "A sitemap lists only canonical URLs. A `rel=canonical` counts in a `Link` header, in the "
+    "head, and in the body if the head has none. One with `hreflang`, `lang`, `media` or `type` "
+    "does not count. A page with none is fine.",
     f"{GOOGLE}/crawling-indexing/consolidate-duplicate-urls",
     bad=_built('<link rel="canonical" href="/green-tea/">'),
     good=_built('<link rel="canonical" href="/tea/">'),
@@ -137,18 +142,34 @@ def redirect_fault(target: str, place: int, address: str) -> Fault:
     return PAGE_REDIRECT.says(f"Page redirects to {target}", suggest=target).at(place, address)
 
 
+def _target(reference: "Reference", page: "Page", address: str) -> str:
+    """`<base>` does not apply to headers."""
+    has_base = page.base and reference.line is not None
+    return resolve(reference.href, resolve(page.base, address) if has_base else address)
+
+
+def _noindex_message(noindex: "Noindex") -> str:
+    name, date = noindex.meta_name, noindex.unavailable_after
+    if date and name:
+        return f"Page says unavailable_after {date}, which is past, in a {name} meta tag"
+    if date:
+        return f"Page says unavailable_after {date}, which is past, in the X-Robots-Tag header"
+    if name:
+        return f"Page says noindex in a {name} meta tag"
+    return "Page says noindex in the X-Robots-Tag header"
+
+
 def indexing_faults(
     page: "Page", place: int, address: str, public: Public = str
 ) -> Iterator[Fault]:
     """The reasons why a page does not belong in a sitemap."""
-    base, own = resolve(page.base, address) if page.base else address, _key(address)
-    if page.redirect and _key(target := public(resolve(page.redirect, base))) != own:
+    own = _key(address)
+    if page.redirect and _key(target := public(_target(page.redirect, page, address))) != own:
         yield redirect_fault(target, place, address)
         return
     if page.noindex:
-        yield PAGE_NOINDEX.says(f"Page says noindex in {page.noindex}").at(place, address)
-    named = [resolve(each, base) for each in page.canonicals if each]
-    named += [resolve(each, address) for each in page.header_canonicals]
+        yield PAGE_NOINDEX.says(_noindex_message(page.noindex)).at(place, address)
+    named = [_target(each, page, address) for each in page.canonicals]
     if other := next((each for each in map(public, named) if _key(each) != own), None):
         origin, rest = url.split(other)
         verdict = PAGE_NOT_CANONICAL.says(
@@ -161,12 +182,12 @@ def page_faults(page: "Page", rows: Listing, row: int, public: Public = str) -> 
     address, span = rows.urls[row], rows.links(row)
     faults = list(indexing_faults(page, rows.places[row], address, public))
     redirects = faults and faults[0].verdict.rule is PAGE_REDIRECT
-    if redirects or not page.alternates or not rows.link_keys[span] or row in rows.doubtful:
+    in_html = [each for each in page.alternates if each.line is not None]
+    if redirects or not in_html or not rows.link_keys[span] or row in rows.doubtful:
         return faults
     base = resolve(page.base, address)
     in_page = {
-        (tidy_code(code).lower(), _key(public(resolve(href, base))))
-        for code, href in page.alternates
+        (tidy_code(each.code).lower(), _key(public(resolve(each.href, base)))) for each in in_html
     }
     in_sitemap = {
         (tidy_code(code).lower(), key.partition("#")[0])

@@ -4,11 +4,11 @@ import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from .. import url
+from .. import limits, url
 from ..checking.examiner import Progress
 from ..errors import CheckError, reason
 from ..paths import relative
-from ..reading.page import Page
+from ..reading.page import Page, read_page
 from ..rules.listing import Listing
 from ..rules.rule import Fault
 from .inputs import on_disk
@@ -114,14 +114,14 @@ def _on_disk(each: _Visit, mount: Mount) -> list[Fault]:
 
 
 def _read(file: str) -> Page:
-    page = Page()
-    if file.lower().endswith(_HTML) or "." not in os.path.basename(file):
-        try:
-            with open(file, "rb", buffering=0) as stream:
-                page.read_head(stream.read)
-        except OSError as error:
-            raise CheckError(f"cannot read {relative(file)}: {reason(error)}") from error
-    return page
+    if not file.lower().endswith(_HTML) and "." in os.path.basename(file):
+        return Page()
+    try:
+        with open(file, "rb") as stream:
+            size = os.fstat(stream.fileno()).st_size  # reading allocates all that is asked for
+            return read_page(stream.read(min(size, limits.PAGE_BYTES)))
+    except OSError as error:
+        raise CheckError(f"cannot read {relative(file)}: {reason(error)}") from error
 
 
 def _on_web(each: _Visit, web: "Web") -> list[Fault]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from .. import limits, url
 from ..checking.examiner import Progress
 from ..reading.http import Answer, Body, Client, Route
-from ..reading.page import Page
+from ..reading.page import Page, is_html, read_page
 from ..reading.robots import Robots, read_robots
 from ..reading.source import Source
 from ..reading.text import Text
@@ -115,15 +115,14 @@ class Web:
 
     def page(self, address: str, route: Route | None) -> Answer[Page]:
         def read(body: Body) -> Page:
-            page = Page()
-            if "html" in body.headers.get("Content-Type", "html").lower():
-                page.read_head(body.read, body.headers.get_content_charset())
-            for value in body.headers.get_all("Link", ()):
-                page.read_link_header(value)
-            # A preview forbids indexing as a matter of course.
-            for value in () if is_preview else body.headers.get_all("X-Robots-Tag", ()):
-                page.read_robots_header(value)
-            return page
+            headers = body.headers.items()
+            if is_preview:  # which forbids indexing as a matter of course
+                headers = [each for each in headers if each[0].lower() != "x-robots-tag"]
+            data = bytearray()
+            if is_html(headers):
+                while (room := limits.PAGE_BYTES - len(data)) and (chunk := body.read(room)):
+                    data += chunk
+            return read_page(bytes(data), headers)
 
         target = route.there(address) if route else address
         is_preview = route is not None and target.startswith(route.server)
