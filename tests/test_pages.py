@@ -155,3 +155,21 @@ def test_pages_that_are_not_opened_are_said_to_be_unchecked(project):
         project, {}, "https://example.kz/", config=BUILT + "verified-origins: https://example.kz"
     )
     assert "pages on other origins than the mirror (--online)" in run.report["not_checked"]
+
+
+@pytest.mark.parametrize("between", [0, 5000])
+def test_a_duplicate_url_gets_its_page_findings_once(project, between):
+    others = [f"/b/?{number}" for number in range(between)]
+    run = check(project, {"b/index.html": ""}, "/a/", *others, "/a/")
+    assert run.findings == [
+        "public/sitemap.xml:3 page-missing",
+        f"public/sitemap.xml:{between + 4} url-duplicate",
+    ]
+
+
+def test_a_url_that_differs_in_its_final_slash_is_another_page(project):
+    run = check(project, {"a.html": ""}, "/a", "/a/")
+    assert run.findings == [
+        "public/sitemap.xml:4 page-missing",
+        "public/sitemap.xml:4 url-duplicate",
+    ]

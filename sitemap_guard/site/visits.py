@@ -64,13 +64,18 @@ def visit(
 
 
 def _visits(files: list[tuple[Sitemap, Mount | None]]) -> Iterator[_Visit]:
+    """One for each URL of a file. For flat memory, only as many are remembered as a file may hold.
+
+    `rows.repeats` will not do: it has "/a" after "/a/", which may be another page.
+    """
     for sitemap, mount in files:
+        seen: set[int] = set()
         for rows in sitemap.listings():
-            seen = set()
-            for row, key in enumerate(rows.keys):
-                if key not in seen:  # or else it is a url-duplicate
-                    seen.add(key)
+            for row, digest in enumerate(map(hash, rows.keys)):
+                if digest not in seen:
                     yield _Visit(sitemap, rows, row, mount)
+                    if len(seen) < limits.SITEMAP_ENTRIES:
+                        seen.add(digest)
 
 
 def _is_reachable(each: _Visit) -> bool:
