@@ -39,11 +39,15 @@ def wait_for(condition):
     raise TimeoutError
 
 
-def workers_of(process):
-    return [
-        int(each)
-        for each in Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
-    ]
+def children_of(pid):
+    return [int(each) for each in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
+
+
+def workers_of(process, start_method):
+    children = children_of(process.pid)
+    if start_method == "fork":
+        return children
+    return [worker for server in children for worker in children_of(server)]
 
 
 @pytest.mark.usefixtures("temporary")
@@ -74,11 +78,15 @@ def test_the_output_is_the_same_for_any_jobs(project):
         ("parent", "SIGTERM", "interrupted"),
     ],
 )
-def test_a_signal_gives_a_message_and_leaves_nothing(project, victim, sent, message):
+@pytest.mark.parametrize("start_method", ["fork", "forkserver"])  # the default from Python 3.14 on
+def test_a_signal_gives_a_message_and_leaves_nothing(project, victim, sent, message, start_method):
     large_site(project)
-    interruptible = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
-    with project.process("--jobs=2", script=interruptible, start_new_session=True) as process:
-        workers = wait_for(lambda: workers_of(process))
+    script = (
+        "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        f"import multiprocessing; multiprocessing.set_start_method({start_method!r})"
+    )
+    with project.process("--jobs=2", script=script, start_new_session=True) as process:
+        workers = wait_for(lambda: workers_of(process, start_method))
         os.kill(
             {"worker": workers[0], "group": -process.pid, "parent": process.pid}[victim],
             getattr(signal, sent),
