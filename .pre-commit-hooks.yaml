@@ -4,7 +4,7 @@
   description: Check the sitemaps that changed.
   language: python
   entry: sitemap-guard --skip-foreign
-  files: &sitemaps '(?i)(^|/)([^/]*sitemap[^/]*\.xml(\.gz)?|sitemap\.txt(\.gz)?|(sitemaps?|__sitemap__)/[^/]+\.xml(\.gz)?)$'
+  files: &sitemaps '(?i)(^|/)([^/]*sitemap[^/]*|(sitemaps?|__sitemap__)/[^/]+)\.(xml|txt)(\.gz)?$'
   exclude: &vendored '(^|/)(node_modules|vendor)/'
   require_serial: true
   stages: &on_commit [pre-commit, pre-merge-commit, pre-push, manual]

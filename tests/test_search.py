@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from documents import BUILT, clip, document, entry, index, packed, posix_only
+from documents import BUILT, HOME, clip, document, element, entry, index, packed, posix_only
 
 from sitemap_guard.reading.search import SITEMAP_NAME
 
@@ -15,10 +15,11 @@ TAKEN = [
     "c/sitemap.xml.gz",
     "d/__sitemap__/en.xml",
     "e/sitemaps/1.xml",
+    "f/sitemap-1.txt",
+    "g/sitemaps/posts.txt",
 ]
 LEFT = [
     "sitemap.xsl",
-    "my-sitemap.txt",
     "sitemap.xml.j2",
     "sitemap-lib/pom.xml",
     "sitemaps/a/b.xml",
@@ -58,8 +59,16 @@ def test_the_hooks_take_the_same_names():
         ('<urls xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"/>', None),
         ("<broken", None),
         ("", None),
+        ("<br />\n<b>Fatal error</b>: out of memory", None),
+        ('<?xml version="1.0"?><Error><Code>NoSuchKey</Code></Error>', None),
+        ("<h1>502 Bad Gateway</h1>", None),
+        (document("/<%D0%B0"), None),
+        (document("/a/{{ if .Slug }}/"), None),
+        (document("/a/", "/b/", entry("/c/", element("lastmod", "{{ if .Date }}"))), None),
+        (document(entry("/c/", element("lastmod", "<?= date('c') ?>"))), "template"),
+        (document("<!---->{{ range .Pages }}", "/{{ .Slug }}", "<!---->{{ end }}"), "template"),
     ],
-    ids=range(14),
+    ids=range(22),
 )
 def test_what_is_skipped(project, content, reason):
     run = project.check({"my-sitemap.xml": content}, "--skip-foreign", "my-sitemap.xml")
@@ -120,3 +129,20 @@ def test_a_twin_that_is_not_packed_is_checked(project):
     assert project.check({"sitemap.xml": SOUND, "sitemap.xml.gz": SOUND}).findings == [
         "sitemap.xml.gz:1 gzip-name"
     ]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "expected"),
+    [
+        ("sitemap-1.txt", f"{HOME}/a/\n/b/\n", ["url-not-absolute"]),
+        ("sitemap-1.txt", f"{HOME}/{{{{ if }}}}\n", ["url-unencoded"]),
+        ("sitemap-1.txt", "", ["file-empty"]),
+        ("sitemap-1.txt", "404 page not found", ["url-not-absolute"]),
+        ("sitemap.txt", "Nothing here", ["url-not-absolute"]),
+        ("sitemap-notes.txt", f"Ask about the tea.\nSee\n{HOME}/a b\n", []),
+        ("sitemap.txt", '1:"$Sreact.fragment"\n2:I[9,[],""]\n', []),
+    ],
+)
+def test_a_text_file_is_checked_if_it_is_meant_as_a_list(project, name, content, expected):
+    files = {"public/sitemap.xml": SOUND, "public/a/index.html": "", f"public/{name}": content}
+    assert project.check(files, "--rule=page-missing=off", config=BUILT).each("rule") == expected

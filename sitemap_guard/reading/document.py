@@ -19,11 +19,22 @@ _DECLARATION = re.compile(r"<\?xml[ \t\r\n]")
 _CONTROL_BLOCK = (
     r"\{%[-+~]?\s*(?:for|if|unless|set|assign|capture|block|extends|include|load|macro|spaceless)\b"
     r"|\{\{[-~]?\s*(?:(?:range|if|with|define|printf|partial|for)\s|#\s*\w|\$\w+\s*:=)"
-    r"|<\?(?:php|=)|<%|<#\w|[@#]foreach ?\(|\sth:each="
+    r"|<\?(?:php|=)|<%(?![0-9A-Fa-f]{2})|<#\w|[@#]foreach ?\(|\sth:each="
 )
-_PROSE = (
+# Comments, CDATA, titles and absolute URLs.
+_CONTENT = (
     r"(?s)<!--.*?(?:-->|\Z)|<!\[CDATA\[.*?(?:\]\]>|\Z)|:(?:title|description|caption|tag)>[^<]*"
+    r"""|(?<=loc>)\s*https?://.*?(?=</|\Z)|(?<=href=")https?://[^"]*|(?:^|\n)https?://[^\n]*"""
 )
+_ENTRY = r"(?s)<(?:url|sitemap)>.*?(?:</(?:url|sitemap)>|\Z)"
+# What a failed script or a storage service writes in a sitemap's place: HTML, or an error record.
+_ERROR_ROOT = (
+    r"(?i)html|head|body|title|meta|script|style|center|table|font|div|span|pre|strong|h[1-6r]"
+    r"|br?|p|.*(?:error|exception|fault|response|result)s?(?:message)?|envelope|hash|problem"
+)
+_ERROR_TEXT = r"(?i)\A\s*(?:(?:php )?(?:fatal error|warning|notice):|(?:error:? )?[45]\d\d\b)"
+_URL_LINE = r"(?i)https?:|/\S*$|[\w.-]+\.\w+/\S*$"
+_NEXT_PAYLOAD = r'[0-9a-f]+:(?:"\$|I\[|HL\[|\[|\{)'  # Next.js exports one beside the page /sitemap
 
 
 class Document(NamedTuple):
@@ -70,22 +81,39 @@ class Document(NamedTuple):
         return _TAG.match(markup, start.start()) if start and markup.startswith("<") else None
 
     def is_template(self) -> bool:
-        """Whether its first 64 KiB hold front matter, or a control block outside its prose."""
+        """Whether its first 64 KiB hold front matter, or control blocks that make the entries.
+
+        A block inside a few entries, or inside a URL, has leaked from the site's content.
+        """
         start = "".join(self.text.beginning(64 * limits.KIB))[: 64 * limits.KIB]
         if start.startswith(("---\n", "---\r", "+++\n", "+++\r")):
             return True
         if not any(sign in start for sign in ("{", "<%", "<#", "<?php", "<?=", "foreach", "th:")):
             return False
-        return bool(re.search(_CONTROL_BLOCK, re.sub(_PROSE, "", start)))
+        code = re.sub(_CONTENT, "", start)
+        if re.search(_CONTROL_BLOCK, re.sub(_ENTRY, "", code)):
+            return True
+        have_blocks = [bool(re.search(_CONTROL_BLOCK, each)) for each in re.findall(_ENTRY, code)]
+        return 2 * sum(have_blocks) > len(have_blocks)
 
     def is_foreign(self) -> bool:
         """Whether this is another product's XML that only happens to have a sitemap's name."""
         tag = self._root_tag()
         if tag is None or self.text.source.name.rpartition("/")[2] == "sitemap.xml":
             return False
-        ours = (*SITEMAP_ROOTS, "html", "rss", "feed", "rdf")
+        is_ours = tag[1].lower() in (*SITEMAP_ROOTS, "rss", "feed", "rdf") or "<loc>" in self.head
         in_our_namespace = re.search(r"(?:sitemaps\.org|google\.com)/schemas/sitemap", tag[0])
-        return not (tag[1].lower() in ours or in_our_namespace or self.is_html())
+        is_error = re.fullmatch(_ERROR_ROOT, tag[1]) or self.is_html()
+        return not (is_ours or in_our_namespace or is_error)
+
+    def is_prose(self) -> bool:
+        """Whether this is a text file that has "sitemap" in its name, but is no list of URLs."""
+        if not self.is_text or re.search(_ERROR_TEXT, self.head[:200]):
+            return False
+        if self.text.source.file_name.removesuffix(".gz") == "sitemap.txt":
+            return bool(re.match(_NEXT_PAYLOAD, self.head))
+        lines = [line.strip() for line in self.head.splitlines() if line.strip()]
+        return 2 * sum(bool(re.match(_URL_LINE, line)) for line in lines) < len(lines)
 
     def pieces(self) -> Iterator[Piece]:
         if self.is_text:

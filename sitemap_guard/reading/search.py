@@ -9,10 +9,7 @@ from .. import url
 from ..paths import as_path, is_inside, names_in, repository_root
 
 # The hooks' `files` pattern is this one; a test keeps them equal.
-SITEMAP_NAME = (
-    r"(?i)(^|/)([^/]*sitemap[^/]*\.xml(\.gz)?|sitemap\.txt(\.gz)?"
-    r"|(sitemaps?|__sitemap__)/[^/]+\.xml(\.gz)?)$"
-)
+SITEMAP_NAME = r"(?i)(^|/)([^/]*sitemap[^/]*|(sitemaps?|__sitemap__)/[^/]+)\.(xml|txt)(\.gz)?$"
 _NEVER_ENTERED = ("node_modules", "vendor", "site-packages")
 
 

@@ -68,12 +68,16 @@ def on_disk(path: str) -> Source:
     return Source(path, relative(path))
 
 
-def reason_to_skip(source: Source) -> str | None:
-    """Why a search would pass a file over."""
+def reason_to_skip(source: Source, is_served: bool = False) -> str | None:
+    """Why a search would pass a file over. XML that is served as it is gets no such excuse."""
     try:
         document = open_document(source)
-        return (
-            "template" if document.is_template() else "foreign" if document.is_foreign() else None
-        )
+        if document.is_prose():
+            return "foreign"
+        if is_served:
+            return None
+        if document.is_template():
+            return "template"
+        return "foreign" if document.is_foreign() else None
     except OSError:
         return None  # examining it will say why

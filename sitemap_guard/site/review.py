@@ -7,6 +7,7 @@ from ..reading.search import search
 from ..rules.context import level_of
 from ..rules.rule import OFF
 from . import crawling, duplicates, indexes, scope, slashes, versions
+from .inputs import on_disk, reason_to_skip
 from .model import Mount, Record, Sitemap, all_origins, base_of_pages, first_origin
 from .pages import PAGE_UNLISTED
 from .survey import Survey
@@ -92,7 +93,8 @@ def _check_coverage(
     known = {each.source.path.removesuffix(".gz") for each in files}
     others = (path for path in search(mount.folder.path) if path.removesuffix(".gz") not in known)
     were_read = all(site.was_read_whole() for site in {each.site for each in files} if site)
-    if were_read and all(map(survey.is_excluded, others)):
+    unread = (path for path in others if reason_to_skip(on_disk(path), is_served=True) is None)
+    if were_read and all(map(survey.is_excluded, unread)):
         find_unlisted(files, mount, record)
     else:
         record.skip("unlisted pages (not all of the site's sitemaps were read)")

@@ -10,7 +10,7 @@ from ..errors import CheckError
 from ..paths import is_inside
 from ..reading.search import search, sitemaps_in
 from .families import Families
-from .inputs import Candidate, Inputs, reason_to_skip
+from .inputs import Candidate, Inputs, on_disk, reason_to_skip
 from .model import Site, Sitemap
 from .roster import Roster, SettingsFor
 
@@ -62,8 +62,8 @@ class Survey:
         if settings is None:
             self.skipped[source.name] = "excluded"
             return None
-        is_served = settings.site_root and settings.check_pages
-        if skippable and not is_served and (why := reason_to_skip(source)):
+        is_served = bool(settings.site_root and settings.check_pages)
+        if skippable and (why := reason_to_skip(source, is_served)):
             self.skipped[source.name] = why
             return None
         if online and not settings.primary_mirror:
@@ -106,9 +106,10 @@ class Survey:
             site.complete = not (home in indexed or was_fetched or lacks_one)
             if first.source.spooled or any(is_inside(folder, each) for each in searched):
                 continue
-            for other in map(
-                self.roster.neighbour, sorted(search(root)) if root else sitemaps_in(folder)
-            ):
+            for path in sorted(search(root)) if root else sitemaps_in(folder):
+                if reason_to_skip(on_disk(path)) == "foreign":
+                    continue
+                other = self.roster.neighbour(path)
                 site.complete &= other is not None
                 if other and other.site is None and _home(other) == home:
                     site.add(other)
