@@ -100,6 +100,9 @@ class _Run:
         request, record = self._request, Record(self._options)
         survey, repairs = self._survey_and_repair()
         review(survey, record, self._web if request.online else None, request.max_pages)
+        for path in sorted(self._inputs.outside):
+            if not survey.is_excluded(path):
+                record.skip(f"{relative(path)} (it is a link that leads out of the repository)")
         change = self._change(survey, record)
         problems = [*self._problems, *survey.roster.problems] or self._nothing_found(survey)
         return build_report(survey, record)._replace(

@@ -10,6 +10,8 @@ from sitemap_guard.reading.search import SITEMAP_NAME
 
 SOUND = document("/a/")
 TAKEN = [
+    ".output/public/sitemap.xml",
+    "a/.vitepress/dist/sitemap.xml",
     "a/sitemap.txt",
     "b/Post-SITEMAP2.XML",
     "c/sitemap.xml.gz",
@@ -107,10 +109,24 @@ def test_no_link_leads_out_of_the_repository(project):
     os.symlink("../outside/sitemap.xml", "sitemap.xml")
     os.symlink(".", "a/loop")
     os.symlink("a", "b")
-    os.symlink("sitemap-2.xml", "sitemap-2.xml")
     os.mkfifo("sitemap-pipe.xml")
     run = project.check()
     assert (run.status, checked(run)) == (0, ["a/sitemap.xml"])
+    assert (
+        "sitemap.xml (it is a link that leads out of the repository)" in run.report["not_checked"]
+    )
+
+
+@posix_only
+@pytest.mark.parametrize("target", ["gone.xml", "sitemap-2.xml"])
+def test_a_link_that_leads_nowhere_is_no_pass(project, target):
+    os.symlink(target, "sitemap-2.xml")
+    run = project.check(SOUND)
+    assert (run.status, run.report["problems"]) == (
+        2,
+        [f"cannot read sitemap-2.xml: it is a link to {target}, which does not exist"],
+    )
+    assert project.check(None, config="exclude: sitemap-2.xml").status == 0
 
 
 def test_one_unreadable_file_does_not_stop_the_others(project):

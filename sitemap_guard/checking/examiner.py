@@ -80,6 +80,9 @@ def _examine(job: Job, options: Options, tick: Callable[[int], None] | None) -> 
     try:
         return examine(job, options, tick)
     except OSError as error:
+        path = job.source.path
+        if os.path.islink(path) and not os.path.exists(path):
+            return f"it is a link to {os.readlink(path)}, which does not exist"
         return reason(error)
 
 

@@ -2,8 +2,8 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
 from functools import lru_cache
+from typing import NamedTuple
 
 from .. import url
 from ..paths import as_path, is_inside, names_in, repository_root
@@ -11,6 +11,7 @@ from ..paths import as_path, is_inside, names_in, repository_root
 # The hooks' `files` pattern is this one; a test keeps them equal.
 SITEMAP_NAME = r"(?i)(^|/)([^/]*sitemap[^/]*|(sitemaps?|__sitemap__)/[^/]+)\.(xml|txt)(\.gz)?$"
 _NEVER_ENTERED = ("node_modules", "vendor", "site-packages")
+_HIDDEN_BUILDS = (".output", ".vitepress", ".vuepress")  # Nuxt, VitePress and VuePress build there
 
 
 def is_sitemap_name(folder: str, name: str) -> bool:
@@ -27,8 +28,16 @@ def sitemaps_in(folder: str) -> list[str]:
     return [path for path in paths if os.path.isfile(path) and not os.path.islink(path)]
 
 
-def search(top: str, unreadable: Callable[[str, OSError], None] = lambda *_: None) -> Iterator[str]:
-    """The sitemaps under a folder. A link counts only if its target is in the repository."""
+class Found(NamedTuple):
+    sitemaps: list[str]  # a link that leads nowhere is among them
+    robots: list[str]
+    outside: list[str]  # links with a sitemap's name that lead out of the repository
+    unreadable: dict[str, OSError]  # folders
+
+
+def search(top: str) -> Found:
+    """What lies under a folder. A link is followed only if its target is in the repository."""
+    found = Found([], [], [], {})
     bounds = [os.path.realpath(each) for each in (top, repository_root(top) or top)]
     folders, entered = [top], {bounds[0]}
     linked: list[str] = []  # entered last, so that a file is found under its real name first
@@ -38,26 +47,35 @@ def search(top: str, unreadable: Callable[[str, OSError], None] = lambda *_: Non
             with os.scandir(folder) as listing:
                 entries = list(listing)
         except OSError as error:
-            unreadable(folder, error)
+            found.unreadable[folder] = error
             continue
         if folder != top and any(entry.name in ("pyvenv.cfg", "conda-meta") for entry in entries):
             continue
         for entry in entries:
             target = os.path.realpath(entry.path) if entry.is_symlink() else None
-            if target and not (
-                any(is_inside(target, each) for each in bounds) and os.path.exists(target)
-            ):
-                continue
-            if not entry.is_dir():
-                if is_sitemap_name(folder, entry.name) and entry.is_file():
-                    yield entry.path
-            elif entry.name.startswith(".") or entry.name in _NEVER_ENTERED:
+            if target and not any(is_inside(target, each) for each in bounds):
+                if is_sitemap_name(folder, entry.name):
+                    found.outside.append(entry.path)
+            elif target and not os.path.exists(target):
+                if is_sitemap_name(folder, entry.name):
+                    found.sitemaps.append(entry.path)
+            elif entry.is_file():
+                if is_sitemap_name(folder, entry.name):
+                    found.sitemaps.append(entry.path)
+                elif entry.name == "robots.txt":
+                    found.robots.append(entry.path)
+            elif not entry.is_dir() or not _is_entered(entry.name):
                 continue
             elif target is None:
                 folders.append(entry.path)
             elif not any(is_inside(target, each) or is_inside(each, target) for each in entered):
                 entered.add(target)
                 linked.append(entry.path)
+    return found._replace(sitemaps=sorted(found.sitemaps), robots=sorted(found.robots))
+
+
+def _is_entered(name: str) -> bool:
+    return name in _HIDDEN_BUILDS or not (name.startswith(".") or name in _NEVER_ENTERED)
 
 
 class Folder:

@@ -28,6 +28,8 @@ class Inputs:
         self.urls: list[str] = []
         self.paths: list[str] = []  # the files and folders named, absolute
         self.searched: list[str] = []
+        self.robots: list[str] = []  # found by the search
+        self.outside: list[str] = []
         self.problems: list[str] = []
         self._scratch = scratch
         for argument in dict.fromkeys(arguments):
@@ -46,9 +48,12 @@ class Inputs:
         elif stat.S_ISDIR(mode := os.stat(argument).st_mode):
             self.paths.append(folder := os.path.abspath(argument))
             self.searched.append(folder)
-            self.candidates += [
-                Candidate(on_disk(path), True) for path in sorted(search(folder, self._unreadable))
-            ]
+            found = search(folder)
+            self.candidates += [Candidate(on_disk(path), True) for path in found.sitemaps]
+            self.robots += found.robots
+            self.outside += found.outside
+            for path, error in found.unreadable.items():
+                self.problems.append(f"cannot search {relative(path)}: {reason(error)}")
         elif stat.S_ISREG(mode):
             self.paths.append(path := os.path.abspath(argument))
             self.candidates.append(Candidate(on_disk(path), skip_foreign))
@@ -59,9 +64,6 @@ class Inputs:
     def _spool(self, stream: BufferedIOBase, name: str) -> None:
         path = self._scratch.spool(iter(partial(stream.read, limits.MIB), b""), limits.STREAM_BYTES)
         self.candidates.append(Candidate(Source(path, name, spooled=True), False))
-
-    def _unreadable(self, folder: str, error: OSError) -> None:
-        self.problems.append(f"cannot search {relative(folder)}: {reason(error)}")
 
 
 def on_disk(path: str) -> Source:

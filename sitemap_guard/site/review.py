@@ -91,7 +91,9 @@ def _check_coverage(
     if level_of(PAGE_UNLISTED, files[0].settings) == OFF:
         return
     known = {each.source.path.removesuffix(".gz") for each in files}
-    others = (path for path in search(mount.folder.path) if path.removesuffix(".gz") not in known)
+    others = (
+        path for path in search(mount.folder.path).sitemaps if path.removesuffix(".gz") not in known
+    )
     were_read = all(site.was_read_whole() for site in {each.site for each in files} if site)
     unread = (path for path in others if reason_to_skip(on_disk(path), is_served=True) is None)
     if were_read and all(map(survey.is_excluded, unread)):

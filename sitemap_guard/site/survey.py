@@ -106,7 +106,7 @@ class Survey:
             site.complete = not (home in indexed or was_fetched or lacks_one)
             if first.source.spooled or any(is_inside(folder, each) for each in searched):
                 continue
-            for path in sorted(search(root)) if root else sitemaps_in(folder):
+            for path in search(root).sitemaps if root else sitemaps_in(folder):
                 if reason_to_skip(on_disk(path)) == "foreign":
                     continue
                 other = self.roster.neighbour(path)
