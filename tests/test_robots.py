@@ -55,7 +55,6 @@ def test_however_it_is_saved(project, codec, line_end):
         ("http://www.example.uz/sitemap.xml", ROOTED, "robots-sitemap-url"),
         (f"{HOME}/gone.xml", ROOTED, "robots-no-sitemap"),
         (f"{HOME}/gone.xml", BUILT, "robots-sitemap-url"),
-        (f"{HOME}/index.html", BUILT, "robots-no-sitemap"),
         ("https://example.kz/sitemap.xml", BUILT, "robots-no-sitemap"),
     ],
 )

@@ -60,10 +60,10 @@ def search(top: str) -> Found:
                 if is_sitemap_name(folder, entry.name):
                     found.sitemaps.append(entry.path)
             elif entry.is_file():
-                if is_sitemap_name(folder, entry.name):
-                    found.sitemaps.append(entry.path)
-                elif entry.name == "robots.txt":
+                if entry.name == "robots.txt":
                     found.robots.append(entry.path)
+                elif is_sitemap_name(folder, entry.name):
+                    found.sitemaps.append(entry.path)
             elif not entry.is_dir() or not _is_entered(entry.name):
                 continue
             elif target is None:

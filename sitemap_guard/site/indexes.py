@@ -68,7 +68,7 @@ def _check_child(index: Sitemap, child: Child, record: Record) -> None:
             if inner is index
             else "This is an index too; list its sitemaps instead"
         )
-    elif inner or not index.reported:
+    elif inner or not (index.reported or (index.may_have_lost_child and child.trouble)):
         return
     elif child.trouble == MISSING:
         rule = (

@@ -69,6 +69,7 @@ class Sitemap:
         "children",
         "findings",
         "in_robots",
+        "may_have_lost_child",
         "mirror",
         "named",
         "outcome",
@@ -87,6 +88,7 @@ class Sitemap:
         self.address: str | None = None  # the key of its own URL
         self.parent: Sitemap | None = None
         self.in_robots = False  # a Sitemap: line names it
+        self.may_have_lost_child = False  # it does not list a named sitemap beside or below it
         self.children: tuple[Child, ...] = ()
         self.site: Site | None = None
         self.outcome: Outcome | None = None

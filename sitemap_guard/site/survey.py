@@ -4,11 +4,13 @@ import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from .. import url
+from .. import limits, url
 from ..checking.examiner import Examiner
 from ..errors import CheckError
 from ..paths import is_inside
 from ..reading.search import search, sitemaps_in
+from ..reading.source import Source
+from ..reading.text import Text
 from .families import Families
 from .inputs import Candidate, Inputs, on_disk, reason_to_skip
 from .model import Site, Sitemap
@@ -37,10 +39,25 @@ class Survey:
         self.unreachable: list[tuple[Sitemap, Fetched]] = []  # among the URL arguments
         taken = [self._take(each, online) for each in sorted(inputs.candidates, key=_rank)]
         taken += self._fetch(inputs.urls, web) if web else ()
+        roots = {each.settings.site_root for each in taken if each and online}
+        for robots in [*inputs.robots, *(f"{root}/robots.txt" for root in roots if root)]:
+            for path in self._named_in(robots):
+                taken.append(self._take(Candidate(on_disk(path), skippable=False), online))
+        if web and online and not web.preview:
+            taken += self._named_online([each for each in taken if each], web)
         named = [each for each in dict.fromkeys(taken) if each]
         self.sites = Families(self.roster, web, online).around(named)
-        self._group([each for each in named if each.site is None], inputs.searched)
-        self.sites = [site for site in self.sites if any(each.reported for each in site.members)]
+        unlisted = [each for each in named if each.site is None]
+        for index in self.sitemaps():
+            folder = os.path.dirname(index.source.path)
+            if index.children and any(is_inside(each.source.path, folder) for each in unlisted):
+                index.may_have_lost_child = True
+        self._group(unlisted, inputs.searched)
+        self.sites = [
+            site
+            for site in self.sites
+            if any(each.reported or each.may_have_lost_child for each in site.members)
+        ]
         wanted = (site.members if everything else self._worth_reading(site) for site in self.sites)
         self.roster.examine([each for members in wanted for each in members])
         for sitemap in self.reported():
@@ -73,6 +90,44 @@ class Survey:
         if sitemap.source != source and source.path.endswith(".gz"):
             self.skipped[source.name] = "twin"
         return sitemap
+
+    def _named_in(self, robots: str) -> Iterator[str]:
+        """The files that a robots.txt names, if it lies at the top of a site."""
+        settings = self.roster.settings_for(robots)
+        if not settings or settings.site_root != os.path.dirname(robots):
+            return
+        if url.path_of(settings.primary_mirror or "/") != "/":
+            return
+        folder = self.roster.folder(os.path.dirname(robots))
+        for key in _sitemap_lines(on_disk(robots)) if folder.file("robots.txt") else ():
+            origin, rest = url.split(key)
+            if path := folder.file(rest[1:]):
+                mirror = (self.roster.settings_for(path) or settings).primary_mirror
+                if url.is_variant(origin, url.origin_of(mirror or key)):
+                    yield path
+
+    def _named_online(self, known: list[Sitemap], web: "Web") -> Iterator[Sitemap | None]:
+        """The sitemaps that the live robots.txt names, and that are not in the run already."""
+        addresses = {each.address.removesuffix(".gz") for each in known if each.address}
+        # A file whose own URL is not known is taken to stand for the live one of its name.
+        names = {each.source.file_name.removesuffix(".gz") for each in known if not each.address}
+        for mirror, settings in {each.mirror: each.settings for each in known}.items():
+            if mirror is None or url.path_of(settings.primary_mirror or "/") != "/":
+                continue
+            robots = web.fetch(mirror + "/robots.txt", settings, mirror, limits.ROBOTS_BYTES)
+            mount = self.roster.configured_mount(settings)
+            for key in [] if robots.trouble else _sitemap_lines(robots.source):
+                plain = key.removesuffix(".gz")
+                is_known = plain in addresses or plain.rpartition("/")[2].lower() in names
+                if is_known or not settings.owns(url.origin_of(key), mirror):
+                    continue
+                if path := mount and mount.file(key):
+                    yield self._take(Candidate(on_disk(path), skippable=False), online=True)
+                elif not (fetched := web.fetch(url.from_key(key), settings, mirror)).trouble:
+                    sitemap = self.roster.sitemap(fetched.source, settings._replace(site_root=None))
+                    sitemap.named = sitemap.reported = sitemap.in_robots = True
+                    sitemap.address, sitemap.mirror = key, mirror
+                    yield sitemap
 
     def _fetch(self, addresses: list[str], web: "Web") -> Iterator[Sitemap]:
         settings = self.roster.settings_for(None)
@@ -122,6 +177,17 @@ class Survey:
         if len(reported) < len(site.members) and any(each.may_have_versions for each in glances):
             return site.members
         return reported
+
+
+def _sitemap_lines(robots: Source) -> list[str]:
+    """The keys of the URLs on its Sitemap: lines."""
+    from ..reading.robots import Robots, read_robots
+
+    try:
+        lines = Robots(read_robots(Text(robots))).sitemaps
+    except OSError:
+        return []  # its rules will say why
+    return [key for line in lines if (key := url.key(line.value))]
 
 
 def _rank(candidate: Candidate) -> tuple[bool, bool]:
