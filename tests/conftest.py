@@ -94,7 +94,7 @@ class Project:
 @pytest.fixture
 def project(tmp_path, monkeypatch, capsys):
     for name in list(os.environ):
-        if name.startswith(("GITHUB_", "GIT_")) or name.lower().endswith("_proxy"):
+        if name.startswith(("GITHUB_", "GIT_", "PRE_COMMIT")) or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
     (path := tmp_path / "project").mkdir()
     monkeypatch.chdir(path)

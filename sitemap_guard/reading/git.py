@@ -43,8 +43,23 @@ def export(
             git.stdout.readline()
 
 
+def ignored(repository: str, paths: list[str]) -> list[str]:
+    """Those of the paths that git ignores, whether or not they exist."""
+    listed = b"\0".join(map(os.fsencode, paths))
+    found = _git(repository, "check-ignore", "--no-index", "-z", "--stdin", given=listed)
+    if found.returncode > 1:  # one lies in a submodule or behind a link, so none can be vouched for
+        return paths
+    return list(map(os.fsdecode, found.stdout.split(b"\0")[:-1]))
+
+
 def _commit(repository: str, revision: str) -> str | None:
-    """None for HEAD before the first commit."""
+    """None where there is no earlier commit."""
+    # At pre-push and under `pre-commit run --from-ref`, HEAD holds the change already.
+    if revision == "HEAD" and (before := os.environ.get("PRE_COMMIT_FROM_REF")):
+        base = _git(repository, "merge-base", "--end-of-options", before, "HEAD")
+        revision = base.stdout.decode().strip() or before
+    elif revision == "HEAD" and os.environ.get("PRE_COMMIT_REMOTE_NAME"):
+        return None  # the first push of all
     found = _git(
         repository, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}"
     )
@@ -63,10 +78,12 @@ def _commit(repository: str, revision: str) -> str | None:
     raise CheckError(message)
 
 
-def _git(repository: str, *arguments: str) -> subprocess.CompletedProcess[bytes]:
+def _git(
+    repository: str, *arguments: str, given: bytes = b""
+) -> subprocess.CompletedProcess[bytes]:
     try:
         return subprocess.run(
-            ["git", "-C", repository, *arguments], capture_output=True, check=False
+            ["git", "-C", repository, *arguments], input=given, capture_output=True, check=False
         )
     except OSError as error:
         raise CheckError(f"--compare needs git to read a revision: {reason(error)}") from error

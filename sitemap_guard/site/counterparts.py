@@ -64,12 +64,12 @@ def in_git(
         sitemaps = {
             each for each in names if each in named or is_sitemap_name(*os.path.split(each))
         }
-        folders = tuple({_as_prefix(os.path.dirname(each)) for each in sitemaps})
+        robots = {each for each in names if os.path.basename(each) == "robots.txt"}
+        folders = tuple({_as_prefix(os.path.dirname(each)) for each in sitemaps | robots})
         roots = tuple({root for root in map(page_root, sitemaps) if root is not None})
-        # An index may list a file of any name beside or below it.
+        # An index or robots.txt may list a file of any name beside or below it.
         listable = {each for each in names if each.endswith(_SUFFIXES) and each.startswith(folders)}
-        rest = {each for each in names if each.startswith(roots) or each.endswith("robots.txt")}
-        return sorted(sitemaps | listable | rest)
+        return sorted(sitemaps | listable | {each for each in names if each.startswith(roots)})
 
     target = scratch.new_path()
     os.makedirs(os.path.join(target, ".git"))  # bounds the search for an index
