@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from . import url
+from .checking.baseline import Baseline, make_baseline, without_known
 from .checking.examiner import Examiner, Progress
-from .checking.findings import Options
+from .checking.findings import FileFindings, Options
 from .config.config import Config
 from .errors import CheckError
 from .paths import relative
@@ -53,7 +54,8 @@ class _Run:
         self._request, self._config = request, request.config
         if self._config.settings().check_pages and not self._config.site_roots():
             raise CheckError("check-pages needs site-root, the folder that holds the built site")
-        self._options = Options(scratch, request.max_per_rule)
+        self._options = Options(scratch, 0 if request.new_only else request.max_per_rule)
+        self._baseline: Baseline | None = None
         arguments = request.arguments or self._default_arguments()
         self._inputs = Inputs(arguments, request.skip_foreign, scratch)
         self._problems = list(self._inputs.problems)
@@ -84,16 +86,14 @@ class _Run:
         return Examiner(options, self._request.jobs, self._request.progress)
 
     def _read_earlier_state(self, against: str) -> "Earlier":
-        from .checking import baseline
         from .site.earlier import Earlier
 
         inputs, new_only = self._inputs, self._request.new_only
-        examiner = self._examiner(self._options._replace(limit=1, remembering=new_only))
+        examiner = self._examiner(self._options._replace(limit=0 if new_only else 1))
         paths = inputs.paths or [os.getcwd()]
-        earlier = Earlier(against, paths, self._config.settings_for, examiner, self._web)
+        earlier = Earlier(against, paths, self._config.settings_for, examiner, self._web, new_only)
         if new_only:
-            path = baseline.write(earlier.memories(), self._options.scratch)
-            self._options = self._options._replace(baseline=path)
+            self._baseline = make_baseline(earlier.findings(), self._options.scratch)
         return earlier
 
     def report(self) -> Report:
@@ -105,13 +105,17 @@ class _Run:
                 record.skip(f"{relative(path)} (it is a link that leads out of the repository)")
         change = self._change(survey, record)
         problems = [*self._problems, *survey.roster.problems] or self._nothing_found(survey)
-        return build_report(survey, record)._replace(
+        found = self._new([*survey.findings(), *record.findings.values()])
+        return build_report(survey, found, record.not_checked, request.max_per_rule)._replace(
             notes=self._notes(survey),
             problems=[url.mask(each) for each in problems],
             repairs=repairs,
             change=change,
             dry_run=bool(request.diff),
         )
+
+    def _new(self, found: list[FileFindings]) -> list[FileFindings]:
+        return without_known(found, self._baseline) if self._baseline else found
 
     def _settings_for(self, path: str | None) -> Settings | None:
         is_earlier = path and self._earlier and self._earlier.holds(path)
@@ -124,14 +128,16 @@ class _Run:
     def _survey_and_repair(self) -> tuple[Survey, list[Repair]]:
         request, settings_for = self._request, self._settings_for
         repairing = request.fix or bool(request.diff)
-        examiner = self._examiner(self._options._replace(repairing=repairing))
+        examiner = self._examiner(
+            Options(self._options.scratch, repairing=True) if repairing else self._options
+        )
         reach = self._web, request.online, bool(self._earlier)
         survey = Survey(self._inputs, settings_for, examiner, *reach)
         if not repairing:
             return survey, []
         from .repair.plan import repair_all
 
-        repairs = repair_all(survey, request.diff, self._problems)
+        repairs = repair_all(survey, self._new, request.diff, self._problems)
         if repairs and request.fix:  # a repaired index may lead to other files
             survey = Survey(self._inputs, settings_for, examiner, *reach)
         return survey, repairs

@@ -2,14 +2,18 @@
 
 import marshal
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
-from typing import TYPE_CHECKING, Any
+from itertools import chain, islice
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from .errors import CheckError, reason
 
 if TYPE_CHECKING:
     import sqlite3
+
+Row = TypeVar("Row", bound=tuple[Any, ...])
+_SORTED_AT_ONCE = 5000
 
 
 @contextmanager
@@ -95,6 +99,9 @@ class Tape:
             self._path = self._path or os.path.join(self._scratch.folder(), str(os.getpid()))
             self._records.append(append(self._path, len(data).to_bytes(8, "little") + data))
 
+    def __bool__(self) -> bool:
+        return bool(self._records)
+
     def __iter__(self) -> Iterator[Any]:
         for record in self._records:
             yield marshal.loads(record if isinstance(record, bytes) else self._read(record))
@@ -116,3 +123,17 @@ def database(path: str = "") -> Iterator["sqlite3.Connection"]:
             yield connection
     except sqlite3.OperationalError as error:
         raise _no_space(error) from error
+
+
+def in_order(rows: Iterable[Row], scratch: Scratch) -> Iterator[Row]:
+    """Like `sorted`, in flat memory. The rows are plain tuples."""
+    rest, runs = iter(rows), []
+    while len(held := sorted(islice(rest, _SORTED_AT_ONCE))) == _SORTED_AT_ONCE:
+        runs.append(run := Tape(scratch, 0))
+        for start in range(0, len(held), 100):
+            run.append(held[start : start + 100])
+    if not runs:
+        return iter(held)
+    from heapq import merge
+
+    return merge(*map(chain.from_iterable, runs), held)

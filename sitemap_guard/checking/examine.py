@@ -1,7 +1,6 @@
 """Read one file once, and apply every rule that needs no other file."""
 
 import gc
-import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
@@ -9,7 +8,7 @@ from typing import NamedTuple
 from .. import limits
 from ..reading.document import SITEMAP_ROOTS, Document, open_document
 from ..reading.entries import Run, UndeclaredPrefixError, runs
-from ..reading.source import Source, StopError, over_limit, unpacks_too_far
+from ..reading.source import Source, StopError, digest_of, over_limit, unpacks_too_far
 from ..rules import characters, hreflang, listing, media, structure, urls, values
 from ..rules import document as whole_file
 from ..rules.batch import Batch
@@ -19,7 +18,7 @@ from ..rules.namespaces import Namespaces, check_undeclared, split_tag
 from ..rules.rule import OFFSET, Fault
 from ..scratch import Tape
 from ..settings import Settings
-from .findings import Collector, Findings, Options
+from .findings import FileFindings, Options
 
 CHECKS = (characters.check, structure.check, urls.check, values.check, media.check, hreflang.check)
 FINAL_CHECKS = (structure.finish, values.finish)
@@ -37,7 +36,7 @@ class Outcome(NamedTuple):
     entries: int
     size: int
     whole: bool  # every entry was read
-    findings: Findings
+    findings: FileFindings
     ledger: Tape  # of `Listing`s
     listed: int  # the rows in the ledger
     origin: str | None  # the mirror, or else the commonest
@@ -45,7 +44,8 @@ class Outcome(NamedTuple):
     slashes: tuple[int, int]  # paths with and without a final slash
     has_versions: bool
     has_invalid_bytes: bool
-    modified: int  # the file's time, in nanoseconds, before it was read
+    links: Tape | None  # for a repair: the ordinal and href of every link to a language version
+    digest: bytes  # for a repair: of the file's bytes, before they were read
 
 
 def examine(job: Job, options: Options, tick: Callable[[int], None] | None = None) -> Outcome:
@@ -77,10 +77,11 @@ class _NotASitemapError(Exception):
 class _Examination:
     def __init__(self, job: Job, options: Options, undeclared: frozenset[str] | None) -> None:
         self._job, self._undeclared = job, undeclared
-        self._modified = os.stat(job.source.path).st_mtime_ns
+        self._digest = digest_of(job.source.path) if options.repairing else b""
+        self._links = options.tape() if options.repairing else None
         self._document = open_document(job.source)
-        self._file = File(job.source.file_name, job.settings, job.mirror, options.repairing)
-        self._collector = Collector(Findings(options), job.source, job.settings, options)
+        self._file = File(job.source, job.settings, job.mirror)
+        self._findings = FileFindings(job.source, job.settings, options)
         self._ledger = options.tape()
         self._listed = 0
         self._begun = False
@@ -105,7 +106,7 @@ class _Examination:
             file.entries,
             size,
             file.whole,
-            self._collector.findings,
+            self._findings,
             self._ledger,
             self._listed,
             listing.main_origin(file),
@@ -113,12 +114,13 @@ class _Examination:
             (file.tally["slashed"], file.tally["unslashed"]),
             bool(file.tally["versions"]),
             bool(file.tally["invalid bytes"]),
-            self._modified,
+            self._links,
+            self._digest,
         )
 
     def _add(self, faults: Iterable[Fault], first: int = 0) -> None:
         for fault in faults:
-            self._collector.add(fault, first)
+            self._findings.add(fault, first)
 
     def _read(self, document: Document, tick: Callable[[int], None] | None) -> None:
         file = self._file
@@ -162,7 +164,7 @@ class _Examination:
             self._add(whole_file.check_beginning(self._document))
 
     def _check(self, run: Run) -> None:
-        file, add = self._file, self._collector.add
+        file, add = self._file, self._findings.add
         if self._namespaces.learn(run.declarations, file):
             self._layouts.forget()
         batch = Batch(run, file, self._layouts)
@@ -182,8 +184,9 @@ class _Examination:
             self._ledger.append(tuple(rows))
             self._listed += len(rows.urls)
             file.tally["versions"] += len(rows.link_rows)
+        if self._links is not None and "xhtml:link" in batch.names:
+            self._links.append([(run.first + place, href) for place, href in batch.links[1]])
         file.entries += len(batch.entries)
-        self._collector.flush()
         if batch.stop:
             raise batch.stop
 
@@ -192,8 +195,7 @@ class _Examination:
         for finish in FINAL_CHECKS:
             self._add(finish(self._file))
         for rows, fault in listing.mixed_origins(self._file, self._ledger):
-            self._collector.add(fault, rows.first, rows.url_at)
-        self._collector.flush()
+            self._findings.add(fault, rows.first, rows.url_at)
 
 
 def _refuse_bomb(source: Source) -> None:

@@ -1,10 +1,10 @@
-"""Count a file's faults, and keep the few that will be listed."""
+"""Count a file's findings, and store those that will be listed or repaired."""
 
-from collections.abc import Callable
-from operator import itemgetter
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from itertools import repeat
 from typing import NamedTuple
 
-from ..reading.locator import Place
 from ..reading.source import Source
 from ..rules.context import level_of
 from ..rules.rule import OFF, OFFSET, Column, Fault
@@ -12,114 +12,108 @@ from ..scratch import Scratch, Tape
 from ..settings import Settings
 
 UrlAt = Callable[[int], str | None]
-# The ordinal or offset; the column's part; the old and new value; the rule that it follows, if any.
-Edit = tuple[int, str, str, str, str]
+NO_EDIT = -1
 
 
 class Options(NamedTuple):
     scratch: Scratch
-    limit: int = 0  # findings listed for each rule; 0 for all
+    limit: int = 0  # findings that are needed of each rule in a file; 0 for all
     room: int = 1 << 20  # bytes that one tape may hold in memory
-    repairing: bool = False  # record every edit
-    remembering: bool = False  # record every finding's rule and URL, for a baseline
-    baseline: str | None = None  # the path of one: its findings are dropped
+    repairing: bool = False
 
     def tape(self) -> Tape:
         return Tape(self.scratch, self.room)
 
 
-class Listed(NamedTuple):
-    place: Place
+class StoredFinding(NamedTuple):
+    """A finding that has no line and column yet. What it lacks is an empty string."""
+
+    place: int  # an element's ordinal, or with the part OFFSET an offset in the text
+    rule: str
     message: str
-    url: str | None
+    url: str
     found: str
-    suggestion: str | None
+    suggestion: str
     repairable: bool
-
-
-class Findings:
-    """Each dictionary is by rule id."""
-
-    __slots__ = ("counts", "edits", "listed", "memory", "repairable", "root_edits")
-
-    def __init__(self, options: Options) -> None:
-        self.counts: dict[str, int] = {}
-        self.repairable: dict[str, int] = {}
-        self.listed: dict[str, list[Listed]] = {}
-        self.edits = options.tape() if options.repairing else None
-        self.root_edits: tuple[Edit, ...] = ()  # apart, since they can turn up at any time
-        self.memory = options.tape() if options.remembering else None
+    part: str  # the attribute that holds the value, or OFFSET; empty for an element's text
+    edit_place: int  # the repair puts `suggestion` in the place of `old` there
+    old: str
 
 
 def no_url(_place: int) -> None:
     return None
 
 
-class Collector:
-    def __init__(
-        self, findings: Findings, source: Source, settings: Settings, options: Options
-    ) -> None:
-        self.findings = findings
-        self._source, self._settings, self._options = source, settings, options
-        self._edits: list[Edit] = []
+class FileFindings:
+    """What one step of a run has found in one file."""
+
+    __slots__ = ("_options", "_stored", "_tape", "counts", "repairable", "settings", "source")
+
+    def __init__(self, source: Source, settings: Settings, options: Options) -> None:
+        self.source, self.settings, self._options = source, settings, options
+        self.counts: Counter[str] = Counter()
+        self.repairable: Counter[str] = Counter()
+        self._tape = options.tape()
+        self._stored: dict[str, list[int]] = {}  # under a limit: each rule's first places
+
+    def __iter__(self) -> Iterator[StoredFinding]:
+        for block in self._tape:
+            yield from map(StoredFinding._make, block)
 
     def add(self, fault: Fault, first: int = 0, url_at: UrlAt = no_url) -> None:
         """The fault's places count from the ordinal `first`, and are what `url_at` takes."""
-        verdict, cells = fault.verdict, fault.cells
-        rule, findings = verdict.rule.id, self.findings
-        if not cells or level_of(verdict.rule, self._settings) == OFF:
+        verdict, cells, ignore = fault.verdict, fault.cells, self.settings.ignore
+        rule = verdict.rule.id
+        if not cells or level_of(verdict.rule, self.settings) == OFF:
             return
-        if not fault.follows:
-            cells = self._unmuted(rule, cells, url_at)
-            if not cells:
-                return
-            findings.counts[rule] = findings.counts.get(rule, 0) + len(cells)
-            if verdict.certain:
-                findings.repairable[rule] = findings.repairable.get(rule, 0) + len(cells)
-            if findings.memory is not None:
-                findings.memory.append((rule, list(set(map(url_at, cells.places)))))
-            else:
-                self._list(fault._replace(cells=cells), first, url_at)
-        if verdict.certain and self._options.repairing:
-            edited = cells if fault.edited is None else fault.edited
-            part, follows = edited.part, rule if fault.follows else ""
-            first = 0 if part == OFFSET else first
-            suggest = verdict.suggestion_for
-            self._edits += [
-                (first + place, part, old, suggest(old) or "", follows) for place, old in edited
-            ]
-
-    def _unmuted(self, rule: str, cells: Column, url_at: UrlAt) -> Column:
-        ignore, baseline = self._settings.ignore, self._options.baseline
         if ignore.items:
             cells = cells.select([not ignore.match(rule, url_at(place)) for place in cells.places])
-        if baseline:
-            from .baseline import are_new
+        first = 0 if cells.part == OFFSET else first
+        self.counts += {rule: len(cells)}
+        if verdict.certain:
+            self.repairable += {rule: len(cells)}
+        cells = self._within_limit(rule, cells, first)
+        if not cells:
+            return
+        edited = cells if fault.edited is None else fault.edited
+        rows = zip(
+            [first + place for place in cells.places],
+            repeat(rule),
+            map(verdict.message_for, cells.values),
+            [url_at(place) or "" for place in cells.places],
+            [value[:5000] for value in cells.values],
+            [verdict.suggestion_for(value) or "" for value in cells.values],
+            repeat(verdict.certain),
+            repeat(edited.part),
+            [first + place for place in edited.places] or [NO_EDIT],
+            (edited.values or [""]) if verdict.certain else repeat(""),
+        )
+        self._tape.append(list(rows))
 
-            cells = cells.select(are_new(baseline, rule, map(url_at, cells.places), self._source))
-        return cells
+    def _within_limit(self, rule: str, cells: Column, first: int) -> Column:
+        """The cells that are among the rule's first so far. Faults come in any order."""
+        limit = self._options.limit
+        if not limit:
+            return cells
+        places = [first + place for place in cells.places[:limit]]
+        stored = self._stored[rule] = sorted(self._stored.get(rule, []) + places)[:limit]
+        count = sum(place <= stored[-1] for place in places)
+        return Column(cells.places[:count], cells.values[:count], cells.part)
 
-    def _list(self, fault: Fault, first: int, url_at: UrlAt) -> None:
-        verdict, cells, limit = fault.verdict, fault.cells, self._options.limit
-        listed = self.findings.listed.setdefault(verdict.rule.id, [])
-        is_element = cells.part != OFFSET
-        for number, value in cells:
-            place = Place(first + number if is_element else number, is_element)
-            if limit and len(listed) >= limit and place >= listed[-1].place:
-                break
-            message, suggestion = verdict.message_for(value), verdict.suggestion_for(value)
-            listed.append(
-                Listed(place, message, url_at(number), value[:5000], suggestion, verdict.certain)
-            )
-            if limit and len(listed) >= limit:
-                listed.sort(key=itemgetter(0))
-                del listed[limit:]
+    def where(self, is_kept: Callable[[StoredFinding], bool]) -> "FileFindings":
+        kept = FileFindings(self.source, self.settings, self._options)
+        for block in self._tape:
+            rows = list(filter(is_kept, map(StoredFinding._make, block)))
+            kept.counts.update(row.rule for row in rows)
+            kept.repairable.update(row.rule for row in rows if row.repairable)
+            kept._tape.append(list(map(tuple, rows)))
+        return kept
 
-    def flush(self) -> None:
-        """Store the edits so far. Those to come must lie later in the file, or on the root."""
-        if self._edits and self.findings.edits is not None:
-            edits, self._edits = sorted(self._edits, key=itemgetter(0)), []
-            on_elements = [edit for edit in edits if edit[1] != OFFSET]
-            self.findings.root_edits += tuple(edit for edit in on_elements if edit[0] == 0)
-            in_text = [edit for edit in edits if edit[1] == OFFSET]
-            self.findings.edits.append((in_text, [edit for edit in on_elements if edit[0]]))
+
+def by_path(findings: Sequence[FileFindings]) -> dict[str, list[FileFindings]]:
+    """Under the name that the user knows each file by."""
+    grouped: dict[str, list[FileFindings]] = {}
+    for each in findings:
+        if each.counts:
+            grouped.setdefault(each.source.name, []).append(each)
+    return grouped

@@ -78,6 +78,10 @@ def _is_entered(name: str) -> bool:
     return name in _HIDDEN_BUILDS or not (name.startswith(".") or name in _NEVER_ENTERED)
 
 
+def holds_pages(folder: str) -> bool:
+    return any(name.endswith((".html", ".htm")) for *_, names in os.walk(folder) for name in names)
+
+
 class Folder:
     """A folder as a web server sees it: letter case counts, and nothing outside it exists."""
 

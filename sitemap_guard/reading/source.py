@@ -104,3 +104,11 @@ def same_as_gz(path: str) -> bool:
             return all(plain.read(len(chunk)) == chunk for chunk in chunks) and not plain.read(1)
     except (StopError, OSError):
         return False
+
+
+def digest_of(path: str) -> bytes:
+    """Tells whether a file has changed, which its time and size may not."""
+    from hashlib import file_digest
+
+    with open(path, "rb") as file:
+        return file_digest(file, "sha256").digest()

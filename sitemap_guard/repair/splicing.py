@@ -4,9 +4,8 @@ import re
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from html import unescape
-from itertools import chain
+from typing import NamedTuple
 
-from ..checking.findings import Edit, Findings
 from ..reading.document import Document
 from ..reading.locator import numbered
 from ..reading.pieces import WHITE_SPACE, Lines, Piece
@@ -20,38 +19,45 @@ _SPECIAL = re.compile("[&<>\"']")
 _ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&apos;"}
 
 
+class Edit(NamedTuple):
+    place: int  # an element's ordinal, or an offset in the text
+    attribute: str  # empty for an element's text
+    is_own: bool  # or else it makes a link follow its page, and comes first
+    old: str
+    new: str
+
+
 class _Queue:
     def __init__(self, edits: Iterable[Edit]) -> None:
         self._edits = iter(edits)
         self._next = next(self._edits, None)
 
     def before(self, end: int) -> Iterator[Edit]:
-        while self._next and self._next[0] < end:
+        while self._next and self._next.place < end:
             yield self._next
             self._next = next(self._edits, None)
 
 
-def segments(document: Document, findings: Findings, followed: frozenset[str]) -> Iterator[Segment]:
-    """The whole text. `followed` are the rules that are being repaired somewhere on the site."""
-    tape = findings.edits or ()
-    in_text = _Queue(edit for edits, _ in tape for edit in edits)
-    on_elements = _Queue(chain(findings.root_edits, (edit for _, edits in tape for edit in edits)))
+def segments(
+    document: Document, in_text: Iterable[Edit], on_elements: Iterable[Edit]
+) -> Iterator[Segment]:
+    """The whole text. The edits come in order; of several for one value, the first wins."""
+    by_offset, by_ordinal = _Queue(in_text), _Queue(on_elements)
     for piece, ordinals in numbered(document.pieces()):
         small: dict[int, Splice] = {}
         insertions = []
-        for offset, _, old, new, _ in in_text.before(piece.end):
-            at = offset - piece.offset
-            if old:
-                small[at] = at, at + len(old), new
+        for edit in by_offset.before(piece.end):
+            at = edit.place - piece.offset
+            if edit.old:
+                small[at] = at, at + len(edit.old), edit.new
             else:
-                insertions.append((at, at, new))
+                insertions.append((at, at, edit.new))
         values: dict[tuple[int, str], Edit] = {}
-        for edit in on_elements.before(ordinals.stop):
-            if edit[4] in followed or not (edit[4] or edit[:2] in values):
-                values[edit[:2]] = edit
+        for edit in by_ordinal.before(ordinals.stop):
+            values.setdefault((edit.place, edit.attribute), edit)
         starts = piece.starts() if values else []
         large = [
-            _splice(piece, starts[edit[0] - ordinals.start], edit, small)
+            _splice(piece, starts[edit.place - ordinals.start], edit, small)
             for edit in values.values()
         ]
         done = 0
@@ -65,7 +71,7 @@ def segments(document: Document, findings: Findings, followed: frozenset[str]) -
 
 def _splice(piece: Piece, start: int, edit: Edit, small: dict[int, Splice]) -> Splice | None:
     """None where the value is written in a way that we could not keep, as around a comment."""
-    _, attribute, old, new, _ = edit
+    attribute, old, new = edit.attribute, edit.old, edit.new
     text, markup = piece.text, piece.markup
     if isinstance(piece, Lines):
         return (start, start + len(old), new) if text.startswith(old, start) else None

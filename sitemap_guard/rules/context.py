@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 
+from ..reading.source import Source
 from ..settings import Settings
 from .rule import OFF, Column, Rule
 
@@ -12,11 +13,10 @@ def level_of(rule: Rule, settings: Settings) -> str:
 
 
 class File:
-    def __init__(self, name: str, settings: Settings, mirror: str | None, repairing: bool) -> None:
-        self.name = name
+    def __init__(self, source: Source, settings: Settings, mirror: str | None) -> None:
+        self.source, self.name = source, source.file_name
         self.settings = settings
         self.mirror = mirror  # an origin: configured, fetched from, or given by an index
-        self.repairing = repairing
         self.now = time.time()
         self.kind = "unknown"
         self.whole = False  # it was read to its end

@@ -186,7 +186,9 @@ def check_encoding(document: Document) -> Iterator[Fault]:
     else:
         return
     relabel = label and label[1].lower() != "utf-8"
-    edited = Column([label.start(1)], [label[1]], OFFSET) if label and relabel else Column()
+    edited = (
+        Column([label.start(1)], [label[1]], OFFSET) if label and relabel else Column(part=OFFSET)
+    )
     yield ENCODING.says(message, repair="UTF-8").on_file()._replace(edited=edited)
 
 

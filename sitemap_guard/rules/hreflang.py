@@ -8,8 +8,7 @@ from .. import url
 from . import iso
 from .batch import Batch
 from .extensions import GOOGLE_HREFLANG, HREFLANG_INVALID
-from .origins import MIRROR_MISMATCH, can_move
-from .respelling import TRAILING_SLASH, is_certain, respelled
+from .respelling import respelled
 from .rule import ERROR, WARNING, Column, Fault, Rule, Verdict, judge
 
 
@@ -140,8 +139,6 @@ def check(batch: Batch) -> Iterator[Fault]:
         yield HREFLANG_INVALID.says("<xhtml:link> has no href").on(empty.without(broken))
     yield from _conflicts(batch)
     yield from _missing_self(batch)
-    if batch.file.repairing:
-        yield from _moving_with_their_pages(batch)
 
 
 def _conflicts(batch: Batch) -> Iterator[Fault]:
@@ -175,21 +172,3 @@ def _missing_self(batch: Batch) -> Iterator[Fault]:
             yield NO_SELF.says("The entry's own URL is not among its language versions").at(
                 place, batch.url_at(place) or ""
             )
-
-
-def _moving_with_their_pages(batch: Batch) -> Iterator[Fault]:
-    """When `--fix` changes a page's URL, links to it change too, so its group stays whole."""
-    file = batch.file
-    for urls in batch.alternates.sound:
-        moves = can_move(urls.origin, file)
-        if not (moves or urls.origin in (file.mirror, *file.origins)):
-            continue
-        changed = urls.cells.where(
-            lambda href: (
-                respelled(href, file, is_page=True) != respelled(href, file, is_page=False)
-                and is_certain(href, file, is_page=True)
-            )
-        )
-        for rule in (MIRROR_MISMATCH, TRAILING_SLASH) if moves else (TRAILING_SLASH,):
-            verdict = rule.says("", repair=lambda href: respelled(href, file, is_page=True))
-            yield Fault(verdict, changed, follows=True)

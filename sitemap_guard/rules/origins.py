@@ -57,6 +57,7 @@ MIRROR_MISMATCH = Rule(
     good=Example("https://example.uz/tea/", config=MIRROR),
     help=SITE_URL_HELP,
     repairs=True,
+    moves=True,
 )
 PLACEHOLDER_HOST = Rule(
     "url-placeholder-host",

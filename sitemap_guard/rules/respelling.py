@@ -29,6 +29,7 @@ TRAILING_SLASH = Rule(
     bad=Example("https://example.uz/tea", config="trailing-slash: always"),
     good=Example("https://example.uz/tea/", config="trailing-slash: always"),
     repairs=True,
+    moves=True,
 )
 
 LONGEST_URL = 2047

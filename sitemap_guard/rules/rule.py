@@ -86,6 +86,7 @@ class Rule(NamedTuple):
     good: Example | str
     help: str = ""  # the likely cause, printed once for a file
     repairs: bool = False
+    moves: bool = False  # its repair makes an entry's URL another URL, which links must follow
     stops: bool = False
 
     def says(
@@ -128,8 +129,6 @@ class Fault(NamedTuple):
     verdict: Verdict
     cells: Column
     edited: Column | None = None  # where the repair is made, if not at `cells`
-    # Not a finding, only an edit that `--fix` makes if it repairs this rule on the same site.
-    follows: bool = False
 
 
 def judge(

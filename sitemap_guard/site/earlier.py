@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING
 
 from .. import url
 from ..checking.examiner import Examiner
+from ..checking.findings import FileFindings, StoredFinding
 from ..errors import CheckError
-from ..paths import ancestors, is_inside, relative
-from ..scratch import Tape
+from ..paths import ancestors, as_path, is_inside, relative
+from ..reading.git import ignored
+from ..reading.search import holds_pages
 from ..settings import Settings
 from .change import Succession
 from .counterparts import Counterparts, in_folder, in_git
@@ -22,6 +24,8 @@ from .survey import Survey
 if TYPE_CHECKING:
     from .web import Web
 
+_ABSENCES = ("page-missing", "index-child-missing", "robots-sitemap-url")
+
 
 class Earlier:
     """`paths` are the files and folders of this run, whose earlier selves are wanted."""
@@ -33,15 +37,17 @@ class Earlier:
         settings_for: SettingsFor,
         examiner: Examiner,
         web: "Web | None",
+        with_pages: bool,
     ) -> None:
         self._settings_now, self._examiner = settings_for, examiner
         options = examiner.options
+        self._is_revision = not (url.is_url(against) or os.path.exists(against))
         if url.is_url(against):
             self._pair = Counterparts(os.getcwd(), os.getcwd())
         elif os.path.exists(against):
             self._pair = in_folder(against, paths)
         else:
-            pages = settings_for if options.remembering else None
+            pages = settings_for if with_pages else None
             self._pair = in_git(against, paths, options.scratch, pages)
         is_sitemap = url.is_url(against) or os.path.isfile(against)
         arguments = [against] if is_sitemap else self._pair.earlier_selves(paths)
@@ -80,18 +86,36 @@ class Earlier:
         is_nested = then != now and is_inside(then, now) and os.path.isdir(self._named)
         return is_inside(path, then) if is_nested else path == self._named
 
-    def memories(self) -> Iterator[tuple[str, Tape]]:
-        """Every finding that it had, each file's under the name that the file has now."""
+    def findings(self) -> Iterator[tuple[str, StoredFinding]]:
+        """Every finding that it surely had, with the name that its file has now."""
         record = Record(self._examiner.options)
         for sitemap in self._survey.sitemaps():
             sitemap.reported = True
-            sitemap.findings = sitemap.outcome and sitemap.outcome.findings
         review(self._survey, record, None, None)
-        for sitemap in {*self._survey.sitemaps(), *record.subjects.values()}:
-            if sitemap.findings and sitemap.findings.memory:
-                source = sitemap.source
-                path = relative(self._pair.current(source.path))
-                yield "/" + source.file_name if source.spooled else path, sitemap.findings.memory
+        for found in [*self._survey.findings(), *record.findings.values()]:
+            source = found.source
+            name = relative(self._pair.current(source.path))
+            unproven = self._unproven(found)
+            for each in found:
+                if not (each.rule in _ABSENCES and each.found in unproven):
+                    yield "/" + source.file_name if source.spooled else name, each
+
+    def _unproven(self, found: FileFindings) -> set[str]:
+        """The URLs whose files this state lacks, and would lack even if the site had had them."""
+        absent = {each.found: each.rule for each in found if each.rule in _ABSENCES}
+        root = found.settings.site_root or os.path.dirname(found.source.path)
+        if "page-missing" in absent.values() and not holds_pages(root):
+            return {address for address, rule in absent.items() if rule == "page-missing"}
+        if not (absent and self._is_revision):
+            return set()
+        base, folder = url.path_of(found.settings.primary_mirror or "/"), self._pair.current(root)
+        files = {}
+        for address in absent:
+            path = url.unquote(url.path_of(address)).removeprefix(base).strip("/")
+            for name in (path, f"{path}.html", f"{path}/index.html"):
+                files[os.path.normpath(f"{folder}/{as_path(name)}")] = address
+        inside = [path for path in files if is_inside(path, folder) and "\0" not in path]
+        return {files[path] for path in ignored(self._pair.now, inside)}
 
     def successions(self, now: Survey) -> list[Succession]:
         """A site's URLs may move within it, or to a new file, but not to another site."""

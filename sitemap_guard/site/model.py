@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from .. import url
 from ..checking.examine import Outcome
-from ..checking.findings import Collector, Findings, Options, no_url
+from ..checking.findings import FileFindings, Options, no_url
 from ..paths import as_text, relative
 from ..reading.search import Folder
 from ..reading.source import Source
@@ -67,7 +67,6 @@ class Sitemap:
     __slots__ = (
         "address",
         "children",
-        "findings",
         "in_robots",
         "may_have_lost_child",
         "mirror",
@@ -92,7 +91,6 @@ class Sitemap:
         self.children: tuple[Child, ...] = ()
         self.site: Site | None = None
         self.outcome: Outcome | None = None
-        self.findings: Findings | None = None
 
     def set_parent(self, parent: "Sitemap", address: str) -> None:
         """An index lists this file at `address`, and so tells its own URL and its mirror."""
@@ -164,8 +162,8 @@ class Record:
     """Takes the site-wide rules' faults, and their word on what they could not check."""
 
     def __init__(self, options: Options) -> None:
-        self.options = options._replace(repairing=False)
-        self.subjects: dict[str, Sitemap] = {}  # every file that has findings, by its name
+        self.options = options
+        self.findings: dict[str, FileFindings] = {}  # by the file's name
         self.not_checked: dict[str, None] = {}
 
     def add(self, sitemap: Sitemap, fault: Fault, rows: Listing | None = None) -> None:
@@ -174,10 +172,11 @@ class Record:
             collector = self.collector(sitemap)
             collector.add(fault, rows.first if rows else 0, rows.url_at if rows else no_url)
 
-    def collector(self, sitemap: Sitemap) -> Collector:
-        sitemap.findings = sitemap.findings or Findings(self.options)
-        self.subjects[sitemap.source.name] = sitemap
-        return Collector(sitemap.findings, sitemap.source, sitemap.settings, self.options)
+    def collector(self, sitemap: Sitemap) -> FileFindings:
+        source = sitemap.source
+        if source.name not in self.findings:
+            self.findings[source.name] = FileFindings(source, sitemap.settings, self.options)
+        return self.findings[source.name]
 
     def skip(self, what: str) -> None:
         self.not_checked[what] = None

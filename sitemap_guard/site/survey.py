@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from .. import limits, url
 from ..checking.examiner import Examiner
+from ..checking.findings import FileFindings
 from ..errors import CheckError
 from ..paths import is_inside
 from ..reading.search import search, sitemaps_in
@@ -61,7 +62,6 @@ class Survey:
         wanted = (site.members if everything else self._worth_reading(site) for site in self.sites)
         self.roster.examine([each for members in wanted for each in members])
         for sitemap in self.reported():
-            sitemap.findings = sitemap.outcome and sitemap.outcome.findings
             self.skipped.pop(sitemap.source.name, None)
 
     def sitemaps(self) -> Iterator[Sitemap]:
@@ -69,6 +69,10 @@ class Survey:
 
     def reported(self) -> list[Sitemap]:
         return [each for each in self.sitemaps() if each.reported]
+
+    def findings(self) -> list[FileFindings]:
+        """What the reported files have on their own."""
+        return [each.outcome.findings for each in self.reported() if each.outcome]
 
     def is_excluded(self, path: str) -> bool:
         return self.roster.settings_for(path) is None
