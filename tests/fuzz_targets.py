@@ -81,7 +81,7 @@ def xmllint(data):
 
 
 def repairing(data):
-    """It keeps every entry, adds no error, leaves a sound file alone, and is done in one go."""
+    """It keeps every entry, adds no finding, leaves a sound file alone, and is done in one go."""
     config = sitemap_guard.Config(primary_mirror=HOME, trailing_slash="always")
     options = ["--primary-mirror", HOME, "--trailing-slash=always"]
     with saved(data) as path, piece_size(40):
@@ -94,11 +94,7 @@ def repairing(data):
         assert path.read_bytes() == once
     assert before.findings or once == data
     assert after.files[0].entries == before.files[0].entries
-    # A link can only be judged against its target once that has moved to the mirror.
-    errors = {each.rule for each in after.findings if each.level == "error"} - {
-        "hreflang-no-return"
-    }
-    assert all(after.by_rule[rule] <= before.by_rule.get(rule, 0) for rule in errors)
+    assert all(count <= before.by_rule.get(rule, 0) for rule, count in after.by_rule.items())
 
 
 def locator(data):

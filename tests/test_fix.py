@@ -22,7 +22,9 @@ from fuzz_targets import repairing
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from sitemap_guard import Config, limits
 from sitemap_guard.rules.schema import NAMESPACES
+from sitemap_guard.run import Request, run
 
 SPACE, ENCODED = document("/a b/"), document("/a%20b/")
 TITLED = document(entry("/a/", clip(title="Чай")))
@@ -260,3 +262,77 @@ def test_an_identical_gz_that_is_not_packed_is_repaired_on_its_own(project):
     run = project.check({"sitemap.xml": SPACE, "sitemap.xml.gz": SPACE}, "--fix")
     assert (run.status, run.findings) == (1, ["sitemap.xml.gz:1 gzip-name"])
     assert project.read() == project.read("sitemap.xml.gz") == ENCODED.encode()
+
+
+HARMFUL = {
+    "a duplicate": (["http://example.uz/a/", "/a/"], "url-duplicate"),
+    "a warning that was hidden": (["http://example.uz/a/#b"], "url-fragment"),
+    "a date in the future": (
+        [entry("/a/", element("lastmod", "2999-03-04 09:15:00Z"))],
+        "lastmod-future",
+    ),
+    "a link with no return": (
+        [entry("http://example.uz/ru/", versions("ru /ru/", "uz /uz/")), "/uz/"],
+        "hreflang-no-return",
+    ),
+    "a blocked URL": (["/cart"], "robots-blocked"),
+}
+
+
+@pytest.mark.parametrize(("entries", "rule"), HARMFUL.values(), ids=HARMFUL)
+def test_a_value_whose_repair_adds_a_finding_stays_and_the_rest_is_repaired(project, entries, rule):
+    robots = f"Sitemap: {HOME}/sitemap.xml\nUser-agent: *\nDisallow: /cart/"
+    files = {"sitemap.xml": document(*entries, "/b c"), "robots.txt": robots}
+    run = project.check(files, "--fix", config=ALWAYS + "site-root: .")
+    assert project.read().decode() == document(*entries, "/b%20c/")
+    assert [each["refusal"] for each in run.report["repairs"]] == [
+        None,
+        f"repairing 1 of its values would cause {rule}, so those are left",
+    ]
+
+
+def test_nor_may_it_add_one_to_another_file(project):
+    files = {
+        "sitemap.xml": index("/sitemap-a.xml", "/sitemap-b.xml"),
+        "sitemap-a.xml": document("/a"),
+        "sitemap-b.xml": document("/a/"),
+    }
+    assert project.check(files, "--fix", config=ALWAYS).findings == [
+        "sitemap-a.xml:3 trailing-slash"
+    ]
+
+
+def test_a_file_that_would_be_too_large_stays(project, monkeypatch):
+    monkeypatch.setattr(limits, "SITEMAP_BYTES", len(SPACE))
+    run = project.check(SPACE, "--fix")
+    assert project.read().decode() == SPACE
+    assert run.report["repairs"][0]["refusal"] == (
+        "the repair would cause a new finding, file-too-large"
+    )
+
+
+def test_a_link_follows_its_target_and_not_its_own_files_settings(project):
+    links = versions("ru /ru/", "uz /uz")
+    files = {
+        "sitemap-ru.xml": document(entry("/ru/", links), "/tea"),
+        "sitemap-uz.xml": document(entry("/uz", links)),
+    }
+    config = ALWAYS + "overrides: {files: sitemap-uz.xml, trailing-slash: never}"
+    assert project.check(files, "--fix", config=config).findings == []
+    assert project.read("sitemap-ru.xml").decode() == document(entry("/ru/", links), "/tea/")
+
+
+def test_a_file_that_changed_meanwhile_stays_though_its_time_and_size_did_not(project):
+    project.write(SPACE)
+    edited, facts = SPACE.replace("urlset>\n", "urlset> "), os.stat("sitemap.xml")
+
+    def edit(progress):
+        if progress.startswith("Repairing"):
+            project.write(edited)
+            os.utime("sitemap.xml", ns=(facts.st_atime_ns, facts.st_mtime_ns))
+
+    report = run(Request([], Config(), fix=True, progress=edit))
+    assert (project.read().decode(), report.problems) == (
+        edited,
+        ["cannot repair sitemap.xml: sitemap.xml changed during the run. It is unchanged"],
+    )
