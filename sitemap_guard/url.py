@@ -13,6 +13,8 @@ _ORIGIN = re.compile(r"(?:[a-zA-Z][a-zA-Z0-9+.-]*://[^/?#]*)?")
 _AUTHORITY = re.compile(r"(\[[^\]]*\]|[^:]*)(?::(.*))?", re.S)
 _HOST = re.compile(r"(?:[a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}\.?")
 _DEFAULT_PORTS = {"http": 80, "https": 443}
+# The idna codec is IDNA 2003, which changes or drops these. Browsers keep them.
+_DEVIATIONS = frozenset("ßς\u200c\u200d")
 _HEX_AS_ZERO = bytes.maketrans(b"123456789abcdefABCDEF", b"0" * 21)
 _STRAY_PERCENT = "%(?![0-9A-Fa-f]{2})"
 # Escapes of NUL and of # % & + / ; = ? mean something else than the character itself.
@@ -74,13 +76,35 @@ def _normal_host(host: str) -> str:
 def _punycode(host: str) -> str:
     if host.isascii():
         return host.lower()
-    if "ß" not in host and "ς" not in host:
-        return host.encode("idna").decode().lower()
-    # The codec is IDNA 2003, which turns these two letters into others. Browsers keep them.
     from unicodedata import normalize
 
-    labels = normalize("NFKC", host).lower().split(".")
+    host = _lower(normalize("NFKC", host))
+    if _DEVIATIONS.isdisjoint(host):
+        return host.encode("idna").decode().lower()
+    labels = host.replace("。", ".").split(".")
     return ".".join(s if s.isascii() else "xn--" + s.encode("punycode").decode() for s in labels)
+
+
+def _lower(text: str) -> str:
+    """Letter by letter, since in a host a final Σ does not become ς."""
+    return "".join(map(str.lower, text))
+
+
+def has_one_punycode(origin: str) -> bool:
+    """Whether IDNA 2003 and today's browsers certainly spell an origin's host alike."""
+    from encodings.idna import nameprep
+    from unicodedata import ucd_3_2_0
+
+    for label in decode(origin.partition("://")[2]).split("."):
+        kinds = {ucd_3_2_0.category(each)[0] for each in label if not each.isascii()}
+        if not kinds <= set("LMN") or not _DEVIATIONS.union("\u115f\u1160").isdisjoint(label):
+            return False
+        try:
+            if nameprep(label) != _lower(label):
+                return False
+        except UnicodeError:
+            return False
+    return True
 
 
 def host_of(origin: str) -> str:

@@ -91,6 +91,22 @@ UNCERTAIN = {
     "control inside the tag": document("/a b/").replace("<loc>", "<loc a=\0'b'>"),
     "two URLs": document(f"/a/ {HOME}/b/"),
     "two URLs and a no-break space": document(f"/a/\xa0{HOME}/b/"),
+    "a tab": document("/a/\t2026-03-04/"),
+    "an invisible end": document("/a/?b\u200b", "/c/?d\xa0"),
+    "an object as text": document("/blog/[object Object]"),
+    "placeholders": document(
+        "/%postname%/", "/a/?id={{ id }}", "/&lt;name&gt;/", "/[slug]", "/#ID#"
+    ),
+    "a PHP notice": document("/a/&lt;br /&gt;Notice/"),
+    "downloads": document("/setup.msi", "/talk.m4a", "/form.php5", "/a.3gp", "/a.numbers2"),
+    "hosts that IDNA 2003 spells otherwise": document(
+        *(
+            entry(f"/{n}/", clip(player_loc=f"https://{host}/"))
+            for n, host in enumerate(
+                ["نامه\u200cای.com", "faß.de", "STRAẞE.de", "a\xadб.uz", "☕.uz"]
+            )
+        )
+    ),
     "a path's parameter": document("/a;jsessionid=1"),
     "unknown element": document(entry("/a/", '<b xmlns=""/>')),
     "text and no declaration": ENCODED.replace(DECLARATION, "Notice"),
@@ -336,3 +352,20 @@ def test_a_file_that_changed_meanwhile_stays_though_its_time_and_size_did_not(pr
         edited,
         ["cannot repair sitemap.xml: sitemap.xml changed during the run. It is unchanged"],
     )
+
+
+@pytest.mark.parametrize("root", ["", "site-root: .", "site-root: .\ncheck-pages: true"])
+@pytest.mark.parametrize(
+    ("style", "listed", "pages", "repaired"),
+    [
+        ("always", "/a b", ["a b.html"], "/a%20b"),
+        ("always", "/a b", ["a b/index.html"], "/a%20b/"),
+        ("never", "/a b/", ["a b/index.html"], "/a%20b/"),
+        ("never", "/a b/", ["a b/index.html", "a b.html"], "/a%20b"),
+    ],
+)
+def test_a_slash_changes_only_if_the_page_allows_it(project, root, style, listed, pages, repaired):
+    files = {"sitemap.xml": document(listed)} | dict.fromkeys(pages, "")
+    run = project.check(files, "--fix", config=f"{MIRRORED}trailing-slash: {style}\n{root}")
+    assert project.read().decode() == document(repaired)
+    assert True not in run.each("repairable")

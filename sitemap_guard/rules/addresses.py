@@ -65,9 +65,9 @@ class Urls:
         """Faults whose suggestion is the respelled URL, wherever that is certain."""
         file, is_page = self.file, self.is_page
         doubtful = Column()
-        growth = 3 if self.joined.isascii() else 12
         has_more_schemes = self.joined.count("://") > len(self.cells) * bool(self.written)
-        if has_more_schemes or self.has(*UNCERTAIN_CLUES) or self.longest * growth >= LONGEST_URL:
+        is_plain = self.joined.isascii() and not self.has(*UNCERTAIN_CLUES)
+        if has_more_schemes or not is_plain or self.longest * 3 >= LONGEST_URL:
             doubtful = cells.where(lambda address: not is_certain(address, file, is_page))
         yield rule.says(message).on(doubtful)
         verdict = rule.says(message, repair=lambda address: respelled(address, file, is_page))

@@ -1,8 +1,11 @@
 """What the rules know and remember about the file that they are checking."""
 
+import os
 import time
 from collections import Counter
+from functools import cached_property
 
+from ..reading.search import Folder
 from ..reading.source import Source
 from ..settings import Settings
 from .rule import OFF, Column, Rule
@@ -26,6 +29,13 @@ class File:
         self.origins: Counter[str] = Counter()  # of the sound locs
         self.seen: set[int] = set()  # for url-duplicate
         self.dates: list[int] = []  # the earliest and latest lastmod
+
+    @cached_property
+    def folder(self) -> Folder | None:
+        """Where its pages would be, if they are on disk."""
+        if self.source.spooled:
+            return None
+        return Folder(self.settings.site_root or os.path.dirname(os.path.abspath(self.source.name)))
 
     def is_on(self, rule: Rule) -> bool:
         return level_of(rule, self.settings) != OFF

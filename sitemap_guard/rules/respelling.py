@@ -12,8 +12,9 @@ UNENCODED = Rule(
     ERROR,
     "A URL holds characters that must be percent-encoded",
     "Non-ASCII letters, spaces, controls, quotes, angle brackets and a lone `%` must be written "
-    "as a browser sends them. `--fix` leaves a backslash, brace or backtick in the path, and a "
-    "line break: those are a Windows path, an unfilled template or two URLs.",
+    "as a browser sends them. `--fix` leaves a backslash, brace or backtick in the path, a tab, "
+    "a line break, an invisible last character and a template's leftovers: those are a Windows "
+    "path, two values in one, or junk.",
     RFC_3986,
     bad="https://example.uz/чай/",
     good="https://example.uz/%D1%87%D0%B0%D0%B9/",
@@ -24,7 +25,8 @@ TRAILING_SLASH = Rule(
     ERROR,
     "A page's final slash is not as `trailing-slash: always` or `never` demands",
     "`/tea` and `/tea/` are two URLs, and one of them usually redirects. The home page and paths "
-    "with a known file extension are exempt.",
+    "with a file extension are exempt. `--fix` leaves a URL if the files beside the sitemap show "
+    "that its other form would be missing or redirect.",
     GOOGLE_SITEMAPS,
     bad=Example("https://example.uz/tea", config="trailing-slash: always"),
     good=Example("https://example.uz/tea/", config="trailing-slash: always"),
@@ -34,21 +36,40 @@ TRAILING_SLASH = Rule(
 
 LONGEST_URL = 2047
 NOT_IN_PATH = "\\{}`"
+# What a template leaves behind when a value is not filled in, or its code is not run.
+_JUNK = (
+    r"(?i:\[object(?: |%20)\w+\]|\{\{|\$\{|\{%|<[%?/]|<br"
+    r"|/(?:<[\w:.-]+>|\[[\w.\[\]-]+\])(?:[/?#]|$)"
+    r"|%[a-z_]{3,30}%(?![0-9a-f]{2}))|#[A-Z_]{2,40}#"
+)
 # What we cannot know the right value of: see UNENCODED. U+FFFD stands for bytes that are lost.
-UNCERTAIN = r"^[^?#]*[\\{}`]|[\r\n\ufffd]|\shttps?://"
-UNCERTAIN_CLUES = (*NOT_IN_PATH, "\r", "\n", "\ufffd")  # or a second scheme; see Urls
-_EXTENSIONS = frozenset(
-    "html htm xhtml shtml php phtml asp aspx ashx jsp cfm cgi xml rss atom json txt md csv ics "
-    "pdf djvu doc docx xls xlsx ppt pptx odt ods odp rtf epub fb2 ipynb zip rar 7z gz tgz tar "
-    "jpg jpeg png gif webp avif svg ico bmp tif tiff mp3 mp4 webm mov avi mkv ogg wav m3u8 "
-    "kml kmz gpx apk exe dmg css js webmanifest".split()
+_UNCERTAIN = rf"^[^?#]*[\\{{}}`]|[\t\r\n\x85\u2028\u2029\ufffd]|\shttps?://|{_JUNK}"
+UNCERTAIN_CLUES = (*NOT_IN_PATH, *"\t\r\n[<%#\x7f")  # in ASCII; or a second scheme; see Urls
+# Any short word after a dot is taken for an extension, but a version's number is not.
+_EXTENSION = re.compile(
+    r"[a-z][a-z0-9]{0,4}|7z|3[a-z][a-z0-9]|webmanifest|torrent|appimage|geojson|jsonld|sqlite3?"
+    r"|numbers|keynote|parquet|markdown|flatpak|sketch|mobileconfig|unitypackage|graphql|action"
 )
 
 
 def is_file_path(path: str) -> bool:
     """A final slash does not change the answer, so that no repair undoes another."""
     _, dot, extension = path.rstrip("/").rpartition(".")
-    return bool(dot) and extension.lower() in _EXTENSIONS
+    return bool(dot) and "/" not in extension and bool(_EXTENSION.fullmatch(extension.lower()))
+
+
+def needs_its_slash(path: str, file: File) -> bool:
+    """Whether the page may be lost, or redirect, if its final slash is added or dropped."""
+    if re.search(r"\.[A-Za-z]\w*$", path):  # a download whose extension we do not know
+        return True
+    if file.folder is None:
+        return False
+    page = url.decode(path).removeprefix(url.path_of(file.settings.primary_mirror or "/"))
+    if not file.folder.page(page):
+        return False
+    if not page.endswith("/"):
+        return not file.folder.page(page + "/")
+    return not (file.folder.file(page.rstrip("/")) or file.folder.file(page.rstrip("/") + ".html"))
 
 
 def has_wrong_slash(path: str, file: File) -> bool:
@@ -78,7 +99,8 @@ def respelled(address: str, file: File, is_page: bool) -> str:
         target = url.encode(target)
     if is_page:
         path, question, query = target.partition("?")
-        if has_wrong_slash(path, file) and file.applies(TRAILING_SLASH, address):
+        is_wrong = has_wrong_slash(path, file) and file.applies(TRAILING_SLASH, address)
+        if is_wrong and not needs_its_slash(path, file):
             target = (path.rstrip("/") if path.endswith("/") else path + "/") + question + query
     return written + target + mark + fragment
 
@@ -89,6 +111,8 @@ def is_unicode(written_origin: str) -> bool:
 
 def is_certain(address: str, file: File, is_page: bool) -> bool:
     """Whether respelling it leaves no error behind."""
-    if re.search(UNCERTAIN, address):
+    if re.search(_UNCERTAIN, address) or not address[-1].isprintable():
+        return False
+    if is_unicode(written := url.origin_of(address)) and not url.has_one_punycode(written):
         return False
     return len(address) * 12 < LONGEST_URL or len(respelled(address, file, is_page)) <= LONGEST_URL

@@ -14,6 +14,7 @@ from .respelling import (
     UNENCODED,
     has_wrong_slash,
     is_unicode,
+    needs_its_slash,
 )
 from .rule import ERROR, GOOGLE_SITEMAPS, PROTOCOL, RFC_3986, WARNING, YANDEX, Column, Fault, Rule
 
@@ -162,7 +163,9 @@ def _page(urls: Urls) -> Iterator[Fault]:
         wrong = urls.cells.select([has_wrong_slash(path, urls.file) for path in urls.paths])
         must = "must" if style == "always" else "must not"
         message = f"URL {must} end in a slash (trailing-slash: {style})"
-        yield from urls.repairable(TRAILING_SLASH, message, wrong)
+        needed = wrong.where(lambda address: needs_its_slash(url.path_of(address), urls.file))
+        yield TRAILING_SLASH.says(f"{message}, but it may work only as it is").on(needed)
+        yield from urls.repairable(TRAILING_SLASH, message, wrong.without(needed))
 
 
 def _placeholder(batch: Batch) -> Iterator[Fault]:

@@ -15,7 +15,7 @@ MIXED = Rule(
     WARNING,
     "Some pages end in a slash and some do not",
     "Most servers redirect one of the two forms. The rarer style is reported, within a file or "
-    "over an index's children. The home page, known file extensions and a `folder/` with listed "
+    "over an index's children. The home page, file extensions and a `folder/` with listed "
     "pages under it do not count.",
     GOOGLE_SITEMAPS,
     bad="https://example.uz/tea/\nhttps://example.uz/coffee/\nhttps://example.uz/cocoa",
