@@ -58,7 +58,7 @@ def test_no_list_or_redirect_leads_to_another_server(project, server, bystander)
         "/robots.txt": f"Sitemap: {bystander.url}/sitemap.xml",
     }
     run = project.check(None, f"{server.url}/sitemap.xml", "--online", "--rule=mirror-mismatch=off")
-    assert run.each("rule") == ["page-redirect", "sitemap-unreachable"]
+    assert run.each("rule") == ["page-redirect", "robots-sitemap-url", "sitemap-unreachable"]
 
 
 def test_online_needs_a_mirror(project, bystander):
@@ -254,7 +254,10 @@ def test_the_live_robots_txt_beats_the_one_on_disk(project, server):
     server.routes = {"/robots.txt": "User-agent: *\nDisallow: /", "/": html()}
     project.write({"robots.txt": ""})
     options = ["--site-root=.", "--rule=robots-no-sitemap=off"]
-    assert online(project, server, "/", options=options).findings == ["3 robots-blocked"]
+    assert online(project, server, "/", options=options).findings == [
+        "1 robots-blocked",
+        "3 robots-blocked",
+    ]
 
 
 def test_one_finding_for_a_page_that_is_nowhere_and_no_request_for_an_ignored_one(project, server):

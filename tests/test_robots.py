@@ -1,5 +1,5 @@
 import pytest
-from documents import BUILT, HOME, ROOTED, document
+from documents import BUILT, HOME, ROOTED, document, index
 
 LINE = f"Sitemap: {HOME}/sitemap.xml\n"
 
@@ -29,7 +29,8 @@ def check(project, robots, *paths, config=ROOTED):
     ],
 )
 def test_matching(project, rules, path, crawlers):
-    messages = check(project, LINE + rules, path).each("message")
+    found = check(project, LINE + rules, path).each("line", "message")
+    messages = [message for line, message in found if line == 3]
     assert [each.partition(" on line")[0] for each in messages] == (
         [f"robots.txt disallows this URL for {crawlers}"] if crawlers else []
     )
@@ -76,3 +77,39 @@ def test_another_letter_case_is_pointed_out(project):
         {"public/sitemap.xml": document("/"), "public/Robots.txt": ""}, config=ROOTED
     )
     assert "robots.txt (crawlers will not find Robots.txt: rename it)" in run.report["not_checked"]
+
+
+@pytest.mark.parametrize("named", [[], ["public/sitemap-a.xml"]])
+def test_a_blocked_sitemap_is_reported_once(project, named):
+    files = {
+        "public/robots.txt": f"{LINE}User-agent: *\nDisallow: /*.xml$",
+        "public/sitemap.xml": index("/sitemap-a.xml"),
+        "public/sitemap-a.xml": document("/"),
+    }
+    assert project.check(files, *named, config=ROOTED).findings == (
+        ["public/sitemap-a.xml:1 robots-blocked"]
+        if named
+        else ["public/sitemap.xml:1 robots-blocked", "public/sitemap.xml:3 robots-blocked"]
+    )
+
+
+def test_a_line_on_a_local_host(project):
+    run = check(project, f"{LINE}Sitemap: http://localhost:1313/sitemap.xml")
+    assert run.each("line", "message", "suggestion") == [
+        (2, f"URL is on a local host; the site is {HOME}", f"{HOME}/sitemap.xml")
+    ]
+
+
+def test_a_comment_in_html_does_not_make_it_a_page(project):
+    run = check(project, f"<!-- crawlers -->\n{LINE}User-agent: *\nDisallow: /a", "/a")
+    assert run.findings == ["public/sitemap.xml:3 robots-blocked"]
+
+
+def test_two_mirrors_that_share_it(project):
+    robots = "Sitemap: http://example.uz/sitemap.xml\nSitemap: /a.xml\n"
+    project.write({"public/sitemap-kz.xml": document("https://example.kz/")})
+    config = ROOTED + "overrides: {files: sitemap-kz.xml, primary-mirror: 'https://example.kz'}"
+    assert check(project, robots, config=config).findings == [
+        "public/robots.txt:1 robots-sitemap-url",
+        "public/robots.txt:2 robots-sitemap-url",
+    ]

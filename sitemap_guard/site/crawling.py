@@ -32,7 +32,7 @@ def _with(robots: str) -> Example:
 BLOCKED = Rule(
     "robots-blocked",
     ERROR,
-    "robots.txt disallows a listed URL for Googlebot or Yandex",
+    "robots.txt disallows a listed URL, or the sitemap itself, for Googlebot or Yandex",
     "The sitemap asks crawlers to fetch what robots.txt forbids them.",
     _RFC,
     bad=_with(f"User-agent: *\nDisallow: /tea/\n{_LINE}"),
@@ -50,7 +50,7 @@ NO_SITEMAP = Rule(
 SITEMAP_URL = Rule(
     "robots-sitemap-url",
     ERROR,
-    "A `Sitemap:` line is relative, has the wrong scheme or `www`, or leads nowhere",
+    "A `Sitemap:` line is relative or local, has the wrong scheme or `www`, or leads nowhere",
     "It must be the sitemap's full URL. Whether it leads anywhere is checked along with the pages.",
     PROTOCOL,
     bad=_with("Sitemap: /sitemap.xml"),
@@ -62,14 +62,14 @@ class RobotsFile:
     """A site's robots.txt, with the sitemaps that it applies to."""
 
     def __init__(self, subject: Sitemap, origin: str, record: Record) -> None:
-        from ..reading.robots import Robots, read_robots
+        from ..reading.robots import Robots, is_html_page, read_robots
 
         self._subject, self._origin, self._record = subject, origin, record
         try:
             content = read_robots(Text(subject.source))
         except OSError as error:
             raise CheckError(f"cannot read {subject.source.name}: {reason(error)}") from error
-        self.is_html = content.lstrip().startswith("<")
+        self.is_html = is_html_page(content)
         self._robots = Robots("" if self.is_html else content)
         self._named = {
             key.removesuffix(".gz")
@@ -80,27 +80,47 @@ class RobotsFile:
     def names(self, sitemap: Sitemap) -> bool:
         return (sitemap.address or "").removesuffix(".gz") in self._named
 
+    def check_own_url(self, sitemap: Sitemap, key: str | None) -> None:
+        if key and key.startswith(self._origin + "/"):
+            for why in self._reasons([key]).values():
+                verdict = BLOCKED.says(f"robots.txt disallows this sitemap {why}")
+                self._record.add(sitemap, verdict.at_offset(0, url.from_key(key)))
+
+    def _reasons(self, keys: list[str]) -> dict[int, str]:
+        """For each key that is blocked, by its index: for whom, and by which line."""
+        paths = [key[len(self._origin) :].partition("#")[0] for key in keys]
+        banned: dict[int, dict[Line, list[str]]] = {}
+        for crawlers, group in self._robots.groups.items():
+            for index, line in group.forbidding(paths).items():
+                banned.setdefault(index, {}).setdefault(line, []).append(crawlers)
+        return {
+            index: " and ".join(
+                f"for {' and '.join(crawlers)} on line {line.number} (Disallow: {line.value[:80]})"
+                for line, crawlers in banned[index].items()
+            )
+            for index in sorted(banned)
+        }
+
     def check_urls(self, sitemap: Sitemap) -> None:
         home = self._origin + "/"
-        for rows in sitemap.listings() if self._robots.groups else ():
+        for rows in sitemap.listings():
             ours = [row for row, key in enumerate(rows.keys) if key.startswith(home)]
-            paths = [rows.keys[row][len(self._origin) :].partition("#")[0] for row in ours]
-            reasons: dict[int, list[str]] = {}
-            for crawlers, group in self._robots.groups.items():
-                for index, line in group.forbidding(paths).items():
-                    why = f"for {crawlers} on line {line.number} (Disallow: {line.value[:80]})"
-                    reasons.setdefault(ours[index], []).append(why)
-            blocked = sorted(reasons)
-            for why, cells in (
-                rows.column(blocked).grouped(" and ".join(reasons[row]) for row in blocked).items()
-            ):
+            reasons = self._reasons([rows.keys[row] for row in ours])
+            blocked = rows.column([ours[index] for index in reasons])
+            for why, cells in blocked.grouped(reasons.values()).items():
                 self._record.add(
                     sitemap, BLOCKED.says(f"robots.txt disallows this URL {why}").on(cells), rows
                 )
 
-    def check_lines(self, mount: Mount | None, web: "Web | None", example: str | None) -> None:
-        """`example` is the key of a sitemap that it should name."""
-        lines = self._robots.sitemaps
+    def check_lines(
+        self, mount: Mount | None, web: "Web | None", example: str | None, others: set[str]
+    ) -> None:
+        """`example` is a sitemap that it should name. `others` are served the same file."""
+        lines = [
+            line
+            for line in self._robots.sitemaps
+            if url.origin_of(url.comparable(line.value)) not in others
+        ]
         faults = [fault for line in lines if (fault := self._fault_in(line, mount, web))]
         if not faults and not any(self._leads_to_sitemap(line, mount) for line in lines):
             message = (
@@ -113,8 +133,10 @@ class RobotsFile:
                     message, suggest=example and f"Sitemap: {url.from_key(example)}"
                 ).on_file()
             ]
+        known = {(each.rule, each.place) for each in self._record.collector(self._subject)}
         for fault in faults:
-            self._record.add(self._subject, fault)
+            if (fault.verdict.rule.id, fault.cells.places[0]) not in known:
+                self._record.add(self._subject, fault)
 
     def _fault_in(self, line: "Line", mount: Mount | None, web: "Web | None") -> Fault | None:
         key, settings = url.key(line.value), self._subject.settings
@@ -126,7 +148,9 @@ class RobotsFile:
                 else None
             )
             verdict = SITEMAP_URL.says("A Sitemap: line needs a full URL", suggest=right)
-        elif not settings.owns(origin, self._origin) and url.is_variant(origin, self._origin):
+        elif not settings.owns(origin, self._origin) and (
+            url.is_variant(origin, self._origin) or url.is_local(url.host_of(origin))
+        ):
             verdict = SITEMAP_URL.says(
                 f"URL {difference(origin, self._origin)}", suggest=url.from_key(self._origin + rest)
             )

@@ -28,9 +28,12 @@ def review(survey: Survey, record: Record, web: "Web | None", max_pages: int | N
         for check in SITE_CHECKS:
             check(site, record)
     pages: list[tuple[Sitemap, Mount | None]] = []
-    for files in _by_server(survey, record, online=web is not None):
+    servers = _by_server(survey, record, online=web is not None)
+    for files in servers:
         mount = _mount(files, survey)
-        _check_location(files, mount, web, record)
+        root, mirror = files[0].settings.site_root, files[0].mirror
+        others = {each[0].mirror for each in servers if root and each[0].settings.site_root == root}
+        _check_location(files, mount, web, record, {x for x in others if x and x != mirror})
         built = [each for each in files if each.settings.check_pages]
         if mount and built:
             _check_coverage(built, mount, survey, record, online=web is not None)
@@ -65,19 +68,24 @@ def _mount(files: list[Sitemap], survey: Survey) -> Mount | None:
 
 
 def _check_location(
-    files: list[Sitemap], mount: Mount | None, web: "Web | None", record: Record
+    files: list[Sitemap], mount: Mount | None, web: "Web | None", record: Record, others: set[str]
 ) -> None:
     robots = crawling.find(files[0], mount, web, record)
     for sitemap in files:
         if robots:
             sitemap.in_robots |= robots.names(sitemap)
             robots.check_urls(sitemap)
+            if not (sitemap.parent and sitemap.parent.reported):
+                own = sitemap.address or (mount and mount.key_of(sitemap.source.path))
+                robots.check_own_url(sitemap, own)
         scope.check(sitemap, record)
     if robots:
         top = files[0]
         while top.parent:
             top = top.parent
-        robots.check_lines(mount, web, top.address or (mount and mount.key_of(top.source.path)))
+        robots.check_lines(
+            mount, web, top.address or (mount and mount.key_of(top.source.path)), others
+        )
 
 
 def _check_coverage(
