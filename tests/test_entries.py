@@ -163,3 +163,11 @@ def test_language_codes(project, code, expected):
 )
 def test_links(project, links, expected):
     assert [rule for rule, _ in check_entry(project, links)] == expected
+
+
+@pytest.mark.parametrize(("valid", "uniform"), [(19, False), (20, True)])
+def test_only_valid_dates_make_a_uniform_lastmod(project, valid, uniform):
+    dates = ["2025-03-04"] * valid + ["x"] * 5
+    content = document(*(entry(f"/{n}/", element("lastmod", x)) for n, x in enumerate(dates)))
+    run = project.check(content, "--rule=lastmod-uniform=on", "--rule=lastmod-invalid=off")
+    assert run.findings == (["1 lastmod-uniform"] if uniform else [])

@@ -174,9 +174,10 @@ def check(batch: Batch) -> Iterator[Fault]:
             dates, partial(diagnose_lastmod, now=file.now), _suspects(dates.values, file.now)
         )
         if file.is_on(LASTMOD_UNIFORM):
-            moments = [each for each in map(moment, dates.values) if each is not None] + file.dates
+            moments = [each for each in map(moment, dates.values) if each is not None]
+            file.tally["lastmod"] += len(moments)
+            moments += file.dates
             file.dates = [min(moments), max(moments)] if moments else []
-            file.tally["lastmod"] += len(dates)
     frequencies = batch.texts("changefreq")
     yield from judge(frequencies, _changefreq, set(frequencies.values).difference(_FREQUENCIES))
     priorities = batch.texts("priority")
