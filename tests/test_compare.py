@@ -235,3 +235,11 @@ def test_only_new_faults_are_repaired(project):
     project.commit(document("/a b/"))
     project.check(document("/a b/", "/c d/"), *NEW_ONLY, "--fix")
     assert project.read().decode() == document("/a b/", "/c%20d/")
+
+
+@pytest.mark.parametrize(
+    ("name", "content"), [("report.json", "{}"), ("a.txt", "Notes"), ("a.xml", "<a/>"), ("a", "")]
+)
+def test_a_file_that_is_no_sitemap_is_no_earlier_state(project, name, content):
+    run = project.check({name: content, "sitemap.xml": pages(0, 1)}, "--compare", name)
+    assert (run.status, run.err) == (2, f"sitemap-guard: --compare: {name} is not a sitemap\n")

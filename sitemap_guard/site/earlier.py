@@ -10,6 +10,7 @@ from ..checking.examiner import Examiner
 from ..checking.findings import FileFindings, StoredFinding
 from ..errors import CheckError
 from ..paths import ancestors, as_path, is_inside, relative
+from ..reading.document import SITEMAP_ROOTS
 from ..reading.git import ignored
 from ..reading.search import holds_pages
 from ..settings import Settings
@@ -51,7 +52,7 @@ class Earlier:
             self._pair = in_git(against, paths, options.scratch, pages)
         is_sitemap = url.is_url(against) or os.path.isfile(against)
         arguments = [against] if is_sitemap else self._pair.earlier_selves(paths)
-        inputs = Inputs(arguments, True, options.scratch)
+        inputs = Inputs(arguments, not is_sitemap, options.scratch)
         if web := copy(web):
             web.preview = None  # the two states are on different servers
         self._survey = Survey(inputs, self._settings, examiner, web, everything=True)
@@ -65,6 +66,11 @@ class Earlier:
     def _problems(self) -> Iterator[str]:
         """A sitemap that does not exist is no problem, but one that cannot be read is."""
         yield from self._survey.roster.problems
+        for each in self._survey.reported():
+            kind = each.outcome and each.outcome.kind
+            is_list = kind == "text" and each.listed
+            if each.source.path == self._named and not (is_list or kind in SITEMAP_ROOTS):
+                yield f"{each.source.name} is not a sitemap"
         for sitemap, fetched in self._survey.unreachable:
             if fetched.status not in (404, 410):
                 yield f"{sitemap.source.name} {fetched.trouble}"
