@@ -1,6 +1,6 @@
 import pytest
 import yaml
-from documents import CONFIG, HOME, document, index
+from documents import CONFIG, HOME, document, index, posix_only
 
 PAGES = {"public/index.html": "", "public/ru/index.html": "", "public/ru/a/index.html": ""}
 
@@ -76,3 +76,11 @@ def test_it_neither_hides_a_fault_nor_makes_one(project, names, other):
 def test_it_never_overwrites(project, name):
     project.write({name: "mine"})
     assert (project.run("--init").status, project.read(name)) == (2, b"mine")
+
+
+@posix_only
+@pytest.mark.parametrize("name", ["site ", " site", "null", "~", "a #b", "[a]", "2026", "чай"])
+def test_the_next_run_reads_whatever_folder_it_wrote(project, name):
+    project.write({f"{name}/sitemap.xml": document("/a b/")})
+    project.run("--init")
+    assert project.check().findings == [f"{name}/sitemap.xml:3 url-unencoded"]

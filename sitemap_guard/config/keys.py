@@ -18,10 +18,15 @@ STYLES = ["consistent", "always", "never"]
 _YES, _NO = ("true", "yes", "on"), ("false", "no", "off")
 
 
-def _text(node: Node, what: str) -> str:
-    if not isinstance(node.value, str) or not node.value:
+def _path(node: Node, what: str) -> str:
+    """A space inside quotes is part of the name."""
+    if not isinstance(node.value, str) or not node.value.strip():
         raise node.error(f"expected {what}")
-    return node.value
+    return node.value.strip("\r\n\t\xa0")
+
+
+def _text(node: Node, what: str) -> str:
+    return _path(node, what).strip()
 
 
 def _items(node: Node) -> list[Node]:
@@ -99,7 +104,7 @@ def _levels(node: Node) -> dict[str, str]:
 
 
 def _level(rule: Rule, node: Node) -> str:
-    word = str(node.value).lower()
+    word = str(node.value).strip().lower()
     if word in _YES:
         return WARNING if rule.level == OFF else rule.level
     level = OFF if word in _NO else _choice(node, [ERROR, WARNING, OFF])
@@ -144,15 +149,14 @@ def _rule_id(node: Node) -> str:
 
 
 def _globs(node: Node) -> Globs:
-    patterns = _texts(node, "a path pattern")
+    patterns = [_path(item, "a path pattern") for item in _items(node)]
     if any(len(pattern) > 1000 for pattern in patterns):
         raise node.error("a path pattern may have at most 1,000 characters")
     return Globs(patterns)
 
 
 def _folder(node: Node) -> Node:
-    _text(node, "a folder")
-    return node  # `Config` knows what it is relative to
+    return node._replace(value=_path(node, "a folder"))  # `Config` knows what it is relative to
 
 
 def _overrides(node: Node) -> list[Layer]:

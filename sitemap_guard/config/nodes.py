@@ -97,7 +97,7 @@ class _Converter:
         if isinstance(node.value, str):
             if any(each == "\0" or "\ud800" <= each <= "\udfff" for each in set(node.value)):
                 raise empty.error("this holds an escape that is no character")
-            return empty if node.tag.endswith(":null") else Node(node.value.strip(), empty.where)
+            return empty if node.tag.endswith(":null") else Node(node.value, empty.where)
         if node.id == "sequence":  # type: ignore[attr-defined]
             return Node([self.convert(each, depth + 1) for each in node.value], empty.where)
         entries: dict[str, tuple[Node, Node]] = {}
@@ -105,7 +105,7 @@ class _Converter:
             key = self.convert(key_node, depth + 1)
             if not isinstance(key.value, str):
                 raise key.error("a key must be a word")
-            if (word := key.value.lower()) in entries:
+            if (word := key.value.strip().lower()) in entries:
                 raise key.error(
                     f"{key.value} is given twice; the first is at {entries[word][0].where}"
                 )
