@@ -4,7 +4,7 @@ import gzip
 import sys
 
 import pytest
-from documents import document, element, entry
+from documents import HOME, document, element, entry
 
 MIB = 1 << 20
 START = document(entry("/a/", element("priority", "x"))).removesuffix("</urlset>\n")
@@ -69,3 +69,12 @@ def test_surplus_entries_are_checked_but_not_compared(project):
     run = project.check(document(*(f"/{n}p/" for n in range(50_000)), "/0p/", "/a b/"))
     assert run.findings == ["50003 too-many-entries", "50004 url-unencoded"]
     assert "50,002" in run.each("message")[0]
+    assert run.report["not_checked"][0] == (
+        "duplicates and language versions past the 50,000th entry of sitemap.xml"
+    )
+
+
+def test_but_they_are_checked_for_their_location(project):
+    content = document(*(f"/shop/{n}p/" for n in range(51_500)), "/blog/")
+    run = project.check(content, "--primary-mirror", f"{HOME}/shop/")
+    assert run.findings == ["50003 too-many-entries", "51503 url-out-of-scope"]

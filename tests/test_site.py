@@ -166,3 +166,24 @@ def test_a_verified_origin_has_no_scope(project):
 def test_nor_while_a_neighbour_is_a_template(project, named):
     files = {"sitemap-ru.xml": document(entry("/ru/", PAIR)), "sitemap-uz.xml": "---\n---\n"}
     assert project.check(files, *named).findings == []
+
+
+def test_nothing_is_said_of_the_versions_of_an_entry_with_an_unusable_link(project):
+    trio = versions("ru /ru/", "uz /uz/", "en /en/")
+    content = document(
+        entry("/ru/", trio),
+        entry("/uz/", PAIR, versions("en en/")),
+        entry("/en/", versions("ru ru/", "en /en/")),
+    )
+    assert project.check(content).findings == ["4 url-not-absolute", "5 url-not-absolute"]
+
+
+def test_an_index_that_is_an_indexs_child_is_checked_against_the_mirror_that_it_gets(project):
+    files = {
+        "sitemap.xml": index("/sitemap-inner.xml"),
+        "sitemap-inner.xml": index("http://example.uz/a.xml"),
+    }
+    assert project.check(files).findings == [
+        "sitemap-inner.xml:3 mirror-mismatch",
+        "3 index-nested",
+    ]

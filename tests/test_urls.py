@@ -62,6 +62,10 @@ def test_sound_urls(project, address):
         (f"{HOME}/%25D1%2587", "url-double-encoded", f"{HOME}/%D1%87"),
         (f"{HOME}/a#ч", "url-fragment", f"{HOME}/a"),
         (f"{HOME}/?a=1&amp;UTM_source=x", "url-tracking-parameter", f"{HOME}/?a=1"),
+        *(
+            (f"{HOME}/?{parameter}", "url-tracking-parameter", f"{HOME}/")
+            for parameter in ("gclid=1", "yclid=1", "fbclid=1", "PHPSESSID=1", "sid=" + "0a" * 16)
+        ),
         (f"{HOME}/a;jsessionid=1", "url-tracking-parameter", f"{HOME}/a"),
         (f"{HOME}/a/../b//c/", "url-odd-path", f"{HOME}/b/c/"),
         (f"{HOME}/404/", "url-error-page", None),

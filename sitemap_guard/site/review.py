@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from .. import url
+from .. import limits, url
 from ..reading.search import search
 from ..rules.context import level_of
 from ..rules.rule import OFF
@@ -116,6 +116,8 @@ def _note_gaps(sitemap: Sitemap, record: Record, online: bool) -> None:
         record.skip(
             f"the rest of {name} (reading stopped)" if outcome.entries else f"entries in {name}"
         )
+    if outcome and outcome.entries > limits.SITEMAP_ENTRIES:
+        record.skip(f"duplicates and language versions past the 50,000th entry of {name}")
     if outcome and not outcome.entries:
         return
     if not sitemap.mirror and not sitemap.children:
