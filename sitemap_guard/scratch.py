@@ -77,10 +77,10 @@ def append(path: str, data: bytes) -> int:
     return start
 
 
-class Tape:
+class SpillFile:
     """Records that are written once and read back in order. Past `room` bytes they go to disk.
 
-    All tapes of one process share a file, since a run may have 50,000 short ones.
+    All of one process share a file, since a run may have 50,000 short ones.
     """
 
     __slots__ = ("_path", "_records", "_room", "_scratch")
@@ -127,13 +127,13 @@ def database(path: str = "") -> Iterator["sqlite3.Connection"]:
 
 def in_order(rows: Iterable[Row], scratch: Scratch) -> Iterator[Row]:
     """Like `sorted`, in flat memory. The rows are plain tuples."""
-    rest, runs = iter(rows), []
+    rest, parts = iter(rows), []
     while len(held := sorted(islice(rest, _SORTED_AT_ONCE))) == _SORTED_AT_ONCE:
-        runs.append(run := Tape(scratch, 0))
+        parts.append(part := SpillFile(scratch, 0))
         for start in range(0, len(held), 100):
-            run.append(held[start : start + 100])
-    if not runs:
+            part.append(held[start : start + 100])
+    if not parts:
         return iter(held)
     from heapq import merge
 
-    return merge(*map(chain.from_iterable, runs), held)
+    return merge(*map(chain.from_iterable, parts), held)

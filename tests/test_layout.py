@@ -44,5 +44,5 @@ def test_parsers_and_sockets_stay_in_one_place():
         return {name for name, used in imports().items() if not used.isdisjoint(libraries)}
 
     assert users("xml.etree.ElementTree.iterparse") == {"sitemap_guard.reading.entries"}
-    assert users("defusedxml") == {"sitemap_guard.reading.feed"}
+    assert users("defusedxml") == {"sitemap_guard.reading.parser_input"}
     assert users("socket", "urllib.request") == {"sitemap_guard.reading.exchange"}

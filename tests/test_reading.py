@@ -19,7 +19,7 @@ UNTOUCHED = {
     "no label": SOUND.replace(' encoding="UTF-8"', ""),
     "single quotes": SOUND.replace('"', "'"),
     "stylesheet": SOUND.replace("?>", '?><?xml-stylesheet href="a.xsl?x&y"?>'),
-    "our own seam": document("/a/", "<?seam?>", "/b/"),
+    "our own marker": document("/a/", "<?end-of-piece?>", "/b/"),
     "markup in a comment": document("/a/", "<!-- <url> &nbsp; it's <!DOCTYPE x> -->"),
     "CDATA": document(f"<url><loc> <![CDATA[{HOME}/o'z/?a&b]]> </loc></url>"),
     "references": document("/a&#47;b&#x2F;?c=&apos;&amp;d"),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from .. import limits
 from ..reading.document import SITEMAP_ROOTS, Document, open_document
-from ..reading.entries import Run, UndeclaredPrefixError, runs
+from ..reading.entries import Parsed, UndeclaredPrefixError, parse
 from ..reading.source import Source, StopError, digest_of, over_limit, unpacks_too_far
 from ..rules import characters, hreflang, listing, media, structure, urls, values
 from ..rules import document as whole_file
@@ -16,7 +16,7 @@ from ..rules.context import File
 from ..rules.layout import Layouts
 from ..rules.namespaces import Namespaces, check_undeclared, split_tag
 from ..rules.rule import OFFSET, Fault
-from ..scratch import Tape
+from ..scratch import SpillFile
 from ..settings import Settings
 from .findings import FileFindings, Options
 
@@ -37,14 +37,16 @@ class Outcome(NamedTuple):
     size: int
     whole: bool  # every entry was read
     findings: FileFindings
-    ledger: Tape  # of `Listing`s
+    ledger: SpillFile  # of `Listing`s
     listed: int  # the rows in the ledger
     origin: str | None  # the mirror, or else the commonest
     origins: tuple[str, ...]
     slashes: tuple[int, int]  # paths with and without a final slash
     has_versions: bool
     has_invalid_bytes: bool
-    links: Tape | None  # for a repair: the ordinal and href of every link to a language version
+    links: (
+        SpillFile | None
+    )  # for a repair: the ordinal and href of every link to a language version
     digest: bytes  # for a repair: of the file's bytes, before they were read
 
 
@@ -128,7 +130,7 @@ class _Examination:
             raise _NotASitemapError(whole_file.EMPTY.says("The file is empty").on_file())
         if document.is_html():
             raise _NotASitemapError(whole_file.not_a_sitemap(document, None))
-        for run in runs(document, self._undeclared):
+        for run in parse(document, self._undeclared):
             if not self._begun:
                 self._enter(run)
             self._check(run)
@@ -141,7 +143,7 @@ class _Examination:
             if oversize and file.once("measured"):
                 _refuse_bomb(self._job.source)
 
-    def _enter(self, run: Run) -> None:
+    def _enter(self, run: Parsed) -> None:
         root = split_tag(run.root.tag)[1]
         if root not in SITEMAP_ROOTS:
             fault = whole_file.not_a_sitemap(self._document, root)
@@ -163,7 +165,7 @@ class _Examination:
         if not self._document.is_text:
             self._add(whole_file.check_beginning(self._document))
 
-    def _check(self, run: Run) -> None:
+    def _check(self, run: Parsed) -> None:
         file, add = self._file, self._findings.add
         if self._namespaces.learn(run.declarations, file):
             self._layouts.forget()

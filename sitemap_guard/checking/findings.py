@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..reading.source import Source
 from ..rules.context import level_of
 from ..rules.rule import OFF, OFFSET, Column, Fault
-from ..scratch import Scratch, Tape
+from ..scratch import Scratch, SpillFile
 from ..settings import Settings
 
 UrlAt = Callable[[int], str | None]
@@ -21,8 +21,8 @@ class Options(NamedTuple):
     room: int = 1 << 20  # bytes that one tape may hold in memory
     repairing: bool = False
 
-    def tape(self) -> Tape:
-        return Tape(self.scratch, self.room)
+    def tape(self) -> SpillFile:
+        return SpillFile(self.scratch, self.room)
 
 
 class StoredFinding(NamedTuple):

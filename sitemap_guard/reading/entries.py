@@ -1,4 +1,4 @@
-"""Stream a document as runs of whole entries, in flat memory."""
+"""Stream a document a few hundred whole entries at a time, in flat memory."""
 
 import re
 from collections.abc import Iterator
@@ -7,8 +7,8 @@ from xml.etree.ElementTree import Element, ParseError, SubElement, TreeBuilder, 
 
 from .. import limits
 from .document import Document
-from .feed import Feed, Portion
 from .mending import Flaw, prefixes_in, too_many_flaws
+from .parser_input import MendedPiece, ParserInput
 from .pieces import SIZE, Lines, Piece
 from .source import TOO_MANY_ELEMENTS, StopError, over_limit
 from .text import INVALID
@@ -23,8 +23,8 @@ class Declaration(NamedTuple):
     namespace: str
 
 
-class Run(NamedTuple):
-    """Children of the root that have closed. `root` holds no others while the run is in use."""
+class Parsed(NamedTuple):
+    """Children of the root that have closed. `root` holds no others until the next is asked for."""
 
     root: Element
     elements: list[Element]  # the children and everything in them, in document order
@@ -47,19 +47,19 @@ class UndeclaredPrefixError(Exception):
         self.prefixes = frozenset(prefixes)
 
 
-def runs(document: Document, undeclared: frozenset[str] | None = None) -> Iterator[Run]:
+def parse(document: Document, undeclared: frozenset[str] | None = None) -> Iterator[Parsed]:
     """Yield every entry that closes before the end, or before the StopError that this raises."""
-    return _text_runs(document) if document.is_text else _xml_runs(document, undeclared)
+    return _parse_text(document) if document.is_text else _parse_xml(document, undeclared)
 
 
-def _xml_runs(document: Document, undeclared: frozenset[str] | None) -> Iterator[Run]:
-    feed = Feed(document, undeclared or frozenset())
+def _parse_xml(document: Document, undeclared: frozenset[str] | None) -> Iterator[Parsed]:
+    pieces = ParserInput(document, undeclared or frozenset())
     tree = _Tree()
     parser = XMLParser(target=tree.builder, encoding="utf-8")
     try:
-        for _, instruction in iterparse(feed, ("pi",), parser):  # type: ignore[call-overload]
-            if instruction.text == "seam":
-                yield from tree.harvest(feed.fresh, keep_last=True)
+        for _, instruction in iterparse(pieces, ("pi",), parser):  # type: ignore[call-overload]
+            if instruction.text == "end-of-piece":
+                yield from tree.take_closed(pieces.fresh, keep_last=True)
                 tree.enforce_limits()
     except (ParseError, StopError) as error:
         if isinstance(error, ParseError) and error.code == _UNBOUND_PREFIX and undeclared is None:
@@ -72,9 +72,9 @@ def _xml_runs(document: Document, undeclared: frozenset[str] | None) -> Iterator
 
             stop = explain(error, document, undeclared or frozenset(), still_open)
             before = stop.offset
-        yield from tree.harvest(feed.fresh, keep_last=len(still_open) > 1, before=before)
+        yield from tree.take_closed(pieces.fresh, keep_last=len(still_open) > 1, before=before)
         raise stop from None
-    yield from tree.harvest(feed.fresh, keep_last=False)
+    yield from tree.take_closed(pieces.fresh, keep_last=False)
     tree.enforce_limits()
 
 
@@ -87,12 +87,14 @@ class _Tree:
         self._flaws: list[Flaw] = []
         self._declarations: list[Declaration] = []
         self._first = 1  # the ordinal of the root's first child
-        self._parsed = 0  # elements in the portions seen so far
+        self._parsed = 0  # elements in the pieces seen so far
         self._last: Element | None = None
         self._last_size = 0  # at least this many bytes were read since `_last` opened
         self._offset = 0
 
-    def harvest(self, fresh: list[Portion], keep_last: bool, before: int = 0) -> Iterator[Run]:
+    def take_closed(
+        self, fresh: list[MendedPiece], keep_last: bool, before: int = 0
+    ) -> Iterator[Parsed]:
         """Hand on the root's children, but for the last if it may still be open."""
         size = self._take_in(fresh)
         if not len(self._holder):
@@ -110,12 +112,12 @@ class _Tree:
         flaws = [f for f in self._flaws if f.element < end and not 0 < before <= f.offset]
         declarations = [each for each in self._declarations if each.element < end]
         del self._flaws[: len(flaws)], self._declarations[: len(declarations)]
-        yield Run(root, elements, self._first, flaws, declarations)
+        yield Parsed(root, elements, self._first, flaws, declarations)
         root[:] = kept
         self._first = end
         self._parsed = end + sum(len(list(entry.iter())) for entry in kept)
 
-    def _take_in(self, fresh: list[Portion]) -> int:
+    def _take_in(self, fresh: list[MendedPiece]) -> int:
         size = 0
         for piece, flaws, text in fresh:
             first = self._parsed
@@ -159,7 +161,7 @@ def _declarations(piece: Piece, first: int) -> Iterator[Declaration]:
             yield Declaration(element, found[1] or "", found[2] or found[3] or "")
 
 
-def _text_runs(document: Document) -> Iterator[Run]:
+def _parse_text(document: Document) -> Iterator[Parsed]:
     """A text sitemap, as the XML that it stands for."""
     first = 1
     pieces = document.pieces()
@@ -178,7 +180,7 @@ def _text_runs(document: Document) -> Iterator[Run]:
         for value in values:
             loc = SubElement(SubElement(root, "url"), "loc")
             loc.text = value.replace(INVALID, "\ufffd").replace("\0", "\ufffd")
-        yield Run(root, list(root.iter())[1:], first, flaws, [])
+        yield Parsed(root, list(root.iter())[1:], first, flaws, [])
         first += 2 * len(values)
         if stop:
             raise stop

@@ -7,9 +7,9 @@ from xml.parsers.expat import errors
 
 from .. import limits
 from .document import Document
-from .feed import Portion, portions
 from .locator import Cursor
 from .mending import original_offset
+from .parser_input import MendedPiece, mended_pieces
 from .source import TOO_DEEP, StopError, over_limit
 
 _CUT_SHORT = (errors.XML_ERROR_NO_ELEMENTS, errors.XML_ERROR_UNCLOSED_TOKEN)
@@ -31,13 +31,13 @@ _MESSAGES = {
 def explain(
     error: ParseError, document: Document, undeclared: frozenset[str], still_open: list[Element]
 ) -> StopError:
-    portion, index = _find(*error.position, document, undeclared)
-    offset = original_offset(portion.piece, portion.flaws, index)
+    mended, index = _find(*error.position, document, undeclared)
+    offset = original_offset(mended.piece, mended.flaws, index)
     if len(still_open) > limits.DEPTH:
         return over_limit(TOO_DEEP, offset)
     cause = errors.messages[error.code]
     innermost = still_open[-1].tag.rpartition("}")[2] if still_open else None
-    ahead = portion.text[index : index + 100]
+    ahead = mended.text[index : index + 100]
     if document.is_template():
         message = "This looks like a template; check the sitemap that is built from it"
     elif cause == errors.XML_ERROR_TAG_MISMATCH:
@@ -67,16 +67,16 @@ def _what_instead(head: str) -> str:
 
 def _find(
     line: int, column: int, document: Document, undeclared: frozenset[str]
-) -> tuple[Portion, int]:
-    """The portion that holds a position of the parser's, and the index in it."""
+) -> tuple[MendedPiece, int]:
+    """The piece that holds a position of the parser's, and the index in it."""
     cursor = Cursor()
     with suppress(StopError):
-        for portion in portions(document, undeclared):
+        for each in mended_pieces(document, undeclared):
             start_line, start_column = cursor.line, cursor.column
-            cursor.advance(portion.text)
-            if (cursor.line, cursor.column) > (line, column + 1) or portion.piece.last:
+            cursor.advance(each.text)
+            if (cursor.line, cursor.column) > (line, column + 1) or each.piece.last:
                 break
     if line == start_line:
-        return portion, column + 1 - start_column
-    breaks = [found.end() for found in re.finditer(r"\r\n?|\n", portion.text)]
-    return portion, breaks[min(line - start_line, len(breaks)) - 1] + column
+        return each, column + 1 - start_column
+    breaks = [found.end() for found in re.finditer(r"\r\n?|\n", each.text)]
+    return each, breaks[min(line - start_line, len(breaks)) - 1] + column

@@ -37,7 +37,7 @@ def diff_lines(name: str, segments: Iterable[Segment]) -> Iterator[str]:
 
 
 def _merged(segments: Iterable[Segment]) -> Iterator[Segment]:
-    """Join the seams between pieces where a hunk could look across them. The last has no change."""
+    """Join pieces where a hunk could look from one into the next. The last has no change."""
     held = ""
     for kept, old, new in segments:
         held += kept

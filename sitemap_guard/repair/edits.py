@@ -9,7 +9,7 @@ from ..checking.findings import NO_EDIT, FileFindings, StoredFinding
 from ..reading.document import open_document
 from ..reading.source import Source
 from ..rules.rule import OFFSET
-from ..scratch import Scratch, Tape, database, in_order
+from ..scratch import Scratch, SpillFile, database, in_order
 from .splicing import Edit, Segment, segments
 
 
@@ -19,7 +19,7 @@ class Plan(NamedTuple):
     source: Source
     findings: list[FileFindings]
     held: frozenset[int] = frozenset()  # the elements that stay, since their repair does harm
-    links: Tape | None = None  # the edits of links whose page moves
+    links: SpillFile | None = None  # the edits of links whose page moves
 
     def repairs(self) -> Iterator[StoredFinding]:
         for part in self.findings:
@@ -49,10 +49,10 @@ class Plan(NamedTuple):
 
 
 def following(
-    moves: Iterable[StoredFinding], links: dict[str, Tape], scratch: Scratch
-) -> dict[str, Tape]:
+    moves: Iterable[StoredFinding], links: dict[str, SpillFile], scratch: Scratch
+) -> dict[str, SpillFile]:
     """For each file with a link to a page that moves, the edits that keep its group whole."""
-    edits: dict[str, Tape] = {}
+    edits: dict[str, SpillFile] = {}
     if not links:
         return edits
     with database() as connection:
@@ -69,5 +69,5 @@ def following(
                     for (new,) in connection.execute(query, (hash(url.comparable(href)),))
                 ]
                 if found:
-                    edits.setdefault(name, Tape(scratch, 0)).append(found)
+                    edits.setdefault(name, SpillFile(scratch, 0)).append(found)
     return edits

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from .. import limits
-from ..reading.entries import Run
+from ..reading.entries import Parsed
 from ..reading.pieces import WHITE_SPACE
 from ..reading.source import StopError, over_limit
 from .addresses import Addresses
@@ -30,7 +30,7 @@ class Versions(NamedTuple):
 
 
 class Batch:
-    def __init__(self, run: Run, file: File, layouts: Layouts) -> None:
+    def __init__(self, run: Parsed, file: File, layouts: Layouts) -> None:
         self.run, self.file = run, file
         self.root = -run.first  # the root's place
         self.layouts = [(layouts.of(shape), starts) for shape, starts in _by_shape(run).items()]
@@ -158,7 +158,7 @@ def shifted(places: Sequence[int], offset: int) -> Sequence[int]:
     return [place + offset for place in places]
 
 
-def _by_shape(run: Run) -> dict[Shape, Sequence[int]]:
+def _by_shape(run: Parsed) -> dict[Shape, Sequence[int]]:
     """Where the root's children of each shape start."""
     elements, children = run.elements, run.root[:]
     if not children:

@@ -7,7 +7,7 @@ from itertools import compress
 from typing import NamedTuple
 
 from .. import limits, url
-from ..scratch import Tape
+from ..scratch import SpillFile
 from .batch import Batch
 from .context import File
 from .origins import difference, on_mirror
@@ -68,7 +68,7 @@ class Listing(NamedTuple):
         return self.urls[bisect_right(self.entries, place) - 1]
 
 
-def listings(ledger: Tape) -> Iterator[Listing]:
+def listings(ledger: SpillFile) -> Iterator[Listing]:
     return map(Listing._make, ledger)
 
 
@@ -134,7 +134,7 @@ def main_origin(file: File) -> str | None:
     return file.mirror or max(own or file.origins, key=file.origins.__getitem__, default=None)
 
 
-def mixed_origins(file: File, ledger: Tape) -> Iterator[tuple[Listing, Fault]]:
+def mixed_origins(file: File, ledger: SpillFile) -> Iterator[tuple[Listing, Fault]]:
     main = main_origin(file)
     if file.mirror or main is None or len(file.origins) < 2:
         return

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ..reading.entries import Declaration, Run
+from ..reading.entries import Declaration, Parsed
 from ..reading.mending import UNDECLARED
 from .context import File
 from .rule import ERROR, OFF, PROTOCOL, Column, Fault, Rule
@@ -107,7 +107,7 @@ class Namespaces:
         near = re.fullmatch(_NEAR_MISS, namespace) if prefix != "xsi" else None
         return (near[1] or near[2] or "").lower() if near else None
 
-    def check(self, run: Run, file: File) -> Iterator[Fault]:
+    def check(self, run: Parsed, file: File) -> Iterator[Fault]:
         """Call this after the run's tags have been named. Its places count from `run.first`."""
         declarations, self._waiting = self._waiting + run.declarations, []
         is_first = file.once("root namespace") and not self._root.startswith(UNDECLARED)
@@ -132,7 +132,7 @@ class Namespaces:
             elif not each.element:
                 self._waiting.append(each)
 
-    def _unqualified(self, run: Run, declarations: list[Declaration]) -> Iterator[Fault]:
+    def _unqualified(self, run: Parsed, declarations: list[Declaration]) -> Iterator[Fault]:
         """The root has a prefix, and its children have neither that nor a default namespace."""
         if all(each.namespace for each in declarations):
             place = next(at for at, element in enumerate(run.elements) if "}" not in element.tag)
@@ -140,7 +140,7 @@ class Namespaces:
             yield WRONG.says(message, suggest=NAMESPACES[""]).at(place)
 
 
-def check_undeclared(run: Run, file: File) -> Iterator[Fault]:
+def check_undeclared(run: Parsed, file: File) -> Iterator[Fault]:
     """Find the stand-in namespaces that the reader gave to prefixes without one."""
     mark = "{" + UNDECLARED
     for place, element in [(-run.first, run.root), *enumerate(run.elements)]:

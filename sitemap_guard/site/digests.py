@@ -7,7 +7,7 @@ from array import array
 from collections.abc import Iterable, Iterator, Sequence
 
 from .. import limits
-from ..scratch import Scratch, Tape
+from ..scratch import Scratch, SpillFile
 
 _PILE = 150_000
 
@@ -20,7 +20,7 @@ def piles(
     A pile yields its hashes with the number of their group, in the order of the groups.
     """
     count = 1 + total // _PILE
-    tapes = [Tape(scratch, 2 * limits.MIB // count) for _ in range(count)]
+    tapes = [SpillFile(scratch, 2 * limits.MIB // count) for _ in range(count)]
     for number, group in enumerate(groups):
         hands: list[list[int]] = [[] for _ in tapes]
         held = 0
@@ -34,7 +34,7 @@ def piles(
         yield ((number, array("q", data)) for number, data in tape)
 
 
-def _put_down(hands: list[list[int]], number: int, tapes: list[Tape]) -> int:
+def _put_down(hands: list[list[int]], number: int, tapes: list[SpillFile]) -> int:
     for hand, tape in zip(hands, tapes, strict=True):
         if hand:
             tape.append((number, array("q", hand).tobytes()))

@@ -7,7 +7,7 @@ from .. import limits
 from ..rules.context import level_of
 from ..rules.listing import Listing
 from ..rules.rule import GOOGLE_SITEMAPS, OFF, WARNING, Example, Rule
-from ..scratch import Tape
+from ..scratch import SpillFile
 from .digests import piles
 from .model import Record, Site, Sitemap
 
@@ -31,10 +31,14 @@ def check(site: Site, record: Record) -> None:
     if len(children) < 2 or all(level_of(ACROSS_FILES, each.settings) == OFF for each in children):
         return
     scratch = record.options.scratch
-    repeated: dict[int, Tape] = {}  # for a child: hashes, each with the child that had it first
+    repeated: dict[
+        int, SpillFile
+    ] = {}  # for a child: hashes, each with the child that had it first
     for pile in piles(map(_keys, children), sum(each.listed for each in children), scratch):
         for number, earlier in _repeated(list(pile)):
-            repeated.setdefault(number, Tape(scratch, limits.MIB // len(children))).append(earlier)
+            repeated.setdefault(number, SpillFile(scratch, limits.MIB // len(children))).append(
+                earlier
+            )
     for number, tape in repeated.items():
         _report(
             children[number],

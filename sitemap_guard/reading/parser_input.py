@@ -20,18 +20,18 @@ from .source import StopError, over_limit
 # An event for each element would cost a quarter of the parse. So each piece ends in a processing
 # instruction, and `iterparse` reports only those. expat reports each at once: it puts off parsing
 # only after a read that ended inside a token, and a piece splits none.
-SEAM = "<?seam?>"
+END_OF_PIECE = "<?end-of-piece?>"
 # expat can wait for as much again as the longest token that we allow.
 _HELD_CHARACTERS = 3 * limits.ENTRY_BYTES
 
 
-class Portion(NamedTuple):
+class MendedPiece(NamedTuple):
     piece: Piece
     flaws: list[Flaw]  # their ordinals count from the piece's first element
     text: str
 
 
-def portions(document: Document, undeclared: frozenset[str]) -> Iterator[Portion]:
+def mended_pieces(document: Document, undeclared: frozenset[str]) -> Iterator[MendedPiece]:
     for piece in document.pieces():
         if piece.offset < document.lead:
             continue
@@ -42,7 +42,7 @@ def portions(document: Document, undeclared: frozenset[str]) -> Iterator[Portion
         if undeclared and (declaration := declaring(piece, undeclared)):
             flaws, undeclared = sorted(declaration + flaws), frozenset()
         text = mended(piece, flaws)
-        yield Portion(piece, flaws, text if piece.last else text + SEAM)
+        yield MendedPiece(piece, flaws, text if piece.last else text + END_OF_PIECE)
         if stop:
             raise stop
 
@@ -56,8 +56,8 @@ class _UntilRoot:
         raise _RootOpenedError
 
 
-def _guarded(unseen: Iterator[Portion]) -> Iterator[Portion]:
-    """The same portions, held back until defusedxml has seen the root open with no DTD before it.
+def _guarded(unseen: Iterator[MendedPiece]) -> Iterator[MendedPiece]:
+    """The same pieces, held back until defusedxml has seen the root open with no DTD before it.
 
     From version 2.6 on, expat may put off parsing what it is fed after a long token, and not every
     Python can turn that off. So that `feed` returned proves nothing.
@@ -65,14 +65,14 @@ def _guarded(unseen: Iterator[Portion]) -> Iterator[Portion]:
     guard = DefusedXMLParser(target=_UntilRoot(), encoding="utf-8", forbid_dtd=True)
     held = []
     try:
-        for portion in unseen:
-            held.append(portion)
-            guard.feed(portion.text.encode())
-            if portion.piece.last:
+        for each in unseen:
+            held.append(each)
+            guard.feed(each.text.encode())
+            if each.piece.last:
                 with suppress(ParseError):  # the C parser will meet it, or the cause of the cut
                     guard.close()
                 break
-            if portion.piece.offset - held[0].piece.offset > _HELD_CHARACTERS:
+            if each.piece.offset - held[0].piece.offset > _HELD_CHARACTERS:
                 raise over_limit("What precedes the root is over 8 MiB", held[0].piece.offset)
     except _RootOpenedError:
         pass
@@ -84,23 +84,23 @@ def _guarded(unseen: Iterator[Portion]) -> Iterator[Portion]:
     yield from unseen
 
 
-def _doctype_offset(held: list[Portion]) -> int:
-    for portion in held:
-        if (at := portion.piece.markup.find("<!DOCTYPE")) >= 0:
-            return portion.piece.offset + at
+def _doctype_offset(held: list[MendedPiece]) -> int:
+    for each in held:
+        if (at := each.piece.markup.find("<!DOCTYPE")) >= 0:
+            return each.piece.offset + at
     return 0
 
 
-class Feed:
-    """A file-like object. `fresh` holds the portions read since the caller last emptied it."""
+class ParserInput:
+    """A file-like object. `fresh` holds the pieces read since the caller last emptied it."""
 
     def __init__(self, document: Document, undeclared: frozenset[str]) -> None:
-        self._portions = _guarded(portions(document, undeclared))
-        self.fresh: list[Portion] = []
+        self._pieces = _guarded(mended_pieces(document, undeclared))
+        self.fresh: list[MendedPiece] = []
 
     def read(self, _size: int) -> bytes:
-        portion = next(self._portions, None)
-        if portion is None:
+        each = next(self._pieces, None)
+        if each is None:
             return b""
-        self.fresh.append(portion)
-        return portion.text.encode()
+        self.fresh.append(each)
+        return each.text.encode()
