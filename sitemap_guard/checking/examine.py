@@ -153,7 +153,6 @@ class _Examination:
         self._namespaces = Namespaces(run.root.tag)
         self._layouts = Layouts(root, self._namespaces)
         self._begin()
-        whole_file.check_version(self._document)
 
     def _begin(self) -> None:
         if self._begun:

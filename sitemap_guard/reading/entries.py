@@ -6,14 +6,15 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element, ParseError, SubElement, TreeBuilder, XMLParser, iterparse
 
 from .. import limits
-from .document import Document
-from .mending import Flaw, prefixes_in, too_many_flaws
+from .document import SITEMAP_ROOTS, Document
+from .mending import Flaw, FlawKind, prefixes_in, too_many_flaws
 from .parser_input import MendedPiece, ParserInput
 from .pieces import SIZE, Lines, Piece
-from .source import TOO_MANY_ELEMENTS, StopError, over_limit
+from .source import TOO_MANY_ELEMENTS, MalformedXmlError, StopError, over_limit
 from .text import INVALID
 
 _UNBOUND_PREFIX = 27  # expat's XML_ERROR_UNBOUND_PREFIX
+_WRONG_VERSION = re.compile(r"""<\?xml\s+version\s*=\s*["'](?!1\.\d+["'])""")
 _NAMESPACE = re.compile(r"""xmlns(?<=\sxmlns)(?::([\w.-]+))?\s*=\s*(?:"([^"<]*)"|'([^'<]*)')""")
 
 
@@ -53,6 +54,9 @@ def parse(document: Document, undeclared: frozenset[str] | None = None) -> Itera
 
 
 def _parse_xml(document: Document, undeclared: frozenset[str] | None) -> Iterator[Parsed]:
+    version = _WRONG_VERSION.match(document.head, document.lead)
+    if version and document.root() in SITEMAP_ROOTS:  # other parsers refuse what expat lets through
+        raise MalformedXmlError('The XML version must be "1.0"', version.end())
     pieces = ParserInput(document, undeclared or frozenset())
     tree = _Tree()
     parser = XMLParser(target=tree.builder, encoding="utf-8")
@@ -121,7 +125,11 @@ class _Tree:
         size = 0
         for piece, flaws, text in fresh:
             first = self._parsed
-            self._flaws += [Flaw(*flaw[:4], flaw[4] + first) for flaw in flaws if flaw.rule]
+            self._flaws += [
+                Flaw(offset, kind, old, new, first + element)
+                for offset, kind, old, new, element in flaws
+                if kind != FlawKind.PREFIX
+            ]
             self._declarations += _declarations(piece, first)
             self._offset = piece.offset
             size += len(text) if text.isascii() else len(text.encode())
@@ -175,7 +183,7 @@ def _parse_text(document: Document) -> Iterator[Parsed]:
                 values, stop = values[:-1], error  # the last line is cut short
         flaws = []
         if (at := piece.text.find(INVALID)) >= 0:
-            flaws.append(Flaw(piece.offset + at, "encoding-not-utf8", INVALID, ""))
+            flaws.append(Flaw(piece.offset + at, FlawKind.INVALID_BYTES, INVALID, ""))
         root = Element("urlset")
         for value in values:
             loc = SubElement(SubElement(root, "url"), "loc")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from enum import StrEnum, auto
 from itertools import islice
 from typing import NamedTuple
 
@@ -18,9 +19,18 @@ _AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos);)(?:(#[0-9]+|#x[0-9a-fA-F]
 _URL_VALUES = (("loc>", "<"), (r'href\s*=\s*"', '"<'))  # how each opens, and what ends it
 
 
+class FlawKind(StrEnum):
+    INVALID_BYTES = auto()
+    CONTROL = auto()
+    AMPERSAND = auto()
+    ENTITY = auto()
+    APOSTROPHE = auto()
+    PREFIX = auto()  # it is not declared
+
+
 class Flaw(NamedTuple):
     offset: int  # in the document's text
-    rule: str  # the id of the rule that reports it; empty if none does
+    kind: FlawKind
     old: str
     new: str  # what the parser gets instead
     element: int = 0  # the ordinal of the last element that starts before it
@@ -30,10 +40,10 @@ def flaws_in(piece: Piece) -> list[Flaw]:
     """The piece's flaws in order, up to one past the limit. Ordinals count from its first."""
     found = sorted(islice(_flaws(piece), limits.ENTRY_FLAWS + 1))
     flaws, element, counted = [], -1, 0
-    for at, rule, old, new in found:
+    for at, kind, old, new in found:
         element += piece.count_between(counted, at)
         counted = at
-        flaws.append(Flaw(piece.offset + at, rule, old, new, element))
+        flaws.append(Flaw(piece.offset + at, kind, old, new, element))
     return flaws
 
 
@@ -41,30 +51,30 @@ def too_many_flaws(offset: int) -> StopError:
     return over_limit("One entry has over 100,000 characters that XML forbids", offset)
 
 
-def _flaws(piece: Piece) -> Iterator[tuple[int, str, str, str]]:
+def _flaws(piece: Piece) -> Iterator[tuple[int, FlawKind, str, str]]:
     text, markup = piece.text, piece.markup
     if INVALID in text:
         for run in re.finditer(f"{INVALID}+", text):
-            yield run.start(), "encoding-not-utf8", run[0], "\ufffd" * len(run[0])
+            yield run.start(), FlawKind.INVALID_BYTES, run[0], "\ufffd" * len(run[0])
     if any(map(text.__contains__, _FORBIDDEN)):
         for run in re.finditer(f"[{_FORBIDDEN}]+", text):
-            yield run.start(), "xml-control-character", run[0], _filler(text, run.start())
+            yield run.start(), FlawKind.CONTROL, run[0], _filler(text, run.start())
     if "&" in markup:
         for reference in _AMPERSAND.finditer(markup):
             name = reference[1]
             new = _replacement(name) if name else None
             if new is None:
-                yield reference.start(), "xml-bare-ampersand", "&", "&amp;"
+                yield reference.start(), FlawKind.AMPERSAND, "&", "&amp;"
             elif new != reference[0]:
                 yield (
                     reference.start(),
-                    "xml-entity",
+                    FlawKind.ENTITY,
                     reference[0],
                     new or _filler(text, reference.start()),
                 )
     if "'" in markup:
         for at in set(islice(_apostrophes(markup), 2 * limits.ENTRY_FLAWS + 2)):
-            yield at, "xml-apostrophe", "'", "'"
+            yield at, FlawKind.APOSTROPHE, "'", "'"
 
 
 def _filler(text: str, at: int) -> str:
@@ -134,4 +144,4 @@ def declaring(piece: Piece, prefixes: frozenset[str]) -> list[Flaw]:
         return []
     missing = prefixes.difference(re.findall(r"\sxmlns:([\w.-]+)\s*=", tag[2]))
     new = "".join(f' xmlns:{prefix}="{UNDECLARED}{prefix}"' for prefix in sorted(missing))
-    return [Flaw(piece.offset + tag.end(1), "", "", new)]
+    return [Flaw(piece.offset + tag.end(1), FlawKind.PREFIX, "", new)]

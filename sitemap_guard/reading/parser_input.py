@@ -15,7 +15,7 @@ from .. import limits
 from .document import Document
 from .mending import Flaw, declaring, flaws_in, mended, too_many_flaws
 from .pieces import SIZE, Piece
-from .source import StopError, over_limit
+from .source import DoctypeError, over_limit
 
 # An event for each element would cost a quarter of the parse. So each piece ends in a processing
 # instruction, and `iterparse` reports only those. expat reports each at once: it puts off parsing
@@ -78,7 +78,7 @@ def _guarded(unseen: Iterator[MendedPiece]) -> Iterator[MendedPiece]:
         pass
     except DTDForbidden:
         message = "A sitemap has no DOCTYPE; remove it. Nothing after it is read"
-        raise StopError("xml-doctype", message, _doctype_offset(held)) from None
+        raise DoctypeError(message, _doctype_offset(held)) from None
     yield from held
     held.clear()
     yield from unseen

@@ -13,16 +13,34 @@ _FIRST_READ, _READ = 4 * limits.KIB, 256 * limits.KIB
 
 
 class StopError(Exception):
-    """Reading cannot go on. `rule` is the id of the rule that reports it."""
+    """Reading cannot go on. `element` is an ordinal, where that is known and the offset is not."""
 
-    def __init__(self, rule: str, message: str, offset: int = 0) -> None:
-        super().__init__(rule, message, offset)
-        self.rule, self.message, self.offset = rule, message, offset
-        self.element: int | None = None  # an ordinal, where that is known and the offset is not
+    def __init__(self, message: str, offset: int = 0, element: int | None = None) -> None:
+        super().__init__(message, offset, element)
+        self.message, self.offset, self.element = message, offset, element
+
+    def __str__(self) -> str:
+        return self.message
 
 
-def over_limit(what: str, offset: int = 0) -> StopError:
-    return StopError("input-limit", f"{what}, so the rest is not read", offset)
+class BrokenGzipError(StopError):
+    pass
+
+
+class DoctypeError(StopError):
+    pass
+
+
+class MalformedXmlError(StopError):
+    pass
+
+
+class LimitError(StopError):
+    pass
+
+
+def over_limit(what: str, offset: int = 0, element: int | None = None) -> LimitError:
+    return LimitError(f"{what}, so the rest is not read", offset, element)
 
 
 def unpacks_too_far() -> StopError:
@@ -74,9 +92,9 @@ class Source(NamedTuple):
                         raise unpacks_too_far()
                     yield chunk
         except EOFError:
-            raise StopError("gzip-broken", "The gzip data is cut short") from None
+            raise BrokenGzipError("The gzip data is cut short") from None
         except (zlib.error, gzip.BadGzipFile):
-            raise StopError("gzip-broken", "The gzip data is corrupt") from None
+            raise BrokenGzipError("The gzip data is corrupt") from None
 
     def size(self) -> int:
         """The number of unpacked bytes, as far as they can be read."""
@@ -86,8 +104,10 @@ class Source(NamedTuple):
         try:
             for chunk in self.chunks():
                 total += len(chunk)
-        except StopError as stop:
-            return limits.STREAM_BYTES + 1 if stop.rule == "input-limit" else total
+        except LimitError:
+            return limits.STREAM_BYTES + 1
+        except BrokenGzipError:
+            pass
         return total
 
 

@@ -10,7 +10,7 @@ from .document import Document
 from .locator import Cursor
 from .mending import original_offset
 from .parser_input import MendedPiece, mended_pieces
-from .source import TOO_DEEP, StopError, over_limit
+from .source import TOO_DEEP, MalformedXmlError, StopError, over_limit
 
 _CUT_SHORT = (errors.XML_ERROR_NO_ELEMENTS, errors.XML_ERROR_UNCLOSED_TOKEN)
 _MESSAGES = {
@@ -50,19 +50,21 @@ def explain(
     elif cause in _CUT_SHORT:
         message = "The file ends before a <urlset> or <sitemapindex> is complete"
     elif not document.markup().startswith("<"):
-        message, offset = f"This is not XML{_what_instead(document.head)}", 0
+        message, offset = _what_instead(document.head), 0
     else:
         message = _MESSAGES.get(cause, f"The XML is not well-formed: {cause}")
-    return StopError("xml-syntax", message, offset)
+    return MalformedXmlError(message, offset)
 
 
 def _what_instead(head: str) -> str:
     start = head.lstrip()
     if start.startswith("http"):
-        return "; a plain list of URLs belongs in a .txt file"
+        return "This is not XML; a plain list of URLs belongs in a .txt file"
     if head.startswith("\x1f"):
-        return "; it is packed with gzip twice"
-    return "; it looks like JSON" if start.startswith(("{", "[")) else ""
+        return "This is not XML; it is packed with gzip twice"
+    if start.startswith(("{", "[")):
+        return "This is not XML; it looks like JSON"
+    return "This is not XML"
 
 
 def _find(

@@ -10,6 +10,7 @@ from xml.etree.ElementTree import Element
 
 from .. import limits
 from ..reading.entries import Parsed
+from ..reading.mending import FlawKind
 from ..reading.pieces import WHITE_SPACE
 from ..reading.source import StopError, over_limit
 from .addresses import Addresses
@@ -92,7 +93,9 @@ class Batch:
         """The URL of the entry that a flaw is in."""
         flaw = self.run.flaws[bisect_right(self.run.flaws, offset, key=attrgetter("offset")) - 1]
         return (
-            None if flaw.rule == "encoding-not-utf8" else self.url_at(flaw.element - self.run.first)
+            None
+            if flaw.kind == FlawKind.INVALID_BYTES
+            else self.url_at(flaw.element - self.run.first)
         )
 
     @cached_property

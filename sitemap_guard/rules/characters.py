@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..reading.mending import Flaw
+from ..reading.mending import Flaw, FlawKind
 from .batch import Batch
 from .document import ENCODING
 from .rule import ERROR, OFFSET, PROTOCOL, WARNING, XML, Column, Fault, Rule, Verdict
@@ -49,6 +49,13 @@ APOSTROPHE = Rule(
     repairs=True,
 )
 
+_RULES = {
+    FlawKind.INVALID_BYTES: ENCODING,
+    FlawKind.CONTROL: CONTROL_CHARACTER,
+    FlawKind.AMPERSAND: BARE_AMPERSAND,
+    FlawKind.ENTITY: ENTITY,
+    FlawKind.APOSTROPHE: APOSTROPHE,
+}
 _VERDICTS = {
     BARE_AMPERSAND.id: BARE_AMPERSAND.says("& must be written as &amp;", repair="&amp;"),
     APOSTROPHE.id: APOSTROPHE.says(
@@ -63,9 +70,8 @@ _VERDICTS = {
 def check(batch: Batch) -> Iterator[Fault]:
     groups: dict[tuple[str, str], list[Flaw]] = {}
     for flaw in batch.run.flaws:
-        groups.setdefault((flaw.rule, "" if flaw.rule == ENCODING.id else flaw.new), []).append(
-            flaw
-        )
+        rule = _RULES[flaw.kind].id
+        groups.setdefault((rule, "" if rule == ENCODING.id else flaw.new), []).append(flaw)
     for (rule, new), flaws in groups.items():
         if rule == ENCODING.id:
             if batch.file.once("invalid bytes") and batch.file.once(rule):

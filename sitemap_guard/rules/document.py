@@ -6,7 +6,14 @@ from collections.abc import Iterator
 from .. import limits
 from ..reading.document import FEED_ROOTS, Document
 from ..reading.pieces import WHITE_SPACE
-from ..reading.source import Source, StopError
+from ..reading.source import (
+    BrokenGzipError,
+    DoctypeError,
+    LimitError,
+    MalformedXmlError,
+    Source,
+    StopError,
+)
 from .rule import ERROR, OFFSET, PROTOCOL, WARNING, XML, YANDEX, Column, Example, Fault, Rule
 from .schema import NAMESPACES
 
@@ -138,12 +145,16 @@ ROOT_FEED = Rule(
     bad=f'{DECLARATION}\n<rss version="2.0"><channel/></rss>',
     good=_WHOLE,
 )
-_WRONG_VERSION = re.compile(r"""<\?xml\s+version\s*=\s*["'](?!1\.\d+["'])""")
-_STOPS = {rule.id: rule for rule in (GZIP_BROKEN, DOCTYPE, SYNTAX, INPUT_LIMIT)}
+_STOPS: dict[type, Rule] = {
+    BrokenGzipError: GZIP_BROKEN,
+    DoctypeError: DOCTYPE,
+    MalformedXmlError: SYNTAX,
+    LimitError: INPUT_LIMIT,
+}
 
 
 def stop_fault(stop: StopError) -> Fault:
-    verdict = _STOPS[stop.rule].says(stop.message)
+    verdict = _STOPS[type(stop)].says(stop.message)
     return verdict.at_offset(stop.offset) if stop.element is None else verdict.at(stop.element)
 
 
@@ -205,9 +216,3 @@ def check_beginning(document: Document) -> Iterator[Fault]:
         repair = DECLARATION + (line_end[0] if line_end else "\n") if is_blank else None
         message = "File must start with an XML declaration"
         yield DECLARATION_MISSING.says(message, suggest=DECLARATION, repair=repair).on_file()
-
-
-def check_version(document: Document) -> None:
-    """Other parsers refuse a version that ours lets through."""
-    if version := _WRONG_VERSION.match(document.head, document.lead):
-        raise StopError("xml-syntax", 'The XML version must be "1.0"', version.end())
