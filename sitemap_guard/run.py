@@ -74,8 +74,8 @@ class _Run:
         for address in named:
             try:
                 url.normal_origin(url.origin_of(address))
-            except ValueError as error:
-                raise CheckError(url.mask(f"{address} {error}")) from None
+            except url.BadOriginError as error:
+                raise CheckError(url.mask(error.about(address))) from None
         if not (named or request.online):
             return None
         from .site.web import Web

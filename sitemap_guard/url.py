@@ -35,27 +35,34 @@ def split(url: str) -> tuple[str, str]:
     return url[:end], url[end:]
 
 
+class BadOriginError(ValueError):
+    """Its message has the field `{url}`, for the URL or a word that stands for it."""
+
+    def about(self, subject: str) -> str:
+        return str(self).format(url=subject)
+
+
 @lru_cache(maxsize=1024)
 def normal_origin(origin: str) -> str:
-    """`origin` as a browser sends it. A ValueError completes the sentence "URL ..."."""
+    """`origin` as a browser sends it."""
     scheme, _, authority = origin.partition("://")
     scheme = scheme.lower()
     if scheme not in _DEFAULT_PORTS:
-        raise ValueError("must start with http:// or https://")
+        raise BadOriginError("{url} must start with http:// or https://")
     if "@" in authority:
-        raise ValueError("holds a user name or password")
+        raise BadOriginError("{url} holds a user name or password")
     if authority.lower().endswith(("http:", "https:")):
-        raise ValueError("has its origin twice")
+        raise BadOriginError("{url} has its origin twice")
     host, port = _AUTHORITY.fullmatch(authority).groups()  # type: ignore[union-attr]
     if port and not (re.fullmatch("[0-9]{1,5}", port) and 0 < int(port) < 65536):
-        raise ValueError("has a port that is not a number from 1 to 65535")
+        raise BadOriginError("{url} has a port that is not a number from 1 to 65535")
     shown_port = f":{int(port)}" if port and int(port) != _DEFAULT_PORTS[scheme] else ""
     return f"{scheme}://{_normal_host(host)}{shown_port}"
 
 
 def _normal_host(host: str) -> str:
     if not host or host.lower() in ("undefined", "none", "null"):
-        raise ValueError("has no host name")
+        raise BadOriginError("{url} has no host name")
     try:
         if host.startswith("[") and host.endswith("]") and "%" not in host:
             from ipaddress import IPv6Address
@@ -70,7 +77,7 @@ def _normal_host(host: str) -> str:
             return host
     except ValueError:
         pass
-    raise ValueError("has a host name that is not valid")
+    raise BadOriginError("{url} has a host name that is not valid")
 
 
 def _punycode(host: str) -> str:

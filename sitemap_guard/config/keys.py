@@ -68,8 +68,8 @@ def site_url(node: Node) -> str:
         )
     try:
         url.normal_origin(origin)
-    except ValueError as error:
-        raise node.error(f"{written} {error}") from None
+    except url.BadOriginError as error:
+        raise node.error(error.about(written)) from None
     if re.search(r"[?#]|://|\s", rest):
         raise node.error(f"{written} must be only the site's URL, with no query, fragment or space")
     return (url.key(written) or "").rstrip("/") + "/"

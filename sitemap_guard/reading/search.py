@@ -1,12 +1,10 @@
-"""Find sitemaps by name, and the file that a URL's path stands for."""
+"""Find sitemaps by their names."""
 
 import os
 import re
-from functools import lru_cache
 from typing import NamedTuple
 
-from .. import url
-from ..paths import as_path, is_inside, names_in, repository_root
+from ..paths import is_inside, names_in, repository_root
 
 # The hooks' `files` pattern is this one; a test keeps them equal.
 SITEMAP_NAME = r"(?i)(^|/)([^/]*sitemap[^/]*|(sitemaps?|__sitemap__)/[^/]+)\.(xml|txt)(\.gz)?$"
@@ -76,63 +74,3 @@ def search(top: str) -> Found:
 
 def _is_entered(name: str) -> bool:
     return name in _HIDDEN_BUILDS or not (name.startswith(".") or name in _NEVER_ENTERED)
-
-
-def holds_pages(folder: str) -> bool:
-    return any(name.endswith((".html", ".htm")) for *_, names in os.walk(folder) for name in names)
-
-
-class Folder:
-    """A folder as a web server sees it: letter case counts, and nothing outside it exists."""
-
-    def __init__(self, path: str) -> None:
-        self.path = path
-        self._real = os.path.realpath(path)
-        self._entries = lru_cache(maxsize=64)(self._list)
-
-    def _list(self, folder: str) -> dict[str, str]:
-        try:
-            with os.scandir(folder) as listing:
-                return {entry.name: self._kind(entry) for entry in listing}
-        except OSError:
-            return {}
-
-    def _kind(self, entry: os.DirEntry[str]) -> str:
-        if entry.is_symlink():
-            target = os.path.realpath(entry.path)
-            if not (is_inside(target, self._real) and os.path.exists(target)):
-                return "outside"
-        return "folder" if entry.is_dir() else "file" if entry.is_file() else "other"
-
-    def file(self, path: str) -> str | None:
-        """The file at exactly `path`, which is part of a key and relative to this folder."""
-        *folders, name = map(_as_file_name, _segments(path))
-        here = self.path
-        for folder in folders:
-            if self._entries(here).get(folder) != "folder":
-                return None
-            here += os.sep + folder
-        return here + os.sep + name if self._entries(here).get(name) == "file" else None
-
-    def page(self, path: str) -> str | None:
-        """The file that a static host would serve for `path`."""
-        if path.endswith("/") or not path:
-            tried = [path + "index.html", path + "index.htm"]
-        else:
-            tried = [path, path + "/index.html", path + "/index.htm", path + ".html"]
-        return next(filter(None, map(self.file, tried)), None)
-
-
-def _segments(path: str) -> list[str]:
-    """A `..` at the top is kept: no listing holds that name, so it finds nothing."""
-    segments: list[str] = []
-    for segment in path.split("/"):
-        if segment == ".." and segments and segments[-1] != "..":
-            segments.pop()
-        elif segment not in ("", "."):
-            segments.append(segment)
-    return [*segments, ""] if path.endswith("/") or not segments else segments
-
-
-def _as_file_name(segment: str) -> str:
-    return as_path(url.unquote(segment) if "%" in segment else segment)

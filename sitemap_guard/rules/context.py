@@ -5,7 +5,7 @@ import time
 from collections import Counter
 from functools import cached_property
 
-from ..reading.search import Folder
+from ..reading.folder import Folder
 from ..reading.source import Source
 from ..settings import Settings
 from .rule import OFF, Column, Rule

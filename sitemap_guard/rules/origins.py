@@ -111,8 +111,8 @@ def objections(written: str, file: File, is_page: bool) -> Iterator[Verdict]:
         return
     try:
         origin = url.normal_origin(written)
-    except ValueError as error:
-        yield MALFORMED.says(f"URL {error}", suggest=last_url_in)
+    except url.BadOriginError as error:
+        yield MALFORMED.says(error.about("URL"), suggest=last_url_in)
         return
     if file.settings.owns(origin, file.mirror):
         return

@@ -11,8 +11,8 @@ from ..checking.findings import FileFindings, StoredFinding
 from ..errors import CheckError
 from ..paths import ancestors, as_path, is_inside, relative
 from ..reading.document import SITEMAP_ROOTS
+from ..reading.folder import holds_pages
 from ..reading.git import ignored
-from ..reading.search import holds_pages
 from ..settings import Settings
 from .change import Succession
 from .counterparts import Counterparts, in_folder, in_git

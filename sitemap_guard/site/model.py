@@ -9,7 +9,7 @@ from .. import url
 from ..checking.examine import Outcome
 from ..checking.findings import FileFindings, Options, no_url
 from ..paths import as_text, relative
-from ..reading.search import Folder
+from ..reading.folder import Folder
 from ..reading.source import Source
 from ..rules.listing import Listing, listings
 from ..rules.rule import Fault
