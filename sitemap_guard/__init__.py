@@ -3,7 +3,7 @@
 from .api import check
 from .config.config import Config
 from .errors import CheckError
-from .report import Finding, Report
+from .model.report import Finding, Report
 from .version import VERSION
 
 __version__ = VERSION

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from .config.config import Config
 from .errors import CheckError
-from .report import Report
+from .model.report import Report
 from .run import Request, run
 
 PathLike = str | os.PathLike[str]

@@ -2,7 +2,7 @@
 
 from types import ModuleType
 
-from .rules import (
+from .checking.rules import (
     characters,
     document,
     extensions,
@@ -17,7 +17,7 @@ from .rules import (
     urls,
     values,
 )
-from .rules.rule import Rule
+from .checking.rules.rule import Rule
 from .site import change, crawling, duplicates, indexes, pages, scope, slashes, versions
 
 _CHAPTERS: dict[str, tuple[ModuleType, ...]] = {

@@ -5,15 +5,15 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from .catalog import RULES
 from .checking.findings import FileFindings, by_path
+from .checking.rules.context import level_of
+from .checking.rules.rule import OFFSET
+from .model.report import Count, File, Finding, Report, Skipped
 from .paths import as_text
 from .reading.document import open_document
 from .reading.locator import Place, locate
 from .reading.pieces import Lines, cut
 from .reading.source import Source
 from .reading.text import Text
-from .report import Count, File, Finding, Report, Skipped
-from .rules.context import level_of
-from .rules.rule import OFFSET
 from .site.survey import Survey
 from .url import mask
 

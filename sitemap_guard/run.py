@@ -8,14 +8,14 @@ from . import url
 from .checking.baseline import Baseline, make_baseline, without_known
 from .checking.examiner import Examiner, Progress
 from .checking.findings import FileFindings, Options
+from .checking.rules.origins import SITE_URL_HELP
 from .config.config import Config
 from .errors import CheckError
+from .model.report import Change, Repair, Report
+from .model.settings import Settings
 from .paths import relative
-from .report import Change, Repair, Report
 from .reporting import build_report
-from .rules.origins import SITE_URL_HELP
 from .scratch import Scratch
-from .settings import Settings
 from .site.change import compare
 from .site.inputs import Inputs
 from .site.model import Record

@@ -23,7 +23,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sitemap_guard import Config, limits
-from sitemap_guard.rules.schema import NAMESPACES
+from sitemap_guard.checking.rules.schema import NAMESPACES
 from sitemap_guard.run import Request, run
 
 SPACE, ENCODED = document("/a b/"), document("/a%20b/")

@@ -7,8 +7,9 @@ from pathlib import Path
 
 PACKAGE = Path(__file__).parent.parent / "sitemap_guard"
 LAYERS = (
-    "reading rules checking site catalog config repair reporting output run api command".split()
-)
+    "reading model hosts loading rules engine checking site catalog config repair reporting "
+    "output run api command"
+).split()
 
 
 def imports():

@@ -6,19 +6,19 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from .. import limits
+from ..model.settings import Settings
 from ..reading.document import SITEMAP_ROOTS, Document, open_document
 from ..reading.entries import Parsed, UndeclaredPrefixError, parse
 from ..reading.source import Source, StopError, digest_of, over_limit, unpacks_too_far
-from ..rules import characters, hreflang, listing, media, structure, urls, values
-from ..rules import document as whole_file
-from ..rules.batch import Batch
-from ..rules.context import File
-from ..rules.layout import Layouts
-from ..rules.namespaces import Namespaces, check_undeclared, split_tag
-from ..rules.rule import OFFSET, Fault
 from ..scratch import SpillFile
-from ..settings import Settings
 from .findings import FileFindings, Options
+from .rules import characters, hreflang, listing, media, structure, urls, values
+from .rules import document as whole_file
+from .rules.batch import Batch
+from .rules.context import File
+from .rules.layout import Layouts
+from .rules.namespaces import Namespaces, check_undeclared, split_tag
+from .rules.rule import OFFSET, Fault
 
 CHECKS = (characters.check, structure.check, urls.check, values.check, media.check, hreflang.check)
 FINAL_CHECKS = (structure.finish, values.finish)

@@ -9,9 +9,9 @@ from .. import limits
 from ..errors import reason
 from ..reading.document import open_document
 from ..reading.source import Source
-from ..rules.schema import NAMESPACES
 from .examine import Job, Outcome, examine
 from .findings import Options
+from .rules.schema import NAMESPACES
 from .workers import in_workers, worker_count
 
 T = TypeVar("T")

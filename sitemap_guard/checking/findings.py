@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import repeat
 from typing import NamedTuple
 
+from ..model.settings import Settings
 from ..reading.source import Source
-from ..rules.context import level_of
-from ..rules.rule import OFF, OFFSET, Column, Fault
 from ..scratch import Scratch, SpillFile
-from ..settings import Settings
+from .rules.context import level_of
+from .rules.rule import OFF, OFFSET, Column, Fault
 
 UrlAt = Callable[[int], str | None]
 NO_EDIT = -1

@@ -11,8 +11,8 @@ from ..config.config import Config
 from ..config.keys import site_url
 from ..config.nodes import Node
 from ..errors import CheckError, did_you_mean, reason
+from ..model.report import Report
 from ..output.wording import plain
-from ..report import Report
 from ..run import Request, run
 from ..url import is_url, mask
 from . import terminal

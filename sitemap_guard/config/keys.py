@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from .. import url
 from ..catalog import RULES
+from ..checking.rules.rule import ERROR, OFF, WARNING, Rule
 from ..errors import did_you_mean
-from ..rules.rule import ERROR, OFF, WARNING, Rule
-from ..settings import Ignore
+from ..model.settings import Ignore
 from .globs import Globs
 from .nodes import Node
 

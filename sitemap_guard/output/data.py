@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterator
 
 from ..catalog import RULES
-from ..report import Finding, Report
-from ..rules.rule import OFF, Rule
+from ..checking.rules.rule import OFF, Rule
+from ..model.report import Finding, Report
 from ..version import VERSION
 from .wording import full_message, most_telling_first, repository_path
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..report import Report
+from ..model.report import Report
 from .text import closing_lines
 from .wording import full_message, most_telling_first, plain, repository_path
 

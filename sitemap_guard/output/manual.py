@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterator
 
 from ..catalog import CHAPTER_OF, RULES
-from ..rules.rule import Example, Rule
+from ..checking.rules.rule import Example, Rule
 
 _INTRODUCTION = """\
 # Rules

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from .. import limits
 from ..catalog import RULES
-from ..report import Change, Report
+from ..model.report import Change, Report
 from .wording import (
     change_line,
     details,

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ..catalog import RULES
-from ..report import Report
+from ..model.report import Report
 from .wording import change_line, details, plain, remarks, repair_lines, shortened, totals_line
 
 _COLOURS = {"error": "1;31", "warning": "1;33", "place": "1", "use": "32", "quiet": "2"}

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from functools import cache
 
 from ..catalog import RULES
+from ..model.report import Change, Finding, Report
 from ..paths import ancestors, as_path, as_text, is_inside, relative, repository_root
-from ..report import Change, Finding, Report
 from ..url import is_url
 
 _SKIP_REASONS = {

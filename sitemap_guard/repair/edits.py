@@ -6,9 +6,9 @@ from typing import NamedTuple
 from .. import url
 from ..catalog import RULES
 from ..checking.findings import NO_EDIT, FileFindings, StoredFinding
+from ..checking.rules.rule import OFFSET
 from ..reading.document import open_document
 from ..reading.source import Source
-from ..rules.rule import OFFSET
 from ..scratch import Scratch, SpillFile, database, in_order
 from .splicing import Edit, Segment, segments
 

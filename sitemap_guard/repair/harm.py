@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from .. import url
 from ..checking.findings import FileFindings, StoredFinding, by_path
-from ..rules.rule import OFFSET
+from ..checking.rules.rule import OFFSET
 from .edits import Plan
 
 

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from ..checking.examine import Job, Outcome, examine
 from ..checking.findings import FileFindings, Options, by_path
 from ..errors import reason
+from ..model.report import Repair
 from ..paths import ancestors, relative
 from ..reading.source import StopError, are_twins, digest_of
-from ..report import Repair
 from ..site.model import Record, Sitemap
 from ..site.review import review
 from ..site.survey import Survey

@@ -6,9 +6,9 @@ import stat
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
 
+from ..checking.rules.document import ENCODING
 from ..reading.document import open_document
 from ..reading.source import Source
-from ..rules.document import ENCODING
 from ..scratch import Scratch
 from .edits import Plan
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from ..report import Change
-from ..rules.rule import ERROR, GOOGLE_SITEMAPS, Example, Rule
+from ..checking.rules.rule import ERROR, GOOGLE_SITEMAPS, Example, Rule
+from ..model.report import Change
 from .digests import piles
 from .model import Record, Site, Sitemap
 

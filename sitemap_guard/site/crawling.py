@@ -4,14 +4,14 @@ import os
 from typing import TYPE_CHECKING
 
 from .. import limits, url
+from ..checking.rules.origins import difference
+from ..checking.rules.rule import ERROR, PROTOCOL, WARNING, Example, Fault, Rule
 from ..errors import CheckError, reason
+from ..model.settings import Settings
 from ..paths import names_in
 from ..reading.document import SITEMAP_ROOTS, open_document
 from ..reading.search import is_sitemap_name
 from ..reading.text import Text
-from ..rules.origins import difference
-from ..rules.rule import ERROR, PROTOCOL, WARNING, Example, Fault, Rule
-from ..settings import Settings
 from .inputs import on_disk
 from .model import Mount, Record, Sitemap
 from .pages import PAGE_STATUS

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from .. import limits
-from ..rules.context import level_of
-from ..rules.listing import Listing
-from ..rules.rule import GOOGLE_SITEMAPS, OFF, WARNING, Example, Rule
+from ..checking.rules.context import level_of
+from ..checking.rules.listing import Listing
+from ..checking.rules.rule import GOOGLE_SITEMAPS, OFF, WARNING, Example, Rule
 from ..scratch import SpillFile
 from .digests import piles
 from .model import Record, Site, Sitemap

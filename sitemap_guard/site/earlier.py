@@ -9,11 +9,11 @@ from .. import url
 from ..checking.examiner import Examiner
 from ..checking.findings import FileFindings, StoredFinding
 from ..errors import CheckError
+from ..model.settings import Settings
 from ..paths import ancestors, as_path, is_inside, relative
 from ..reading.document import SITEMAP_ROOTS
 from ..reading.folder import holds_pages
 from ..reading.git import ignored
-from ..settings import Settings
 from .change import Succession
 from .counterparts import Counterparts, in_folder, in_git
 from .inputs import Inputs

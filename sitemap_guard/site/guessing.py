@@ -6,9 +6,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from .. import limits, url
+from ..checking.rules.origins import is_placeholder
+from ..checking.rules.respelling import is_file_path
 from ..reading.folder import Folder
-from ..rules.origins import is_placeholder
-from ..rules.respelling import is_file_path
 from .model import Site, Sitemap, base_of_pages, first_origin, page_keys
 
 

@@ -2,8 +2,8 @@
 
 import os
 
+from ..checking.rules.rule import ERROR, GOOGLE, PROTOCOL, WARNING, Example, Rule
 from ..reading.source import same_as_gz
-from ..rules.rule import ERROR, GOOGLE, PROTOCOL, WARNING, Example, Rule
 from .inputs import on_disk
 from .model import ELSEWHERE, MISSING, Child, Record, Site, Sitemap
 from .pages import PAGE_MISSING

@@ -8,12 +8,12 @@ from typing import NamedTuple
 from .. import url
 from ..checking.examine import Outcome
 from ..checking.findings import FileFindings, Options, no_url
+from ..checking.rules.listing import Listing, listings
+from ..checking.rules.rule import Fault
+from ..model.settings import Settings
 from ..paths import as_text, relative
 from ..reading.folder import Folder
 from ..reading.source import Source
-from ..rules.listing import Listing, listings
-from ..rules.rule import Fault
-from ..settings import Settings
 
 
 class Mount(NamedTuple):

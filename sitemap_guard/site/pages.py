@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from .. import url
-from ..rules.extensions import GOOGLE_HREFLANG
-from ..rules.hreflang import entry, tidy_code
-from ..rules.listing import Listing
-from ..rules.rule import ERROR, GOOGLE, GOOGLE_SITEMAPS, OFF, WARNING, Example, Fault, Rule
+from ..checking.rules.extensions import GOOGLE_HREFLANG
+from ..checking.rules.hreflang import entry, tidy_code
+from ..checking.rules.listing import Listing
+from ..checking.rules.rule import ERROR, GOOGLE, GOOGLE_SITEMAPS, OFF, WARNING, Example, Fault, Rule
 from .scope import ROOTED
 
 if TYPE_CHECKING:

@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING
 
 from .. import limits, url
+from ..checking.rules.context import level_of
+from ..checking.rules.rule import OFF
 from ..reading.search import search
-from ..rules.context import level_of
-from ..rules.rule import OFF
 from . import crawling, duplicates, indexes, scope, slashes, versions
 from .inputs import on_disk, reason_to_skip
 from .model import Mount, Record, Sitemap, all_origins, base_of_pages, first_origin

@@ -7,9 +7,9 @@ from functools import lru_cache
 from .. import url
 from ..checking.examine import Job
 from ..checking.examiner import Examiner
+from ..model.settings import Settings
 from ..reading.folder import Folder
 from ..reading.source import Source, are_twins
-from ..settings import Settings
 from .inputs import on_disk, reason_to_skip
 from .model import Mount, Sitemap
 

@@ -1,8 +1,8 @@
 """The rules on what a sitemap may list, given where it is served."""
 
 from .. import url
-from ..rules.origins import MIRROR
-from ..rules.rule import ERROR, PROTOCOL, WARNING, Example, Rule
+from ..checking.rules.origins import MIRROR
+from ..checking.rules.rule import ERROR, PROTOCOL, WARNING, Example, Rule
 from .model import Record, Sitemap
 
 ROOTED = f"{MIRROR}\nsite-root: ."

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 
 from .. import url
-from ..rules.context import level_of
-from ..rules.listing import Listing
-from ..rules.respelling import is_file_path
-from ..rules.rule import GOOGLE_SITEMAPS, OFF, WARNING, Rule
+from ..checking.rules.context import level_of
+from ..checking.rules.listing import Listing
+from ..checking.rules.respelling import is_file_path
+from ..checking.rules.rule import GOOGLE_SITEMAPS, OFF, WARNING, Rule
 from .model import Record, Site, Sitemap
 
 MIXED = Rule(

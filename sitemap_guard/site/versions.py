@@ -9,10 +9,10 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from .. import url
-from ..rules.extensions import GOOGLE_HREFLANG
-from ..rules.hreflang import entry, tidy_code
-from ..rules.listing import Listing
-from ..rules.rule import ERROR, WARNING, Column, Rule, Verdict
+from ..checking.rules.extensions import GOOGLE_HREFLANG
+from ..checking.rules.hreflang import entry, tidy_code
+from ..checking.rules.listing import Listing
+from ..checking.rules.rule import ERROR, WARNING, Column, Rule, Verdict
 from ..scratch import database
 from .model import Record, Site, Sitemap, all_origins
 

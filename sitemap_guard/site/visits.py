@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from .. import limits, url
 from ..checking.examiner import Progress
+from ..checking.rules.listing import Listing
+from ..checking.rules.rule import Fault
 from ..errors import CheckError, reason
 from ..paths import relative
 from ..reading.page import Page, read_page
-from ..rules.listing import Listing
-from ..rules.rule import Fault
 from .inputs import on_disk
 from .model import Mount, Record, Sitemap
 from .pages import (

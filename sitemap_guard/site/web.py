@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from .. import limits, url
 from ..checking.examiner import Progress
+from ..model.settings import Settings
 from ..reading.http import Answer, Body, Client, Route
 from ..reading.page import Page, is_html, read_page
 from ..reading.robots import Robots, read_robots
 from ..reading.source import Source
 from ..reading.text import Text
 from ..scratch import Scratch
-from ..settings import Settings
 
 
 class Fetched(NamedTuple):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from .. import url
+from ... import url
 from .addresses import Urls
 from .batch import Batch
 from .origins import PLACEHOLDER_HOST, UNICODE_HOST, is_placeholder

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from ..reading.entries import Declaration, Parsed
-from ..reading.mending import UNDECLARED
+from ...reading.entries import Declaration, Parsed
+from ...reading.mending import UNDECLARED
 from .context import File
 from .rule import ERROR, OFF, PROTOCOL, Column, Fault, Rule
 from .schema import ELEMENTS, NAMESPACES, extension_of

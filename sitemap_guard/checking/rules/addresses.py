@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
-from .. import url
+from ... import url
 from .context import File
 from .origins import MALFORMED, MIRROR_MISMATCH, can_move, has_other_scheme, last_url_in, objections
 from .respelling import LONGEST_URL, UNCERTAIN_CLUES, is_certain, respelled

@@ -8,11 +8,11 @@ from operator import attrgetter
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from .. import limits
-from ..reading.entries import Parsed
-from ..reading.mending import FlawKind
-from ..reading.pieces import WHITE_SPACE
-from ..reading.source import StopError, over_limit
+from ... import limits
+from ...reading.entries import Parsed
+from ...reading.mending import FlawKind
+from ...reading.pieces import WHITE_SPACE
+from ...reading.source import StopError, over_limit
 from .addresses import Addresses
 from .context import File
 from .layout import Layouts, Shape

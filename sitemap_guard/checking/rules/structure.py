@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-from .. import limits
-from ..reading.pieces import WHITE_SPACE
+from ... import limits
+from ...reading.pieces import WHITE_SPACE
 from .batch import Batch, shifted
 from .context import File
 from .layout import LOC_MISSING

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from .. import limits
-from ..errors import nearest
-from ..reading.source import TOO_DEEP, TOO_MANY_ELEMENTS
+from ... import limits
+from ...errors import nearest
+from ...reading.source import TOO_DEEP, TOO_MANY_ELEMENTS
 from . import extensions
 from .extensions import IMAGE, INVALID
 from .namespaces import Namespaces

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from .. import url
+from ... import url
 from .batch import Batch
 from .dates import DAY, ended_before
 from .extensions import GOOGLE_NEWS, GOOGLE_VIDEO, INVALID, NEWS, VIDEO, VIDEO_INVALID

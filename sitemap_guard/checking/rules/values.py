@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import filterfalse
 
-from ..errors import nearest
+from ...errors import nearest
 from .batch import Batch
 from .context import File
 from .dates import DAY, moment

@@ -5,9 +5,9 @@ import time
 from collections import Counter
 from functools import cached_property
 
-from ..reading.folder import Folder
-from ..reading.source import Source
-from ..settings import Settings
+from ...model.settings import Settings
+from ...reading.folder import Folder
+from ...reading.source import Source
 from .rule import OFF, Column, Rule
 
 

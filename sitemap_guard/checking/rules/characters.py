@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..reading.mending import Flaw, FlawKind
+from ...reading.mending import Flaw, FlawKind
 from .batch import Batch
 from .document import ENCODING
 from .rule import ERROR, OFFSET, PROTOCOL, WARNING, XML, Column, Fault, Rule, Verdict

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache, partial
 
-from .. import url
+from ... import url
 from .context import File
 from .rule import ERROR, GOOGLE_SITEMAPS, PROTOCOL, RFC_3986, WARNING, Example, Rule, Verdict
 

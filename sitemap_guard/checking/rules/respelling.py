@@ -2,7 +2,7 @@
 
 import re
 
-from .. import url
+from ... import url
 from .context import File
 from .origins import MIRROR_MISMATCH, UNICODE_HOST, can_move
 from .rule import ERROR, GOOGLE_SITEMAPS, RFC_3986, Example, Rule

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from .. import url
+from ... import url
 from . import iso
 from .batch import Batch
 from .extensions import GOOGLE_HREFLANG, HREFLANG_INVALID

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from .. import limits
-from ..reading.document import FEED_ROOTS, Document
-from ..reading.pieces import WHITE_SPACE
-from ..reading.source import (
+from ... import limits
+from ...reading.document import FEED_ROOTS, Document
+from ...reading.pieces import WHITE_SPACE
+from ...reading.source import (
     BrokenGzipError,
     DoctypeError,
     LimitError,

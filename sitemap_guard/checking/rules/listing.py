@@ -6,8 +6,8 @@ from functools import partial
 from itertools import compress
 from typing import NamedTuple
 
-from .. import limits, url
-from ..scratch import SpillFile
+from ... import limits, url
+from ...scratch import SpillFile
 from .batch import Batch
 from .context import File
 from .origins import difference, on_mirror
