@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -15,12 +16,12 @@ NO_LARGE_FILES = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (50
 
 
 @pytest.fixture
-def temporary(tmp_path, monkeypatch):
+def temporary(monkeypatch):
     """The temporary folder of the processes that a test starts. It must end up empty."""
-    (folder := tmp_path / "temporary").mkdir()
-    monkeypatch.setenv("TMPDIR", str(folder))
-    yield folder
-    assert list(folder.iterdir()) == []
+    with tempfile.TemporaryDirectory() as folder:  # short, since forkserver puts a socket there
+        monkeypatch.setenv("TMPDIR", folder)
+        yield
+        assert os.listdir(folder) == []
 
 
 def large_site(project, children=8, path="/{}/{}p/"):
