@@ -190,6 +190,11 @@ def comparable(url: str) -> str:
     return key(url) or url
 
 
+def page_key(url: str) -> str:
+    """What a URL is compared by when it names a page, which its fragment does not."""
+    return comparable(url).partition("#")[0]
+
+
 def rooted(rest: str) -> str:
     return rest if rest.startswith("/") else "/" + rest
 
@@ -211,6 +216,11 @@ def bare(url: str) -> str:
 
 def path_of(url: str) -> str:
     return bare(split(url)[1])
+
+
+def with_path(url: str, path: str) -> str:
+    origin, rest = split(url)
+    return origin + path + rest[len(bare(rest)) :]
 
 
 def folder_of(url: str) -> str:

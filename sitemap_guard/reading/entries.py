@@ -32,6 +32,7 @@ class Parsed(NamedTuple):
     first: int  # the ordinal of elements[0]; the root's is 0
     flaws: list[Flaw]
     declarations: list[Declaration]
+    has_undeclared_prefixes: bool = False
 
 
 class UndeclaredPrefixError(Exception):
@@ -58,7 +59,7 @@ def _parse_xml(document: Document, undeclared: frozenset[str] | None) -> Iterato
     if version and document.root() in SITEMAP_ROOTS:  # other parsers refuse what expat lets through
         raise MalformedXmlError('The XML version must be "1.0"', version.end())
     pieces = ParserInput(document, undeclared or frozenset())
-    tree = _Tree()
+    tree = _Tree(has_undeclared_prefixes=bool(undeclared))
     parser = XMLParser(target=tree.builder, encoding="utf-8")
     try:
         for _, instruction in iterparse(pieces, ("pi",), parser):  # type: ignore[call-overload]
@@ -85,7 +86,8 @@ def _parse_xml(document: Document, undeclared: frozenset[str] | None) -> Iterato
 class _Tree:
     """The part of the document that has been parsed but not yet handed on."""
 
-    def __init__(self) -> None:
+    def __init__(self, has_undeclared_prefixes: bool) -> None:
+        self._has_undeclared_prefixes = has_undeclared_prefixes
         self.builder = TreeBuilder()
         self._holder = self.builder.start("document", {})  # our way to the root, without an event
         self._flaws: list[Flaw] = []
@@ -116,7 +118,9 @@ class _Tree:
         flaws = [f for f in self._flaws if f.element < end and not 0 < before <= f.offset]
         declarations = [each for each in self._declarations if each.element < end]
         del self._flaws[: len(flaws)], self._declarations[: len(declarations)]
-        yield Parsed(root, elements, self._first, flaws, declarations)
+        yield Parsed(
+            root, elements, self._first, flaws, declarations, self._has_undeclared_prefixes
+        )
         root[:] = kept
         self._first = end
         self._parsed = end + sum(len(list(entry.iter())) for entry in kept)

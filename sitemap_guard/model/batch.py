@@ -1,0 +1,211 @@
+"""A few hundred entries at once, seen a column at a time or an entry at a time."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from itertools import chain, pairwise
+from operator import attrgetter
+from typing import NamedTuple, TypeVar
+from xml.etree.ElementTree import Element
+
+from .. import limits
+from ..reading.document import SITEMAP_ROOTS, Document
+from ..reading.entries import Parsed, UndeclaredPrefixError, parse
+from ..reading.pieces import WHITE_SPACE
+from ..reading.source import over_limit
+from .layout import Layout, Shape, layout_of
+from .namespaces import Namespaces, split_tag
+from .schema import ENTRY_OF
+from .values import Column, Value
+
+T = TypeVar("T")
+
+
+class Batch:
+    """Elements go by the names in `schema`, whatever prefix the file gives them."""
+
+    def __init__(
+        self,
+        parsed: Parsed,
+        layouts: list[tuple[Layout, Sequence[int]]],
+        namespaces: Namespaces,
+        kind: str,
+    ) -> None:
+        self.parsed, self.namespaces, self.kind = parsed, namespaces, kind
+        self.layouts = layouts  # each with the places of the root's children that have it
+        self.names = {name for layout, _ in layouts for name in layout.fields}
+        self.entry_places = self.places(ENTRY_OF[kind])
+        self._texts: dict[str, Column] = {}
+
+    def places(self, name: str) -> Sequence[int]:
+        """Where the elements called `name` are, in order."""
+        parts = [
+            shifted(starts, offset)
+            for layout, starts in self.layouts
+            for offset in layout.fields.get(name, ())
+        ]
+        return parts[0] if len(parts) == 1 else sorted(chain.from_iterable(parts))
+
+    def elements(self, places: Sequence[int]) -> list[Element]:
+        elements, first = self.parsed.elements, self.parsed.first
+        if isinstance(places, range):
+            return elements[places.start - first : places.stop - first : places.step]
+        return [elements[place - first] for place in places]
+
+    def texts(self, name: str) -> Column:
+        """The trimmed text of each element called `name`."""
+        if name not in self._texts:
+            places = self.places(name)
+            values = [each.text or "" for each in self.elements(places)]
+            self._texts[name] = Column(places, _trimmed(values))
+        return self._texts[name]
+
+    def attributes(self, places: Sequence[int], attribute: str) -> Column:
+        values = [each.get(attribute, "") for each in self.elements(places)]
+        return Column(places, _trimmed(values), attribute)
+
+    @cached_property
+    def link_codes(self) -> Column:
+        """The `hreflang` of each `xhtml:link`, except the annotations of mobile pages."""
+        codes = self.attributes(self.places("xhtml:link"), "hreflang")
+        if "" not in codes.values:
+            return codes
+        links = self.elements(codes.places)
+        return codes.select("hreflang" in x.attrib or "media" not in x.attrib for x in links)
+
+    @cached_property
+    def link_hrefs(self) -> Column:
+        return self.attributes(self.link_codes.places, "href")
+
+    @cached_property
+    def link_entries(self) -> Sequence[int]:
+        return self.entries_of(self.link_codes.places)
+
+    def entries(self) -> Iterator["Entry"]:
+        for layout, starts in self.layouts:
+            if ENTRY_OF[self.kind] in layout.fields:
+                yield from (Entry(self, layout, place) for place in starts)
+
+    def entries_of(self, places: Sequence[int]) -> Sequence[int]:
+        """The place of the entry that each element is in."""
+        starts = self.entry_places
+        if not isinstance(starts, range):
+            return [starts[bisect_right(starts, place) - 1] for place in places]
+        if isinstance(places, range):
+            return starts
+        first, step = starts.start, starts.step
+        return [place - (place - first) % step for place in places]
+
+    def url_at(self, place: int) -> str | None:
+        """The URL of the entry that an element is in."""
+        return self._urls[bisect_right(self._starts, place)]
+
+    def url_at_offset(self, offset: int) -> str | None:
+        """The URL of the entry that a flaw is in."""
+        flaws = self.parsed.flaws
+        return self.url_at(flaws[bisect_right(flaws, offset, key=attrgetter("offset")) - 1].element)
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return sorted(chain.from_iterable(starts for _, starts in self.layouts))
+
+    @cached_property
+    def _urls(self) -> list[str | None]:
+        locs = self.texts("loc")
+        by_entry = dict(zip(self.entries_of(locs.places), locs.values, strict=True))
+        return [None, *(by_entry.get(start) or None for start in self._starts)]
+
+
+class Entry(NamedTuple):
+    """One `url` or `sitemap`. Ask for any element in it by name, such as "news:title"."""
+
+    batch: Batch
+    layout: Layout
+    place: int
+
+    def values(self, name: str, attribute: str = "") -> list[Value]:
+        """The trimmed text, or an attribute, of each element called `name`."""
+        places = [self.place + offset for offset in self.layout.fields.get(name, ())]
+        texts = (x.get(attribute) if attribute else x.text for x in self.batch.elements(places))
+        return [
+            Value(place, (text or "").strip(WHITE_SPACE), attribute)
+            for place, text in zip(places, texts, strict=True)
+        ]
+
+    def value(self, name: str, attribute: str = "") -> Value | None:
+        return next(iter(self.values(name, attribute)), None)
+
+
+class OtherRootError(Exception):
+    """The document is XML, but no sitemap."""
+
+    def __init__(self, root: str) -> None:
+        self.root = root
+
+
+def read_batches(document: Document, use: Callable[[Iterator[Batch]], T]) -> T:
+    """Pass the batches to `use`: a second time, from the start, if a prefix is not declared.
+
+    They end in a StopError or an OtherRootError if the document cannot be read to its end.
+    """
+    try:
+        return use(_batches(document, None))
+    except UndeclaredPrefixError as error:
+        prefixes = error.prefixes
+    return use(_batches(document, prefixes))
+
+
+def _batches(document: Document, undeclared: frozenset[str] | None) -> Iterator[Batch]:
+    namespaces, is_text = None, document.is_text
+    known: dict[Shape, Layout] = {}
+    for parsed in parse(document, undeclared):
+        namespace, root = split_tag(parsed.root.tag)
+        if root not in SITEMAP_ROOTS:
+            raise OtherRootError(root)
+        namespaces = namespaces or Namespaces(namespace)
+        is_large = sum(len(shape.tags) for shape in known) > limits.ENTRY_ELEMENTS
+        if namespaces.learn(parsed.declarations) or is_large:
+            known = {}
+        layouts, stop = [], None
+        for shape, starts in _by_shape(parsed).items():
+            if shape not in known:
+                known[shape] = layout_of(shape, root, namespaces)
+            layouts.append((known[shape], starts))
+        if stops := [(starts[0], x.past_limit) for x, starts in layouts if x.past_limit]:
+            end, what = min(stops)
+            stop = over_limit(what, element=end)
+            layouts = [(layout, starts[: bisect_left(starts, end)]) for layout, starts in layouts]
+        yield Batch(parsed, layouts, namespaces, "text" if is_text else root)
+        if stop:
+            raise stop
+
+
+def _by_shape(parsed: Parsed) -> dict[Shape, Sequence[int]]:
+    """The places of the root's children that have each shape."""
+    elements, children, first = parsed.elements, parsed.root[:], parsed.first
+    if not children:
+        return {}
+    tags = tuple([element.tag for element in elements])
+    sizes = tuple(map(len, elements))
+    # Most often every entry has the same shape, and each column is a slice.
+    step, count = len(elements) // len(children), len(children)
+    if tags == tags[:step] * count and sizes == sizes[:step] * count:
+        return {Shape(tags[:step], sizes[:step]): range(first, first + len(elements), step)}
+    start = 0
+    starts = [start := elements.index(child, start) for child in children]
+    shapes: dict[tuple[tuple[str, ...], tuple[int, ...]], list[int]] = {}
+    for start, end in pairwise([*starts, len(elements)]):
+        shapes.setdefault((tags[start:end], sizes[start:end]), []).append(first + start)
+    return {Shape(*shape): places for shape, places in shapes.items()}
+
+
+def _trimmed(values: list[str]) -> list[str]:
+    if any(map("".join(values).__contains__, WHITE_SPACE)):
+        return [value.strip(WHITE_SPACE) for value in values]
+    return values
+
+
+def shifted(places: Sequence[int], offset: int) -> Sequence[int]:
+    if isinstance(places, range):
+        return range(places.start + offset, places.stop + offset, places.step)
+    return [place + offset for place in places]
