@@ -66,6 +66,15 @@ class Settings(NamedTuple):
     rules: Mapping[str, str] = {}  # only the levels that the user set
     ignore: Ignores = Ignores()
 
+    @property
+    def opens_pages(self) -> bool:
+        """Whether the file lies in a built site, and so is served as it is."""
+        return self.check_pages and self.site_root is not None
+
+    @property
+    def has_base_path(self) -> bool:
+        return url.path_of(self.primary_mirror or "/") != "/"
+
     def owns(self, origin: str, mirror: str | None) -> bool:
         """Whether an origin is the site's, given the origin that is known to be its mirror."""
         return origin == mirror or origin in self.verified_origins

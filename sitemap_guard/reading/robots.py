@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from .. import limits, url, wildcards
+from .source import Source
 from .text import INVALID, Text
 
 _SPACE = " \t\v\f"  # a no-break space is part of the name or the value
@@ -181,3 +182,12 @@ def read_robots(text: Text) -> str:
     if len(data) > limits.ROBOTS_BYTES:
         data = data[: max(0, *(data.rfind(end, 0, limits.ROBOTS_BYTES) for end in b"\r\n"))]
     return data.decode()
+
+
+def sitemap_keys(source: Source) -> list[str]:
+    """The keys of the URLs on a robots.txt's Sitemap: lines; none if it cannot be read."""
+    try:
+        lines = _lines(read_robots(Text(source)))
+    except OSError:
+        return []
+    return [key for line in lines if line.field == "sitemap" and (key := url.key(line.value))]

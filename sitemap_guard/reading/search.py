@@ -5,9 +5,12 @@ import re
 from typing import NamedTuple
 
 from ..paths import is_inside, names_in, repository_root
+from .document import open_document
+from .source import Source
 
 # The hooks' `files` pattern is this one; a test keeps them equal.
 SITEMAP_NAME = r"(?i)(^|/)([^/]*sitemap[^/]*|(sitemaps?|__sitemap__)/[^/]+)\.(xml|txt)(\.gz)?$"
+HTML_SUFFIXES = (".html", ".htm", ".xhtml", ".shtml")
 _NEVER_ENTERED = ("node_modules", "vendor", "site-packages")
 _HIDDEN_BUILDS = (".output", ".vitepress", ".vuepress")  # Nuxt, VitePress and VuePress build there
 
@@ -74,3 +77,18 @@ def search(top: str) -> Found:
 
 def _is_entered(name: str) -> bool:
     return name in _HIDDEN_BUILDS or not (name.startswith(".") or name in _NEVER_ENTERED)
+
+
+def reason_to_skip(source: Source, is_served: bool = False) -> str | None:
+    """Why a search would pass a file over. XML that is served as it is gets no such excuse."""
+    try:
+        document = open_document(source)
+        if document.is_prose():
+            return "foreign"
+        if is_served:
+            return None
+        if document.is_template():
+            return "template"
+        return "foreign" if document.is_foreign() else None
+    except OSError:
+        return None  # checking it will say why

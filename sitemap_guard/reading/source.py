@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from .. import limits
+from ..paths import relative
 
 GZIP_MAGIC = b"\x1f\x8b"
 TOO_DEEP = f"Elements are nested over {limits.DEPTH} deep"
@@ -109,6 +110,10 @@ class Source(NamedTuple):
         except BrokenGzipError:
             pass
         return total
+
+
+def on_disk(path: str) -> Source:
+    return Source(path, relative(path))
 
 
 def are_twins(path: str) -> bool:

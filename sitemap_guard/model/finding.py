@@ -1,0 +1,28 @@
+"""A finding before it has a line and column, and the edit that repairs it."""
+
+from typing import NamedTuple
+
+NO_EDIT = -1
+
+
+class StoredFinding(NamedTuple):
+    """What it lacks is an empty string. It sorts by its place."""
+
+    place: int
+    rule: str
+    message: str
+    url: str
+    found: str
+    suggestion: str
+    repairable: bool
+    part: str  # as in a Value
+    edit_place: int  # the repair puts `suggestion` in the place of `old` there
+    old: str
+
+
+class Edit(NamedTuple):
+    place: int
+    part: str
+    is_own: bool  # or else it makes a link follow its page, and comes first
+    old: str
+    new: str

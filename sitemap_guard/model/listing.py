@@ -1,0 +1,58 @@
+"""What the site-wide rules need of a batch. It is kept in a spill file, and the XML is not."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from .values import Column, Value
+
+
+class Alternate(NamedTuple):
+    code: str
+    key: str
+    href: Value
+
+
+class Listing(NamedTuple):
+    """The entries of one batch whose URL is usable, a row each, and then their usable alternates.
+
+    A URL is usable unless a final rule, such as `url-not-absolute`, has reported it.
+    """
+
+    places: Sequence[int]  # of each `loc`
+    entries: Sequence[int]  # the place of its entry
+    urls: Sequence[str]
+    keys: Sequence[str]
+    compared: int  # the rows from this one on are past the 50,000th entry
+    repeats: Sequence[int]  # the rows whose URL is listed earlier in the file
+    media: Sequence[int] = ()  # the rows with an image, a video or news
+    doubtful: Sequence[int] = ()  # the rows with an alternate that is not usable
+    link_rows: Sequence[int] = ()
+    link_places: Sequence[int] = ()
+    link_codes: Sequence[str] = ()
+    link_hrefs: Sequence[str] = ()
+    link_keys: Sequence[str] = ()
+
+    def locs(self, rows: Sequence[int] | None = None) -> Column:
+        if rows is None:
+            return Column(self.places, self.urls, url_at=self.url_at)
+        places, urls = [self.places[row] for row in rows], [self.urls[row] for row in rows]
+        return Column(places, urls, url_at=self.url_at)
+
+    def loc(self, row: int) -> Value:
+        return Value(self.places[row], self.urls[row], url=self.urls[row])
+
+    def entry(self, row: int) -> Value:
+        return Value(self.entries[row], self.urls[row], url=self.urls[row])
+
+    def links(self, row: int) -> range:
+        """Where a row's alternates are in the `link_` lists."""
+        return range(bisect_left(self.link_rows, row), bisect_right(self.link_rows, row))
+
+    def alternate(self, link: int) -> Alternate:
+        address = self.urls[self.link_rows[link]]
+        href = Value(self.link_places[link], self.link_hrefs[link], "href", address)
+        return Alternate(self.link_codes[link], self.link_keys[link], href)
+
+    def url_at(self, place: int) -> str:
+        return self.urls[bisect_right(self.entries, place) - 1]

@@ -1,0 +1,144 @@
+"""Sitemaps that belong together, and the pages and robots.txt that are served with them."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from .. import url
+from ..paths import as_text, relative
+from ..reading.folder import Folder
+from ..reading.source import Source
+from ..scratch import Scratch
+from .listing import Alternate
+from .report import Change
+from .response import Host, Response
+from .settings import Settings
+from .sitemap import Sitemap
+from .values import Value
+
+if TYPE_CHECKING:
+    from ..reading.page import Page
+    from ..reading.robots import Robots
+
+
+class Site(NamedTuple):
+    """An index and its children; with no index, the sitemaps under `site-root` or in one folder."""
+
+    sitemaps: Sequence[Sitemap]  # an index comes before its children
+    is_complete: bool = True  # no sitemap of it is out of reach
+
+    def urlsets(self) -> list[Sitemap]:
+        return [each for each in self.sitemaps if each.lists_pages]
+
+    def was_read_whole(self) -> bool:
+        return self.is_complete and all(each.is_whole for each in self.sitemaps)
+
+
+class Loss(NamedTuple):
+    """The URLs that a site of the earlier state had, and has no longer."""
+
+    sitemap: Sitemap  # its main file now
+    against: str
+    before: int
+    gone: int
+    now_unusable: int  # entries that are still there, but whose URL has become unusable
+    example: str
+    is_certain: bool  # all of the site was read
+
+
+class Project(NamedTuple):
+    """All the sites of a run."""
+
+    sites: Sequence[Site]
+    scratch: Scratch
+    is_excluded: Callable[[str], bool]
+    skipped: Mapping[str, str] = {}  # the reason for each file's name
+    problems: Sequence[str] = ()  # files that cannot be read
+    change: Change | None = None  # since the earlier state
+    losses: Sequence[Loss] = ()
+
+    def sitemaps(self) -> list[Sitemap]:
+        return [each for site in self.sites for each in site.sitemaps]
+
+    def reported(self) -> list[Sitemap]:
+        return [each for each in self.sitemaps() if each.reported]
+
+
+class Mount(NamedTuple):
+    """A folder on disk, and the URL that it is served at: a key that ends in a slash."""
+
+    base: str
+    folder: Folder
+
+    def path_of(self, key: str) -> str | None:
+        """What follows the base in a key's path."""
+        path = url.bare(key)
+        return path[len(self.base) :] if (path + "/").startswith(self.base) else None
+
+    def file(self, key: str) -> str | None:
+        path = self.path_of(key)
+        return None if path is None else self.folder.file(path)
+
+    def key_of(self, file: str) -> str:
+        path = as_text(relative(file, self.folder.path))
+        return self.base + path.replace("%", "%25").replace("?", "%3F").replace("#", "%23")
+
+
+class OtherFile(NamedTuple):
+    """A file that gets a finding, but is no sitemap of the run."""
+
+    source: Source
+    settings: Settings
+
+
+class RobotsFile(NamedTuple):
+    source: Source
+    settings: Settings
+    origin: str
+    content: "Robots"
+    named: frozenset[str] = frozenset()  # the keys on its Sitemap: lines, without .gz
+    other_mirrors: frozenset[str] = frozenset()  # those that are served the same file
+    unreachable: Mapping[str, Response] = {}  # by the value of a Sitemap: line
+    failure: Response | None = None  # the server failed, so the content is empty
+
+
+class Deployment(NamedTuple):
+    """The reported sitemaps that share a mirror, a folder of pages and a robots.txt."""
+
+    sitemaps: Sequence[Sitemap]
+    mount: Mount | None = None
+    robots: RobotsFile | None = None
+    built: Host | None = None  # with check-pages
+    not_checked: Sequence[str] = ()
+
+    def key_of(self, sitemap: Sitemap) -> str | None:
+        """Of its own URL, be it only the one that fits the pages."""
+        return sitemap.key or (self.mount and self.mount.key_of(sitemap.source.path))
+
+
+class ListedPage(NamedTuple):
+    """An entry, and what its URL answers."""
+
+    loc: Value
+    entry: Value
+    key: str
+    alternates: Sequence[Alternate]  # in the sitemap; none if one of them is not usable
+    response: Response
+    html: "Page"  # empty unless the answer is 200
+
+
+class Version(NamedTuple):
+    """All that a site's entries say about one URL."""
+
+    links: frozenset[str]  # the keys of its alternates
+    reported: bool
+    doubtful: bool  # one of its alternates is not usable
+
+
+class LinkedEntry(NamedTuple):
+    """An entry with alternates, among the other entries of its site."""
+
+    entry: Value
+    key: str
+    alternates: Sequence[Alternate]  # one for each other URL, with a language's code if it has one
+    version_at: Callable[[str], Version | None]  # None for a key that is not listed
+    site_was_read_whole: bool

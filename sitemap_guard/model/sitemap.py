@@ -1,0 +1,118 @@
+"""One sitemap file: what loading knows of it, and what reading it showed."""
+
+from collections.abc import Iterator, Mapping
+from enum import Enum, auto
+from typing import NamedTuple
+
+from ..reading.document import Document
+from ..reading.folder import Folder
+from ..reading.source import Source, StopError
+from ..scratch import SpillFile
+from .listing import Listing
+from .response import Response
+from .settings import Settings
+from .values import Value
+
+
+class OpenSitemap(NamedTuple):
+    """The file that a rule is looking at."""
+
+    source: Source
+    settings: Settings
+    mirror: str | None  # an origin: configured, fetched from, or given by an index
+    document: Document
+    folder: Folder | None  # where its pages would be, if they are on disk
+    now: float
+
+
+class Contents(NamedTuple):
+    kind: str  # urlset, sitemapindex, text, feed or unknown
+    size: int  # in bytes, unpacked
+    listings: SpillFile
+    entries: int = 0
+    usable: int = 0  # the rows in the listings
+    stop: StopError | None = None
+    other_root: str | None = None  # it is no sitemap: its root's name, or "" if it is empty
+    origins: Mapping[str, int] = {}  # of the usable URLs, with their counts
+    slashed: int = 0  # of those, the ones whose path ends in a slash
+    has_alternates: bool = False
+    first_surplus: int | None = None  # the place of the 50,001st entry
+    first_invalid_byte: int | None = None  # an offset
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether every entry was read."""
+        return self.stop is None and self.other_root is None
+
+
+class Absence(Enum):
+    """Why a sitemap that an index lists is not in the run."""
+
+    MISSING = auto()  # from the disk
+    ELSEWHERE = auto()  # we cannot tell where on disk it would be
+    EXCLUDED = auto()
+    UNREACHABLE = auto()
+
+
+class IndexEntry(NamedTuple):
+    place: int
+    url: str
+    child: str | None = None  # the name of the sitemap that it leads to
+    absence: Absence | None = None
+    response: Response | None = None  # for one that is unreachable
+
+    @property
+    def loc(self) -> Value:
+        return Value(self.place, self.url, url=self.url)
+
+
+class Sitemap(NamedTuple):
+    source: Source
+    settings: Settings
+    mirror: str | None = None
+    key: str | None = None  # of its own URL
+    named: bool = False  # on the command line, or found by the search or in robots.txt
+    reported: bool = False  # its own faults are findings
+    needed: bool = False  # it is read even if it is not reported
+    in_robots: bool = False  # it was found through a Sitemap: line
+    parent: str | None = None  # the name of the index that lists it
+    index_entries: tuple[IndexEntry, ...] = ()
+    may_have_lost_child: bool = False  # it does not list a named sitemap beside or below it
+    unreachable: Response | None = None  # for a URL argument that did not answer 200
+    contents: Contents | None = None  # once it has been read
+
+    @property
+    def name(self) -> str:
+        return self.source.name
+
+    @property
+    def lists_pages(self) -> bool:
+        return self.contents is not None and self.contents.kind in ("urlset", "text")
+
+    @property
+    def is_index(self) -> bool:
+        return self.contents is not None and self.contents.kind == "sitemapindex"
+
+    @property
+    def is_whole(self) -> bool:
+        return self.contents is not None and self.contents.is_whole
+
+    @property
+    def usable(self) -> int:
+        return self.contents.usable if self.contents else 0
+
+    @property
+    def origin(self) -> str | None:
+        """The mirror; failing that, the commonest origin of its URLs."""
+        if self.mirror or self.contents is None:
+            return self.mirror
+        return commonest_origin(self.contents.origins, self.settings)
+
+    def listings(self) -> Iterator[Listing]:
+        return map(Listing._make, self.contents.listings if self.contents else ())
+
+
+def commonest_origin(origins: Mapping[str, int], settings: Settings) -> str | None:
+    """In a tie, the first. A verified origin counts only if there is no other."""
+    own = [origin for origin in origins if origin not in settings.verified_origins]
+    return max(own or origins, key=origins.__getitem__, default=None)
