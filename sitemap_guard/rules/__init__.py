@@ -1,0 +1,1 @@
+"""Every rule, with its text, its check and its repair, in a module for each chapter."""

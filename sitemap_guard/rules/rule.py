@@ -1,0 +1,58 @@
+"""What a rule is made of. `scopes.py` has the kinds of check, and what a check yields."""
+
+from typing import NamedTuple
+
+from ..model.settings import Settings
+from .scopes import Scope
+
+ERROR, WARNING, OFF = "error", "warning", "off"
+
+PROTOCOL = "https://www.sitemaps.org/protocol.html"
+XML = "https://www.w3.org/TR/xml/"
+RFC_3986 = "https://www.rfc-editor.org/rfc/rfc3986"
+GOOGLE = "https://developers.google.com/search/docs"
+GOOGLE_SITEMAPS = f"{GOOGLE}/crawling-indexing/sitemaps/build-sitemap"
+YANDEX = "https://yandex.com/support/webmaster/en/controlling-robot/sitemap"
+
+TEA = "https://example.uz/tea/"
+MIRROR = "primary-mirror: https://example.uz"
+ROOTED = f"{MIRROR}\nsite-root: ."
+SITE_URL_HELP = (
+    "Set the site's public URL in the generator. Hugo: baseURL; Jekyll: url; MkDocs: site_url; "
+    "Sphinx: html_baseurl; Django: the Site's domain; npm sitemap: hostname; Astro: site."
+)
+
+
+class Example(NamedTuple):
+    """A small site. A test runs each one, and tests/examples.py says how it is written out."""
+
+    sitemap: str
+    files: tuple[tuple[str, str], ...] = ()
+    config: str = ""
+    options: str = ""
+
+
+class Rule(NamedTuple):
+    id: str
+    level: str
+    summary: str  # when it fires, without a full stop
+    reason: str
+    source: str  # a URL
+    bad: Example | str
+    good: Example | str
+    check: Scope | list[Scope]
+    help: str = ""  # the likely cause, printed once
+    repairs: bool = False  # some of its problems have a `repair`
+    moves: bool = False  # its repair makes an entry's URL another URL, which links must follow
+    stops: bool = False  # the rest of the file is unread, so it cannot be lowered
+    loses_urls: bool = False  # one finding can stand for any number, so no baseline hides it
+
+    def level_in(self, settings: Settings) -> str:
+        return settings.rules.get(self.id, self.level)
+
+    def is_on(self, settings: Settings) -> bool:
+        return self.level_in(settings) != OFF
+
+    def applies(self, settings: Settings, address: str) -> bool:
+        """Whether it is on, and not ignored for this URL."""
+        return self.is_on(settings) and not settings.ignore.match(self.id, address)
