@@ -12,6 +12,7 @@ from ..reading.entries import Parsed, UndeclaredPrefixError, parse
 from ..reading.source import Source, StopError, digest_of, over_limit, unpacks_too_far
 from ..scratch import SpillFile
 from .findings import FileFindings, Options
+from .handover import with_engine_findings
 from .rules import characters, hreflang, listing, media, structure, urls, values
 from .rules import document as whole_file
 from .rules.batch import Batch
@@ -78,7 +79,7 @@ class _NotASitemapError(Exception):
 
 class _Examination:
     def __init__(self, job: Job, options: Options, undeclared: frozenset[str] | None) -> None:
-        self._job, self._undeclared = job, undeclared
+        self._job, self._undeclared, self._options = job, undeclared, options
         self._digest = digest_of(job.source.path) if options.repairing else b""
         self._links = options.tape() if options.repairing else None
         self._document = open_document(job.source)
@@ -108,7 +109,7 @@ class _Examination:
             file.entries,
             size,
             file.whole,
-            self._findings,
+            with_engine_findings(self._findings, self._job.mirror, self._options),
             self._ledger,
             self._listed,
             listing.main_origin(file),

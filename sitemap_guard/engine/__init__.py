@@ -1,0 +1,1 @@
+"""Run the rules: in batches and in workers, with levels, ignores and the baseline."""

@@ -1,0 +1,176 @@
+"""Count each file's findings, and store those that will be listed or repaired."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from itertools import repeat
+from typing import NamedTuple
+
+from ..model.finding import StoredFinding
+from ..model.settings import Settings
+from ..model.site import OtherFile, RobotsFile
+from ..model.sitemap import Sitemap
+from ..model.values import WHOLE_FILE, Column, UrlAt, Value
+from ..reading.source import Source
+from ..rules.rule import Rule
+from ..rules.scopes import NotChecked, Problem
+from ..scratch import Scratch, SpillFile
+
+_LONGEST_VALUE = 5000
+
+
+class Storage(NamedTuple):
+    scratch: Scratch
+    limit: int = 0  # findings that are needed of each rule in a file; 0 for all
+    room: int = 1 << 20  # bytes that one spill file may hold in memory
+
+    def spill_file(self) -> SpillFile:
+        return SpillFile(self.scratch, self.room)
+
+
+class FileFindings:
+    """What one step of a run has found in one file."""
+
+    __slots__ = (
+        "_blocks",
+        "_firsts",
+        "_held",
+        "_storage",
+        "counts",
+        "repairable",
+        "settings",
+        "source",
+    )
+
+    def __init__(self, source: Source, settings: Settings, storage: Storage) -> None:
+        self.source, self.settings, self._storage = source, settings, storage
+        self.counts: dict[str, int] = {}
+        self.repairable: dict[str, int] = {}
+        self._blocks = storage.spill_file()
+        self._held: list[tuple[object, ...]] = []  # until they are enough for a block
+        self._firsts: dict[str, list[int]] = {}  # under a limit: each rule's first places
+
+    def __iter__(self) -> Iterator[StoredFinding]:
+        for block in self._blocks:
+            yield from map(StoredFinding._make, block)
+        yield from map(StoredFinding._make, self._held)
+
+    def add(
+        self, rule: Rule, problem: Problem, given: Value | Column, url_at: UrlAt | None = None
+    ) -> None:
+        """`given` is what the check was given. `url_at` serves where the values have none."""
+        at = given if problem.at is None else problem.at
+        if isinstance(at, Value):
+            if self._is_past_limit(rule.id, at.place) and not self.settings.ignore.items:
+                self._count(rule.id, 1, problem.repair is not None)
+                return
+            at = Column(
+                [at.place], [at.text], at.part, None if at.url is None else _constant(at.url)
+            )
+        if not at or not rule.is_on(self.settings):
+            return
+        url_at = at.url_at or url_at or _constant(None)
+        if (ignore := self.settings.ignore).items:
+            at = at.select([not ignore.match(rule.id, url_at(place)) for place in at.places])
+        self._count(rule.id, len(at), problem.repair is not None)
+        if needed := self._within_limit(rule.id, at):
+            self._store(_rows(rule, problem, needed, url_at))
+
+    def _count(self, rule: str, count: int, repairable: bool) -> None:
+        if count:
+            self.counts[rule] = self.counts.get(rule, 0) + count
+            if repairable:
+                self.repairable[rule] = self.repairable.get(rule, 0) + count
+
+    def _is_past_limit(self, rule: str, place: int) -> bool:
+        firsts = self._firsts.get(rule)
+        return firsts is not None and len(firsts) == self._storage.limit and place > firsts[-1]
+
+    def _within_limit(self, rule: str, column: Column) -> Column | None:
+        """The values that are among the rule's first so far. Problems come in any order."""
+        limit = self._storage.limit
+        if not (limit and column):
+            return column
+        if self._is_past_limit(rule, column.places[0]):
+            return None
+        places = column.places[:limit]
+        firsts = self._firsts[rule] = sorted([*self._firsts.get(rule, ()), *places])[:limit]
+        count = sum(place <= firsts[-1] for place in places)
+        return Column(places[:count], column.values[:count], column.part)
+
+    def _store(self, rows: Iterable[tuple[object, ...]]) -> None:
+        self._held += rows
+        if len(self._held) >= 100:
+            self._blocks.append(self._held)
+            self._held = []
+
+    def where(self, is_kept: Callable[[StoredFinding], bool]) -> "FileFindings":
+        kept = FileFindings(self.source, self.settings, self._storage)
+        for finding in filter(is_kept, self):
+            kept._count(finding.rule, 1, finding.repairable)
+            kept._store([tuple(finding)])
+        return kept
+
+
+class SiteFindings:
+    """What the rules on several files have found, and what they could not check."""
+
+    def __init__(self, storage: Storage) -> None:
+        self._storage = storage
+        self.by_name: dict[str, FileFindings] = {}
+        self.not_checked: dict[str, None] = {}  # a set in order
+
+    def of(self, file: Sitemap | RobotsFile | OtherFile) -> FileFindings:
+        if file.source.name not in self.by_name:
+            self.by_name[file.source.name] = FileFindings(file.source, file.settings, self._storage)
+        return self.by_name[file.source.name]
+
+    def add(self, rule: Rule, results: Iterable[Problem | NotChecked]) -> None:
+        for result in results:
+            if isinstance(result, NotChecked):
+                self.skip(result.what)
+            else:
+                assert result.file, f"a problem of {rule.id} must name its file"
+                self.of(result.file).add(rule, result, WHOLE_FILE)
+
+    def skip(self, *what: str) -> None:
+        self.not_checked.update(dict.fromkeys(what))
+
+
+def _constant(address: str | None) -> UrlAt:
+    return lambda _place: address or None
+
+
+def text_for(text: str | Callable[[str], str | None] | None, value: str) -> str:
+    return (text(value) if callable(text) else text) or ""
+
+
+def _rows(rule: Rule, problem: Problem, at: Column, url_at: UrlAt) -> Iterator[tuple[object, ...]]:
+    """The fields of each StoredFinding, as a plain tuple, which is quick to make and to spill."""
+    edit, is_repair = problem.edit, problem.repair is not None
+    suggestion = problem.repair if is_repair else problem.suggest
+    olds = [edit.text] if edit else at.values
+    return zip(
+        at.places,
+        repeat(rule.id),
+        [text_for(problem.message, value) for value in at.values],
+        [url_at(place) or "" for place in at.places],
+        [value[:_LONGEST_VALUE] for value in at.values],
+        [text_for(suggestion, value) for value in at.values],
+        repeat(is_repair),
+        repeat(edit.part if edit else at.part),
+        [edit.place] if edit else at.places,
+        olds if is_repair else repeat(""),
+    )
+
+
+def by_file(findings: Iterable[FileFindings]) -> dict[str, list[FileFindings]]:
+    """Under the name that the user knows each file by."""
+    grouped: dict[str, list[FileFindings]] = {}
+    for each in findings:
+        if each.counts:
+            grouped.setdefault(each.source.name, []).append(each)
+    return grouped
+
+
+def total(counts: Iterable[dict[str, int]]) -> Counter[str]:
+    return sum(map(Counter, counts), Counter[str]())

@@ -1,0 +1,258 @@
+"""Read one file once, and apply every rule that needs no other file."""
+
+import gc
+import os
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import NamedTuple
+
+from .. import limits
+from ..model.batch import Batch, OtherRootError, read_batches, shifted
+from ..model.schema import MEDIA_URLS
+from ..model.sitemap import Contents, OpenSitemap, Sitemap
+from ..model.url_group import UrlGroup, UrlKind, by_origin
+from ..model.values import OFFSET, WHOLE_FILE, Column, UrlAt, Value, elements_at
+from ..reading.document import FEED_ROOTS, open_document
+from ..reading.folder import Folder
+from ..reading.mending import FlawKind
+from ..reading.source import StopError, over_limit, unpacks_too_far
+from ..rules import scopes
+from ..rules.rule import Rule
+from ..rules.scopes import Problem
+from .checks import checks
+from .findings import FileFindings, Storage, text_for
+from .listings import Lister
+
+
+class FileResult(NamedTuple):
+    contents: Contents
+    findings: FileFindings | None
+
+
+def check_file(
+    sitemap: Sitemap, storage: Storage, tick: Callable[[int], None] | None = None
+) -> FileResult:
+    """`tick` is called now and then with the number of entries read."""
+    source, settings = sitemap.source, sitemap.settings
+    folder = None
+    if not source.spooled and settings.trailing_slash != "consistent":
+        folder = Folder(settings.site_root or os.path.dirname(os.path.abspath(source.name)))
+    document = open_document(source)
+    file = OpenSitemap(source, settings, sitemap.mirror, document, folder, time.time())
+    with _collector_paused():
+        return read_batches(document, lambda batches: _FileCheck(file, storage).run(batches, tick))
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Elements form no cycles, and looking for some would take a fifth of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+class _FileCheck:
+    def __init__(self, file: OpenSitemap, storage: Storage) -> None:
+        self._file, self._storage = file, storage
+        self._findings = FileFindings(file.source, file.settings, storage)
+        self._stateful = [
+            (rule, scope.check()) for rule, scope in checks(scopes.AcrossBatches, file.settings)
+        ]
+        self._done_once: set[str] = set()
+        self._lister = Lister()
+        self._listings = storage.spill_file()
+        self._kind = "unknown"
+        self._usable = 0
+        self._has_alternates = self._was_measured = False
+        self._first_invalid_byte: int | None = None
+
+    def run(self, batches: Iterator[Batch], tick: Callable[[int], None] | None) -> FileResult:
+        document, stop = self._file.document, None
+        try:
+            if document.is_html():
+                return self._not_a_sitemap("html")
+            if document.is_blank():
+                return self._not_a_sitemap("")
+            for batch in batches:
+                self._check_batch(batch)
+                self._refuse_bomb()
+                if tick:
+                    tick(self._lister.entries)
+        except OtherRootError as error:
+            return self._not_a_sitemap(error.root)
+        except StopError as error:
+            stop = type(error)(*error.args)  # without the traceback, which holds the elements
+        except MemoryError:
+            stop = over_limit("Memory has run out")
+        contents = Contents(
+            self._kind,
+            self._file.source.size() if stop else document.text.bytes_read,
+            self._listings,
+            entries=self._lister.entries,
+            usable=self._usable,
+            stop=stop,
+            origins=dict(self._lister.origins),
+            slashed=self._lister.slashed,
+            has_alternates=self._has_alternates,
+            first_surplus=self._lister.first_surplus,
+            first_invalid_byte=self._first_invalid_byte,
+        )
+        for rule, check in self._stateful:
+            self._add(rule, check.finish(self._file, contents), WHOLE_FILE)
+        return self._finish(contents)
+
+    def _not_a_sitemap(self, root: str) -> FileResult:
+        kind = "feed" if root in FEED_ROOTS else "unknown"
+        return self._finish(
+            Contents(kind, self._file.source.size(), self._listings, other_root=root)
+        )
+
+    def _finish(self, contents: Contents) -> FileResult:
+        for rule, scope in checks(scopes.EachFile, self._file.settings):
+            if scope.of_others == (contents.other_root is not None):
+                self._add(rule, scope.check(self._file, contents), WHOLE_FILE)
+        return FileResult(contents, self._findings if self._findings.counts else None)
+
+    def _refuse_bomb(self) -> None:
+        """Unpacking is a hundred times as fast as checking, so look ahead for the limit."""
+        source, size = self._file.source, self._file.document.text.bytes_read
+        is_over = self._lister.first_surplus is not None or size > limits.SITEMAP_BYTES
+        if is_over and not self._was_measured:
+            self._was_measured = True
+            if source.is_packed() and source.size() > limits.STREAM_BYTES:
+                raise unpacks_too_far()
+
+    def _add(
+        self,
+        rule: Rule,
+        problems: Iterable[Problem],
+        given: Value | Column,
+        batch: Batch | None = None,
+    ) -> None:
+        for problem in problems:
+            url_at: UrlAt | None = None
+            if batch:
+                is_flaw = problem.at is not None and problem.at.part == OFFSET
+                url_at = batch.url_at_offset if is_flaw else batch.url_at
+            self._findings.add(rule, problem, given, url_at)
+
+    def _check_batch(self, batch: Batch) -> None:
+        file, settings = self._file, self._file.settings
+        self._kind = batch.kind
+        if self._first_invalid_byte is None:
+            invalid = (x.offset for x in batch.parsed.flaws if x.kind is FlawKind.INVALID_BYTES)
+            self._first_invalid_byte = next(invalid, None)
+        self._check_layouts(batch)
+        self._check_entries(batch)
+        for rule, check in self._stateful:
+            self._add(rule, check.check(batch), WHOLE_FILE, batch)
+        for rule, scope in checks(scopes.EachBatch, settings):
+            if scope.only_if is None or scope.only_if in batch.names:
+                self._add(rule, scope.check(batch, file), WHOLE_FILE, batch)
+        for rule, (element, check_value, only_if) in checks(scopes.EachValue, settings):
+            texts = batch.texts(element) if element in batch.names else None
+            if texts and (only_if is None or only_if(texts.values)):
+                self._add(rule, _for_each_value(texts, check_value, file), texts, batch)
+        self._list(batch)
+
+    def _check_layouts(self, batch: Batch) -> None:
+        for layout, starts in batch.layouts:
+            for defect in layout.defects:
+                elements = elements_at(shifted(starts, defect.offset))
+                for rule, scope in checks(scopes.EachDefect, self._file.settings):
+                    self._add(rule, scope.check(defect), elements, batch)
+
+    def _check_entries(self, batch: Batch) -> None:
+        for rule, (check, only_if) in checks(scopes.EachEntry, self._file.settings):
+            if only_if(batch) if callable(only_if) else only_if is None or only_if in batch.names:
+                for entry in batch.entries():
+                    self._add(rule, check(entry, self._file), Value(entry.place), batch)
+
+    def _list(self, batch: Batch) -> None:
+        """Check the batch's URLs, and keep those that are usable for the site's rules."""
+        kind = UrlKind.SITEMAP if batch.kind == "sitemapindex" else UrlKind.PAGE
+        locs, alternates = self._check_urls(batch.texts("loc"), kind, batch), []
+        if "xhtml:link" in batch.names:
+            self._has_alternates = True
+            alternates = self._check_urls(batch.link_hrefs, UrlKind.OTHER, batch)
+        for name in batch.names.intersection(MEDIA_URLS):
+            self._check_urls(batch.texts(name), UrlKind.OTHER, batch)
+        listing = self._lister.listing(batch, locs, alternates)
+        if listing.urls:
+            for rule, scope in checks(scopes.EachListing, self._file.settings):
+                self._add(rule, scope.check(listing), WHOLE_FILE, batch)
+            self._listings.append(tuple(listing))
+            self._usable += len(listing.urls)
+
+    def _check_urls(self, column: Column, kind: UrlKind, batch: Batch) -> list[UrlGroup]:
+        """Returns those that are usable."""
+        file, is_loc = self._file, kind is not UrlKind.OTHER
+        groups = [
+            urls for each in by_origin(column, kind) if (urls := self._usable_of(each, batch))
+        ]
+        for urls in groups:
+            for rule, scope in checks(scopes.EachUrlGroup, file.settings):
+                if scope.final or not (is_loc or scope.media) or rule.id in self._done_once:
+                    continue
+                problems = list(scope.check(urls, file))
+                self._add(rule, problems, urls.column, batch)
+                if problems and scope.once:
+                    self._done_once.add(rule.id)
+            for rule, (check, only_if, media) in checks(scopes.EachUrl, file.settings):
+                if (is_loc or media) and _may_apply(only_if, urls):
+                    self._add(rule, _for_each_value(urls.column, check, file), urls.column, batch)
+        return groups
+
+    def _usable_of(self, urls: UrlGroup, batch: Batch) -> UrlGroup | None:
+        """Apply the final rules. A URL that is ignored for one of them goes on to the others."""
+        settings = self._file.settings
+        for rule, scope in checks(scopes.EachUrlGroup, settings):
+            if not scope.final or (urls.kind is UrlKind.OTHER and not scope.media):
+                continue
+            usable = urls.column
+            for problem in scope.check(urls, self._file):
+                self._add(rule, [problem], urls.column, batch)
+                reported = problem.at if isinstance(problem.at, Column) else urls.column
+                if settings.ignore.items:
+                    reported = reported.where(partial(rule.applies, settings))
+                usable = usable.without(reported)
+            if not usable:
+                return None
+            if len(usable) < len(urls.column):
+                urls = UrlGroup(urls.written_origin, usable, urls.kind)
+        return urls
+
+
+def _may_apply(
+    only_if: tuple[str, ...] | Callable[[UrlGroup], bool] | None, urls: UrlGroup
+) -> bool:
+    if only_if is None:
+        return True
+    return only_if(urls) if callable(only_if) else urls.has_after_origin(only_if)
+
+
+def _for_each_value(
+    column: Column, check: Callable[[str, OpenSitemap], Iterable[Problem]], file: OpenSitemap
+) -> Iterator[Problem]:
+    """Check each distinct value once. Their problems are gathered into a few with columns."""
+    groups: dict[tuple[int, bool], dict[str, Problem]] = {}
+    for value in set(column.values):
+        for number, problem in enumerate(check(value, file)):
+            groups.setdefault((number, problem.repair is not None), {})[value] = problem
+    for (_, is_repair), problems in groups.items():
+        yield _gathered(problems, is_repair)._replace(at=column.where(problems.__contains__))
+
+
+def _gathered(problems: dict[str, Problem], is_repair: bool) -> Problem:
+    def message(value: str) -> str:
+        return text_for(problems[value].message, value)
+
+    if is_repair:
+        return Problem(message, repair=lambda value: text_for(problems[value].repair, value))
+    return Problem(message, suggest=lambda value: text_for(problems[value].suggest, value))
