@@ -1,8 +1,9 @@
 """Every rule, by its chapter and by its id."""
 
-from . import urls
+from . import file_and_xml, urls
 
 CHAPTERS = {
+    "File and XML": file_and_xml.RULES,
     "URLs": urls.RULES,
 }
 RULES = {rule.id: rule for rules in CHAPTERS.values() for rule in rules}
