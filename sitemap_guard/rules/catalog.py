@@ -1,9 +1,10 @@
 """Every rule, by its chapter and by its id."""
 
-from . import file_and_xml, urls
+from . import file_and_xml, structure, urls
 
 CHAPTERS = {
     "File and XML": file_and_xml.RULES,
+    "Structure": structure.RULES,
     "URLs": urls.RULES,
 }
 RULES = {rule.id: rule for rules in CHAPTERS.values() for rule in rules}

@@ -1,0 +1,409 @@
+"""The rules on the root, its namespaces, the number of entries and the elements in each."""
+
+from xml.etree.ElementTree import Element
+
+from ..model.batch import Batch
+from ..model.layout import Defect, DefectKind, homes_of, xsd_order
+from ..model.namespaces import split_tag
+from ..model.schema import CHILDREN, NAMESPACES, ONE_OF
+from ..model.sitemap import Contents, OpenSitemap
+from ..model.values import ROOT, Column, Value, elements_at
+from ..reading.entries import Declaration
+from ..reading.mending import UNDECLARED
+from ..reading.pieces import WHITE_SPACE
+from .file_and_xml import DECLARATION
+from .rule import ERROR, OFF, PROTOCOL, SITE_URL_HELP, TEA, WARNING, YANDEX, Rule
+from .scopes import AcrossBatches, EachBatch, EachDefect, EachFile, Problem, Problems, StatefulCheck
+
+_LOC = "<loc>https://example.uz/tea/</loc>"
+IMAGE = "<image:image><image:loc>https://example.uz/cup.jpg</image:loc></image:image>"
+_LINK = '<xhtml:link rel="alternate" hreflang="uz" href="https://example.uz/"/>'
+_ENTRY = f"<url><loc>https://example.uz/</loc>{_LINK}</url>"
+_XHTML = f'xmlns:xhtml="{NAMESPACES["xhtml"]}"'
+_DECLARED = f'<urlset xmlns="{NAMESPACES[""]}" {_XHTML}>\n{_ENTRY}\n</urlset>'
+
+
+def _wrong_root(file: OpenSitemap, contents: Contents) -> Problems:
+    root = contents.other_root
+    if not root or contents.kind == "feed":
+        return
+    if root.lower() == "html":
+        yield Problem("This is an HTML page, not a sitemap", at=ROOT)
+        return
+    is_index = "index" in root.lower() or "<sitemap>" in file.document.head
+    yield Problem(
+        "The root element must be urlset or sitemapindex",
+        suggest="sitemapindex" if is_index else "urlset",
+        at=ROOT._replace(text=root),
+    )
+
+
+ROOT_ELEMENT = Rule(
+    "root-element",
+    ERROR,
+    "The root is not `urlset` or `sitemapindex`",
+    "It is not a sitemap. Often it is an HTML error page that was saved or served in its place.",
+    PROTOCOL,
+    bad="[exactly] <!doctype html>\n<html><title>Not found</title></html>",
+    good=TEA,
+    check=EachFile(_wrong_root, of_others=True),
+    loses_urls=True,
+)
+
+
+def _feed(_file: OpenSitemap, contents: Contents) -> Problems:
+    if contents.kind == "feed":
+        yield Problem("This is a feed: Google reads it as a sitemap, Yandex does not", at=ROOT)
+
+
+ROOT_FEED = Rule(
+    "root-feed",
+    WARNING,
+    "The file is an RSS or Atom feed",
+    "Google reads a feed as a sitemap, but Yandex does not. Its entries are not checked.",
+    YANDEX,
+    bad=f'{DECLARATION}\n<rss version="2.0"><channel/></rss>',
+    good=TEA,
+    check=EachFile(_feed, of_others=True),
+)
+
+
+def _attribute(declaration: Declaration) -> str:
+    return f"xmlns:{declaration.prefix}".rstrip(":")
+
+
+class _WrongNamespaces(StatefulCheck):
+    def __init__(self) -> None:
+        self._is_first = True
+        self._saw_unqualified = False
+        self._waiting: list[Declaration] = []  # wrong, but on the root and so far unused
+
+    def check(self, batch: Batch) -> Problems:
+        if batch.kind == "text":
+            return
+        namespaces = batch.namespaces
+        declarations, self._waiting = self._waiting + batch.parsed.declarations, []
+        if self._is_first and not namespaces.root.startswith(UNDECLARED):
+            on_root = [each.namespace for each in declarations if each.element == 0]
+            if namespaces.root not in on_root:
+                declarations.insert(0, Declaration(0, "", namespaces.root))
+        self._is_first = False
+        if namespaces.root and ("", "") in namespaces.used and not self._saw_unqualified:
+            self._saw_unqualified = True
+            if all(each.namespace for each in declarations):
+                yield _unqualified(batch)
+        for each in declarations:
+            meant = namespaces.meant_as(each.prefix, each.namespace)
+            if meant is None or each.namespace == NAMESPACES[meant]:
+                continue
+            if (each.namespace, meant) in namespaces.used:
+                at = Value(each.element, each.namespace, _attribute(each), url="")
+                yield Problem(_why_wrong(each, meant), repair=NAMESPACES[meant], at=at)
+            elif each.element == 0:
+                self._waiting.append(each)
+
+
+def _unqualified(batch: Batch) -> Problem:
+    """The root has a prefix, and its children have neither that nor a default namespace."""
+    elements = enumerate(batch.parsed.elements, batch.parsed.first)
+    place = next(place for place, element in elements if "}" not in element.tag)
+    message = "This element lacks the root's prefix, and so its namespace"
+    return Problem(message, suggest=NAMESPACES[""], at=Value(place, url=""))
+
+
+def _why_wrong(declaration: Declaration, extension: str) -> str:
+    attribute = _attribute(declaration)
+    if declaration.namespace and extension:
+        return f"{attribute} is not the {extension} extension's namespace"
+    if declaration.namespace:
+        return f"{attribute} is not the sitemap protocol's namespace"
+    if extension:
+        return f"This element lacks the {extension} extension's namespace"
+    return "This element lacks the sitemap protocol's namespace"
+
+
+NAMESPACE_WRONG = Rule(
+    "namespace-wrong",
+    ERROR,
+    "The root or an extension has a missing or misspelled namespace",
+    "A namespace is a name, not a link: with `https://` or a final slash it is another name, and "
+    "crawlers pass over every element in it.",
+    PROTOCOL,
+    bad=_DECLARED.replace("http://www.sitemaps", "https://www.sitemaps"),
+    good=_DECLARED,
+    repairs=True,
+    check=AcrossBatches(_WrongNamespaces),
+)
+
+_WELL_KNOWN = NAMESPACES | {
+    "xsi": "http://www.w3.org/2001/XMLSchema-instance",
+    "mobile": "http://www.google.com/schemas/sitemap-mobile/1.0",
+}
+
+
+class _UndeclaredPrefixes(StatefulCheck):
+    """Finds the stand-in namespaces that the reader gave to prefixes without one."""
+
+    def __init__(self) -> None:
+        self._seen: set[str] = set()
+
+    def check(self, batch: Batch) -> Problems:
+        parsed = batch.parsed
+        if not parsed.has_undeclared_prefixes:
+            return
+        for place, element in [(0, parsed.root), *enumerate(parsed.elements, parsed.first)]:
+            for name in (element.tag, *element.keys()):
+                if not name.startswith("{" + UNDECLARED):
+                    continue
+                prefix = split_tag(name)[0].removeprefix(UNDECLARED)
+                if prefix not in self._seen:
+                    self._seen.add(prefix)
+                    yield Problem(
+                        f"The prefix {prefix}: is not declared; "
+                        f"add xmlns:{prefix} to the root element",
+                        repair=_WELL_KNOWN.get("" if name == parsed.root.tag else prefix),
+                        at=Value(place, url=""),
+                        edit=ROOT._replace(part=f"xmlns:{prefix}"),
+                    )
+
+
+NAMESPACE_UNDECLARED = Rule(
+    "namespace-undeclared",
+    ERROR,
+    "A prefix is used but not declared",
+    "An XML parser stops at a prefix that has no `xmlns` declaration.",
+    "https://www.w3.org/TR/xml-names/",
+    bad=_DECLARED.replace(" " + _XHTML, ""),
+    good=_DECLARED,
+    repairs=True,
+    check=AcrossBatches(_UndeclaredPrefixes),
+)
+
+
+def _declared_below_root(batch: Batch, _file: OpenSitemap) -> Problems:
+    for each in batch.parsed.declarations:
+        if each.element and batch.namespaces.meant_as(each.prefix, each.namespace):
+            yield Problem(
+                f"Declare {_attribute(each)} on the root element", at=Value(each.element, url="")
+            )
+
+
+NAMESPACE_NOT_ON_ROOT = Rule(
+    "namespace-not-on-root",
+    OFF,
+    "An extension's namespace is declared below the root",
+    "It is legal XML, but some checklists ask for every namespace on the root, and it saves bytes.",
+    PROTOCOL,
+    bad=_DECLARED.replace(" " + _XHTML, "").replace("<url>", f"<url {_XHTML}>"),
+    good=_DECLARED,
+    check=EachBatch(_declared_below_root),
+)
+
+
+class _NoEntries(StatefulCheck):
+    def __init__(self) -> None:
+        self._declares_news = self._has_wrong_children = False
+
+    def check(self, batch: Batch) -> Problems:
+        self._declares_news = "news" in batch.namespaces.declared
+        if not batch.entry_places and any(layout.defects for layout, _ in batch.layouts):
+            self._has_wrong_children = True
+        return ()
+
+    def finish(self, file: OpenSitemap, contents: Contents) -> Problems:
+        is_news = self._declares_news and "news" in file.source.file_name
+        if contents.is_whole and not (contents.entries or is_news or self._has_wrong_children):
+            yield Problem("The sitemap lists nothing", at=ROOT)
+
+
+NO_ENTRIES = Rule(
+    "no-entries",
+    ERROR,
+    "The sitemap has no entries",
+    "The schema demands at least one, and Search Console reports an empty sitemap. A news sitemap "
+    'may be empty: one that declares the news namespace and has "news" in its name.',
+    PROTOCOL,
+    bad=f'<urlset xmlns="{NAMESPACES[""]}"></urlset>',
+    good=TEA,
+    help="Some generators list nothing until they know the site's URL. " + SITE_URL_HELP,
+    check=AcrossBatches(_NoEntries),
+)
+
+
+def _too_many_entries(_file: OpenSitemap, contents: Contents) -> Problems:
+    if contents.first_surplus is None:
+        return
+    count, at = contents.entries, Value(contents.first_surplus)
+    if contents.is_whole:
+        yield Problem(f"File has {count:,} entries; split it into files of at most 50,000", at=at)
+    else:
+        yield Problem(
+            f"File has at least {count:,} entries; split it into files of at most 50,000", at=at
+        )
+
+
+TOO_MANY_ENTRIES = Rule(
+    "too-many-entries",
+    ERROR,
+    "The sitemap has over 50,000 entries",
+    "Split it into several files and list those in an index.",
+    PROTOCOL,
+    bad=f"[50,001 times] {TEA}[n]/",
+    good=f"[50,000 times] {TEA}[n]/",
+    check=EachFile(_too_many_entries),
+)
+
+
+def describe(defect: Defect) -> Problem:
+    """For an element that is missing, repeated or misplaced, here or in an extension."""
+    name, parent = defect.name, defect.parent
+    if defect.kind is DefectKind.MISSING and name in ONE_OF.get(parent, ()):
+        return Problem(f"<{parent}> has no <{name}> or <{ONE_OF[parent][1]}>")
+    if defect.kind is DefectKind.MISSING:
+        return Problem(f"<{parent}> has no <{name}>")
+    if defect.kind is DefectKind.TOO_MANY and CHILDREN[parent][name].most == 1:
+        return Problem(f"<{parent}> may have only one <{name}>")
+    if defect.kind is DefectKind.TOO_MANY:
+        return Problem(f"<{parent}> may have at most {CHILDREN[parent][name].most:,} <{name}>")
+    if not defect.meant and (homes := " or ".join(f"<{each}>" for each in homes_of(name))):
+        return Problem(f"<{name}> does not belong in <{parent}>; its place is in {homes}")
+    return Problem(f"<{name[:60]}> does not belong in <{parent}>", suggest=defect.meant)
+
+
+def defects_of(extension: str, *kinds: DefectKind) -> EachDefect:
+    """The protocol's own elements are the extension with the empty name."""
+
+    def check(defect: Defect) -> Problems:
+        if defect.kind in kinds and defect.extension == extension:
+            yield describe(defect)
+
+    return EachDefect(check)
+
+
+def _empty_locs(batch: Batch, _file: OpenSitemap) -> Problems:
+    locs = batch.texts("loc")
+    if "" in locs.values:
+        entries = batch.entries_of(locs.where(lambda value: not value).places)
+        yield Problem("The entry's <loc> is empty", at=elements_at(entries))
+
+
+LOC_MISSING = Rule(
+    "loc-missing",
+    ERROR,
+    "An entry has no `loc`, or an empty one",
+    "`loc` is the one element that every entry must have.",
+    PROTOCOL,
+    bad="<url><lastmod>2026-03-04</lastmod></url>",
+    good=f"<url>{_LOC}<lastmod>2026-03-04</lastmod></url>",
+    check=[defects_of("", DefectKind.MISSING), EachBatch(_empty_locs)],
+)
+
+REPEATED = Rule(
+    "element-repeated",
+    ERROR,
+    "An entry has a second `loc`, `lastmod`, `changefreq` or `priority`",
+    "Each may stand once. A second `loc` usually means that the template's loop is inside `url`.",
+    PROTOCOL,
+    bad=f"<url>{_LOC}<loc>https://example.uz/coffee/</loc></url>",
+    good=f"<url>{_LOC}</url>\n<url><loc>https://example.uz/coffee/</loc></url>",
+    check=defects_of("", DefectKind.TOO_MANY),
+)
+
+UNKNOWN = Rule(
+    "element-unknown",
+    ERROR,
+    "An element does not belong where it stands",
+    "Names are case-sensitive, and an extension's elements need their prefix.",
+    PROTOCOL,
+    bad=f"<url>{_LOC}<lastMod>2026-03-04</lastMod></url>",
+    good=f"<url>{_LOC}<lastmod>2026-03-04</lastmod></url>",
+    check=defects_of("", DefectKind.MISPLACED),
+)
+
+
+class _StrayText(StatefulCheck):
+    def __init__(self) -> None:
+        self._reported_root = False
+
+    def check(self, batch: Batch) -> Problems:
+        root, entries = batch.parsed.root, batch.elements(batch.entry_places)
+        texts = {element.tail for element in batch.parsed.elements}
+        texts.update([entry.text for entry in entries], [root.text])
+        if not any(text and text.strip(WHITE_SPACE) for text in texts):
+            return
+        message = "Text stands directly in this element, which may hold only other elements"
+        if not self._reported_root and (text := _own_text(root)):
+            self._reported_root = True
+            yield Problem(message, at=ROOT._replace(text=text))
+        in_entries = Column(batch.entry_places, list(map(_own_text, entries)))
+        yield Problem(message, at=in_entries.where(bool))
+
+
+def _own_text(element: Element) -> str:
+    texts = [element.text, *(child.tail for child in element)]
+    return "".join(filter(None, texts)).strip(WHITE_SPACE)
+
+
+STRAY_TEXT = Rule(
+    "element-stray-text",
+    ERROR,
+    "Text stands directly inside the root or an entry",
+    "They hold only elements. The text is a value without its tag, or a script's stray output.",
+    PROTOCOL,
+    bad=f"<url><loc>{TEA}</loc>Array</url>",
+    good=f"<url><loc>{TEA}</loc></url>",
+    check=AcrossBatches(_StrayText),
+)
+
+
+def _out_of_order(defect: Defect) -> Problems:
+    if defect.kind is DefectKind.OUT_OF_ORDER:
+        yield Problem(f"The order is {', '.join(xsd_order(defect.parent))}, then extensions")
+
+
+ORDER = Rule(
+    "element-order",
+    OFF,
+    "An entry's elements are not in the XSD's order",
+    "The schema asks for `loc`, `lastmod`, `changefreq`, `priority`, then extensions. Crawlers "
+    "take any order, but validators that use the schema do not.",
+    "https://www.sitemaps.org/schemas/sitemap/0.9/sitemap.xsd",
+    bad=f"<url><lastmod>2026-03-04</lastmod>{_LOC}</url>",
+    good=f"<url>{_LOC}<lastmod>2026-03-04</lastmod></url>",
+    check=EachDefect(_out_of_order),
+)
+
+
+def _retired(defect: Defect) -> Problems:
+    if defect.kind is DefectKind.RETIRED:
+        yield Problem(f"Google no longer reads <{defect.name}>")
+
+
+DEPRECATED = Rule(
+    "element-deprecated",
+    OFF,
+    "An element that Google has retired",
+    "It does no harm, but only adds bytes.",
+    "https://developers.google.com/search/blog/2022/05/spring-cleaning-sitemap-extensions",
+    bad=f"<url>{_LOC}{IMAGE}</url>".replace(
+        "</image:loc>", "</image:loc><image:title>Cup</image:title>"
+    ),
+    good=f"<url>{_LOC}{IMAGE}</url>",
+    check=EachDefect(_retired),
+)
+
+RULES = (
+    ROOT_ELEMENT,
+    ROOT_FEED,
+    NAMESPACE_WRONG,
+    NAMESPACE_UNDECLARED,
+    NAMESPACE_NOT_ON_ROOT,
+    NO_ENTRIES,
+    TOO_MANY_ENTRIES,
+    LOC_MISSING,
+    REPEATED,
+    UNKNOWN,
+    STRAY_TEXT,
+    ORDER,
+    DEPRECATED,
+)
