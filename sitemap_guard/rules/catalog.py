@@ -1,10 +1,11 @@
 """Every rule, by its chapter and by its id."""
 
-from . import file_and_xml, structure, urls
+from . import file_and_xml, structure, urls, values
 
 CHAPTERS = {
     "File and XML": file_and_xml.RULES,
     "Structure": structure.RULES,
     "URLs": urls.RULES,
+    "Values": values.RULES,
 }
 RULES = {rule.id: rule for rules in CHAPTERS.values() for rule in rules}

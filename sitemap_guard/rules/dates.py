@@ -1,0 +1,45 @@
+"""W3C Datetime. `fromisoformat` and the XSD both accept forms that Google refuses."""
+
+import re
+from datetime import date
+from functools import cache, lru_cache
+
+DAY = 86_400
+_EPOCH = date(1970, 1, 1).toordinal()
+_TIME = r"([01]\d|2[0-3]):([0-5]\d)(?::([0-5]\d)(?:\.\d+)?)?"
+_ZONE = r"(?:Z|([+-])(0\d|1[0-4]):([0-5]\d))"
+
+
+@cache
+def _w3c() -> re.Pattern[str]:
+    return re.compile(rf"(\d{{4}})(?:-(\d\d)(?:-(\d\d)(?:T{_TIME}{_ZONE})?)?)?", re.A)
+
+
+@lru_cache(maxsize=4096)  # several rules ask about each date of a batch
+def moment(value: str) -> int | None:
+    """Seconds since 1970 at which a W3C date begins; None if it is no such date."""
+    parts = _w3c().fullmatch(value)
+    if not parts:
+        return None
+    year, month, day, hour, minute, second, sign, zone_hour, zone_minute = parts.groups()
+    try:
+        seconds = (date(int(year), int(month or 1), int(day or 1)).toordinal() - _EPOCH) * DAY
+    except ValueError:
+        return None
+    if hour:
+        seconds += int(hour) * 3600 + int(minute) * 60 + int(second or 0)
+    if sign:
+        seconds -= int(sign + zone_hour) * 3600 + int(sign + zone_minute) * 60
+    return seconds
+
+
+def is_full_date(value: str) -> bool:
+    return len(value) >= len("2026-03-04") and moment(value) is not None
+
+
+def ended_before(value: str, deadline: float) -> bool:
+    """Whether a full date lies wholly before `deadline`. A date without a time lasts all day."""
+    start = moment(value)
+    if start is None or len(value) < len("2026-03-04"):
+        return False
+    return start + (0 if "T" in value else DAY) < deadline
