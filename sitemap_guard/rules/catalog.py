@@ -1,11 +1,12 @@
 """Every rule, by its chapter and by its id."""
 
-from . import file_and_xml, structure, urls, values
+from . import extensions, file_and_xml, structure, urls, values
 
 CHAPTERS = {
     "File and XML": file_and_xml.RULES,
     "Structure": structure.RULES,
     "URLs": urls.RULES,
     "Values": values.RULES,
+    "Extensions": extensions.RULES,
 }
 RULES = {rule.id: rule for rules in CHAPTERS.values() for rule in rules}
