@@ -1,6 +1,6 @@
 """Every rule, by its chapter and by its id."""
 
-from . import extensions, file_and_xml, pages, structure, urls, values
+from . import extensions, file_and_xml, language_versions, pages, structure, urls, values
 
 CHAPTERS = {
     "File and XML": file_and_xml.RULES,
@@ -8,6 +8,7 @@ CHAPTERS = {
     "URLs": urls.RULES,
     "Values": values.RULES,
     "Extensions": extensions.RULES,
+    "Language versions": language_versions.RULES,
     "Pages": pages.RULES,
 }
 RULES = {rule.id: rule for rules in CHAPTERS.values() for rule in rules}

@@ -1,0 +1,366 @@
+"""The rules on hreflang: within an entry, between entries, and against the page's own HTML."""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+
+from .. import url
+from ..model.batch import Batch, Entry
+from ..model.listing import Listing
+from ..model.site import LinkedEntry, ListedPage
+from ..model.sitemap import OpenSitemap
+from ..model.values import Column
+from . import iso
+from .extensions import MALFORMED
+from .pages import built
+from .rule import ERROR, GOOGLE, WARNING, Rule
+from .scopes import EachBatch, EachEntry, EachLinkedEntry, EachListing, EachPage, Problem, Problems
+from .structure import defects_of
+
+GOOGLE_HREFLANG = f"{GOOGLE}/specialty/international/localized-versions"
+_LOC = "<loc>https://example.uz/tea/</loc>"
+
+
+def _example(path: str, *versions: str) -> str:
+    """An entry whose versions are each written as a code, a space and a path."""
+    links = [
+        f'  <xhtml:link rel="alternate" hreflang="{code}" href="https://example.uz{target}"/>'
+        for code, target in map(str.split, versions)
+    ]
+    return "\n".join([f"<url><loc>https://example.uz{path}</loc>", *links, "</url>\n"])
+
+
+_PAIR = ("ru /ru/", "uz /uz/")
+_TRIO = (*_PAIR, "en /en/")
+_SOUND = _example("/ru/", *_PAIR) + _example("/uz/", *_PAIR)
+_ALTERNATE = '<link rel="alternate" hreflang="uz" href="/tea/">'
+
+
+def _wrong_relations(batch: Batch) -> Column:
+    relations = batch.attributes(batch.link_codes.places, "rel")
+    wrong = {value for value in set(relations.values) if "alternate" not in value.lower().split()}
+    return relations.where(wrong.__contains__) if wrong else Column()
+
+
+def _incomplete_links(batch: Batch, _file: OpenSitemap) -> Problems:
+    codes, hrefs, wrong = batch.link_codes, batch.link_hrefs, _wrong_relations(batch)
+    yield Problem('<xhtml:link> needs rel="alternate"', suggest="alternate", at=wrong)
+    if "" in codes.values:
+        empty = codes.where(lambda code: not code)
+        yield Problem("<xhtml:link> has no hreflang", at=empty.without(wrong))
+    if "" in hrefs.values:
+        empty = hrefs.select(codes.values).where(lambda href: not href)
+        yield Problem("<xhtml:link> has no href", at=empty.without(wrong))
+
+
+INVALID = Rule(
+    "hreflang-invalid",
+    ERROR,
+    "An `xhtml:link` is incomplete or misplaced",
+    'A language version needs `rel="alternate"`, `hreflang` and `href`, directly inside `url`.',
+    GOOGLE_HREFLANG,
+    bad=f'<url>{_LOC}<xhtml:link hreflang="uz" href="https://example.uz/tea/"/></url>',
+    good=f'<url>{_LOC}<xhtml:link rel="alternate" hreflang="uz" href="https://example.uz/tea/"/></url>',
+    check=[defects_of("xhtml", *MALFORMED), EachBatch(_incomplete_links, only_if="xhtml:link")],
+)
+
+# A country's code that is often taken for its language's.
+_LANGUAGE_OF = {
+    "ua": "uk", "kz": "kk", "by": "be", "tj": "tg", "tm": "tk", "ge": "ka", "jp": "ja",
+    "cn": "zh", "cz": "cs", "dk": "da", "gr": "el", "vn": "vi", "us": "en-US", "gb": "en-GB",
+}  # fmt: skip
+
+
+def _each_code(judge: Callable[[str], Problem | None]) -> EachBatch:
+    def check(batch: Batch, _file: OpenSitemap) -> Problems:
+        codes = batch.link_codes
+        for code in set(codes.values) - {""}:
+            if problem := judge(code):
+                yield problem._replace(at=codes.where(code.__eq__).without(_wrong_relations(batch)))
+
+    return EachBatch(check, only_if="xhtml:link")
+
+
+@lru_cache(maxsize=1024)
+def _wrong_code(code: str) -> Problem | None:
+    if _is_code(code):
+        return None
+    if _is_code(tidy_code(code)) and "_" in code:
+        return Problem("An hreflang code joins its parts with hyphens", repair=tidy_code(code))
+    if _is_code(tidy_code(code)):
+        return Problem("An hreflang code has GB for the United Kingdom", repair=tidy_code(code))
+    if _is_code(_as_language(code)):
+        return Problem("hreflang starts with a country, not a language", suggest=_as_language(code))
+    if _is_language_tag(code.lower()):
+        return None
+    return Problem("hreflang must be x-default, or a code like uz, ru-UZ or uz-Cyrl-UZ")
+
+
+def _is_code(code: str) -> bool:
+    language, *rest = code.lower().split("-")
+    if rest and rest[0] in iso.SCRIPTS:
+        del rest[0]
+    sound = language in iso.LANGUAGES and (not rest or (len(rest) == 1 and rest[0] in iso.REGIONS))
+    return (sound and code.isascii()) or code.lower() == "x-default"
+
+
+@lru_cache(maxsize=1024)
+def tidy_code(code: str) -> str:
+    """With hyphens for underscores, and GB for UK."""
+    hyphenated = code.replace("_", "-")
+    if hyphenated.lower().endswith("-uk"):
+        return hyphenated[:-2] + ("gb" if hyphenated.endswith("uk") else "GB")
+    return hyphenated
+
+
+def _as_language(code: str) -> str:
+    country, dash, rest = tidy_code(code).partition("-")
+    return _LANGUAGE_OF.get(country.lower(), country) + dash + rest
+
+
+CODE = Rule(
+    "hreflang-code",
+    ERROR,
+    "`hreflang` is not a language code",
+    "The form is `x-default`, or an ISO 639-1 language, then optionally an ISO 15924 script and an "
+    "ISO 3166-1 region, joined by hyphens. `--fix` repairs an underscore, and `UK` for `GB`.",
+    GOOGLE_HREFLANG,
+    bad=_example("/uz/", "uz_UZ /uz/"),
+    good=_example("/uz/", "uz-UZ /uz/"),
+    repairs=True,
+    check=_each_code(_wrong_code),
+)
+
+
+@lru_cache(maxsize=1024)
+def _unsupported_code(code: str) -> Problem | None:
+    if _is_code(code) or _wrong_code(code):
+        return None
+    return Problem("Google reads only two-letter languages and regions in hreflang")
+
+
+def _is_language_tag(code: str) -> bool:
+    """Whether it is a BCP 47 tag. Where a language has a two-letter code, no other is allowed."""
+    variants = r"(?:-(?:[a-z0-9]{5,8}|[0-9][a-z0-9]{3}))*(?:-x(?:-[a-z0-9]{1,8})+)?"
+    tag = re.fullmatch(
+        rf"([a-z]{{2,3}})(?:-([a-z]{{4}}))?(?:-([a-z]{{2}})|-[0-9]{{3}})?{variants}", code
+    )
+    if not tag:
+        return False
+    language, script, region = tag.groups()
+    return (
+        (len(language) == 3 or language in iso.LANGUAGES)
+        and (script is None or script in iso.SCRIPTS)
+        and (region is None or region in iso.REGIONS)
+    )
+
+
+UNSUPPORTED = Rule(
+    "hreflang-unsupported",
+    WARNING,
+    "`hreflang` is a sound language tag that Google does not read",
+    "Google reads neither three-letter languages nor regions such as `419`.",
+    GOOGLE_HREFLANG,
+    bad=_example("/es/", "es-419 /es/"),
+    good=_example("/es/", "es /es/"),
+    check=_each_code(_unsupported_code),
+)
+
+
+def _conflicts(entry: Entry, _file: OpenSitemap) -> Problems:
+    codes, hrefs = entry.values("xhtml:link", "hreflang"), entry.values("xhtml:link", "href")
+    first: dict[str, str] = {}
+    for written, href in zip(codes, hrefs, strict=True):
+        code, key = tidy_code(written.text).lower(), url.key(href.text)
+        if code and key and first.setdefault(code, key) != key:
+            yield Problem(
+                f'hreflang="{code[:40]}" already names another URL in this entry', at=href
+            )
+
+
+def _repeats_a_code(batch: Batch) -> bool:
+    if "xhtml:link" not in batch.names:
+        return False
+    codes = batch.link_codes.values
+    normal = {code: tidy_code(code).lower() for code in set(codes)}
+    return len(set(zip(batch.link_entries, map(normal.get, codes), strict=True))) < len(codes)
+
+
+CONFLICT = Rule(
+    "hreflang-conflict",
+    ERROR,
+    "An entry gives two URLs for one code",
+    "A crawler cannot tell which is the version for that language.",
+    GOOGLE_HREFLANG,
+    bad=_example("/ru/", "ru /ru/", "ru /uz/") + _example("/uz/", "ru /ru/", "uz /uz/"),
+    good=_example("/ru/", "ru /ru/", "uz /uz/") + _example("/uz/", "ru /ru/", "uz /uz/"),
+    check=EachEntry(_conflicts, only_if=_repeats_a_code),
+)
+
+
+def _no_self(listing: Listing) -> Problems:
+    keys, links = listing.keys, zip(listing.link_rows, listing.link_keys, strict=True)
+    with_self = {row for row, key in links if key == keys[row]}
+    for row in sorted(set(listing.link_rows).difference(with_self, listing.doubtful)):
+        yield Problem(
+            "The entry's own URL is not among its language versions", at=listing.entry(row)
+        )
+
+
+NO_SELF = Rule(
+    "hreflang-no-self",
+    ERROR,
+    "An entry has language versions, and is not among them",
+    "Each version must list itself as well as all the others.",
+    GOOGLE_HREFLANG,
+    bad=_example("/ru/", "uz /uz/") + _example("/uz/", "ru /ru/", "uz /uz/"),
+    good=_example("/ru/", "ru /ru/", "uz /uz/") + _example("/uz/", "ru /ru/", "uz /uz/"),
+    check=EachListing(_no_self),
+)
+
+
+@lru_cache(maxsize=256)
+def is_default(code: str) -> bool:
+    return tidy_code(code).lower() == "x-default"
+
+
+def _no_return(entry: LinkedEntry) -> Problems:
+    for code, key, href in entry.alternates:
+        other = entry.version_at(key)
+        if other is None or other.doubtful or entry.key in other.links:
+            continue
+        if other.links or not is_default(code):  # a page that chooses a language need have none
+            yield Problem("This language version does not link back", at=href)
+
+
+NO_RETURN = Rule(
+    "hreflang-no-return",
+    ERROR,
+    "A page links to a language version that does not link back",
+    "Google ignores a pair of versions unless each names the other.",
+    GOOGLE_HREFLANG,
+    bad=_example("/ru/", *_PAIR) + _example("/uz/", "uz /uz/"),
+    good=_SOUND,
+    check=EachLinkedEntry(_no_return),
+)
+
+
+def _incomplete(entry: LinkedEntry) -> Problems:
+    def links_back(key: str) -> bool:
+        other = entry.version_at(key)
+        return other is not None and entry.key in other.links
+
+    own = entry.version_at(entry.key)
+    if own is None or own.doubtful:
+        return
+    theirs: set[str] = set()
+    for alternate in entry.alternates:
+        if (other := entry.version_at(alternate.key)) and entry.key in other.links:
+            theirs |= other.links
+    if lacking := [key for key in theirs - own.links - {entry.key} if not links_back(key)]:
+        yield Problem(
+            f"The entry lacks a version that the others list: {url.from_key(min(lacking))}"
+        )
+
+
+INCOMPLETE = Rule(
+    "hreflang-incomplete",
+    WARNING,
+    "An entry lacks a language version that its other versions have",
+    "Every version should list all the others.",
+    GOOGLE_HREFLANG,
+    bad=_example("/ru/", *_TRIO)
+    + _example("/uz/", *_PAIR)
+    + _example("/en/", "ru /ru/", "en /en/"),
+    good=_example("/ru/", *_TRIO) + _example("/uz/", *_TRIO) + _example("/en/", *_TRIO),
+    check=EachLinkedEntry(_incomplete),
+)
+
+
+def _unlisted(entry: LinkedEntry) -> Problems:
+    if not entry.site_was_read_whole:
+        return
+    home = url.origin_of(entry.key) + "/"
+    for code, key, href in entry.alternates:
+        if key.startswith(home) and not is_default(code) and entry.version_at(key) is None:
+            yield Problem("This language version is in none of the site's sitemaps", at=href)
+
+
+UNLISTED = Rule(
+    "hreflang-unlisted",
+    WARNING,
+    "A language version on the same origin is in none of the site's sitemaps",
+    "Without an entry of its own, it cannot link back. Reported only when all sitemaps were read.",
+    GOOGLE_HREFLANG,
+    bad=_example("/ru/", *_PAIR),
+    good=_SOUND,
+    check=EachLinkedEntry(_unlisted),
+)
+
+
+def _both_sources(page: ListedPage) -> tuple[set[tuple[str, str]], set[tuple[str, str]]] | None:
+    """The codes and keys in the page's HTML and in the sitemap, if both have some."""
+    in_html = [each for each in page.html.alternates if each.line is not None]
+    if not (in_html and page.alternates):
+        return None
+    return (
+        {(tidy_code(each.code).lower(), url.page_key(each.href)) for each in in_html},
+        {(tidy_code(each.code).lower(), each.key.partition("#")[0]) for each in page.alternates},
+    )
+
+
+def _two_sources(page: ListedPage) -> Problems:
+    if sources := _both_sources(page):
+        in_page, in_sitemap = sources
+        if in_page == in_sitemap:
+            yield Problem("The page's HTML lists the same language versions", at=page.entry)
+
+
+TWO_SOURCES = Rule(
+    "hreflang-two-sources",
+    WARNING,
+    "Language versions are given both in the sitemap and in the page",
+    "They agree today, but two sources drift apart.",
+    GOOGLE_HREFLANG,
+    bad=built(_ALTERNATE, _example("/tea/", "uz /tea/")),
+    good=built(_ALTERNATE),
+    help="Keep those in the HTML: Yandex reads only them.",
+    check=EachPage(_two_sources),
+)
+
+
+def _sources_differ(page: ListedPage) -> Problems:
+    in_page, in_sitemap = _both_sources(page) or (set(), set())
+    if in_page - in_sitemap:
+        code, key = min(in_page - in_sitemap)
+        message = f'Language versions differ: only the page has {url.from_key(key)} for "{code}"'
+        yield Problem(message, at=page.entry)
+    elif in_sitemap - in_page:
+        code, key = min(in_sitemap - in_page)
+        message = f'Language versions differ: only the sitemap has {url.from_key(key)} for "{code}"'
+        yield Problem(message, at=page.entry)
+
+
+SOURCES_DIFFER = Rule(
+    "hreflang-sources-differ",
+    ERROR,
+    "The sitemap and the page give different language versions",
+    "Crawlers read both, and get conflicting answers.",
+    GOOGLE_HREFLANG,
+    bad=built(_ALTERNATE, _example("/tea/", "ru /tea/")),
+    good=built(_ALTERNATE),
+    check=EachPage(_sources_differ),
+)
+
+RULES = (
+    INVALID,
+    CODE,
+    UNSUPPORTED,
+    CONFLICT,
+    NO_SELF,
+    NO_RETURN,
+    INCOMPLETE,
+    UNLISTED,
+    TWO_SOURCES,
+    SOURCES_DIFFER,
+)
