@@ -1,0 +1,408 @@
+"""The rules on several files together: location, indexes, robots.txt and the earlier state."""
+
+import os
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from .. import url
+from ..hashes import repeated_across
+from ..model.listing import Listing
+from ..model.site import Deployment, Mount, Project, RobotsFile, Site
+from ..model.sitemap import Sitemap
+from ..model.values import OFFSET, WHOLE_FILE, Value
+from ..reading.document import SITEMAP_ROOTS, open_document
+from ..reading.search import is_sitemap_name
+from ..reading.source import on_disk
+from .pages import missing_children
+from .rule import ERROR, GOOGLE, GOOGLE_SITEMAPS, PROTOCOL, ROOTED, TEA, WARNING, Example, Rule
+from .scopes import (
+    EachDeployment,
+    EachSite,
+    NotChecked,
+    Problem,
+    Problems,
+    SiteProblems,
+    WholeProject,
+)
+from .urls import how_it_differs
+
+if TYPE_CHECKING:
+    from ..reading.robots import Line
+
+_INDEX = "[index] https://example.uz/en/sitemap.xml"
+_TWO_CHILDREN = "[index] https://example.uz/a.xml\nhttps://example.uz/b.xml"
+_LARGE_SITEMAPS = f"{GOOGLE}/crawling-indexing/sitemaps/large-sitemaps"
+_SOUND = Example("[index] https://example.uz/pages.xml", (("pages.xml", TEA),))
+_RFC = "https://www.rfc-editor.org/rfc/rfc9309"
+_LINE = "Sitemap: https://example.uz/sitemap.xml"
+_PAGES = "https://example.uz/[n]/"
+
+
+def _with(robots: str) -> Example:
+    return Example("https://example.uz/tea/", (("robots.txt", robots),), ROOTED)
+
+
+def _out_of_scope(deployment: Deployment, _project: Project) -> Problems:
+    for sitemap in deployment.sitemaps:
+        if base := sitemap.settings.primary_mirror:
+            message = f"URL is outside the site, which is at {url.from_key(base)}"
+            yield from _outside(sitemap, base, url.origin_of(base) + "/", message)
+        if not _is_vouched_for(sitemap, deployment):
+            yield from _outside_own_folder(sitemap)
+
+
+def _is_vouched_for(sitemap: Sitemap, deployment: Deployment) -> bool:
+    """Whether an index or robots.txt names it."""
+    named = deployment.robots.named if deployment.robots else ()
+    is_named = sitemap.key is not None and sitemap.key.removesuffix(".gz") in named
+    return sitemap.parent is not None or sitemap.in_robots or is_named
+
+
+def _outside_own_folder(sitemap: Sitemap) -> Problems:
+    if sitemap.key and (folder := url.folder_of(sitemap.key)) != sitemap.settings.primary_mirror:
+        home, base = url.origin_of(folder) + "/", sitemap.settings.primary_mirror or ""
+        message = f"URL is outside the sitemap's own folder, {url.from_key(folder)}"
+        yield from _outside(sitemap, folder, base if base.startswith(home) else home, message)
+
+
+def _outside(sitemap: Sitemap, folder: str, within: str, message: str) -> Problems:
+    """The URLs that lie in `within` but not in `folder`."""
+    if url.path_of(folder) == "/":
+        return
+    for listing in sitemap.listings():
+        outside = [not _is_in(key, folder) and _is_in(key, within) for key in listing.keys]
+        yield Problem(message, at=listing.locs().select(outside), file=sitemap)
+
+
+def _is_in(key: str, folder: str) -> bool:
+    return key.startswith(folder) or url.bare(key) + "/" == folder
+
+
+OUT_OF_SCOPE = Rule(
+    "url-out-of-scope",
+    ERROR,
+    "A URL is outside the sitemap's own folder, or outside the mirror's base path",
+    "A sitemap at `/catalog/sitemap.xml` may list only URLs under `/catalog/`. A file's own URL is "
+    "known from `site-root` with `primary-mirror`, from its index, or because it was fetched.",
+    PROTOCOL,
+    bad=Example("", (("catalog/sitemap.xml", "https://example.uz/blog/"),), ROOTED),
+    good=Example("", (("catalog/sitemap.xml", "https://example.uz/catalog/tea/"),), ROOTED),
+    help="Move the sitemap to the top of the site, or correct the base path in the site's URL.",
+    check=EachDeployment(_out_of_scope),
+)
+
+
+def _outside_folder(deployment: Deployment, _project: Project) -> Problems:
+    for sitemap in deployment.sitemaps:
+        if _is_vouched_for(sitemap, deployment):
+            yield from _outside_own_folder(sitemap)
+
+
+OUTSIDE_FOLDER = Rule(
+    "url-outside-folder",
+    WARNING,
+    "A URL is outside the folder of a sitemap that robots.txt or an index names",
+    "Google can accept that, but Yandex may not.",
+    PROTOCOL,
+    bad=Example(_INDEX, (("en/sitemap.xml", "https://example.uz/about/"),)),
+    good=Example(_INDEX, (("en/sitemap.xml", "https://example.uz/en/about/"),)),
+    check=EachDeployment(_outside_folder),
+)
+
+
+def _nested(site: Site, _project: Project) -> Problems:
+    indexes = {each.name: each for each in site.sitemaps if each.is_index}
+    for index in indexes.values():
+        for entry in index.index_entries:
+            inner = indexes.get(entry.child or "")
+            if inner is index and index.reported:
+                yield Problem("The index lists itself", at=entry.loc, file=index)
+            elif inner and (index.reported or inner.reported):
+                message = "This is an index too; list its sitemaps instead"
+                yield Problem(message, at=entry.loc, file=index)
+
+
+NESTED = Rule(
+    "index-nested",
+    ERROR,
+    "An index lists another index, or itself",
+    "Crawlers follow one level only. List the inner index's sitemaps directly.",
+    _LARGE_SITEMAPS,
+    bad=Example(
+        "[index] https://example.uz/inner.xml", (("inner.xml", _SOUND.sitemap), *_SOUND.files)
+    ),
+    good=_SOUND,
+    check=EachSite(_nested),
+)
+
+
+def _child_missing(site: Site, _project: Project) -> Problems:
+    for index in site.sitemaps:
+        if not index.settings.opens_pages:
+            yield from missing_children(index)
+
+
+CHILD_MISSING = Rule(
+    "index-child-missing",
+    WARNING,
+    "A sitemap that an index lists is not on disk",
+    "It was deleted or renamed, unless the server makes it. With `check-pages` this is "
+    "`page-missing`.",
+    _LARGE_SITEMAPS,
+    bad=_SOUND._replace(sitemap=_SOUND.sitemap + "\nhttps://example.uz/posts.xml"),
+    good=_SOUND,
+    check=EachSite(_child_missing),
+)
+
+
+def _unreachable(site: Site, _project: Project) -> Problems:
+    for sitemap in site.sitemaps:
+        if sitemap.unreachable:
+            yield Problem(f"Sitemap {sitemap.unreachable.trouble}", file=sitemap)
+        for entry in sitemap.index_entries:
+            if entry.response:
+                yield Problem(f"Sitemap {entry.response.trouble}", at=entry.loc, file=sitemap)
+
+
+UNREACHABLE = Rule(
+    "sitemap-unreachable",
+    ERROR,
+    "A sitemap's URL does not answer 200",
+    "Crawlers get none of its URLs. Up to five redirects on the same site are followed.",
+    _LARGE_SITEMAPS,
+    bad=Example(TEA, options="[server]/gone.xml"),
+    good=Example("[server]/tea/", options="[server]/sitemap.xml"),
+    check=EachSite(_unreachable),
+    loses_urls=True,
+)
+
+
+def _duplicates_across_files(site: Site, project: Project) -> Problems:
+    children = [each for each in site.urlsets() if each.parent]
+    if len(children) < 2:
+        return
+    total = sum(each.usable for each in children)
+    for number, firsts in repeated_across(map(_counted_keys, children), total, project.scratch):
+        sitemap = children[number]
+        for listing in sitemap.listings():
+            names = {}
+            for row in _counted_rows(listing):
+                first = firsts.get(hash(listing.keys[row]))
+                if first is not None and (sitemap.reported or children[first].reported):
+                    names[row] = children[first].name
+            for name, locs in listing.locs(list(names)).grouped(names.values()).items():
+                yield Problem(f"URL is also listed in {name}", at=locs, file=sitemap)
+
+
+def _counted_rows(listing: Listing) -> Sequence[int]:
+    rows, aside = range(listing.compared), {*listing.media, *listing.repeats}
+    return [row for row in rows if row not in aside] if aside else rows
+
+
+def _counted_keys(sitemap: Sitemap) -> Iterator[Sequence[str]]:
+    for listing in sitemap.listings():
+        rows, keys = _counted_rows(listing), listing.keys
+        yield keys if len(rows) == len(keys) else [keys[row] for row in rows]
+
+
+ACROSS_FILES = Rule(
+    "url-duplicate-across-files",
+    WARNING,
+    "Two children of an index list the same URL",
+    "The entries may disagree, and counts of indexed pages go wrong. An entry with news, video or "
+    "images does not count, since those often have a sitemap of their own.",
+    GOOGLE_SITEMAPS,
+    bad=Example(_TWO_CHILDREN, (("a.xml", TEA), ("b.xml", TEA))),
+    good=Example(_TWO_CHILDREN, (("a.xml", TEA), ("b.xml", "https://example.uz/coffee/"))),
+    check=EachSite(_duplicates_across_files),
+)
+
+
+def _blocked(deployment: Deployment, _project: Project) -> Problems:
+    robots = deployment.robots
+    if robots is None:
+        return
+    checked = {each.name for each in deployment.sitemaps}
+    for sitemap in deployment.sitemaps:
+        for listing in sitemap.listings():
+            bans = _bans(robots, listing.keys)
+            for ban, locs in listing.locs(list(bans)).grouped(bans.values()).items():
+                yield Problem(f"robots.txt disallows this URL for {ban}", at=locs, file=sitemap)
+        if sitemap.parent not in checked and (key := deployment.key_of(sitemap)):
+            for ban in _bans(robots, [key]).values():
+                at = WHOLE_FILE._replace(text=url.from_key(key))
+                yield Problem(f"robots.txt disallows this sitemap for {ban}", at=at, file=sitemap)
+
+
+def _bans(robots: RobotsFile, keys: Sequence[str]) -> dict[int, str]:
+    """For each key that is blocked, by its index: a list of the crawlers, each with its line."""
+    home = robots.origin + "/"
+    ours = [index for index, key in enumerate(keys) if key.startswith(home)]
+    paths = [keys[index][len(robots.origin) :].partition("#")[0] for index in ours]
+    banned: dict[int, dict[Line, list[str]]] = {}
+    for crawlers, group in robots.content.groups.items():
+        for number, line in group.forbidding(paths).items():
+            banned.setdefault(ours[number], {}).setdefault(line, []).append(crawlers)
+    return {
+        index: " and for ".join(
+            f"{' and '.join(crawlers)} on line {line.number} (Disallow: {line.value[:80]})"
+            for line, crawlers in banned[index].items()
+        )
+        for index in sorted(banned)
+    }
+
+
+BLOCKED = Rule(
+    "robots-blocked",
+    ERROR,
+    "robots.txt disallows a listed URL, or the sitemap itself, for Googlebot or Yandex",
+    "The sitemap asks crawlers to fetch what robots.txt forbids them.",
+    _RFC,
+    bad=_with(f"User-agent: *\nDisallow: /tea/\n{_LINE}"),
+    good=_with(f"User-agent: *\nDisallow: /cart/\n{_LINE}"),
+    check=EachDeployment(_blocked),
+)
+
+
+def _no_sitemap(deployment: Deployment, project: Project) -> Problems:
+    robots, mount = deployment.robots, deployment.mount
+    if robots is None or robots.failure or any(_wrong_lines(deployment, project)):
+        return
+    lines = _own_lines(robots)
+    if any(mount is None or _leads_to_sitemap(line, mount) for line in lines):
+        return
+    by_name, top = {each.name: each for each in project.sitemaps()}, deployment.sitemaps[0]
+    while top.parent:
+        top = by_name[top.parent]
+    key = deployment.key_of(top)
+    yield Problem(
+        "No Sitemap: line leads to a sitemap of this site"
+        if lines
+        else "There is no Sitemap: line",
+        suggest=key and f"Sitemap: {url.from_key(key)}",
+        file=robots,
+    )
+
+
+def _own_lines(robots: RobotsFile) -> list["Line"]:
+    """The Sitemap: lines, less those that are meant for another mirror."""
+    return [
+        line
+        for line in robots.content.sitemaps
+        if url.origin_of(url.comparable(line.value)) not in robots.other_mirrors
+    ]
+
+
+def _leads_to_sitemap(line: "Line", mount: Mount) -> bool:
+    path = mount.file(url.key(line.value) or "")
+    if path is None or not os.access(path, os.R_OK):
+        return path is not None
+    document = open_document(on_disk(path))
+    is_list = document.is_text and document.head.lstrip().startswith("http")
+    return (
+        is_list or document.root() in SITEMAP_ROOTS or is_sitemap_name("", os.path.basename(path))
+    )
+
+
+NO_SITEMAP = Rule(
+    "robots-no-sitemap",
+    WARNING,
+    "robots.txt names none of the site's sitemaps",
+    "A `Sitemap:` line is how crawlers find it without being told.",
+    PROTOCOL,
+    bad=_with("User-agent: *\nDisallow:"),
+    good=_with(f"User-agent: *\nDisallow:\n{_LINE}"),
+    check=EachDeployment(_no_sitemap),
+)
+
+
+def _wrong_lines(deployment: Deployment, _project: Project) -> Problems:
+    if robots := deployment.robots:
+        for line in _own_lines(robots):
+            if problem := _wrong_line(line.value, robots, deployment.mount):
+                yield problem._replace(at=Value(line.offset, line.value, OFFSET), file=robots)
+
+
+def _wrong_line(address: str, robots: RobotsFile, mount: Mount | None) -> Problem | None:
+    key, mirror = url.key(address), robots.origin
+    if key is None:
+        is_path = address.startswith("/") and not address.startswith("//")
+        return Problem(
+            "A Sitemap: line needs a full URL", suggest=mirror + address if is_path else None
+        )
+    origin, rest = url.split(key)
+    is_slip = url.is_variant(origin, mirror) or url.is_local(url.host_of(origin))
+    if is_slip and not robots.settings.owns(origin, mirror):
+        return Problem(how_it_differs(origin, mirror), suggest=url.from_key(mirror + rest))
+    if origin != mirror or (mount and mount.file(key)):
+        return None
+    if mount and robots.settings.check_pages and "?" not in key:
+        return Problem("There is no file for this sitemap")
+    response = robots.unreachable.get(address)
+    return Problem(f"Sitemap {response.trouble}") if response else None
+
+
+SITEMAP_URL = Rule(
+    "robots-sitemap-url",
+    ERROR,
+    "A `Sitemap:` line is relative or local, has the wrong scheme or `www`, or leads nowhere",
+    "It must be the sitemap's full URL. Whether it leads anywhere is checked along with the pages.",
+    PROTOCOL,
+    bad=_with("Sitemap: /sitemap.xml"),
+    good=_with(_LINE),
+    check=EachDeployment(_wrong_lines),
+)
+
+
+def _dropped(project: Project) -> SiteProblems:
+    for loss in project.losses:
+        limit = loss.sitemap.settings.max_drop
+        unexplained = loss.gone - loss.now_unusable  # those have a finding of their own
+        if unexplained < 10 or unexplained * 100 <= limit * loss.before:
+            continue
+        if not loss.is_certain:
+            yield NotChecked(
+                f"URLs dropped from {loss.sitemap.name} (not all of the site was read)"
+            )
+            continue
+        yield Problem(
+            f"{loss.gone:,} of the {loss.before:,} URLs in {loss.against} are gone "
+            f"({loss.gone / loss.before:.0%}; max-drop is {limit:g}%), such as {loss.example}",
+            file=loss.sitemap,
+        )
+
+
+DROPPED = Rule(
+    "urls-dropped",
+    ERROR,
+    "Too many of the earlier URLs are gone",
+    "With `--compare`: more than `max-drop` of a site's URLs, and at least 10. A sitemap can lose "
+    "half its pages and still be valid.",
+    GOOGLE_SITEMAPS,
+    bad=Example(
+        f"[60 times] {_PAGES}",
+        (("../old/sitemap.xml", f"[100 times] {_PAGES}"),),
+        options="--compare ../old",
+    ),
+    good=Example(
+        f"[90 times] {_PAGES}",
+        (("../old/sitemap.xml", f"[100 times] {_PAGES}"),),
+        options="--compare ../old",
+    ),
+    help="If that is intended, raise max-drop, or pass --rule urls-dropped=warning this once.",
+    check=WholeProject(_dropped),
+    loses_urls=True,
+)
+
+RULES = (
+    OUT_OF_SCOPE,
+    OUTSIDE_FOLDER,
+    NESTED,
+    CHILD_MISSING,
+    UNREACHABLE,
+    ACROSS_FILES,
+    BLOCKED,
+    NO_SITEMAP,
+    SITEMAP_URL,
+    DROPPED,
+)
