@@ -1,0 +1,73 @@
+"""Turn the command's arguments into files and URLs."""
+
+import os
+import stat
+import sys
+from collections.abc import Iterable
+from functools import partial
+from io import BufferedIOBase
+from typing import NamedTuple, cast
+
+from .. import limits, url
+from ..errors import reason
+from ..paths import relative
+from ..reading.search import search
+from ..reading.source import Source, on_disk
+from ..scratch import Scratch
+
+
+class Candidate(NamedTuple):
+    source: Source
+    skippable: bool  # it may turn out to be a template or another product's XML
+
+
+class Arguments(NamedTuple):
+    """Every path is absolute."""
+
+    candidates: list[Candidate]
+    urls: list[str]
+    paths: list[str]  # the files and folders that were named
+    searched: list[str]  # the folders among them
+    robots: list[str]  # the robots.txt files in those
+    outside: list[str]  # links in those that lead out of the repository
+    problems: list[str]
+
+
+def read_arguments(words: Iterable[str], skip_foreign: bool, scratch: Scratch) -> Arguments:
+    arguments = Arguments([], [], [], [], [], [], [])
+    for word in dict.fromkeys(words):
+        try:
+            if url.is_url(word):
+                arguments.urls.append(word)
+            elif word == "-":
+                if sys.stdin is None:
+                    raise OSError("standard input is closed")
+                stdin = cast(BufferedIOBase, sys.stdin.buffer)
+                arguments.candidates.append(_spooled(stdin, "<stdin>", scratch))
+            elif stat.S_ISDIR(mode := os.stat(word).st_mode):
+                _add_folder(os.path.abspath(word), arguments)
+            elif stat.S_ISREG(mode):
+                arguments.paths.append(path := os.path.abspath(word))
+                arguments.candidates.append(Candidate(on_disk(path), skip_foreign))
+            else:
+                with open(word, "rb") as pipe:
+                    arguments.candidates.append(_spooled(pipe, word, scratch))
+        except (OSError, ValueError) as error:
+            arguments.problems.append(f"cannot read {word}: {reason(error)}")
+    return arguments
+
+
+def _add_folder(folder: str, arguments: Arguments) -> None:
+    found = search(folder)
+    arguments.paths.append(folder)
+    arguments.searched.append(folder)
+    arguments.candidates.extend(Candidate(on_disk(path), True) for path in found.sitemaps)
+    arguments.robots.extend(found.robots)
+    arguments.outside.extend(sorted(found.outside))
+    for path, error in found.unreadable.items():
+        arguments.problems.append(f"cannot search {relative(path)}: {reason(error)}")
+
+
+def _spooled(stream: BufferedIOBase, name: str, scratch: Scratch) -> Candidate:
+    path = scratch.spool(iter(partial(stream.read, limits.MIB), b""), limits.STREAM_BYTES)
+    return Candidate(Source(path, name, spooled=True), skippable=False)
