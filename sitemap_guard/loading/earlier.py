@@ -1,0 +1,163 @@
+"""The state that `--compare` names: a git revision, a folder, a file or the live site."""
+
+import os
+from collections.abc import Iterator
+from copy import copy
+from typing import NamedTuple
+
+from .. import url
+from ..errors import CheckError
+from ..model.settings import Settings
+from ..model.site import Project, Site
+from ..paths import is_inside, relative, repository_root
+from ..reading.document import SITEMAP_ROOTS, open_document
+from ..reading.git import export
+from ..reading.search import is_sitemap_name, sitemaps_in
+from ..reading.source import on_disk
+from ..scratch import Scratch
+from .arguments import read_arguments
+from .sites import Reach, SettingsFor, load_sites
+
+_SUFFIXES = (".xml", ".gz", ".txt")
+
+
+class FolderPair(NamedTuple):
+    """Two folders that stand for each other."""
+
+    then: str
+    now: str
+
+    def earlier(self, path: str) -> str:
+        return os.path.normpath(os.path.join(self.then, relative(path, self.now)))
+
+    def current(self, path: str) -> str:
+        return os.path.normpath(os.path.join(self.now, relative(path, self.then)))
+
+    def earlier_paths(self, paths: list[str]) -> list[str]:
+        """A file that is new may have been split from any other in its folder."""
+        found = []
+        for path in map(self.earlier, paths):
+            if os.path.exists(path):
+                found.append(path)
+            elif path.endswith(_SUFFIXES):
+                found += sitemaps_in(os.path.dirname(path))
+        return found
+
+
+class EarlierState(NamedTuple):
+    against: str  # as the user named it
+    folders: FolderPair
+    project: Project
+    is_revision: bool
+
+    def holds(self, path: str) -> bool:
+        """Whether a file lies among ours, but is really part of the earlier state."""
+        then, now = self.folders
+        if then != now and is_inside(then, now) and os.path.isdir(self.against):
+            return is_inside(path, then)
+        return path == os.path.abspath(self.against)
+
+
+def load_earlier(against: str, paths: list[str], reach: Reach, with_pages: bool) -> EarlierState:
+    """`paths` are the files and folders of this run, whose earlier versions are wanted."""
+    is_revision = not (url.is_url(against) or os.path.exists(against))
+    if is_revision:
+        folders = _in_git(against, paths, reach.scratch, reach.settings_for if with_pages else None)
+    elif url.is_url(against):
+        folders = FolderPair(os.getcwd(), os.getcwd())
+    else:
+        folders = _in_folder(against, paths)
+    if os.path.isfile(against) and not _is_sitemap(against):
+        raise CheckError(f"--compare: {against} is not a sitemap")
+
+    def settings_for(path: str | None) -> Settings | None:
+        settings = reach.settings_for(path and folders.current(path))
+        if settings is None or not (root := settings.site_root):
+            return settings
+        is_copied = is_inside(root, folders.now)
+        return settings._replace(site_root=folders.earlier(root) if is_copied else None)
+
+    if web := copy(reach.web):
+        web.preview = None  # the two states are on different servers
+    is_sitemap = url.is_url(against) or os.path.isfile(against)
+    words = [against] if is_sitemap else folders.earlier_paths(paths)
+    project = load_sites(
+        read_arguments(words, not is_sitemap, reach.scratch),
+        reach._replace(settings_for=settings_for, web=web, online=False, everything=True),
+    )
+    if problem := next(_failures(project), None):
+        raise CheckError(f"--compare: {problem}")
+    sites = [
+        Site(
+            [x._replace(reported=True) for x in sitemaps if x.reported or not is_sitemap], complete
+        )
+        for sitemaps, complete in project.sites
+    ]
+    return EarlierState(against, folders, project._replace(sites=sites), is_revision)
+
+
+def _is_sitemap(path: str) -> bool:
+    document = open_document(on_disk(os.path.abspath(path)))
+    if document.is_text:
+        return url.is_url(document.head.lstrip())
+    return document.root() in SITEMAP_ROOTS
+
+
+def _failures(project: Project) -> Iterator[str]:
+    """A sitemap that does not exist is no failure, but one that cannot be read is."""
+    yield from project.problems
+    for sitemap in project.sitemaps():
+        answers = [(entry.url, entry.response) for entry in sitemap.index_entries]
+        for address, response in [(sitemap.name, sitemap.unreachable), *answers]:
+            if response and response.status not in (404, 410):
+                yield f"{address} {response.trouble}"
+
+
+def _in_folder(against: str, paths: list[str]) -> FolderPair:
+    """The folder stands for the current one if it holds the same paths, else for those named."""
+    if os.path.isfile(against):
+        return FolderPair(os.path.dirname(os.path.abspath(against)), _common_folder(paths))
+    whole = FolderPair(os.path.abspath(against), os.getcwd())
+    if all(is_inside(path, whole.now) and os.path.exists(whole.earlier(path)) for path in paths):
+        return whole
+    return whole._replace(now=_common_folder(paths))
+
+
+def _in_git(
+    revision: str, paths: list[str], scratch: Scratch, pages: SettingsFor | None
+) -> FolderPair:
+    """`pages` is given if the earlier pages are wanted too, to tell where those are."""
+    repository = repository_root(_common_folder(paths))
+    if repository is None:
+        raise CheckError(f"--compare: {revision} is no folder or URL, and this is no repository")
+    named = {relative(path, repository) for path in paths}
+
+    def page_root(name: str) -> str | None:
+        settings = pages and pages(os.path.normpath(os.path.join(repository, name)))
+        root = settings.site_root if settings and settings.check_pages else None
+        return root and _as_prefix(relative(root, repository))
+
+    def choose(names: list[str]) -> list[str]:
+        sitemaps = {
+            each for each in names if each in named or is_sitemap_name(*os.path.split(each))
+        }
+        robots = {each for each in names if os.path.basename(each) == "robots.txt"}
+        folders = tuple({_as_prefix(os.path.dirname(each)) for each in sitemaps | robots})
+        roots = tuple({root for root in map(page_root, sitemaps) if root is not None})
+        # An index or robots.txt may list a file of any name beside or below it.
+        listable = {each for each in names if each.endswith(_SUFFIXES) and each.startswith(folders)}
+        return sorted(sitemaps | listable | {each for each in names if each.startswith(roots)})
+
+    target = scratch.new_path()
+    os.makedirs(os.path.join(target, ".git"))  # bounds the search for an index
+    export(repository, revision, choose, target)
+    return FolderPair(target, repository)
+
+
+def _as_prefix(folder: str) -> str:
+    return "" if folder in ("", ".") else folder + "/"
+
+
+def _common_folder(paths: list[str]) -> str:
+    folders = [path if os.path.isdir(path) else os.path.dirname(path) for path in paths]
+    return os.path.commonpath(folders)
