@@ -1,0 +1,86 @@
+"""Check each file of a project."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from .. import limits
+from ..errors import reason
+from ..model.site import Project
+from ..model.sitemap import Sitemap
+from .findings import FileFindings, Storage
+from .one_file import FileResult, check_file
+from .workers import Progress, Workers
+
+_ROOM_FOR_ALL_FILES = 4 * limits.MIB
+
+
+class Checked(NamedTuple):
+    """A project whose files have their contents, and what the rules have said so far."""
+
+    project: Project
+    findings: Sequence[FileFindings]
+    not_checked: Sequence[str] = ()
+
+
+# The results of files that need not be read again, by their name and the mirror that they had.
+Known = Mapping[tuple[str, str | None], FileResult]
+
+
+def check_files(
+    project: Project, storage: Storage, workers: Workers, known: Known | None = None
+) -> Checked:
+    known = known or {}
+    wanted = [each for each in project.sitemaps() if each.reported or each.needed]
+    results: dict[str, FileResult | str] = {
+        x.name: known[x.name, x.mirror] for x in wanted if (x.name, x.mirror) in known
+    }
+    new = [each for each in wanted if each.name not in results]
+    tick = partial(_tick, workers.progress, new[0].name) if len(new) == 1 else None
+    storage = storage._replace(room=_ROOM_FOR_ALL_FILES // (len(wanted) + 3))
+    task, sources = partial(_try_file, storage=storage, tick=tick), [each.source for each in new]
+    for sitemap, result in zip(new, workers.map("Checking", task, new, sources), strict=True):
+        results[sitemap.name] = result
+    findings, problems = [], list(project.problems)
+    for sitemap in project.reported():
+        if isinstance(outcome := results[sitemap.name], str):
+            problems.append(f"cannot read {sitemap.name}: {outcome}")
+        elif outcome.findings:
+            findings.append(outcome.findings)
+    return Checked(with_results(project, results)._replace(problems=problems), findings)
+
+
+def _tick(progress: Progress, name: str, entries: int) -> None:
+    progress(f"{entries:,} entries read in {name}")
+
+
+def _try_file(
+    sitemap: Sitemap, storage: Storage, tick: Callable[[int], None] | None
+) -> FileResult | str:
+    """For a file that cannot be read, the reason."""
+    try:
+        return check_file(sitemap, storage, tick)
+    except OSError as error:
+        path = sitemap.source.path
+        if os.path.islink(path) and not os.path.exists(path):
+            return f"it is a link to {os.readlink(path)}, which does not exist"
+        return reason(error)
+
+
+def with_results(project: Project, results: Mapping[str, FileResult | str]) -> Project:
+    """The same project, in which the files that have a result have its contents."""
+
+    def read(sitemap: Sitemap) -> Sitemap:
+        result = results.get(sitemap.name)
+        if not isinstance(result, FileResult):
+            return sitemap
+        sitemap = sitemap._replace(contents=result.contents)
+        if not sitemap.index_entries:
+            return sitemap
+        usable = {place for listing in sitemap.listings() for place in listing.places}
+        entries = tuple(each for each in sitemap.index_entries if each.place in usable)
+        return sitemap._replace(index_entries=entries)
+
+    sites = [site._replace(sitemaps=list(map(read, site.sitemaps))) for site in project.sites]
+    return project._replace(sites=sites)

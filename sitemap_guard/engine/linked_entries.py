@@ -1,0 +1,107 @@
+"""Find the entries whose alternates may disagree with another entry's, in flat memory."""
+
+import marshal
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import groupby
+
+from ..model.listing import Alternate, Listing
+from ..model.site import LinkedEntry, Site, Version
+from ..model.sitemap import Sitemap
+from ..rules.language_versions import is_default
+from ..scratch import database
+
+_BUCKETS = 4096
+_NO_LINKS: frozenset[str] = frozenset()
+
+
+def doubtful_entries(site: Site) -> Iterator[tuple[Sitemap, LinkedEntry]]:
+    files = site.urlsets()
+    linking = [each for each in files if each.contents and each.contents.has_alternates]
+    if not linking:
+        return
+    origins = {origin for each in files if each.contents for origin in each.contents.origins}
+    if not (buckets := _unbalanced_buckets(linking, origins)):
+        return
+    is_whole = site.was_read_whole()
+    with database() as connection:
+        connection.execute("CREATE TABLE entry (key INTEGER, reported, doubtful, links)")
+        for sitemap in files:
+            connection.executemany("INSERT INTO entry VALUES (?, ?, ?, ?)", _rows(sitemap))
+        connection.execute("CREATE INDEX by_key ON entry (key)")
+
+        @lru_cache(maxsize=2048)
+        def version_at(key: str) -> Version | None:
+            query = "SELECT reported, doubtful, links FROM entry WHERE key = ?"
+            if not (rows := connection.execute(query, (hash(key),)).fetchall()):
+                return None
+            links, reported, doubtful = _NO_LINKS, False, False
+            for is_reported, is_doubtful, packed in rows:
+                links = links.union(marshal.loads(packed))
+                reported, doubtful = reported or is_reported, doubtful or is_doubtful
+            return Version(links, reported, doubtful)
+
+        for sitemap in linking:
+            for listing in sitemap.listings():
+                for row, links in _groups(listing):
+                    if hash(links) % _BUCKETS not in buckets:
+                        continue
+                    alternates = _other_alternates(listing, row)
+                    if not sitemap.reported:  # then only its links to a reported file matter
+                        alternates = [
+                            x for x in alternates if (other := version_at(x.key)) and other.reported
+                        ]
+                    entry, key = listing.entry(row), listing.keys[row]
+                    yield sitemap, LinkedEntry(entry, key, alternates, version_at, is_whole)
+
+
+def _groups(listing: Listing) -> Iterator[tuple[int, frozenset[str]]]:
+    """Each row that has alternates, with their keys."""
+    start = 0
+    for row, links in groupby(listing.link_rows):
+        end = start + len(list(links))
+        if row < listing.compared:
+            yield row, frozenset(listing.link_keys[start:end])
+        start = end
+
+
+def _unbalanced_buckets(files: list[Sitemap], origins: set[str]) -> set[int]:
+    """Find where to look closer, without remembering any entry. This is the hot path.
+
+    A group is sound when each of its members lists the same set. To the bucket of its set, each
+    entry adds its own hash times the number of members, and takes away all members' hashes. Over a
+    sound group that comes to nothing.
+    """
+    sums: defaultdict[int, int] = defaultdict(int)
+    for sitemap in files:
+        for listing in sitemap.listings():
+            known: dict[frozenset[str], tuple[int, int, int]] = {}
+            for row, links in _groups(listing):
+                if links not in known:
+                    members = [hash(key) for key in links if key[: key.find("/", 8)] in origins]
+                    known[links] = hash(links), len(members), sum(members)
+                group, size, total = known[links]
+                sums[group % _BUCKETS] += group * (size * hash(listing.keys[row]) - total)
+    return {bucket for bucket, rest in sums.items() if rest}
+
+
+def _rows(sitemap: Sitemap) -> Iterator[tuple[int, bool, bool, bytes]]:
+    for listing in sitemap.listings():
+        links, doubtful = dict(_groups(listing)), set(listing.doubtful)
+        for row, key in enumerate(listing.keys[: listing.compared]):
+            packed = marshal.dumps(tuple(links.get(row, ())))
+            yield hash(key), sitemap.reported, row in doubtful, packed
+
+
+def _other_alternates(listing: Listing, row: int) -> list[Alternate]:
+    """The first link to each other URL. It goes by a language's code if any link gives it one."""
+    own = listing.keys[row]
+    by_key: dict[str, Alternate] = {}
+    for link in listing.links(row):
+        key = listing.link_keys[link]
+        if key in by_key and is_default(by_key[key].code):
+            by_key[key] = by_key[key]._replace(code=listing.link_codes[link])
+        elif key != own and key not in by_key:
+            by_key[key] = listing.alternate(link)
+    return list(by_key.values())
