@@ -1,0 +1,147 @@
+"""Set the listed URLs against those of the earlier state."""
+
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from .. import url
+from ..hashes import partitions
+from ..loading.earlier import EarlierState
+from ..model.report import Change
+from ..model.site import Loss, Project, Site
+from ..model.sitemap import Sitemap
+from ..paths import ancestors
+
+_EXAMPLES = 10
+
+
+class _UrlSet:
+    """Some files' URLs, and those among them that the other state lacks."""
+
+    def __init__(self, files: list[Sitemap]) -> None:
+        self.files = files
+        self.total = self.only_here = 0
+        self._first_file = len(files)
+        self._hashes = array("q")  # of what is only here, in the first file that has any
+
+    def take(self, own: dict[int, set[int]], others: Iterable[set[int]]) -> None:
+        """`own` is one partition of hashes, by the number of their file."""
+        only = set().union(*own.values())
+        self.total += len(only)
+        for other in others:
+            only -= only & other
+        if only:
+            self.only_here += len(only)
+            number = next(number for number, hashes in own.items() if not only.isdisjoint(hashes))
+            if number < self._first_file:
+                self._first_file, self._hashes = number, array("q")
+            if number == self._first_file:
+                self._hashes.extend(only & own[number])
+
+    def examples(self) -> list[str]:
+        wanted = set(self._hashes)
+        found = (
+            address
+            for sitemap in self.files[self._first_file :][:1]
+            for listing in sitemap.listings()
+            for address, key in zip(listing.urls, listing.keys, strict=True)
+            if hash(key) in wanted
+        )
+        return list(dict.fromkeys(islice(found, _EXAMPLES)))
+
+
+class _Match(NamedTuple):
+    """An earlier site, and what has become of it."""
+
+    then: Site
+    now: Site
+    main: Sitemap  # the file that a finding goes on
+    files: set[str]  # the names of those that may list its URLs now
+
+
+def compare(earlier: EarlierState, project: Project) -> Project:
+    """The project with its change and losses. A URL that moved within its site is no change."""
+    current = _UrlSet([each for site in project.sites for each in _urlsets(site)])
+    past = {_UrlSet(_urlsets(match.then)): match for match in _matches(earlier, project)}
+    owners = [(urls, number) for urls in (current, *past) for number in range(len(urls.files))]
+    files = [urls.files[number] for urls, number in owners]
+    total = sum(each.usable for each in files)
+    for partition in partitions(map(_keys, files), total, project.scratch):
+        held: dict[_UrlSet, dict[int, set[int]]] = {}
+        for owner, hashes in partition:
+            urls, number = owners[owner]
+            held.setdefault(urls, {}).setdefault(number, set()).update(hashes)
+        ours = held.pop(current, {})
+        current.take(ours, (hashes for own in held.values() for hashes in own.values()))
+        by_name = {current.files[number].name: hashes for number, hashes in ours.items()}
+        for urls, own in held.items():
+            urls.take(own, (by_name[name] for name in past[urls].files if name in by_name))
+    against = url.mask(earlier.against)
+    change = Change(
+        against,
+        before=sum(urls.total for urls in past),
+        added=current.only_here,
+        removed=sum(urls.only_here for urls in past),
+        added_examples=current.examples(),
+        removed_examples=list(islice((x for urls in past for x in urls.examples()), _EXAMPLES)),
+    )
+    losses = [_loss(urls, match, against) for urls, match in past.items() if urls.only_here]
+    return project._replace(change=change, losses=losses)
+
+
+def _urlsets(site: Site) -> list[Sitemap]:
+    """Without a stale twin, which would hide what its plain file has lost."""
+    twins = {each.source.path + ".gz" for each in site.sitemaps}
+    return [each for each in site.urlsets() if each.source.path not in twins]
+
+
+def _keys(sitemap: Sitemap) -> Iterator[Sequence[str]]:
+    return (listing.keys for listing in sitemap.listings())
+
+
+def _matches(earlier: EarlierState, project: Project) -> Iterator[_Match]:
+    """A site's URLs may move within it, or to a new file, but not to another site."""
+    current = earlier.folders.current
+    now = {each.source.path: (site, each) for site in project.sites for each in site.sitemaps}
+    existed = {current(each.source.path) for each in earlier.project.sitemaps()}
+    new = {
+        each.name
+        for path, (_, each) in now.items()
+        if path not in existed and path.removesuffix(".gz") not in existed
+    }
+    for then in earlier.project.sites:
+        if not then.urlsets():
+            continue
+        path = current(then.sitemaps[0].source.path)
+        if path in now:
+            site, main = now[path]
+            yield _Match(then, site, main, new.union(each.name for each in site.sitemaps))
+        else:
+            site, main = now[_nearest(path, project.reported()).source.path]
+            yield _Match(then, site, main, {each.name for _, each in now.values()})
+
+
+def _nearest(path: str, sitemaps: list[Sitemap]) -> Sitemap:
+    above = set(ancestors(path))
+
+    def nearness(sitemap: Sitemap) -> tuple[int, bool]:
+        return len(above.intersection(ancestors(sitemap.source.path))), sitemap.parent is None
+
+    return max(sitemaps, key=nearness)
+
+
+def _loss(urls: _UrlSet, match: _Match, against: str) -> Loss:
+    return Loss(
+        match.main,
+        against,
+        before=urls.total,
+        gone=urls.only_here,
+        now_unusable=max(0, _unusable(match.now) - _unusable(match.then)),
+        example=urls.examples()[0],
+        is_certain=all(each.is_whole for each in match.now.sitemaps if each.contents),
+    )
+
+
+def _unusable(site: Site) -> int:
+    return sum(each.contents.entries - each.usable for each in site.sitemaps if each.contents)
