@@ -1,17 +1,14 @@
 """Turn ordinals and offsets into lines and columns, in a second pass that a clean file skips."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from .pieces import Piece
 from .source import StopError
 
-
-class Place(NamedTuple):
-    number: int
-    is_element: bool  # `number` is an element's ordinal; otherwise an offset in the text
+T = TypeVar("T")
 
 
 class Cursor:
@@ -39,6 +36,43 @@ def numbered(pieces: Iterable[Piece]) -> Iterator[tuple[Piece, range]]:
         ordinals = range(first, first + piece.count())
         yield piece, ordinals
         first = ordinals.stop
+
+
+def located(
+    items: Iterable[tuple[int, T]], are_offsets: bool, read: Callable[[], Iterable[Piece]]
+) -> Iterator[tuple[tuple[int, int], T]]:
+    """Each item with the line and column of its place, which is an offset or else an ordinal.
+
+    The places come in order. The text is read only as far as the last one needs.
+    """
+    cursor, pieces = Cursor(), _until_stop(read)
+    piece, ordinals = Piece("", "", 0), range(0)
+    starts: list[int] = []
+    done = 0  # of the piece's text, the part that the cursor has passed
+    for place, item in items:
+        while place > piece.end if are_offsets else place >= ordinals.stop:
+            cursor.advance(piece.text[done:])
+            done = len(piece.text)
+            if (following := next(pieces, None)) is None:
+                break
+            (piece, ordinals), starts, done = following, [], 0
+        else:
+            if not (are_offsets or starts):
+                starts = piece.starts()
+            index = place - piece.offset if are_offsets else starts[place - ordinals.start]
+            cursor.advance(piece.text[done:index])
+            done = index
+        yield (cursor.line, cursor.column), item
+
+
+def _until_stop(read: Callable[[], Iterable[Piece]]) -> Iterator[tuple[Piece, range]]:
+    with suppress(StopError):
+        yield from numbered(read())
+
+
+class Place(NamedTuple):
+    number: int
+    is_element: bool  # `number` is an element's ordinal; otherwise an offset in the text
 
 
 def locate(pieces: Iterable[Piece], places: set[Place]) -> dict[Place, tuple[int, int]]:

@@ -1,0 +1,120 @@
+"""Give the findings their lines and columns, and put the report together."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from heapq import merge
+from itertools import chain, groupby, islice
+from operator import itemgetter
+from typing import Any
+
+from .. import limits
+from ..model.finding import StoredFinding
+from ..model.report import Count, File, Finding, Report, Skipped
+from ..model.values import OFFSET
+from ..paths import as_text
+from ..reading.document import open_document
+from ..reading.locator import located
+from ..reading.source import Source
+from ..rules.catalog import RULES
+from ..scratch import Scratch, SpillFile, in_order
+from ..url import mask
+from .files import Checked
+from .findings import FileFindings, by_file, total
+
+_LONGEST_TEXT = 4096
+
+
+class _SpilledFindings(Sequence[Finding]):
+    """A report's findings in flat memory. They can be read until the run's scratch is closed."""
+
+    def __init__(self, blocks: SpillFile, length: int) -> None:
+        self._blocks, self._length = blocks, length
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __iter__(self) -> Iterator[Finding]:
+        return map(Finding._make, chain.from_iterable(self._blocks))
+
+    def __getitem__(self, index: Any) -> Any:
+        return list(self)[index]
+
+
+def build_report(checked: Checked, limit: int) -> Report:
+    """`limit` is the number of findings to list for each file and rule; 0 for all."""
+    project = checked.project
+    files = [
+        File(_shown(each.source), each.contents.kind, each.contents.entries, each.contents.size)
+        for each in sorted(project.reported(), key=lambda each: each.name)
+        if each.contents
+    ]
+    by_name = sorted(by_file(checked.findings).items())
+    counts = [count for _, parts in by_name for count in _counts(parts)]
+    rows = (tuple(x) for _, parts in by_name for x in _listed(parts, limit, project.scratch))
+    blocks, length = SpillFile(project.scratch, 4 * limits.MIB), 0
+    while block := list(islice(rows, 1000)):
+        blocks.append(block)
+        length += len(block)
+    return Report(
+        files,
+        [Skipped(as_text(name), why) for name, why in sorted(project.skipped.items())],
+        _SpilledFindings(blocks, length),
+        counts,
+        not_checked=list(map(mask, checked.not_checked)),
+        problems=list(map(mask, project.problems)),
+        change=project.change,
+    )
+
+
+def _shown(source: Source) -> str:
+    return mask(source.name) if source.spooled else as_text(source.name)
+
+
+def _counts(parts: list[FileFindings]) -> Iterator[Count]:
+    path, repairable = _shown(parts[0].source), total(part.repairable for part in parts)
+    for rule, count in sorted(total(part.counts for part in parts).items()):
+        yield Count(path, rule, RULES[rule].level_in(parts[0].settings), count, repairable[rule])
+
+
+def _listed(parts: list[FileFindings], limit: int, scratch: Scratch) -> Iterator[Finding]:
+    """One file's findings, by their position, their rule and their message."""
+    settings, path = parts[0].settings, _shown(parts[0].source)
+    shown: Counter[str] = Counter()
+    streams = (_in_position_order(parts, is_offset, scratch) for is_offset in (False, True))
+    for (line, column), alike in groupby(merge(*streams, key=itemgetter(0)), key=itemgetter(0)):
+        for each in sorted((each for _, each in alike), key=lambda x: (x.rule, x.message)):
+            shown[each.rule] += 1
+            if limit and shown[each.rule] > limit:
+                continue
+            yield Finding(
+                each.rule,
+                RULES[each.rule].level_in(settings),
+                path,
+                line,
+                column,
+                _safe(each.message) or "",
+                _safe(each.url),
+                _safe(each.suggestion),
+                _safe(each.found),
+                each.repairable,
+            )
+
+
+def _in_position_order(
+    parts: list[FileFindings], is_offset: bool, scratch: Scratch
+) -> Iterator[tuple[tuple[int, int], StoredFinding]]:
+    """The findings whose place is an offset, or those whose place is an ordinal."""
+    rows = (tuple(x) for part in parts for x in part if (x.part == OFFSET) == is_offset)
+    findings = map(StoredFinding._make, in_order(rows, scratch))
+    places = ((each.place, each) for each in findings)
+    return located(places, is_offset, lambda: open_document(parts[0].source).pieces())
+
+
+def _safe(text: str | None) -> str | None:
+    """Masked and bounded. Bytes that were not valid become U+FFFD."""
+    if not text:
+        return None
+    text = mask(text[: 2 * _LONGEST_TEXT])[:_LONGEST_TEXT]
+    return (
+        text if text.isascii() else text.encode(errors="surrogateescape").decode(errors="replace")
+    )
