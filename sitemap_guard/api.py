@@ -7,6 +7,7 @@ from .config.config import Config
 from .errors import CheckError
 from .model.report import Report
 from .run import Request, run
+from .scratch import Scratch
 
 PathLike = str | os.PathLike[str]
 
@@ -25,7 +26,9 @@ def check(
     """
     named = [paths] if isinstance(paths, str | os.PathLike) else paths
     config = config if isinstance(config, Config) else Config.load(config)
-    report = run(Request([os.fspath(path) for path in named], config, max_per_rule, jobs))
-    if report.problems:
-        raise CheckError("; ".join(report.problems))
-    return report
+    request = Request([os.fspath(path) for path in named], config, max_per_rule, jobs)
+    with Scratch() as scratch:
+        report = run(request, scratch)
+        if report.problems:
+            raise CheckError("; ".join(report.problems))
+        return report._replace(findings=list(report.findings))

@@ -1,30 +1,31 @@
 """One run, from arguments to a report."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from . import url
-from .checking.baseline import Baseline, make_baseline, without_known
-from .checking.examiner import Examiner, Progress
-from .checking.findings import FileFindings, Options
-from .checking.rules.origins import SITE_URL_HELP
 from .config.config import Config
+from .engine.files import Checked, check_files
+from .engine.findings import FileFindings, Storage
+from .engine.reporting import build_report
+from .engine.sites import check_sites
+from .engine.workers import Progress, Workers
 from .errors import CheckError
-from .model.report import Change, Repair, Report
+from .loading.arguments import Arguments, read_arguments
+from .loading.sites import Reach, load_sites
+from .model.report import Report
 from .model.settings import Settings
+from .model.site import Project
 from .paths import relative
-from .reporting import build_report
+from .rules.rule import SITE_URL_HELP
 from .scratch import Scratch
-from .site.change import compare
-from .site.inputs import Inputs
-from .site.model import Record
-from .site.review import review
-from .site.survey import Survey
 
 if TYPE_CHECKING:
-    from .site.earlier import Earlier
-    from .site.web import Web
+    from .engine.baseline import Baseline
+    from .hosts.live import Web
+    from .loading.earlier import EarlierState
+    from .repair.fix import Repaired
 
 
 class Request(NamedTuple):
@@ -43,129 +44,168 @@ class Request(NamedTuple):
     diff: Callable[[str], None] | None = None  # takes the lines of the repair that is not made
     progress: Progress = lambda _: None
 
+    @property
+    def repairs(self) -> bool:
+        return self.fix or self.diff is not None
 
-def run(request: Request) -> Report:
-    with Scratch() as scratch:
-        return _Run(request, scratch).report()
+
+class _Setup(NamedTuple):
+    """What every step of a run works with."""
+
+    request: Request
+    arguments: Arguments
+    reach: Reach
+    workers: Workers
+    storage: Storage
+    earlier: "EarlierState | None" = None
+    baseline: "Baseline | None" = None
 
 
-class _Run:
-    def __init__(self, request: Request, scratch: Scratch) -> None:
-        self._request, self._config = request, request.config
-        if self._config.settings().check_pages and not self._config.site_roots():
-            raise CheckError("check-pages needs site-root, the folder that holds the built site")
-        self._options = Options(scratch, 0 if request.new_only else request.max_per_rule)
-        self._baseline: Baseline | None = None
-        arguments = request.arguments or self._default_arguments()
-        self._inputs = Inputs(arguments, request.skip_foreign, scratch)
-        self._problems = list(self._inputs.problems)
-        self._web = self._connect()
-        self._earlier = self._read_earlier_state(request.compare) if request.compare else None
+def run(request: Request, scratch: Scratch) -> Report:
+    """The report's findings can be read until `scratch` is closed."""
+    setup = _set_up(request, scratch)
+    project = load_sites(setup.arguments, setup.reach)
+    digests = _digests(project) if request.repairs else {}
+    checked = check_files(project, setup.storage, setup.workers)
+    checked = _check_sites(checked, setup)
+    repaired = _repair(checked, digests, setup) if request.repairs else None
+    if repaired and repaired.written:  # a repaired index may lead to other files
+        project = load_sites(setup.arguments, setup.reach)
+        checked = check_files(project, setup.storage, setup.workers, repaired.written)
+        checked = _check_sites(checked, setup)
+    return _report(checked, repaired, setup)
 
-    def _default_arguments(self) -> list[str]:
-        roots = self._config.site_roots()
-        if unbuilt := [relative(root) for root in roots if not os.path.isdir(root)]:
-            raise CheckError(f"site-root {unbuilt[0]} does not exist; build the site first")
-        return roots if self._config.settings().site_root else [os.curdir]
 
-    def _connect(self) -> "Web | None":
-        request = self._request
-        named = [*self._inputs.urls, *filter(url.is_url, [request.compare or ""])]
-        for address in named:
-            try:
-                url.normal_origin(url.origin_of(address))
-            except url.BadOriginError as error:
-                raise CheckError(url.mask(error.about(address))) from None
-        if not (named or request.online):
-            return None
-        from .site.web import Web
+def _set_up(request: Request, scratch: Scratch) -> _Setup:
+    config = request.config
+    if config.settings().check_pages and not config.site_roots():
+        raise CheckError("check-pages needs site-root, the folder that holds the built site")
+    words = request.arguments or _default_arguments(config)
+    arguments = read_arguments(words, request.skip_foreign, scratch)
+    web = _connect(request, arguments, scratch)
+    needs_every_finding = request.new_only or request.repairs
+    setup = _Setup(
+        request,
+        arguments,
+        Reach(config.settings_for, scratch, web, request.online, progress=request.progress),
+        Workers(scratch, request.jobs, request.progress),
+        Storage(scratch, 0 if needs_every_finding else request.max_per_rule),
+    )
+    return _with_earlier_state(setup, request.compare) if request.compare else setup
 
-        return Web([*named, *request.named_urls], request.preview, self._options.scratch)
 
-    def _examiner(self, options: Options) -> Examiner:
-        return Examiner(options, self._request.jobs, self._request.progress)
+def _default_arguments(config: Config) -> list[str]:
+    roots = config.site_roots()
+    if unbuilt := [relative(root) for root in roots if not os.path.isdir(root)]:
+        raise CheckError(f"site-root {unbuilt[0]} does not exist; build the site first")
+    return roots if config.settings().site_root else [os.curdir]
 
-    def _read_earlier_state(self, against: str) -> "Earlier":
-        from .site.earlier import Earlier
 
-        inputs, new_only = self._inputs, self._request.new_only
-        examiner = self._examiner(self._options._replace(limit=0 if new_only else 1))
-        paths = inputs.paths or [os.getcwd()]
-        earlier = Earlier(against, paths, self._config.settings_for, examiner, self._web, new_only)
-        if new_only:
-            self._baseline = make_baseline(earlier.findings(), self._options.scratch)
-        return earlier
+def _connect(request: Request, arguments: Arguments, scratch: Scratch) -> "Web | None":
+    named = [*arguments.urls, *filter(url.is_url, [request.compare or ""])]
+    for address in named:
+        try:
+            url.normal_origin(url.origin_of(address))
+        except url.BadOriginError as error:
+            raise CheckError(url.mask(error.about(address))) from None
+    if not (named or request.online):
+        return None
+    from .hosts.live import Web
 
-    def report(self) -> Report:
-        request, record = self._request, Record(self._options)
-        survey, repairs = self._survey_and_repair()
-        review(survey, record, self._web if request.online else None, request.max_pages)
-        for path in sorted(self._inputs.outside):
-            if not survey.is_excluded(path):
-                record.skip(f"{relative(path)} (it is a link that leads out of the repository)")
-        change = self._change(survey, record)
-        problems = [*self._problems, *survey.roster.problems] or self._nothing_found(survey)
-        found = self._new([*survey.findings(), *record.findings.values()])
-        return build_report(survey, found, record.not_checked, request.max_per_rule)._replace(
-            notes=self._notes(survey),
-            problems=[url.mask(each) for each in problems],
-            repairs=repairs,
-            change=change,
-            dry_run=bool(request.diff),
-        )
+    return Web([*named, *request.named_urls], request.preview, scratch)
 
-    def _new(self, found: list[FileFindings]) -> list[FileFindings]:
-        return without_known(found, self._baseline) if self._baseline else found
 
-    def _settings_for(self, path: str | None) -> Settings | None:
-        is_earlier = path and self._earlier and self._earlier.holds(path)
-        return (
-            None
-            if is_earlier and path not in self._inputs.paths
-            else self._config.settings_for(path)
-        )
+def _with_earlier_state(setup: _Setup, against: str) -> _Setup:
+    from .engine.baseline import known_in, make_baseline
+    from .loading.earlier import load_earlier
 
-    def _survey_and_repair(self) -> tuple[Survey, list[Repair]]:
-        request, settings_for = self._request, self._settings_for
-        repairing = request.fix or bool(request.diff)
-        examiner = self._examiner(
-            Options(self._options.scratch, repairing=True) if repairing else self._options
-        )
-        reach = self._web, request.online, bool(self._earlier)
-        survey = Survey(self._inputs, settings_for, examiner, *reach)
-        if not repairing:
-            return survey, []
-        from .repair.plan import repair_all
+    new_only, paths = setup.request.new_only, setup.arguments.paths
+    earlier = load_earlier(against, paths or [os.getcwd()], setup.reach, with_pages=new_only)
+    storage = setup.storage._replace(limit=0 if new_only else 1)
+    checked = check_files(earlier.project, storage, setup.workers)
+    if checked.project.problems:
+        raise CheckError(f"--compare: {checked.project.problems[0]}")
+    baseline = None
+    if new_only:
+        findings = check_sites(checked, storage, setup.workers.progress).findings
+        baseline = make_baseline(known_in(earlier, findings), storage.scratch)
 
-        repairs = repair_all(survey, self._new, request.diff, self._problems)
-        if repairs and request.fix:  # a repaired index may lead to other files
-            survey = Survey(self._inputs, settings_for, examiner, *reach)
-        return survey, repairs
+    def settings_for(path: str | None) -> Settings | None:
+        is_earlier = path and earlier.holds(path) and path not in paths
+        return None if is_earlier else setup.request.config.settings_for(path)
 
-    def _change(self, survey: Survey, record: Record) -> Change | None:
-        if not (self._earlier and survey.sites):
-            return None
-        against = url.mask(self._request.compare or "")
-        return compare(self._earlier.successions(survey), survey.sites, against, record)
+    return setup._replace(
+        reach=setup.reach._replace(settings_for=settings_for, everything=True),
+        earlier=earlier._replace(project=checked.project),
+        baseline=baseline,
+    )
 
-    def _nothing_found(self, survey: Survey) -> list[str]:
-        """Named files that were all skipped are no failure, but a search that finds nothing is."""
-        if survey.sites or survey.unreachable or not self._inputs.searched:
-            return []
-        folders = map(relative, self._inputs.searched)
-        where = ", ".join("this folder" if each == "." else each for each in folders)
-        but = " except those skipped" if survey.skipped else ""
-        advice = "Build the site first, or name the file. If the build wrote none: "
-        return [f"no sitemap found in {where}{but}. {advice}{SITE_URL_HELP}"]
 
-    def _notes(self, survey: Survey) -> list[str]:
-        checked = [each.source.path for each in survey.reported() if not each.source.spooled]
-        notes = [
-            f"{relative(path)} was not used: one config serves a run. Use overrides or --config."
-            for path in self._config.unused_configs(checked)
-        ]
-        if self._earlier and not self._earlier.sites:
-            notes.append(f"{url.mask(self._request.compare or '')} has no sitemap to compare with.")
-        elif self._request.new_only:
-            notes.append("Findings that the earlier state had too are left out (--new-only).")
-        return notes
+def _check_sites(checked: Checked, setup: _Setup) -> Checked:
+    request, project = setup.request, checked.project
+    if setup.earlier and project.reported():
+        from .engine.comparison import compare
+
+        checked = checked._replace(project=compare(setup.earlier, project))
+    web = setup.reach.web if request.online else None
+    return check_sites(checked, setup.storage, request.progress, web, request.max_pages)
+
+
+def _digests(project: Project) -> dict[str, bytes]:
+    from .repair.fix import digests_of
+
+    return digests_of(project)
+
+
+def _repair(checked: Checked, digests: dict[str, bytes], setup: _Setup) -> "Repaired":
+    from .repair.fix import repair
+
+    return repair(checked, _new(checked, setup), digests, setup.workers, setup.request.diff)
+
+
+def _new(checked: Checked, setup: _Setup) -> Sequence[FileFindings]:
+    if setup.baseline is None:
+        return checked.findings
+    from .engine.baseline import without_known
+
+    return without_known(checked.findings, setup.baseline)
+
+
+def _report(checked: Checked, repaired: "Repaired | None", setup: _Setup) -> Report:
+    request, project = setup.request, checked.project
+    links = [
+        f"{relative(path)} (it is a link that leads out of the repository)"
+        for path in setup.arguments.outside
+        if not project.is_excluded(path)
+    ]
+    shown = Checked(project, _new(checked, setup), [*checked.not_checked, *links])
+    report = build_report(shown, request.max_per_rule)
+    problems = [*report.problems, *(repaired.problems if repaired else [])]
+    return report._replace(
+        notes=list(_notes(project, setup)),
+        problems=problems or _nothing_found(project, setup.arguments),
+        repairs=repaired.repairs if repaired else [],
+        dry_run=request.diff is not None,
+    )
+
+
+def _nothing_found(project: Project, arguments: Arguments) -> list[str]:
+    """Named files that were all skipped are no failure, but a search that finds nothing is."""
+    if project.sites or not arguments.searched:
+        return []
+    folders = map(relative, arguments.searched)
+    where = ", ".join("this folder" if each == "." else each for each in folders)
+    advice = f"Build the site first, or name the file. If the build wrote none: {SITE_URL_HELP}"
+    if project.skipped:
+        return [f"no sitemap found in {where} except those skipped. {advice}"]
+    return [f"no sitemap found in {where}. {advice}"]
+
+
+def _notes(project: Project, setup: _Setup) -> Iterator[str]:
+    paths = [each.source.path for each in project.reported() if not each.source.spooled]
+    for path in setup.request.config.unused_configs(paths):
+        yield f"{relative(path)} was not used: one config serves a run. Use overrides or --config."
+    if setup.earlier and not any(site.urlsets() for site in setup.earlier.project.sites):
+        yield f"{url.mask(setup.earlier.against)} has no sitemap to compare with."
+    elif setup.request.new_only:
+        yield "Findings that the earlier state had too are left out (--new-only)."

@@ -16,7 +16,7 @@ import sitemap_guard
 from sitemap_guard import url
 from sitemap_guard.command.main import main
 from sitemap_guard.reading import pieces
-from sitemap_guard.reading.locator import Place, locate
+from sitemap_guard.reading.locator import located
 from sitemap_guard.reading.page import read_page
 from sitemap_guard.reading.robots import Robots
 
@@ -106,10 +106,10 @@ def locator(data):
     )
     with suppress(expat.ExpatError):
         parser.Parse(text.partition("<!DOCTYPE")[0], True)
-    places = [Place(number, True) for number in range(len(expected))]
+    chunks, places = re.findall("(?s).{1,13}", text), enumerate(expected)
     with piece_size(len(data) % 50 + 1):
-        found = locate(pieces.cut(re.findall("(?s).{1,13}", text), pieces.Piece), set(places))
-    assert [found[place] for place in places] == expected
+        found = located(places, False, lambda: pieces.cut(chunks, pieces.Piece))
+        assert [position for position, _ in found] == expected
 
 
 def urls(data):

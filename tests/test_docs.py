@@ -12,9 +12,9 @@ import yaml
 from make_docs import generated
 
 import sitemap_guard
-from sitemap_guard.catalog import RULES
 from sitemap_guard.command.options import parser
 from sitemap_guard.config.keys import TOP_KEYS
+from sitemap_guard.rules.catalog import RULES
 
 PROJECT = Path(__file__).parent.parent
 PAGES = [*PROJECT.glob("*.md"), *PROJECT.glob("docs/*.md")]

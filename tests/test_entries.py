@@ -7,8 +7,8 @@ from documents import HOME, clip, document, element, entry, index, versions
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sitemap_guard.checking.rules.dates import moment
-from sitemap_guard.checking.rules.values import ORDINARY_DATES
+from sitemap_guard.rules.dates import moment
+from sitemap_guard.rules.values import ORDINARY_DATES
 
 
 def check_entry(project, *children):

@@ -6,8 +6,8 @@ from datetime import date
 import pytest
 from documents import DECLARATION, document, packed
 
-from sitemap_guard.catalog import RULES
-from sitemap_guard.checking.rules.rule import Example
+from sitemap_guard.rules.catalog import RULES
+from sitemap_guard.rules.rule import Example
 
 
 def number(text):

@@ -23,8 +23,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sitemap_guard import Config, limits
-from sitemap_guard.checking.rules.schema import NAMESPACES
+from sitemap_guard.model.schema import NAMESPACES
 from sitemap_guard.run import Request, run
+from sitemap_guard.scratch import Scratch
 
 SPACE, ENCODED = document("/a b/"), document("/a%20b/")
 TITLED = document(entry("/a/", clip(title="Чай")))
@@ -347,7 +348,8 @@ def test_a_file_that_changed_meanwhile_stays_though_its_time_and_size_did_not(pr
             project.write(edited)
             os.utime("sitemap.xml", ns=(facts.st_atime_ns, facts.st_mtime_ns))
 
-    report = run(Request([], Config(), fix=True, progress=edit))
+    with Scratch() as scratch:
+        report = run(Request([], Config(), fix=True, progress=edit), scratch)
     assert (project.read().decode(), report.problems) == (
         edited,
         ["cannot repair sitemap.xml: sitemap.xml changed during the run. It is unchanged"],

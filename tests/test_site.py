@@ -5,7 +5,7 @@ from documents import HOME, MIRRORED, ROOTED, clip, document, element, entry, in
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sitemap_guard.site import digests
+from sitemap_guard import hashes
 
 PAIR = versions("ru /ru/", "uz /uz/")
 BAD_DATE = element("lastmod", "x")
@@ -119,8 +119,8 @@ def test_versions_agree_with_the_definitions(project):
     agree()
 
 
-def test_duplicates_across_files_when_the_hashes_are_spread_over_piles(project, monkeypatch):
-    monkeypatch.setattr(digests, "_PILE", 7)
+def test_duplicates_across_files_when_the_hashes_are_spread_over_partitions(project, monkeypatch):
+    monkeypatch.setattr(hashes, "_PARTITION_SIZE", 7)
     files = {
         "sitemap.xml": index("/a.xml", "/b.xml", "/c.xml"),
         "a.xml": document(*(f"/{n}/" for n in range(50))),

@@ -6,16 +6,17 @@ import re
 from collections.abc import Iterator, Mapping
 
 from .. import url
-from ..checking.examiner import Examiner
-from ..checking.findings import Options
 from ..config.config import FILE_NAMES, Config, configs_in
+from ..engine.files import check_files
+from ..engine.findings import Storage
+from ..engine.workers import Workers
 from ..errors import CheckError, reason
+from ..loading.arguments import read_arguments
+from ..loading.sites import Reach, load_sites
 from ..output.wording import plain
 from ..paths import as_text, is_inside, relative
 from ..scratch import Scratch
-from ..site.guessing import Guess, guesses
-from ..site.inputs import Inputs
-from ..site.survey import Survey
+from .guessing import Guess, guesses
 
 SNIPPETS = """\
 For pre-commit, in .pre-commit-config.yaml:
@@ -77,13 +78,14 @@ def init(arguments: list[str], path: str | None, options: Mapping[str, object]) 
     return [plain(f"Wrote {relative(target)}:"), "", *map(plain, lines), "", *advice, SNIPPETS]
 
 
-def _look(arguments: list[str]) -> list[Guess]:
+def _look(words: list[str]) -> list[Guess]:
     with Scratch() as scratch:
-        inputs = Inputs(arguments, True, scratch)
-        if inputs.problems:
-            raise CheckError(inputs.problems[0])
-        examiner = Examiner(Options(scratch, limit=1), None, lambda _: None)
-        return guesses(Survey(inputs, Config().settings_for, examiner, everything=True).sites)
+        arguments = read_arguments(words, True, scratch)
+        if arguments.problems:
+            raise CheckError(arguments.problems[0])
+        project = load_sites(arguments, Reach(Config().settings_for, scratch, everything=True))
+        checked = check_files(project, Storage(scratch, limit=1), Workers(scratch, jobs=None))
+        return guesses(checked.project.sites)
 
 
 def _scalar(text: str) -> str:
@@ -94,8 +96,10 @@ def _scalar(text: str) -> str:
 def _mirror(guess: Guess) -> str:
     if guess.mirror is None:
         return "# primary-mirror: https://www.example.com"
-    is_top = url.path_of(guess.mirror) == "/"
-    return f"primary-mirror: {_scalar(url.from_key(guess.mirror).removesuffix('/' * is_top))}"
+    address = url.from_key(guess.mirror)
+    if url.path_of(address) == "/":
+        address = url.origin_of(address)
+    return f"primary-mirror: {_scalar(address)}"
 
 
 def _root(guess: Guess, folder: str) -> str:
@@ -105,7 +109,7 @@ def _root(guess: Guess, folder: str) -> str:
 
 
 def _main_settings(guess: Guess, folder: str) -> list[str]:
-    pages = "# " * (not (guess.has_pages and guess.root)) + "check-pages: true"
+    pages = "check-pages: true" if guess.has_pages and guess.root else "# check-pages: true"
     values = {"mirror": _mirror(guess), "root": _root(guess, folder), "style": guess.style}
     return _TEMPLATE.format(**values, pages=pages).split("\n")
 

@@ -6,14 +6,16 @@ from argparse import Namespace
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from ..catalog import RULES
 from ..config.config import Config
 from ..config.keys import site_url
 from ..config.nodes import Node
 from ..errors import CheckError, did_you_mean, reason
 from ..model.report import Report
+from ..output import github, text
 from ..output.wording import plain
+from ..rules.catalog import RULES
 from ..run import Request, run
+from ..scratch import Scratch
 from ..url import is_url, mask
 from . import terminal
 from .options import parser
@@ -63,16 +65,21 @@ def _termination_as_interrupt() -> Iterator[None]:
 
 def _do(options: Namespace) -> int:
     if options.list_rules or options.explain is not None:
-        terminal.write(_manual(options.explain))
+        terminal.write(_ended(_manual(options.explain)))
         return 0
     if options.init:
         from .init import init
 
-        terminal.write(init(options.arguments, options.config, _settings(options)))
+        terminal.write(_ended(init(options.arguments, options.config, _settings(options))))
         return 0
+    with Scratch() as scratch:
+        return _check(options, scratch)
+
+
+def _check(options: Namespace, scratch: Scratch) -> int:
     style, progress = _format(options.format), terminal.ProgressLine()
     try:
-        report = run(_request(options, style, progress))
+        report = run(_request(options, style, progress), scratch)
     finally:
         progress.clear()
     for name, path in options.report:
@@ -126,7 +133,10 @@ def _request(options: Namespace, style: str, progress: terminal.ProgressLine) ->
         safe = (
             "\t".join(plain("." + part)[1:] for part in mask(body).split("\t")) + line[len(body) :]
         )
-        terminal.aside(safe + "\n") if style in ("json", "sarif") else terminal.write([safe])
+        if style in ("json", "sarif"):
+            terminal.aside(safe + "\n")
+        else:
+            terminal.write([safe + "\n"])
 
     return Request(
         options.arguments,
@@ -153,16 +163,16 @@ def _format(name: str) -> str:
 
 def _rendered(report: Report, style: str, colour: bool) -> Iterable[str]:
     if style == "text":
-        from ..output import text
-
-        return text.render(report, colour)
+        return _ended(text.render(report, colour))
     if style == "github":
-        from ..output import github
-
-        return github.render(report)
+        return _ended(github.render(report))
     from ..output import data
 
     return data.as_json(report) if style == "json" else data.as_sarif(report)
+
+
+def _ended(lines: Iterable[str]) -> Iterator[str]:
+    return (line + "\n" for line in lines)
 
 
 def _publish(report: Report, style: str) -> None:
@@ -171,7 +181,7 @@ def _publish(report: Report, style: str) -> None:
         for problem in report.problems:
             terminal.complain(problem)
         return
-    from ..output import github, summary
+    from ..output import summary
 
     for problem in report.problems:
         terminal.aside(github.command("error", plain(problem), title="sitemap-guard") + "\n")
@@ -180,13 +190,13 @@ def _publish(report: Report, style: str) -> None:
         ("GITHUB_STEP_SUMMARY", summary.render),
     ):
         if path := os.environ.get(variable):
-            _save(path, lines(report), "a")
+            _save(path, _ended(lines(report)), "a")
 
 
-def _save(path: str, lines: Iterable[str], mode: str) -> None:
+def _save(path: str, parts: Iterable[str], mode: str) -> None:
     try:
         os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
         with open(path, mode, encoding="utf-8", errors="backslashreplace", newline="\n") as file:
-            file.writelines(line + "\n" for line in lines)
+            file.writelines(parts)
     except OSError as error:
         raise CheckError(f"cannot write {path}: {reason(error)}") from error

@@ -27,12 +27,12 @@ def wants_colour() -> bool:
     return is_terminal and understands and not os.environ.get("NO_COLOR")
 
 
-def write(lines: Iterable[str]) -> None:
+def write(parts: Iterable[str]) -> None:
     """A reader that has left, as `head` does, changes nothing about the result."""
     if sys.stdout is None:
         return
     try:
-        sys.stdout.writelines(line + "\n" for line in lines)
+        sys.stdout.writelines(parts)
         sys.stdout.flush()
     except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from .. import url
-from ..catalog import RULES
-from ..checking.rules.rule import ERROR, OFF, WARNING, Rule
 from ..errors import did_you_mean
 from ..model.settings import Ignore
+from ..rules.catalog import RULES
+from ..rules.rule import ERROR, OFF, WARNING, Rule
 from .globs import Globs
 from .nodes import Node
 

@@ -2,42 +2,48 @@
 
 import json
 from collections.abc import Iterator
+from itertools import islice
+from urllib.parse import quote
 
-from ..catalog import RULES
-from ..checking.rules.rule import OFF, Rule
 from ..model.report import Finding, Report
+from ..rules.catalog import RULES
+from ..rules.rule import OFF, Rule
 from ..version import VERSION
 from .wording import full_message, most_telling_first, repository_path
 
 _SARIF_RESULTS = 5000  # GitHub keeps this many, and refuses a file with over 25,000
 
 
-def _dumped(value: object) -> Iterator[str]:
+def _dumped(value: object) -> str:
     """In ASCII and on one line, so neither a locale nor GitHub's runner can change its meaning."""
-    yield json.dumps(value).replace("##[", "#\\u0023[").replace("\x7f", "\\u007f")
+    return json.dumps(value).replace("##[", "#\\u0023[").replace("\x7f", "\\u007f")
 
 
 def as_json(report: Report) -> Iterator[str]:
-    return _dumped(
-        {
-            "version": 1,
-            "files": [file._asdict() for file in report.files],
-            "skipped": [skipped._asdict() for skipped in report.skipped],
-            "findings": [
-                each._asdict() | {"help": RULES[each.rule].help or None} for each in report.findings
-            ],
-            "counts": {
-                "errors": report.errors,
-                "warnings": report.warnings,
-                "by_rule": report.by_rule,
-            },
-            "not_checked": report.not_checked,
-            "notes": report.notes,
-            "problems": report.problems,
-            "repairs": [repair._asdict() for repair in report.repairs],
-            "change": report.change and report.change._asdict(),
-        }
-    )
+    """One line, in parts, so that the findings need not all be in memory."""
+    head = {
+        "version": 1,
+        "files": [file._asdict() for file in report.files],
+        "skipped": [skipped._asdict() for skipped in report.skipped],
+    }
+    tail = {
+        "counts": {"errors": report.errors, "warnings": report.warnings, "by_rule": report.by_rule},
+        "not_checked": report.not_checked,
+        "notes": report.notes,
+        "problems": report.problems,
+        "repairs": [repair._asdict() for repair in report.repairs],
+        "change": report.change and report.change._asdict(),
+    }
+    yield _dumped(head).removesuffix("}") + ', "findings": ['
+    findings, separator = map(_finding, report.findings), ""
+    while block := list(islice(findings, 1000)):
+        yield separator + _dumped(block)[1:-1]
+        separator = ", "
+    yield "], " + _dumped(tail).removeprefix("{") + "\n"
+
+
+def _finding(finding: Finding) -> dict[str, object]:
+    return finding._asdict() | {"help": RULES[finding.rule].help or None}
 
 
 def as_sarif(report: Report) -> Iterator[str]:
@@ -58,15 +64,10 @@ def as_sarif(report: Report) -> Iterator[str]:
                 "toolExecutionNotifications": notifications,
             }
         ],
-        "results": [_result(*each) for each in most_telling_first(report)[:_SARIF_RESULTS]],
+        "results": [_result(*each) for each in islice(most_telling_first(report), _SARIF_RESULTS)],
     }
-    return _dumped(
-        {
-            "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
-            "version": "2.1.0",
-            "runs": [run],
-        }
-    )
+    schema = "https://json.schemastore.org/sarif-2.1.0.json"
+    yield _dumped({"$schema": schema, "version": "2.1.0", "runs": [run]}) + "\n"
 
 
 def _descriptor(rule: Rule) -> dict[str, object]:
@@ -82,11 +83,12 @@ def _descriptor(rule: Rule) -> dict[str, object]:
 
 
 def _result(finding: Finding, total: int) -> dict[str, object]:
-    from urllib.parse import quote
-
     # GitHub refuses an absolute URL as a location, so a fetched file goes by its host and path.
     path = repository_path(finding.path) or finding.path.rpartition("://")[2]
-    text = "\n".join(full_message(finding) + [f"{total:,} in this file."] * (total > 1))[:1500]
+    lines = full_message(finding)
+    if total > 1:
+        lines.append(f"{total:,} in this file.")
+    text = "\n".join(lines)[:1500]
     # In a SARIF message, brackets make a link and braces a placeholder.
     escapes = {"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{", "}": "}}"}
     location = {

@@ -3,8 +3,8 @@
 import textwrap
 from collections.abc import Iterator
 
-from ..catalog import CHAPTER_OF, RULES
-from ..checking.rules.rule import Example, Rule
+from ..rules.catalog import CHAPTERS, RULES
+from ..rules.rule import Example, Rule
 
 _INTRODUCTION = """\
 # Rules
@@ -21,15 +21,18 @@ in `[n]`.
 
 
 def _traits(rule: Rule) -> str:
-    return ", ".join(
-        [rule.level, *["repaired by --fix"] * rule.repairs, *["stops the reading"] * rule.stops]
-    )
+    traits = [rule.level]
+    if rule.repairs:
+        traits.append("repaired by --fix")
+    if rule.stops:
+        traits.append("stops the reading")
+    return ", ".join(traits)
 
 
 def rule_list() -> Iterator[str]:
     for rule in RULES.values():
         summary = rule.summary.replace("`", "")
-        yield f"{rule.id:<27} {rule.level:<8}{'fix' * rule.repairs:<4} {summary}"
+        yield f"{rule.id:<27} {rule.level:<8}{'fix' if rule.repairs else '':<4} {summary}"
 
 
 def _example(example: Example | str) -> str:
@@ -44,10 +47,12 @@ def _example(example: Example | str) -> str:
         for name, content in files
         if content
     ]
-    if len(files) == 1 and files[0][0] == "sitemap.xml" and not example.options:
-        return files[0][1]
+    if [name for name, _ in files] == ["sitemap.xml"] and not example.options:
+        return dict(files)["sitemap.xml"]
     parts = [f"# {name}\n{content}" for name, content in files]
-    return "\n\n".join([*parts, *[f"$ sitemap-guard {example.options}"] * bool(example.options)])
+    if example.options:
+        parts.append(f"$ sitemap-guard {example.options}")
+    return "\n\n".join(parts)
 
 
 def explanation(rule: Rule) -> Iterator[str]:
@@ -63,14 +68,15 @@ def rules_page() -> Iterator[str]:
     yield from ("| Rule | Default | `--fix` | Fires when |", "|---|---|---|---|")
     for rule in RULES.values():
         link = f"[`{rule.id}`](#{rule.id})"
-        yield f"| {link} | {rule.level} | {'yes' * rule.repairs} | {rule.summary} |"
-    chapter = None
-    for rule in RULES.values():
-        if chapter != CHAPTER_OF[rule.id]:
-            yield from ("", f"## {(chapter := CHAPTER_OF[rule.id])}")
-        yield from ("", f"### {rule.id}", "", f"*{_traits(rule)}* · [source]({rule.source})", "")
-        yield textwrap.fill(
-            f"{rule.summary}. {rule.reason} {rule.help}", 100, break_on_hyphens=False
-        )
-        for title, example in (("Bad", rule.bad), ("Good", rule.good)):
-            yield from ("", f"{title}:", "", "```text", _example(example), "```")
+        yield f"| {link} | {rule.level} | {'yes' if rule.repairs else ''} | {rule.summary} |"
+    for chapter, rules in CHAPTERS.items():
+        yield from ("", f"## {chapter}")
+        for rule in rules:
+            yield from _section(rule)
+
+
+def _section(rule: Rule) -> Iterator[str]:
+    yield from ("", f"### {rule.id}", "", f"*{_traits(rule)}* · [source]({rule.source})", "")
+    yield textwrap.fill(f"{rule.summary}. {rule.reason} {rule.help}", 100, break_on_hyphens=False)
+    for title, example in (("Bad", rule.bad), ("Good", rule.good)):
+        yield from ("", f"{title}:", "", "```text", _example(example), "```")

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from operator import attrgetter
 
 from .. import limits
-from ..catalog import RULES
-from ..model.report import Change, Report
+from ..model.report import Change, File, Finding, Report
+from ..rules.catalog import RULES
 from .wording import (
     change_line,
     details,
-    most_telling_first,
     plain,
     remarks,
     repair_lines,
@@ -56,25 +56,18 @@ def render(report: Report) -> Iterator[str]:
 
 
 def _findings(report: Report) -> Iterator[str]:
-    totals, rows = report.by_rule, {}
-    for finding, _ in sorted(most_telling_first(report), key=lambda each: each[0].level):
-        if finding.rule not in rows:
-            values = [f"{label}: {_code(value)}" for label, value in details(finding)]
-            first = [
-                _code(f"{finding.path}:{finding.line}:{finding.column}"),
-                _prose(finding.message),
-                *values,
-            ]
-            first += [_prose(advice)] if (advice := RULES[finding.rule].help) else []
-            rows[finding.rule] = (
-                f"`{finding.rule}`",
-                finding.level,
-                f"{totals[finding.rule]:,}",
-                "<br>".join(first),
-            )
-    return _table(
-        "| Rule | Level | Count | First finding |", "|---|---|--:|---|", list(rows.values())
-    )
+    firsts: dict[str, Finding] = {}
+    for finding in report.findings:
+        firsts.setdefault(finding.rule, finding)
+    totals, rows = report.by_rule, []
+    for finding in sorted(firsts.values(), key=attrgetter("level")):
+        lines = [_code(f"{finding.path}:{finding.line}:{finding.column}"), _prose(finding.message)]
+        lines += [f"{label}: {_code(value)}" for label, value in details(finding)]
+        if advice := RULES[finding.rule].help:
+            lines.append(_prose(advice))
+        count = f"{totals[finding.rule]:,}"
+        rows.append((f"`{finding.rule}`", finding.level, count, "<br>".join(lines)))
+    return _table("| Rule | Level | Count | First finding |", "|---|---|--:|---|", rows)
 
 
 def _change(change: Change) -> Iterator[str]:
@@ -85,21 +78,22 @@ def _change(change: Change) -> Iterator[str]:
             yield from (f"- {_code(address)}" for address in examples)
 
 
+def _fullness(file: File) -> float:
+    return max(file.entries / limits.SITEMAP_ENTRIES, file.bytes / limits.SITEMAP_BYTES)
+
+
 def _files(report: Report) -> Iterator[str]:
-    shares = [
-        (file.entries / limits.SITEMAP_ENTRIES, file.bytes / limits.SITEMAP_BYTES, file)
-        for file in report.files
-    ]
-    if len(shares) > _ROWS:
-        shares.sort(key=lambda each: -max(each[:2]))
+    files = report.files
+    if len(files) > _ROWS:
+        files = sorted(files, key=_fullness, reverse=True)
     rows = [
         (
             _code(file.path),
             file.kind,
-            f"{file.entries:,} ({entries:.0%})",
-            f"{file.bytes:,} ({size:.0%})",
+            f"{file.entries:,} ({file.entries / limits.SITEMAP_ENTRIES:.0%})",
+            f"{file.bytes:,} ({file.bytes / limits.SITEMAP_BYTES:.0%})",
         )
-        for entries, size, file in shares
+        for file in files
     ]
     return _table(
         "| File | Kind | Entries (of 50,000) | Bytes (of 50 MB) |", "|---|---|--:|--:|", rows

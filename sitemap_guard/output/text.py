@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from ..catalog import RULES
 from ..model.report import Report
+from ..rules.catalog import RULES
 from .wording import change_line, details, plain, remarks, repair_lines, shortened, totals_line
 
 _COLOURS = {"error": "1;31", "warning": "1;33", "place": "1", "use": "32", "quiet": "2"}

@@ -4,10 +4,12 @@ import os
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
+from typing import Any
 
-from ..catalog import RULES
 from ..model.report import Change, Finding, Report
 from ..paths import ancestors, as_path, as_text, is_inside, relative, repository_root
+from ..rules.catalog import RULES
+from ..scratch import Scratch, in_order
 from ..url import is_url
 
 _SKIP_REASONS = {
@@ -52,19 +54,27 @@ def full_message(finding: Finding) -> list[str]:
     return [plain(line) for line in (*lines, RULES[finding.rule].help) if line]
 
 
-def most_telling_first(report: Report) -> list[tuple[Finding, int]]:
-    """One finding for each file and rule, with the count of all; then the repeats, with 0."""
+def most_telling_first(report: Report) -> Iterator[tuple[Finding, int]]:
+    """One finding for each file and rule, with the count of all; then the repeats, with 0.
+
+    Among the first ones, every rule comes once before any comes again.
+    """
     totals = {(count.path, count.rule): count.total for count in report.counts}
-    turns: Counter[tuple[str, str] | str] = Counter()
-    ranked = []
-    for finding in report.findings:
-        group = finding.path, finding.rule
-        turn = turns[group]
-        ranked.append(
-            ((turn, 0 if turn else turns[finding.rule]), finding, 0 if turn else totals[group])
-        )
-        turns.update([group] if turn else [group, finding.rule])
-    return [(finding, total) for _, finding, total in sorted(ranked, key=lambda each: each[0])]
+
+    def ranked() -> Iterator[tuple[int, int, int, tuple[Any, ...]]]:
+        in_file: Counter[tuple[str, str]] = Counter()
+        files: Counter[str] = Counter()
+        for number, finding in enumerate(report.findings):
+            repeat = in_file[finding.path, finding.rule]
+            yield repeat, 0 if repeat else files[finding.rule], number, tuple(finding)
+            in_file[finding.path, finding.rule] += 1
+            if not repeat:
+                files[finding.rule] += 1
+
+    with Scratch() as scratch:
+        for repeat, _, _, fields in in_order(ranked(), scratch):
+            finding = Finding._make(fields)
+            yield finding, 0 if repeat else totals[finding.path, finding.rule]
 
 
 def repository_path(path: str) -> str | None:
@@ -117,11 +127,10 @@ def remarks(report: Report) -> Iterator[str]:
     for skipped in report.skipped:
         yield f"Skipped {skipped.path}: {_SKIP_REASONS[skipped.reason]}."
     yield from report.notes
-    if report.not_checked:
-        more = (
-            [f"and {len(report.not_checked) - 12:,} more"] if len(report.not_checked) > 12 else []
-        )
-        yield f"Not checked: {', '.join([*report.not_checked[:12], *more])}."
+    if gaps := list(report.not_checked[:12]):
+        if len(report.not_checked) > len(gaps):
+            gaps.append(f"and {len(report.not_checked) - len(gaps):,} more")
+        yield f"Not checked: {', '.join(gaps)}."
 
 
 def repair_lines(report: Report) -> Iterator[str]:

@@ -79,5 +79,8 @@ def _excerpt(before: str, changed: str, after: str) -> str:
     whole = before + changed + after
     if mask(whole) != whole:  # cut short, a password could no longer be recognised
         return mask(whole)
-    before = "..." * (len(before) > _EXCERPT) + before[-_EXCERPT:]
-    return before + changed + after[:_EXCERPT] + "..." * (len(after) > _EXCERPT)
+    if len(before) > _EXCERPT:
+        before = "..." + before[-_EXCERPT:]
+    if len(after) > _EXCERPT:
+        after = after[:_EXCERPT] + "..."
+    return before + changed + after

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from .. import url
-from ..checking.findings import FileFindings, StoredFinding, by_path
-from ..checking.rules.rule import OFFSET
-from .edits import Plan
+from ..engine.findings import FileFindings, by_file
+from ..model.finding import StoredFinding
+from ..model.values import OFFSET
+from .plans import Plan
 
 
 class Harm(NamedTuple):
@@ -15,10 +16,10 @@ class Harm(NamedTuple):
     finding: StoredFinding
 
 
-def added(before: list[FileFindings], after: list[FileFindings]) -> Iterator[Harm]:
+def added(before: Iterable[FileFindings], after: Iterable[FileFindings]) -> Iterator[Harm]:
     """A repair adds and removes no element, so an ordinal names the same one in both states."""
-    earlier = by_path(before)
-    for file, parts in by_path(after).items():
+    earlier = by_file(before)
+    for file, parts in by_file(after).items():
         rules = {rule for part in parts for rule in part.counts}
         known = Counter(
             _identity(each) for part in earlier.get(file, ()) for each in part if each.rule in rules

@@ -4,8 +4,9 @@ import re
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from html import unescape
-from typing import NamedTuple
+from operator import itemgetter
 
+from ..model.finding import Edit
 from ..reading.document import Document
 from ..reading.locator import numbered
 from ..reading.pieces import WHITE_SPACE, Lines, Piece
@@ -17,14 +18,6 @@ _ATTRIBUTE = r"""\s+([^\s=>/]+)\s*=\s*(?:"([^"]*)"|'([^']*)')"""
 _TAG = re.compile(rf"(<[^\s>/]+)((?:{_ATTRIBUTE})*)\s*/?>")
 _SPECIAL = re.compile("[&<>\"']")
 _ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&apos;"}
-
-
-class Edit(NamedTuple):
-    place: int  # an element's ordinal, or an offset in the text
-    attribute: str  # empty for an element's text
-    is_own: bool  # or else it makes a link follow its page, and comes first
-    old: str
-    new: str
 
 
 class _Queue:
@@ -54,7 +47,7 @@ def segments(
                 insertions.append((at, at, edit.new))
         values: dict[tuple[int, str], Edit] = {}
         for edit in by_ordinal.before(ordinals.stop):
-            values.setdefault((edit.place, edit.attribute), edit)
+            values.setdefault((edit.place, edit.part), edit)
         starts = piece.starts() if values else []
         large = [
             _splice(piece, starts[edit.place - ordinals.start], edit, small)
@@ -62,7 +55,7 @@ def segments(
         ]
         done = 0
         for start, end, new in sorted(
-            [*insertions, *filter(None, large), *small.values()], key=lambda each: each[0]
+            [*insertions, *filter(None, large), *small.values()], key=itemgetter(0)
         ):
             yield piece.text[done:start], piece.text[start:end], new
             done = end
@@ -71,7 +64,7 @@ def segments(
 
 def _splice(piece: Piece, start: int, edit: Edit, small: dict[int, Splice]) -> Splice | None:
     """None where the value is written in a way that we could not keep, as around a comment."""
-    attribute, old, new = edit.attribute, edit.old, edit.new
+    attribute, old, new = edit.part, edit.old, edit.new
     text, markup = piece.text, piece.markup
     if isinstance(piece, Lines):
         return (start, start + len(old), new) if text.startswith(old, start) else None
@@ -117,7 +110,8 @@ def _respelled(
         else:
             meant.append(character)
             spellings[character].append(small[at][2] if at in small else written)
-        absorbed += [at] if at in small else []
+        if at in small:
+            absorbed.append(at)
     if old is not None and "".join(meant) != old:
         return None
     for at in absorbed:

@@ -6,11 +6,11 @@ import stat
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
 
-from ..checking.rules.document import ENCODING
 from ..reading.document import open_document
 from ..reading.source import Source
+from ..rules.file_and_xml import ENCODING
 from ..scratch import Scratch
-from .edits import Plan
+from .plans import Plan
 
 
 def draft_path(path: str, cleanup: ExitStack) -> str:
@@ -27,7 +27,7 @@ def _remove(path: str) -> None:
 
 def write_draft(plan: Plan, path: str, scratch: Scratch) -> bool:
     """Returns whether the draft differs from the file."""
-    text = open_document(plan.source).text
+    text = open_document(plan.sitemap.source).text
     converts = text.codec != "utf-8" and any(ENCODING.id in x.repairable for x in plan.findings)
     codec, mark = ("utf-8", b"") if converts else (text.codec, text.mark)
     differs = converts
@@ -43,7 +43,7 @@ def write_draft(plan: Plan, path: str, scratch: Scratch) -> bool:
                 yield "".join(parts).encode(codec)
                 parts.clear()
 
-    _write(path, chunks(), plan.source.is_packed())
+    _write(path, chunks(), plan.sitemap.source.is_packed())
     return differs
 
 
