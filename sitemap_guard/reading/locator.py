@@ -1,9 +1,8 @@
 """Turn ordinals and offsets into lines and columns, in a second pass that a clean file skips."""
 
-from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from .pieces import Piece
 from .source import StopError
@@ -68,38 +67,3 @@ def located(
 def _until_stop(read: Callable[[], Iterable[Piece]]) -> Iterator[tuple[Piece, range]]:
     with suppress(StopError):
         yield from numbered(read())
-
-
-class Place(NamedTuple):
-    number: int
-    is_element: bool  # `number` is an element's ordinal; otherwise an offset in the text
-
-
-def locate(pieces: Iterable[Piece], places: set[Place]) -> dict[Place, tuple[int, int]]:
-    """The line and column of each place. Reads no further than the last of them."""
-    found = {Place(0, False): (1, 1)}
-    wanted = sorted(places - found.keys())
-    elements = [place.number for place in wanted if place.is_element]
-    offsets = [place.number for place in wanted if not place.is_element]
-    cursor = Cursor()
-    with suppress(StopError):
-        for piece, ordinals in numbered(pieces) if wanted else ():
-            here = [
-                (n - piece.offset, Place(n, False))
-                for n in _within(offsets, piece.offset, piece.end)
-            ]
-            if chosen := _within(elements, ordinals.start, ordinals.stop):
-                starts = piece.starts()
-                here += [(starts[n - ordinals.start], Place(n, True)) for n in chosen]
-            done = 0
-            for index, place in sorted(here):
-                cursor.advance(piece.text[done:index])
-                found[place], done = (cursor.line, cursor.column), index
-            if len(found) > len(wanted):
-                break
-            cursor.advance(piece.text[done:])
-    return {place: found.get(place, (cursor.line, cursor.column)) for place in places}
-
-
-def _within(numbers: list[int], start: int, stop: int) -> list[int]:
-    return numbers[bisect_left(numbers, start) : bisect_left(numbers, stop)]

@@ -1,1 +1,0 @@
-"""The rules that look at one file. Each module declares its rules and yields their faults."""
