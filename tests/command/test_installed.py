@@ -12,7 +12,7 @@ import yaml
 from documents import HOME, document, packed, posix_only
 from runner import commands
 
-PROJECT = Path(__file__).parent.parent
+PROJECT = Path(__file__).parents[2]
 ACTION = yaml.safe_load((PROJECT / "action.yml").read_text())
 BIN = Path(sys.executable).parent
 PROXIES = {name: value for name, value in os.environ.items() if name.lower().endswith("_proxy")}

@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import sys
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,7 @@ from markdown_it import MarkdownIt
 from runner import commands
 
 import sitemap_guard
+from sitemap_guard import scratch
 
 MANY = document(*(f"/{n} p/" for n in range(1204)), "/a/#b")
 HOSTILE = "::add-mask::a\n::stop-commands::b\r##[error]c\x9b31m\u202e[d](http://e.uz)`|*f*@g<img>"
@@ -197,3 +199,19 @@ def test_python_interface(project):
     ]
     with pytest.raises(sitemap_guard.CheckError, match="cannot read gone"):
         sitemap_guard.check("gone.xml")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on memory")
+@pytest.mark.parametrize("style", ["json", "text", "github"])
+def test_memory_stays_flat_when_every_finding_is_listed(project, style):
+    project.write(document(*(entry(f"/{n} p/#a", element("priority", "x")) for n in range(40_000))))
+    bounded = "import resource; resource.setrlimit(resource.RLIMIT_DATA, (60 << 20,) * 2)"
+    run = project.spawn("--max-per-rule=0", "--format", style, script=bounded)
+    assert (run.status, run.err, run.out.count("priority must be a decimal")) == (1, "", 40_000)
+
+
+def test_findings_come_in_order_when_they_are_sorted_on_disk(project, monkeypatch):
+    monkeypatch.setattr(scratch, "_SORTED_AT_ONCE", 7)
+    run = project.check(document(*(f"/{n} p/?a&b#c" for n in range(300))))
+    rules = ("url-fragment", "url-unencoded", "xml-bare-ampersand")
+    assert run.findings == [f"{line} {rule}" for line in range(3, 303) for rule in rules]

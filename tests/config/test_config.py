@@ -8,7 +8,7 @@ import pytest
 from documents import CONFIG, HOME, MIRRORED, ROOTED, document, element, entry
 
 FRAGMENT = document("/a/#b")
-SCHEMA = Path(__file__).parent.parent / "docs/config.schema.json"
+SCHEMA = Path(__file__).parents[2] / "docs/config.schema.json"
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,66 @@
+"""Indexes, location and robots.txt."""
+
 import pytest
-from documents import BUILT, HOME, ROOTED, document, index
+from documents import BUILT, HOME, MIRRORED, ROOTED, clip, document, entry, index
+
+from examples import messages_of
+from sitemap_guard import hashes
+from sitemap_guard.rules import site
+
+
+def test_indexes_that_list_each_other(project):
+    files = {"sitemap-a.xml": index("/sitemap-b.xml", "/c.xml"), "c.xml": document("/a b/")}
+    assert project.check(files | {"sitemap-b.xml": index("/sitemap-a.xml", "/c.xml")}).findings == [
+        "c.xml:3 url-unencoded",
+        "sitemap-a.xml:3 index-nested",
+        "sitemap-b.xml:3 index-nested",
+    ]
+
+
+def test_a_child_that_becomes_an_index_is_caught_alone(project):
+    files = {
+        "sitemap.xml": index("/b.xml", "/gone.xml"),
+        "b.xml": index("/c.xml"),
+        "c.xml": document("/a/"),
+    }
+    assert project.check(files, "b.xml").findings == ["3 index-nested"]
+
+
+def test_duplicates_across_files_when_the_hashes_are_spread_over_partitions(project, monkeypatch):
+    monkeypatch.setattr(hashes, "_PARTITION_SIZE", 7)
+    files = {
+        "sitemap.xml": index("/a.xml", "/b.xml", "/c.xml"),
+        "a.xml": document(*(f"/{n}/" for n in range(50))),
+        "b.xml": document("/b/", "/7/", "/7/", entry("/8/", clip())),
+        "c.xml": document("/b/", "/7/"),
+    }
+    assert project.check(files).each("path", "line", "message") == [
+        ("b.xml", 4, "URL is also listed in a.xml"),
+        ("b.xml", 5, "URL is listed earlier in this file, with or without its final slash"),
+        ("c.xml", 3, "URL is also listed in b.xml"),
+        ("c.xml", 4, "URL is also listed in a.xml"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("robots", "rule"),
+    [("", "url-out-of-scope"), (f"Sitemap: {HOME}/%D1%87/sitemap.xml", "url-outside-folder")],
+)
+def test_scope(project, robots, rule):
+    files = {
+        "public/ч/sitemap.xml": document("/%D1%87", "/%d1%87/a", "/b"),
+        "public/robots.txt": robots,
+    }
+    run = project.check(files, "--rule=robots-no-sitemap=off", config=ROOTED)
+    assert run.findings == [f"public/ч/sitemap.xml:5 {rule}"]
+
+
+def test_a_verified_origin_has_no_scope(project):
+    config = f"{MIRRORED[:-1]}/shop/\nverified-origins: https://example.kz"
+    assert project.check(document("https://example.kz/a/", "/b/"), config=config).findings == [
+        "4 url-out-of-scope"
+    ]
+
 
 LINE = f"Sitemap: {HOME}/sitemap.xml\n"
 
@@ -113,3 +174,27 @@ def test_two_mirrors_that_share_it(project):
         "public/robots.txt:1 robots-sitemap-url",
         "public/robots.txt:2 robots-sitemap-url",
     ]
+
+
+MESSAGES = {
+    "url-out-of-scope": ["URL is outside the sitemap's own folder, https://example.uz/catalog/"],
+    "url-outside-folder": ["URL is outside the sitemap's own folder, https://example.uz/en/"],
+    "index-nested": ["This is an index too; list its sitemaps instead"],
+    "index-child-missing": ["There is no file for this sitemap"],
+    "sitemap-unreachable": ["Sitemap answers 404"],
+    "url-duplicate-across-files": ["URL is also listed in a.xml"],
+    "robots-blocked": [
+        "robots.txt disallows this URL for Googlebot and Yandex on line 2 (Disallow: /tea/)"
+    ],
+    "robots-no-sitemap": ["There is no Sitemap: line"],
+    "robots-sitemap-url": ["A Sitemap: line needs a full URL"],
+    "urls-dropped": [
+        "40 of the 100 URLs in ../old are gone (40%; max-drop is 20%), such as "
+        "https://example.uz/p60/"
+    ],
+}
+
+
+@pytest.mark.parametrize("rule", site.RULES, ids=lambda rule: rule.id)
+def test_the_message_of_each_bad_example(project, server, rule):
+    assert messages_of(project, server, rule) == MESSAGES[rule.id]

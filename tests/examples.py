@@ -1,12 +1,10 @@
-"""Run every rule's bad and good example. `written` is what the examples' notation means."""
+"""Run a rule's examples. `written` is what their notation means."""
 
 import re
 from datetime import date
 
-import pytest
 from documents import DECLARATION, document, packed
 
-from sitemap_guard.rules.catalog import RULES
 from sitemap_guard.rules.rule import Example
 
 
@@ -46,21 +44,8 @@ def run_example(project, server, rule, example, *more):
     return project.check(contents, *options, f"--rule={rule.id}=true", *more, config=example.config)
 
 
-@pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
-def test_the_bad_example_breaks_only_its_rule(project, server, rule):
-    assert set(run_example(project, server, rule, rule.bad).each("rule")) == {rule.id}
-
-
-@pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
-def test_the_good_example_is_clean(project, server, rule):
-    run = run_example(project, server, rule, rule.good)
-    assert (run.status, run.findings) == (0, [])
-
-
-REPAIRED = [rule.id for rule in RULES.values() if rule.repairs]
-
-
-@pytest.mark.parametrize("name", REPAIRED)
-def test_a_rule_that_promises_a_repair_makes_it(project, server, name):
-    run = run_example(project, server, RULES[name], RULES[name].bad, "--fix")
-    assert (run.status, run.findings) == (1, [])
+def messages_of(project, server, rule):
+    """What the bad example gives, which must be findings of that rule alone."""
+    found = run_example(project, server, rule, rule.bad).each("rule", "message")
+    assert {name for name, _ in found} == {rule.id}
+    return sorted({message.replace(server.url, "[server]") for _, message in found})

@@ -5,7 +5,9 @@ import os
 import pytest
 from documents import BUILT, HOME, document, entry, html, posix_only, versions
 
+from examples import messages_of
 from sitemap_guard import limits
+from sitemap_guard.rules import pages
 
 NOINDEX = '<meta name="robots" content="noindex">'
 
@@ -173,3 +175,18 @@ def test_a_url_that_differs_in_its_final_slash_is_another_page(project):
         "public/sitemap.xml:4 page-missing",
         "public/sitemap.xml:4 url-duplicate",
     ]
+
+
+MESSAGES = {
+    "page-missing": ["There is no file for this URL in ."],
+    "page-status": ["Page answers 404"],
+    "page-redirect": ["Page redirects to https://example.uz/coffee/"],
+    "page-noindex": ["Page says noindex in a robots meta tag"],
+    "page-not-canonical": ["Page names https://example.uz/green-tea/ as its canonical URL"],
+    "page-unlisted": ["This page is in no sitemap"],
+}
+
+
+@pytest.mark.parametrize("rule", pages.RULES, ids=lambda rule: rule.id)
+def test_the_message_of_each_bad_example(project, server, rule):
+    assert messages_of(project, server, rule) == MESSAGES[rule.id]

@@ -1,5 +1,10 @@
+"""A listed URL's origin, spelling and parts, and its like in the same list."""
+
 import pytest
 from documents import HOME, MIRRORED, document, element, entry, index
+
+from examples import messages_of
+from sitemap_guard.rules import urls
 
 
 def listing(*urls):
@@ -177,3 +182,37 @@ def test_a_password_is_never_printed(project, login, style):
     run = project.run(f"--format={style}", "--diff")
     assert "url-malformed" in run.out
     assert "hunter2" not in run.out + run.err
+
+
+def test_slash_styles_are_weighed_over_the_children(project):
+    files = {"sitemap.xml": index("/a.xml", "/b.xml"), "a.xml": document("/blog/a", "/blog/b")}
+    assert project.check(files | {"b.xml": document("/", "/blog/", "/c/")}).findings == [
+        "b.xml:5 trailing-slash-mixed"
+    ]
+
+
+MESSAGES = {
+    "url-malformed": ["URL has its origin twice"],
+    "url-not-absolute": ["URL must be absolute, with https:// and a host"],
+    "mirror-mismatch": ["URL uses http for https and has www; the site is https://example.uz"],
+    "url-local-host": ["URL points at a local or private host, which crawlers cannot reach"],
+    "mirror-mixed": ["URL uses http for https; the site is https://example.uz"],
+    "url-placeholder-host": ["example.com is a sample host, not a real site's"],
+    "url-unencoded": ["URL holds characters that must be percent-encoded"],
+    "url-unicode-host": ["URL's host should be in Punycode"],
+    "trailing-slash": ["URL must end in a slash (trailing-slash: always)"],
+    "url-double-encoded": ["URL was escaped twice"],
+    "url-too-long": ["URL has 2,071 characters; the limit is 2,047"],
+    "url-long-for-yandex": ["URL has over 1,024 characters, which is too long for Yandex"],
+    "url-fragment": ["URL has a #fragment, which crawlers drop"],
+    "url-tracking-parameter": ["URL has a tracking parameter or a session id"],
+    "url-odd-path": ["URL's path holds //, /./ or /../"],
+    "url-error-page": ["This is the error page; leave it out of the sitemap"],
+    "url-duplicate": ["URL is listed earlier in this file, with or without its final slash"],
+    "trailing-slash-mixed": ["URL lacks a final slash, unlike 2 of 3 comparable pages"],
+}
+
+
+@pytest.mark.parametrize("rule", urls.RULES, ids=lambda rule: rule.id)
+def test_the_message_of_each_bad_example(project, server, rule):
+    assert messages_of(project, server, rule) == MESSAGES[rule.id]

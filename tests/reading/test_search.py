@@ -39,7 +39,7 @@ def test_what_a_search_takes(project):
 
 
 def test_the_hooks_take_the_same_names():
-    hooks = yaml.safe_load((Path(__file__).parent.parent / ".pre-commit-hooks.yaml").read_text())
+    hooks = yaml.safe_load((Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text())
     assert [hook.get("files") for hook in hooks] == [SITEMAP_NAME, SITEMAP_NAME, None]
     assert [name for name in TAKEN + LEFT if re.search(SITEMAP_NAME, name)] == TAKEN
 

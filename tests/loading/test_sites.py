@@ -1,0 +1,132 @@
+"""Which files a run reads, and which of them make one site."""
+
+import pytest
+from documents import (
+    BUILT,
+    HOME,
+    ROOTED,
+    document,
+    element,
+    entry,
+    html,
+    index,
+    versions,
+)
+
+SOUND = document("/")
+
+
+@pytest.mark.parametrize("config", [ROOTED, "site-root: public"])
+@pytest.mark.parametrize("name", ["products.xml", "feed", "urls.txt"])
+def test_a_search_checks_what_robots_txt_names(project, config, name):
+    files = {"public/robots.txt": f"Sitemap: {HOME}/{name}", f"public/{name}": document("/")[:-9]}
+    assert project.check(files, config=config).findings == [f"public/{name}:4 xml-syntax"]
+
+
+def test_but_not_a_file_of_the_same_name_as_another_sites(project):
+    robots = f"Sitemap: {HOME}/sitemap.xml\nSitemap: https://example.kz/a.xml"
+    files = {"public/robots.txt": robots, "public/sitemap.xml": SOUND, "public/a.xml": ""}
+    assert project.check(files, config=ROOTED).findings == []
+
+
+def test_online_checks_what_the_live_robots_txt_names(project, server):
+    lines = (f"Sitemap: {server.url}/{name}\n" for name in ("sitemap.xml", "products.xml"))
+    server.routes = {"/robots.txt": "".join(lines), "/products.xml": "", "/": html()}
+    server.routes["/sitemap.xml"] = content = document(f"{server.url}/")
+    expected = [f"{server.url}/products.xml:1 file-empty"]
+    assert project.check(None, f"{server.url}/sitemap.xml", "--online").findings == expected
+    assert project.check(content, "--online", "--primary-mirror", server.url).findings == expected
+
+
+@pytest.mark.parametrize(
+    ("config", "rule"), [(BUILT, "page-missing"), (ROOTED, "index-child-missing")]
+)
+def test_a_renamed_child_shows_what_its_index_has_lost(project, config, rule):
+    files = {
+        "public/sitemap.xml": index("/sitemap-a.xml", "/sitemap-c.xml"),
+        "public/sitemap-b.xml": SOUND,
+        "public/sitemap-c.xml": document("/a b"),
+        "public/index.html": "",
+    }
+    run = project.check(files, "public/sitemap-b.xml", config=config)
+    assert run.findings == [f"public/sitemap.xml:3 {rule}"]
+
+
+PAIR = versions("ru /ru/", "uz /uz/")
+
+
+BAD_DATE = element("lastmod", "x")
+
+
+TWO = {"sitemap.xml": index("/ru/sitemap.xml", "/uz/sitemap.xml")}
+
+
+def test_an_index_gives_its_children_their_mirror(project):
+    files = {"sitemap.xml": index("/a.xml"), "a.xml": document("http://example.uz/a/")}
+    assert project.check(files).each("rule", "repairable") == [("mirror-mismatch", False)]
+
+
+def test_children_that_are_not_here_are_said_to_be_unchecked(project):
+    run = project.check(index("/a.xml", "/sitemap.xml?page=2"))
+    assert run.findings == []
+    assert run.report["not_checked"][0].startswith("sitemaps that sitemap.xml lists")
+
+
+def test_a_child_never_leads_outside_the_folder(project):
+    files = {
+        "public/sitemap.xml": index("/%2E%2E/secret.xml", "/..%2Fsecret.xml"),
+        "secret.xml": "<",
+    }
+    assert project.check(files, config=ROOTED).each("rule") == ["index-child-missing"] * 2
+
+
+def test_an_excluded_child_is_neither_checked_nor_missing(project):
+    files = TWO | {"ru/sitemap.xml": document(entry("/ru/", PAIR)), "uz/sitemap.xml": "<"}
+    assert project.check(files, config="exclude: uz").findings == []
+
+
+def test_sites_never_mix(project):
+    site = {"sitemap.xml": index("/a.xml"), "a.xml": document(entry("/ru/", PAIR))}
+    files = {f"{top}/{name}": content for top in "ab" for name, content in site.items()}
+    files["b/a.xml"] = document("/ru/", "/uz/")
+    assert project.check(files).findings == ["a/a.xml:3 hreflang-unlisted"]
+
+
+@pytest.mark.parametrize("named", ["ru/sitemap.xml", "uz/sitemap.xml"])
+def test_a_fault_between_two_files_shows_from_either(project, named):
+    files = TWO | {
+        "ru/sitemap.xml": document(entry("/ru/", PAIR)),
+        "uz/sitemap.xml": document("/uz/"),
+    }
+    run = project.check(files, named)
+    assert run.findings == ["ru/sitemap.xml:3 hreflang-no-return"]
+    assert [file["path"] for file in run.report["files"]] == [named]
+
+
+def test_without_an_index_the_folder_is_the_site(project):
+    files = {
+        f"sitemap-{code}.xml": document(entry(f"/{code}/", PAIR, BAD_DATE)) for code in ("ru", "uz")
+    }
+    assert project.check(files, "sitemap-ru.xml").findings == ["sitemap-ru.xml:3 lastmod-invalid"]
+
+
+def test_nothing_is_unlisted_while_a_sitemap_is_unread(project):
+    files = TWO | {"ru/sitemap.xml": document(entry("/ru/", PAIR)), "uz/sitemap.xml": ""}
+    assert project.check(files).findings == ["uz/sitemap.xml:1 file-empty"]
+
+
+@pytest.mark.parametrize("named", [[], ["sitemap-ru.xml"]])
+def test_nor_while_a_neighbour_is_a_template(project, named):
+    files = {"sitemap-ru.xml": document(entry("/ru/", PAIR)), "sitemap-uz.xml": "---\n---\n"}
+    assert project.check(files, *named).findings == []
+
+
+def test_an_index_that_is_an_indexs_child_is_checked_against_the_mirror_that_it_gets(project):
+    files = {
+        "sitemap.xml": index("/sitemap-inner.xml"),
+        "sitemap-inner.xml": index("http://example.uz/a.xml"),
+    }
+    assert project.check(files).findings == [
+        "sitemap-inner.xml:3 mirror-mismatch",
+        "3 index-nested",
+    ]

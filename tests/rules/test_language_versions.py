@@ -1,0 +1,114 @@
+"""hreflang in one entry, between entries and between files."""
+
+import pytest
+from documents import HOME, document, entry, versions
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from examples import messages_of
+from sitemap_guard.rules import language_versions
+
+
+def check_entry(project, *children):
+    return project.check(document(entry("/a/", *children))).each("rule", "suggestion")
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        *((each, []) for each in ("uz", "X-Default", "uz-latn", "zh-Hant-TW")),
+        ("uz_Cyrl_UZ", [("hreflang-code", "uz-Cyrl-UZ")]),
+        ("en_uk", [("hreflang-code", "en-gb")]),
+        ("ua-UA", [("hreflang-code", "uk-UA")]),
+        *((each, [("hreflang-code", None)]) for each in ("russian", "ru-XX", "ru-", "default")),
+        *((each, [("hreflang-unsupported", None)]) for each in ("kaa", "es-419", "ca-valencia")),
+    ],
+)
+def test_language_codes(project, code, expected):
+    assert check_entry(project, versions(f"{code} /a/")) == expected
+
+
+@pytest.mark.parametrize(
+    ("links", "expected"),
+    [
+        (f'<xhtml:link rel="alternate" media="handheld" href="{HOME}/m/"/>', []),
+        (versions("ru /a/", "x-default /a/", "RU /a/"), []),
+        (versions("ru /a/", "RU https://example.kz/"), ["hreflang-conflict"]),
+        (versions("ru a/", "kk https://example.kz/"), ["url-not-absolute"]),
+        ("<xhtml:link/>", ["hreflang-invalid"]),
+    ],
+)
+def test_links(project, links, expected):
+    assert [rule for rule, _ in check_entry(project, links)] == expected
+
+
+PAIR = versions("ru /ru/", "uz /uz/")
+
+
+def test_a_default_page_need_not_link_back(project):
+    links = versions("ru /ru/", "x-default /")
+    assert project.check(document(entry("/ru/", links), "/")).findings == []
+    assert project.check(document(entry("/ru/", links), entry("/", versions("en /")))).findings == [
+        "3 hreflang-no-return"
+    ]
+
+
+CODES = ["ru", "uz", "en", "kk"]
+
+
+def test_versions_agree_with_the_definitions(project):
+    @settings(max_examples=150)
+    @given(st.dictionaries(st.sampled_from(CODES), st.sets(st.sampled_from(CODES)), min_size=1))
+    def agree(links):
+        expected = []
+        for line, (page, own) in enumerate(links.items(), 3):
+            expected += [f"{line} hreflang-no-self"] * bool(own and page not in own)
+            for other in own - {page}:
+                expected += [f"{line} hreflang-unlisted"] * (other not in links)
+                expected += [f"{line} hreflang-no-return"] * (page not in links.get(other, [page]))
+            theirs = {
+                third for other in own if page in links.get(other, ()) for third in links[other]
+            }
+            lacking = [each for each in theirs - own - {page} if page not in links.get(each, ())]
+            expected += [f"{line} hreflang-incomplete"] * bool(lacking)
+        entries = (
+            entry(f"/{page}/", versions(*(f"{x} /{x}/" for x in sorted(own))))
+            for page, own in links.items()
+        )
+        assert sorted(project.check(document(*entries)).findings) == sorted(expected)
+
+    agree()
+
+
+def test_nothing_is_said_of_the_versions_of_an_entry_with_an_unusable_link(project):
+    trio = versions("ru /ru/", "uz /uz/", "en /en/")
+    content = document(
+        entry("/ru/", trio),
+        entry("/uz/", PAIR, versions("en en/")),
+        entry("/en/", versions("ru ru/", "en /en/")),
+    )
+    assert project.check(content).findings == ["4 url-not-absolute", "5 url-not-absolute"]
+
+
+MESSAGES = {
+    "hreflang-invalid": ['<xhtml:link> needs rel="alternate"'],
+    "hreflang-code": ["An hreflang code joins its parts with hyphens"],
+    "hreflang-unsupported": ["Google reads only two-letter languages and regions in hreflang"],
+    "hreflang-conflict": ['hreflang="ru" already names another URL in this entry'],
+    "hreflang-no-self": ["The entry's own URL is not among its language versions"],
+    "hreflang-no-return": ["This language version does not link back"],
+    "hreflang-incomplete": [
+        "The entry lacks a version that the others list: https://example.uz/en/",
+        "The entry lacks a version that the others list: https://example.uz/uz/",
+    ],
+    "hreflang-unlisted": ["This language version is in none of the site's sitemaps"],
+    "hreflang-two-sources": ["The page's HTML lists the same language versions"],
+    "hreflang-sources-differ": [
+        'Language versions differ: only the page has https://example.uz/tea/ for "uz"'
+    ],
+}
+
+
+@pytest.mark.parametrize("rule", language_versions.RULES, ids=lambda rule: rule.id)
+def test_the_message_of_each_bad_example(project, server, rule):
+    assert messages_of(project, server, rule) == MESSAGES[rule.id]
