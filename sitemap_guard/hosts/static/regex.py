@@ -1,0 +1,181 @@
+"""Match a regular expression from a host's file in linear time, or decline to.
+
+`re` backtracks. So we count the ways in which an expression can divide a path, and run it only if
+they are few. Syntax that JavaScript, RE2 and Python read differently is declined too.
+"""
+
+import re
+import warnings
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from math import prod
+from typing import NamedTuple
+
+MOST_WAYS = 5_000
+MOST_CHARACTERS = 4_096
+MOST_GROUPS = 100
+WILDCARD = "\0"  # in an outline; no key holds this character
+UNSUPPORTED = r"\K"  # what a translation puts for syntax that it does not know
+
+_CHARACTER = r"(?:\\[^A-Za-z0-9]|[^\\()\[.|*+?{^$])"
+_TOKEN = rf"""(?xs)
+    (?P<literal>(?:{_CHARACTER}(?![*+?{{]))+|{_CHARACTER})
+  | (?P<set>\.|\\[dDwWsS]|\[\^?+(?:\\.|[^\\\[\]])+\])
+  | (?P<anchor>[$^])
+  | (?P<group>\((?:\?:|\?P<\w+>|(?!\?)))
+  | (?P<lookaround>\(\?<?[=!])
+  | (?P<close>\))
+  | (?P<bar>\|)
+  | (?P<quantifier>(?:[*+?]|\{{[0-9]{{1,3}}(?:,[0-9]{{0,4}})?\}})[?+]?)
+  | (?P<unsupported>.)
+"""
+
+
+class UndecidableError(Exception):
+    """The expression may fit the text, but we will not find out."""
+
+
+class _Part(NamedTuple):
+    kind: str | None
+    text: str
+    quantifier: str = ""
+    branches: Sequence[Sequence["_Part"]] = ()
+
+
+class _Compiled(NamedTuple):
+    regex: re.Pattern[str]
+    fixed_ways: int
+    stops: list[str]  # for each repeat that can end at several places, what must come next
+
+
+class Regex:
+    """An expression for a whole text. It is compiled when a text first resembles it."""
+
+    def __init__(self, source: str) -> None:
+        self.source = source
+
+    @cached_property
+    def outline(self) -> str:
+        """What every match spells out, with a WILDCARD for whatever varies."""
+        if len(self._branches) != 1:
+            return WILDCARD
+        outline, at_boundary = "", True
+        for part in reversed(self._branches[0]):
+            first = _first([part._replace(quantifier="")], "") if part.quantifier else ""
+            if part.kind == "unsupported":
+                outline, at_boundary = WILDCARD, False
+            elif part.kind == "literal" and not part.quantifier:
+                outline, at_boundary = part.text + outline, part.text.startswith("/")
+            elif (part.text, part.quantifier, outline) == ("/", "?", ""):
+                outline = "/"
+            elif first == "/" and at_boundary:  # more segments, or none
+                outline = "/" + WILDCARD + outline
+            elif part.kind not in ("anchor", "lookaround"):
+                outline, at_boundary = WILDCARD + outline, False
+        return outline
+
+    def match(self, text: str) -> dict[str, str] | None:
+        """The captures, by name and by number."""
+        if not text.startswith(self._prefix):
+            return None
+        if self._compiled is None:
+            raise UndecidableError
+        regex, ways, stops = self._compiled
+        for stop in stops:
+            ways *= text.count(stop) + 1
+        if ways > MOST_WAYS:
+            raise UndecidableError
+        if not (found := regex.fullmatch(text)):
+            return None
+        return {str(n): each for n, each in enumerate(found.groups(""), 1)} | found.groupdict("")
+
+    @cached_property
+    def _prefix(self) -> str:
+        return self.outline.partition(WILDCARD)[0].removesuffix("/")
+
+    @cached_property
+    def _branches(self) -> Sequence[Sequence[_Part]]:
+        if len(self.source) > MOST_CHARACTERS or self.source.count("(") > MOST_GROUPS:
+            return [[_Part("unsupported", self.source)]]
+        return _parse(re.finditer(_TOKEN, self.source))
+
+    @cached_property
+    def _compiled(self) -> _Compiled | None:
+        try:
+            with warnings.catch_warnings(action="ignore"):  # about sets such as [a||b]
+                choices = list(_choices(self._branches, None, in_repeat=False))
+                regex = re.compile(self.source, re.ASCII | re.DOTALL)
+        except (re.error, UndecidableError):
+            return None
+        fixed_ways = prod(each for each in choices if isinstance(each, int))
+        return _Compiled(regex, fixed_ways, [each for each in choices if isinstance(each, str)])
+
+
+def _parse(tokens: Iterator[re.Match[str]]) -> list[list[_Part]]:
+    """The alternatives up to the end of the current group."""
+    branches: list[list[_Part]] = [[]]
+    for token in tokens:
+        kind, text, parts = token.lastgroup, token[0], branches[-1]
+        if kind == "close":
+            break
+        if kind == "bar":
+            branches.append([])
+        elif kind == "quantifier" and parts:
+            parts[-1] = parts[-1]._replace(quantifier=text)
+        elif kind in ("group", "lookaround"):
+            parts.append(_Part(kind, text, branches=_parse(tokens)))
+        elif kind == "literal" and "\\" in text:
+            parts.append(_Part(kind, re.sub(r"(?s)\\(.)", r"\1", text)))
+        else:
+            parts.append(_Part(kind, text))
+    return branches
+
+
+def _first(parts: Sequence[_Part], after: str | None) -> str | None:
+    """The character that must come next: "" if it could be any, and None at the end."""
+    if not parts:
+        return after
+    part = parts[0]
+    if part.quantifier.startswith(("*", "?", "{")):
+        return ""
+    if part.kind == "group" and len(part.branches) == 1:
+        return _first(part.branches[0], "")
+    if part.kind == "literal":
+        return part.text[0]
+    return None if part.text == "$" else ""
+
+
+def _choices(
+    branches: Sequence[Sequence[_Part]], after: str | None, in_repeat: bool
+) -> Iterator[int | str]:
+    """Each place where matching can go several ways: how many, or before which character."""
+    own: list[int | str] = [len(branches)] if len(branches) > 1 else []
+    for parts in branches:
+        for position, part in enumerate(parts, 1):
+            if part.kind == "unsupported":
+                raise UndecidableError
+            following = _first(parts[position : position + 1], after)
+            if part.kind == "lookaround":
+                yield from _choices(part.branches, None, in_repeat=False)
+            elif part.kind == "group" and part.quantifier.startswith(("*", "+", "{")):
+                again = _first([part._replace(quantifier="")], "") or ""
+                yield from _choices(part.branches, again, in_repeat=True)
+            elif part.kind == "group":
+                yield from _choices(part.branches, following, in_repeat)
+            if part.branches and (count := re.match(r"\{(\d+)", part.quantifier)):
+                own.append(int(count[1]) + 1)
+            if part.quantifier and following is not None and not _has_one_end(part, following):
+                own.append(2 if part.quantifier.startswith("?") else following)
+    if own and in_repeat:  # the ways multiply with each round
+        raise UndecidableError
+    yield from own
+
+
+def _has_one_end(part: _Part, following: str) -> bool:
+    """Whether a repeat is possessive, has an exact count, or cannot take what follows it."""
+    if part.branches:
+        return False
+    if re.fullmatch(r".+\+|\{\d+\}", part.quantifier):
+        return True
+    one = re.escape(part.text) if part.kind == "literal" else part.text
+    return bool(following) and not re.match(one, following, re.ASCII | re.DOTALL)
