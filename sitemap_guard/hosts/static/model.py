@@ -1,0 +1,86 @@
+"""What a host does, as data, and what it answers."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from .regex import Regex
+
+# Why an answer is not known. The answer's cause is the file that "this" stands for.
+CODE = "Code decides what the host answers."
+CONDITION = "A rule depends on the visitor's country, language, cookies or headers."
+PROXY = "A rule passes the request to another server."
+PATTERN = "A rule has a pattern whose effect cannot be predicted."
+TOO_MANY = "Too many rules might match the URL."
+GENERATED = "The host may make a page of this file or folder."
+OUTSIDE = "The answer comes from outside site-root."
+
+
+class Line(NamedTuple):
+    path: str  # absolute
+    number: int = 1
+
+
+class RobotsTag(NamedTuple):
+    """One X-Robots-Tag value."""
+
+    value: str
+    cause: Line | None
+
+
+class Answer(NamedTuple):
+    status: int | None = None  # None if unknown, or if it depends on files that are not checked
+    location: str = ""  # where a redirect leads: an absolute, encoded URL
+    file: str | None = None  # the page served or redirected to; with 404, one that is unpublished
+    is_shell: bool = False  # a catch-all rewrite answers with the app's shell
+    robots: tuple[RobotsTag, ...] = ()
+    cause: Line | None = None  # the rule or setting that decided, or the reason for `unknown`
+    unknown: str = ""  # why the answer cannot be known, as a sentence
+
+
+UNDECIDED = Answer()
+MISSING = Answer(404)
+
+
+class Request(NamedTuple):
+    """A key, taken apart."""
+
+    origin: str
+    path: str
+    query: str
+
+
+Condition = Callable[[Request], dict[str, str] | None]  # its captures if it holds
+
+
+class Rule(NamedTuple):
+    """A redirect, rewrite, header or ignore rule."""
+
+    pattern: Regex
+    line: Line | None
+    target: str = ""  # with `:name` for a capture; for a header, its value
+    status: int = 200
+    force: bool = True  # it beats a file; a header replaces the earlier ones
+    conditions: Sequence[Condition] = ()
+    unknown: str = ""  # why its effect cannot be known
+
+
+# For each ending of a request's path, longest first: the endings of the files that are tried in
+# turn, each with the ending of the URL that serves it. If that differs, the host redirects. A file
+# ending of "/" is a folder, and a URL ending of None means that the host may generate a page.
+Endings = Mapping[str, Mapping[str, str | None]]
+
+
+class Routing(NamedTuple):
+    """How a host serves one site."""
+
+    endings: Endings
+    redirect_status: int = 301  # of the redirects that `endings` makes
+    settings: Mapping[str, Line | None] = {}  # by the request's ending, the cause of those
+    rules: Sequence[Rule] = ()  # the first match wins
+    headers: Sequence[Rule] = ()  # X-Robots-Tag only
+    unpublished: Sequence[Rule] = ()  # for a file's path; the last match wins, and 404 drops it
+    ignores_case: bool = False
+    redirects_to_lower_case: bool = False
+    redirects_only_to_same_file: bool = False
+    redirects_after_rewrite: bool = False
+    follows_dead_rewrites: bool = False  # later rewrites get a target that has no file

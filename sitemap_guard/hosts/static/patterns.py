@@ -1,0 +1,133 @@
+"""The hosts' pattern languages, each as a regular expression over a key's path."""
+
+import re
+from collections.abc import Iterable
+
+from ... import url
+from .model import Line, Rule
+from .regex import MOST_CHARACTERS, UNSUPPORTED, Regex
+
+_FLAT = r"\\.|[^\\()]"
+_GROUP = rf"\((?:{_FLAT}|\((?:{_FLAT}|\((?:{_FLAT})*\))*\))*\)"
+_PARAMETER = rf"""(?xs)
+    (?P<prefix>[/.]?)(?=:\w|\()(?::(?P<name>\w+))?(?P<group>{_GROUP})?(?P<modifier>[?*+]?)
+  | \{{(?P<optional>[\w/.-]*)\}}\?
+  | \\(?P<escaped>.)
+  | (?P<literal>[^\\/.:(){{}}?*+]+|[/.])
+  | .
+"""
+_GLOB = r"""(?xs)
+    /\*\*(?:/\*\*)*(?=/) | (?<![^/])\*\*(?![^,}|)]) | (?<=/):\w+\*? | [?*+@!]\( | \*+
+  | \[[^\[\]]+\] | \\. | [\w%-]+ | .
+"""
+EVERYTHING = Regex(".*")
+_GLOB_SIGNS = {"**": ".*", "?": "[^/]", "!(": UNSUPPORTED}
+
+
+def starting_like(route: str) -> Regex:
+    """Every path that a route in any syntax might match: those with its fixed start."""
+    start = re.split(r"[^\w/-]", route)[0]
+    return Regex(re.escape(start.rstrip("/")) + (".*" if start != route else "/?"))
+
+
+def splats(source: str, placeholder: str = "[^/]") -> str:
+    """`*` is any text and `:name` one segment, as in `_redirects` and `_headers`."""
+    source = url.decode(source)
+    last_splat = source.rfind("*")
+
+    def translate(token: re.Match[str]) -> str:
+        if token[0] == "*":
+            return "(?P<splat>.*)" if token.start() == last_splat else ".*"
+        if token["name"]:
+            return f"(?P<{token['name']}>{_segment(token, placeholder)})"
+        return re.escape(token[0])
+
+    return re.sub(r"(?sa)\*|:(?P<name>[A-Za-z]\w*)|.[^*:]*", translate, source)
+
+
+def _segment(token: re.Match[str], character: str = "[^/]") -> str:
+    """Possessive where it must fill its segment, so that it adds no way to match."""
+    fills_segment = re.match(r"$|\{?/", token.string[token.end() : token.end() + 2])
+    return f"{character}++" if fills_segment else f"{character}+?"
+
+
+def parameters(source: str) -> str:
+    """The syntax of path-to-regexp 6: `:name`, `:name*`, `:name(regex)` and `(regex)`."""
+    if len(source) > MOST_CHARACTERS:
+        return UNSUPPORTED
+    return re.sub(_PARAMETER, _parameter, url.decode(source))
+
+
+def _parameter(token: re.Match[str]) -> str:
+    if literal := token["literal"] or token["escaped"]:
+        return re.escape(literal)
+    if token["optional"]:
+        return f"(?:{re.escape(token['optional'])})?"
+    if not (token["name"] or token["group"]):
+        return UNSUPPORTED
+    prefix, modifier = re.escape(token["prefix"]), token["modifier"]
+    body = f"(?:{regular(token['group'][1:-1])})" if token["group"] else _segment(token)
+    if modifier in ("*", "+") and not body.endswith(".*)"):
+        body = f"{body}(?:{prefix}{body})*"
+    capture = f"{prefix}(?P<{token['name']}>{body})" if token["name"] else f"{prefix}({body})"
+    return f"(?:{capture})?" if modifier in ("*", "?") else capture
+
+
+def regular(source: str) -> str:
+    """A JavaScript or RE2 expression, with its named groups as Python spells them."""
+    return re.sub(r"\(\?<(?=\w)", "(?P<", source)
+
+
+def glob(source: str) -> str:
+    """An extended glob that starts with a slash, with Firebase's `:name` and `:name*`."""
+    if len(source) > MOST_CHARACTERS:
+        return UNSUPPORTED
+    regex = ""
+    open_groups: list[str] = []
+    for token in re.findall(_GLOB, source):
+        innermost = open_groups[-1] if open_groups else ""
+        if token in _GLOB_SIGNS:
+            regex += _GLOB_SIGNS[token]
+        elif token == "{" or (len(token) == 2 and token[0] != "\\" and token[1] == "("):
+            open_groups.append(token)
+            regex += "(?:"
+        elif innermost and token == ("," if innermost == "{" else "|"):
+            regex += "|"
+        elif innermost and token == ("}" if innermost == "{" else ")"):
+            regex += ")" + open_groups.pop()[0].strip("{@")
+        else:
+            regex += _glob_part(token, starts_segment=regex.endswith("/"))
+    return regex
+
+
+def _glob_part(token: str, starts_segment: bool) -> str:
+    if token.startswith("/**"):
+        return "(?:/[^/]++)*"
+    if token.startswith("*"):
+        return "(?=[^/])[^/]*" if starts_segment else "[^/]*"
+    if token.startswith(":") and token != ":":
+        return f"(?P<{token[1:-1]}>.+)" if token.endswith("*") else f"(?P<{token[1:]}>[^/]++)"
+    if token.startswith("[") and token != "[":
+        return "(?!/)" + re.sub(r"^\[!", "[^", token)
+    return re.escape(token.removeprefix("\\"))
+
+
+def ignore_rules(lines: Iterable[tuple[Line | None, str]]) -> list[Rule]:
+    """Rules for unpublished files, from lines in the style of .gitignore."""
+    rules = []
+    for line, text in lines:
+        name = text.removeprefix("!").rstrip("/")
+        anchored = "/" + name.lstrip("/") if "/" in name else "/**/" + name
+        regex = glob(anchored) + ("/.*" if text.endswith("/") else "(?:/.*)?")
+        rules.append(Rule(Regex(regex), line, status=200 if text.startswith("!") else 404))
+    return rules
+
+
+def never_published(names: str) -> list[Rule]:
+    """The host's own list, as words in the style of .gitignore."""
+    return ignore_rules((None, name) for name in names.split())
+
+
+def query_values(query: str) -> dict[str, str]:
+    pairs = (each.partition("=") for each in query.split("&") if each)
+    return {name: value for name, _, value in pairs}
