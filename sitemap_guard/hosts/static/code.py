@@ -1,0 +1,64 @@
+"""Find the code that answers requests: a framework's server, functions and middleware."""
+
+import os
+import re
+from collections.abc import Callable
+
+from .model import CODE, Line, Rule
+from .patterns import EVERYTHING
+from .project import Project
+from .regex import Regex
+
+SCRIPTS = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".tsx")
+_SERVERS = (
+    r"next|nuxt3?|@astrojs/(vercel|netlify|cloudflare)|@remix-run/dev|@react-router/dev"
+    r"|@sveltejs/adapter-(auto|vercel|netlify|cloudflare.*)|@solidjs/start|@tanstack/.*-start"
+    r"|@builder.io/qwik-city|@redwoodjs/core|@shopify/hydrogen|@angular/ssr|gatsby-adapter-.*"
+)
+_QUOTED = r"""(?:"[^"\n]*"|'[^'\n]*')"""
+
+
+def code(pattern: Regex, line: Line | None, force: bool = True) -> Rule:
+    """Without `force`, the code gets only the requests that no file answers."""
+    return Rule(pattern, line, force=force, unknown=CODE)
+
+
+def dependency(project: Project, names: str, force: bool = True) -> list[Rule]:
+    """A rule that gives every URL to code, if the site's package.json has such a dependency."""
+    if path := next(project.find("package.json"), None):
+        package = project.config(path)
+        for needs in (package.table("dependencies"), package.table("devDependencies")):
+            if found := [name for name in needs.values if re.fullmatch(names, name)]:
+                return [code(EVERYTHING, needs.line(*found), force)]
+    return []
+
+
+def framework_server(project: Project) -> list[Rule]:
+    """A framework's server or adapter, unless the project exports plain files."""
+    if rules := dependency(project, _SERVERS):
+        configs = project.find("package.json", *(f"next.config{each}" for each in SCRIPTS))
+        export = r"""\b(?:next export|nux[ti] generate|output: *["']export)"""
+        if any(re.search(export, project.read(path)) for path in configs):
+            return []
+    return rules
+
+
+def declared_routes(
+    project: Project, path: str, key: str, translate: Callable[[str], Regex]
+) -> list[Rule] | None:
+    """The routes under `key` in a script's exported `config`. The script is never run."""
+    text = project.read(path)
+    if not (config := re.search(r"\bexport const config\b", text)):
+        return None
+    if not (setting := re.compile(rf"\b{key}\s*:\s*").search(text, config.end())):
+        return None
+    line = Line(path, text.count("\n", 0, setting.start()) + 1)
+    literal = rf"{_QUOTED}(?=\s*[,}}])|\[(?:[\s,]|{_QUOTED})*\]"
+    if not (value := re.compile(literal).match(text, setting.end())):
+        return [code(EVERYTHING, line)]
+    routes = (each[1:-1].replace("\\\\", "\\") for each in re.findall(_QUOTED, value[0]))
+    return [code(translate(route), line) for route in routes]
+
+
+def scripts_in(project: Project, *folder: str) -> list[str]:
+    return [each for each in project.files_under(os.path.join(*folder)) if each.endswith(SCRIPTS)]
