@@ -1,0 +1,194 @@
+"""Answer a request as a host with a given routing would."""
+
+import os
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from ... import url
+from ...paths import as_path, as_text, is_inside, names_in
+from ...reading.search import Folder
+from .matching import Match, Rules
+from .model import (
+    GENERATED,
+    MISSING,
+    OUTSIDE,
+    PATTERN,
+    PROXY,
+    UNDECIDED,
+    Answer,
+    Line,
+    Request,
+    RobotsTag,
+    Routing,
+    Rule,
+)
+from .regex import WILDCARD
+
+_MOST_REWRITES = 5
+
+
+class Files:
+    """site-root's files by the path of their URL. The hosts share it, and ask much the same."""
+
+    def __init__(self, folder: Folder, base: str) -> None:
+        self.folder, self.base = folder, base
+        self.exact = lru_cache(maxsize=16)(self._exact)
+        self._names = lru_cache(maxsize=1024)(_names_by_lower_case)
+
+    def _exact(self, path: str) -> str | None:
+        """A path that ends with a slash finds a folder."""
+        if not path.startswith(self.base):
+            return None
+        inner = path[len(self.base) :]
+        if not path.endswith("/"):
+            return self.folder.file(inner)
+        folder = os.path.join(self.folder.path, as_path(url.unquote(inner)))
+        real_root = os.path.realpath(self.folder.path)
+        is_there = os.path.isdir(folder) and is_inside(os.path.realpath(folder), real_root)
+        return os.path.normpath(folder) if is_there else None
+
+    def any_case(self, path: str) -> str | None:
+        if (file := self.exact(path)) or not path.startswith(self.base):
+            return file
+        here, names = self.folder.path, []
+        for segment in path[len(self.base) :].split("/"):
+            name = self._names(here).get(url.unquote(segment).lower())
+            if name is None or os.path.islink(here := os.path.join(here, name)):
+                return None
+            names.append(as_text(name).replace("%", "%25"))
+        return self.folder.file("/".join(names))
+
+
+def _names_by_lower_case(folder: str) -> dict[str, str]:
+    return {as_text(name).lower(): name for name in names_in(folder)}
+
+
+class Resolver:
+    """Without `files`, it gives only what the rules decide whatever is on disk."""
+
+    def __init__(self, routing: Routing, files: Files | None) -> None:
+        self._routing, self._files = routing, files
+        self._rules = Rules(routing.rules)
+        self._headers = Rules(routing.headers)
+        self._unpublished = Rules(routing.unpublished)
+
+    def answer(self, request: Request) -> Answer:
+        answer = self._route(request)
+        if not self._routing.headers or answer.unknown or answer.status not in (200, None):
+            return answer
+        tags: list[RobotsTag] = []
+        for _, rule, value in self._headers.matches(request):
+            if rule.unknown:
+                return Answer(unknown=rule.unknown, cause=rule.line)
+            if rule.force:
+                tags.clear()
+            if value:
+                tags.append(RobotsTag(value, rule.line))
+        return answer._replace(robots=tuple(tags)) if tags else answer
+
+    def _route(self, request: Request) -> Answer:
+        answer = self._serve(request) if self._files else UNDECIDED
+        match = next(self._rules.matches(request), None)
+        for _ in range(_MOST_REWRITES):
+            if not match or (not match.rule.force and answer.status != 404):
+                return answer
+            position, rule, target = match
+            if rule.unknown:
+                return Answer(unknown=rule.unknown, cause=rule.line)
+            if 300 <= rule.status < 400:
+                return Answer(rule.status, _location(target, request), cause=rule.line)
+            if rule.status != 200:
+                return Answer(rule.status, cause=rule.line)
+            if url.is_url(target):
+                return Answer(unknown=PROXY, cause=rule.line)
+            if not self._files:
+                return UNDECIDED
+            request = request._replace(path=url.decode(url.rooted(url.bare(target))))
+            answer = self._rewritten(request, match, answer.file)
+            if answer.status != 404 or not self._routing.follows_dead_rewrites:
+                return answer
+            later = self._rules.matches(request)
+            match = next((m for m in later if m.position > position and not m.rule.force), None)
+        return Answer(unknown=PATTERN, cause=answer.cause)
+
+    def _rewritten(self, request: Request, match: Match, own_file: str | None) -> Answer:
+        rule, answer = match.rule, self._serve(request)
+        if answer.location and not (rule.force and self._routing.redirects_after_rewrite):
+            answer = Answer(200, file=answer.file)
+        is_site_wide = set(rule.pattern.outline) - {"/"} == {WILDCARD}
+        is_catch_all = is_site_wide and match.target == rule.target
+        is_shell = is_catch_all and answer.status == 200 and answer.file != own_file
+        return answer._replace(cause=rule.line, is_shell=is_shell)
+
+    def _serve(self, request: Request) -> Answer:
+        """What the files give, with no rule."""
+        routing, path = self._routing, request.path
+        if self._files and not (path + "/").startswith(self._files.base):
+            return Answer(unknown=OUTSIDE)
+        ending, dropped = self._ending(path), MISSING
+        for file, own_path, file_path in self._candidates(path):
+            if rule := self._dropping(file_path):
+                if rule.unknown:
+                    return Answer(unknown=rule.unknown, cause=rule.line)
+                dropped = Answer(404, file=file, cause=rule.line)
+                continue
+            if own_path is None:
+                return Answer(unknown=GENERATED, cause=Line(file))
+            if routing.redirects_to_lower_case and file.endswith(".html"):
+                own_path = _lower_case(own_path)
+            if own_path == path:
+                return Answer(200, file=file)
+            if routing.redirects_only_to_same_file and self._served_at(own_path) != file:
+                if file_path == path:
+                    return Answer(200, file=file)
+                continue
+            location, cause = _location(own_path, request), routing.settings.get(ending)
+            return Answer(routing.redirect_status, location, file, cause=cause)
+        return dropped
+
+    def _ending(self, path: str) -> str:
+        return next(filter(path.endswith, self._routing.endings))
+
+    def _candidates(self, path: str) -> Iterator[tuple[str, str | None, str]]:
+        """Each file that could answer, the path that serves it, and the file's own path."""
+        assert self._files
+        find = self._files.any_case if self._routing.ignores_case else self._files.exact
+        ending = self._ending(path)
+        stem = path.removesuffix(ending)
+        for file_ending, own_ending in self._routing.endings[ending].items():
+            if file := find(stem + file_ending):
+                own_path = None if own_ending is None else stem + own_ending or "/"
+                yield file, own_path, stem + file_ending
+
+    def _served_at(self, path: str) -> str | None:
+        return next((file for file, own, _ in self._candidates(path) if own == path), None)
+
+    def _dropping(self, file_path: str) -> Rule | None:
+        """The rule that keeps a file from being published."""
+        if not (self._files and self._routing.unpublished):
+            return None
+        inner = file_path[len(self._files.base) - 1 :]
+        matches = list(self._unpublished.matches(Request("", inner, "")))
+        last = matches[-1].rule if matches else None
+        return last if last and (last.status == 404 or last.unknown) else None
+
+
+def _lower_case(path: str) -> str:
+    """ASCII letters alone, and not those of an escape."""
+    return path if path.islower() else re.sub("%..|[A-Z]+", _lower_letters, path)
+
+
+def _lower_letters(token: re.Match[str]) -> str:
+    return token[0] if token[0].startswith("%") else token[0].lower()
+
+
+def _location(target: str, request: Request) -> str:
+    """The request's query is kept unless the target has one."""
+    origin, rest = url.split(target)
+    rest, mark, fragment = url.rooted(rest).partition("#")
+    path, question, query = rest.partition("?")
+    rest = re.sub("//+", "/", path) + question + query  # a splat may bring its own slash
+    if request.query and not question:
+        rest += "?" + request.query
+    return (origin or request.origin) + url.encode(rest + mark + fragment)
