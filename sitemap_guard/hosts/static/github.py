@@ -1,0 +1,85 @@
+"""GitHub Pages. It has no rules, but Jekyll builds a site that is deployed from a branch."""
+
+import os
+import re
+
+from .code import code
+from .model import Line, Routing, Rule
+from .patterns import EVERYTHING, ignore_rules, never_published
+from .project import Project, Provider, Table
+from .workflows import Deployment, deployments, workflow_files
+
+_FOLDER: dict[str, str | None] = {"/index.html": "/", "/index.htm": "/"}
+_FILE: dict[str, str | None] = {"": "", ".html": "", **_FOLDER}
+_INDEXES = dict.fromkeys(("/index.md", "/index.markdown", "/README.md", "/readme.md"))
+_PAGES = dict.fromkeys((".md", ".markdown"))
+_ENDINGS = {"/": _FOLDER, "": _FILE}
+_JEKYLL_ENDINGS = {
+    "/index.html": {"/index.html": "/index.html"} | _INDEXES,
+    ".html": {".html": ".html", ".html/index.html": ".html/"} | _PAGES,
+    "/": _FOLDER | _INDEXES,
+    "": _FILE | _PAGES | _INDEXES,
+}
+_JEKYLL_DROPS = "_* .* #* ~* *~ /node_modules /vendor/bundle"
+_SKIPS_JEKYLL = "nojekyll|ghp-import|deploy-pages|actions-gh-pages"
+_MAKES_PAGES = {"permalink", "collections", "defaults", "paginate", "plugins", "gems", "source"}
+
+
+def cname(project: Project, path: str) -> str:
+    """The host that a CNAME file names, in lower case; empty if it names none."""
+    text = next((text for _, text in project.lines(path)), "")
+    return text.rpartition("://")[2].partition("/")[0].rstrip(".").lower()
+
+
+def _routing(project: Project, config: Table) -> Routing:
+    uploads = [
+        each for each in deployments(project) if each.host == GITHUB_PAGES.id and each.folder
+    ]
+    if uploads and all(map(_drops_dots, uploads)):
+        return Routing(_ENDINGS, unpublished=ignore_rules([(Line(uploads[0].workflow), ".*")]))
+    return _jekyll(project) if not uploads and _runs_jekyll(project) else Routing(_ENDINGS)
+
+
+def _drops_dots(step: Deployment) -> bool:
+    """upload-pages-artifact leaves out hidden files from version 4."""
+    is_recent = re.match(r"v([4-9]|\d\d)", step.version) is not None
+    keeps = (step.inputs or {}).get("include-hidden-files", "false") != "false"
+    return step.action == "actions/upload-pages-artifact" and is_recent and not keeps
+
+
+def _runs_jekyll(project: Project) -> bool:
+    """Whether site-root is certainly Jekyll's source. Deploy tools often add .nojekyll."""
+    if project.published(".nojekyll"):
+        return False
+    if project.published("_config.yml"):
+        return True
+    if any(project.find("_config.yml", "mkdocs.yml", "mkdocs.yaml")):
+        return False
+    scripts = [*project.find("package.json", "Makefile", "deploy.sh"), *workflow_files(project)]
+    return not any(re.search(_SKIPS_JEKYLL, project.read(path)) for path in scripts)
+
+
+def _jekyll(project: Project) -> Routing:
+    path = project.published("_config.yml")
+    config = project.yaml(path) if path else {}
+    rules: list[Rule] = []
+    sources = [os.path.join(project.root, name) for name in ("_posts", "_layouts")]
+    if path and not _MAKES_PAGES.isdisjoint(config):
+        rules.append(code(EVERYTHING, Line(path), force=False))
+    elif source := next(filter(os.path.isdir, sources), None):
+        rules.append(code(EVERYTHING, Line(source), force=False))
+    unpublished = never_published(_JEKYLL_DROPS)
+    if path:
+        unpublished += ignore_rules((Line(path), "/" + name) for name in _names(config, "exclude"))
+        for name in _names(config, "include"):  # it does not restore hidden names inside
+            unpublished += ignore_rules([(None, f"!{name}"), (None, f"**/{name}/**/[_.]*")])
+    return Routing(_JEKYLL_ENDINGS, rules=rules, unpublished=unpublished)
+
+
+def _names(config: dict[str, object], key: str) -> list[str]:
+    value = config.get(key)
+    names = value if isinstance(value, list) else [value]
+    return [name.strip("/") for name in names if isinstance(name, str) and name.strip("/")]
+
+
+GITHUB_PAGES = Provider("github-pages", "GitHub Pages", _ENDINGS, _routing, (".github.io",))

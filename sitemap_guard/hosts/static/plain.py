@@ -1,0 +1,38 @@
+"""nginx or Apache with no rules. What an .htaccess file routes is not predicted."""
+
+import os
+import re
+
+from ...paths import as_text, relative
+from .code import code
+from .model import Endings, Line, Routing
+from .project import Project, Provider, Table
+from .regex import Regex
+
+# A folder without an index is forbidden on nginx, and listed on Debian's Apache.
+_ENDINGS: Endings = {
+    "/": {"/index.html": "/", "/index.htm": "/", "/": None},
+    "": {"": "", "/index.html": "/", "/": "/"},
+}
+_ROUTES = (
+    r"(?i)^(rewrite(rule|cond)|redirect|fallbackresource|directory(index|slash)|checkspelling)"
+    r"|multiviews|x-robots-tag|^errordocument\s+404\s+http"
+)
+
+
+def routing_line(project: Project, path: str) -> Line | None:
+    """Where an .htaccess file changes what a URL answers, and not just how it is cached."""
+    return next((line for line, text in project.lines(path) if re.search(_ROUTES, text)), None)
+
+
+def _routing(project: Project, config: Table) -> Routing:
+    rules = []
+    for path in project.files_under(project.root):
+        if os.path.basename(path) == ".htaccess" and (line := routing_line(project, path)):
+            folder = as_text(relative(path, project.root)).removesuffix(".htaccess")
+            below = re.escape((project.base + folder).rstrip("/")) + "(?:/.*)?"
+            rules.append(code(Regex(below), line))
+    return Routing(_ENDINGS, rules=rules)
+
+
+PLAIN = Provider("plain", "a plain server", _ENDINGS, _routing)

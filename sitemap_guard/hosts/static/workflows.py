@@ -1,0 +1,99 @@
+"""Find the steps of GitHub workflows that deploy a site."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from .project import Project, UnreadableError
+
+
+class _Action(NamedTuple):
+    host: str
+    folder_input: str = ""
+    default_folder: str = ""
+
+
+# Firebase and Workers are not here: they cannot be deployed without their config file.
+_ACTIONS = {
+    "actions/upload-pages-artifact": _Action("github-pages", "path", "_site"),
+    "actions/deploy-pages": _Action("github-pages"),
+    "peaceiris/actions-gh-pages": _Action("github-pages", "publish_dir", "public"),
+    "jamesives/github-pages-deploy-action": _Action("github-pages", "folder"),
+    "crazy-max/ghaction-github-pages": _Action("github-pages", "build_dir"),
+    "nwtgck/actions-netlify": _Action("netlify", "publish-dir"),
+    "netlify/actions/cli": _Action("netlify"),
+    "cloudflare/pages-action": _Action("cloudflare-pages", "directory"),
+    "amondnet/vercel-action": _Action("vercel"),
+}
+_MAY_DEPLOY = "(?i)pages|netlify|vercel|gh-deploy"  # spares most runs the YAML parser
+# Each with a group for the folder.
+_COMMANDS = {
+    r"\bmkdocs gh-deploy\b()": _Action("github-pages", default_folder="site"),
+    r"\bnetlify\S{0,20} deploy\b(?:.{0,200}? (?:--dir[= ]|-d )(\S+))?": _Action("netlify"),
+    r"\bpages (?:deploy|publish)\b(?: +([^-\s]\S*))?": _Action("cloudflare-pages"),
+    r"\bvercel(?:@\S{1,20})? (?:deploy|--prod)\b()": _Action("vercel"),
+}
+
+
+class Deployment(NamedTuple):
+    host: str
+    workflow: str
+    folder: str  # empty if the step names none
+    action: str = ""
+    version: str = ""
+    inputs: dict[str, Any] | None = None
+
+
+def workflow_files(project: Project) -> list[str]:
+    folder = os.path.join(project.repository, ".github", "workflows")
+    return [each for each in project.files_under(folder) if each.endswith((".yml", ".yaml"))]
+
+
+def deployments(project: Project) -> list[Deployment]:
+    """Those that may deploy this site. A workflow that cannot be read is no evidence."""
+    found = []
+    for path in workflow_files(project):
+        with suppress(UnreadableError):
+            if re.search(_MAY_DEPLOY, project.read(path)):
+                found += _in_workflow(path, project.yaml(path))
+    return [
+        each
+        for each in found
+        if not each.folder
+        or "$" in each.folder
+        or project.is_published(project.repository, each.folder.strip("\"'"))
+    ]
+
+
+def _in_workflow(path: str, workflow: dict[Any, Any]) -> list[Deployment]:
+    # An alias gives the same object many times, so each is looked at once.
+    lists = {id(job.get("steps")): job.get("steps") for job in _mappings(workflow.get("jobs"))}
+    steps = {id(step): step for each in lists.values() for step in _mappings(each)}
+    found = [each for step in steps.values() for each in _in_step(path, step)]
+    if any(each.action == "actions/upload-pages-artifact" for each in found):  # it has the folder
+        return [each for each in found if each.action != "actions/deploy-pages"]
+    return found
+
+
+def _in_step(path: str, step: dict[Any, Any]) -> Iterator[Deployment]:
+    inputs = step["with"] if isinstance(step.get("with"), dict) else {}
+    name, _, version = _text(step.get("uses")).lower().partition("@")
+    if action := _ACTIONS.get(name):
+        folder = _text(inputs.get(action.folder_input)) or action.default_folder
+        yield Deployment(action.host, path, folder, name, version, inputs)
+    script = _text(step.get("run") or inputs.get("command"))
+    for command, action in _COMMANDS.items():
+        for folder in re.findall(command, script):
+            yield Deployment(action.host, path, folder or action.default_folder)
+
+
+def _mappings(items: object) -> list[dict[Any, Any]]:
+    if isinstance(items, dict):
+        items = list(items.values())
+    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
+
+
+def _text(value: object) -> str:
+    return value if isinstance(value, str) else ""
