@@ -1,0 +1,169 @@
+"""Netlify: `_redirects`, `_headers` and netlify.toml."""
+
+import os
+import re
+from collections.abc import Iterator
+from functools import partial, reduce
+
+from ... import url
+from .code import code, declared_routes, framework_server, scripts_in
+from .headers import NAME, header_blocks
+from .model import CODE, CONDITION, PATTERN, Endings, Line, Request, Routing, Rule
+from .patterns import EVERYTHING, never_published, query_values, splats, starting_like
+from .project import Project, Provider, Table
+from .regex import Regex, UndecidableError
+
+_PRETTY: Endings = {
+    "/": {".html": "", "/index.html": "/", "/index.htm": "/"},
+    "": {"": "", ".html": "", "/index.html": "/", "/index.htm": "/"},
+}
+_NOT_PRETTY: Endings = {
+    "/": dict.fromkeys(("/index.html", "/index.htm", ".html"), "/"),
+    "": dict.fromkeys(("", ".html", "/index.html", "/index.htm"), ""),
+}
+_DROPS = ".* !.well-known __MACOSX /_redirects /_headers"
+_FUNCTION_KEYS = ("functions", "edge_functions")
+
+
+def _holder(config: Table, key: str, *inside: str) -> Table:
+    """The table with a build setting. The production context overrides [build]."""
+    production = reduce(Table.table, ("context", "production", *inside), config)
+    return production if production.line(key) else reduce(Table.table, ("build", *inside), config)
+
+
+def _governing(project: Project, path: str) -> Table | None:
+    config = project.config(path)
+    base, publish = (_holder(config, key).text(key) for key in ("base", "publish"))
+    if not publish:
+        folder = os.path.normpath(os.path.join(config.folder, base.strip("/")))
+        return config if not base or folder in project.folders else None
+    # In a monorepo, the paths of a package's file start from the repository's root.
+    starts = (config.folder, project.repository)
+    governs = any(project.is_published(each, base, publish) for each in starts)
+    return config if governs or project.is_published(config.folder, publish) else None
+
+
+def _routing(project: Project, config: Table) -> Routing:
+    processing = _holder(config, "skip_processing", "processing")
+    html = _holder(config, "pretty_urls", "processing", "html")
+    is_pretty = html.get("pretty_urls", bool) is not False
+    if processing.get("skip_processing", bool):  # an old switch, which turned Pretty URLs off too
+        is_pretty = False
+    rules = [*_functions(project, config), *_from_file(project), *_from_config(project, config)]
+    drops = _DROPS + " /node_modules" if config.folder == project.root else _DROPS
+    return Routing(
+        _PRETTY if is_pretty else _NOT_PRETTY,
+        settings=dict.fromkeys(_PRETTY, html.line("pretty_urls")),
+        rules=[*framework_server(project), *rules],
+        headers=list(_headers(project, config)),
+        unpublished=never_published(drops),
+        ignores_case=True,
+        redirects_to_lower_case=is_pretty,
+    )
+
+
+def _functions(project: Project, config: Table) -> Iterator[Rule]:
+    for each in config.each("edge_functions", Table):
+        yield code(starting_like(each.text("path") or "*"), each.line("path", "function"))
+    build, base = config.table("build"), config.table("build").text("base").strip("/")
+    named = (config.table("functions").text("directory"), *map(build.text, _FUNCTION_KEYS))
+    for start in project.folders:
+        for folder in ("netlify/functions", "netlify/edge-functions", *filter(None, named)):
+            for path in scripts_in(project, start, base, folder.strip("/")):
+                yield from declared_routes(project, path, "path", starting_like) or []
+                yield from declared_routes(project, path, "pattern", lambda _: EVERYTHING) or []
+
+
+def _from_file(project: Project) -> Iterator[Rule]:
+    """A line is: source, query parameters, target, status, conditions."""
+    for line, text in project.lines(project.published("_redirects")):
+        source, *words = re.split(r"\s#", text, maxsplit=1)[0].split()
+        at = next((n for n, word in enumerate(words) if word[0] == "/" or url.is_url(word)), None)
+        if at is None:
+            continue
+        target, *rest = words[at:]
+        if status := re.fullmatch("([0-9]{3})(!?)", rest[0] if rest else "301"):
+            query = {name: value for name, _, value in (word.partition("=") for word in words[:at])}
+            rule = Rule(EVERYTHING, line, target, int(status[1]), force=bool(status[2]))
+            yield from _matching(project, rule, source, query, has_conditions=len(rest) > 1)
+
+
+def _from_config(project: Project, config: Table) -> Iterator[Rule]:
+    for each in config.each("redirects", Table):
+        if each.text("from") and each.text("to"):
+            status = str(each.values.get("status", 301))
+            if re.fullmatch("[0-9]{3}", status):
+                force = bool(each.values.get("force"))
+                rule = Rule(EVERYTHING, each.line("from"), each.text("to"), int(status), force)
+                query = {name: str(value) for name, value in each.table("query").values.items()}
+                conditions = each.table("conditions").values
+                yield from _matching(
+                    project, rule, each.text("from"), query, has_conditions=bool(conditions)
+                )
+
+
+def _matching(
+    project: Project, rule: Rule, source: str, query: dict[str, str], has_conditions: bool
+) -> Iterator[Rule]:
+    """`rule` with its pattern and conditions; nothing if it is for another domain."""
+    origin, path = url.split(source)
+    path = url.decode(url.rooted(path))
+    if origin and url.key(origin) != project.origin + "/":
+        return
+    conditions = [partial(_query_captures, query)] if query else []
+    unknown = ""
+    if has_conditions:
+        unknown = CONDITION
+    elif rule.target.startswith("/.netlify/"):
+        unknown = CODE
+    elif "*" in path[:-1] or not source.isascii():  # the docs and the matcher differ on these
+        unknown = PATTERN
+    yield rule._replace(pattern=Regex(_regex(path)), conditions=conditions, unknown=unknown)
+
+
+def _regex(path: str) -> str:
+    """A final slash does not count, and `/blog/*` matches `/blog` too."""
+    if "*" in path[:-1]:  # the widest reading, as its effect is not predicted
+        return splats(path.replace("/*", "*").removesuffix("/")) + "/?"
+    segments = [
+        splats(segment) if re.fullmatch(r":\w+|.*\*.*", segment) else re.escape(segment)
+        for segment in path.removesuffix("/*").removesuffix("/").split("/")
+    ]
+    return "/".join(segments) + ("(?:/(?P<splat>.*))?" if path.endswith("/*") else "/?")
+
+
+def _query_captures(wanted: dict[str, str], request: Request) -> dict[str, str] | None:
+    given, captures = query_values(request.query), {}
+    for name, value in wanted.items():
+        if name not in given or not (value.startswith(":") or value == given[name]):
+            return None
+        captures[value.removeprefix(":")] = given[name]
+    if given.keys() != wanted.keys():  # the docs and the matcher differ
+        raise UndecidableError
+    return captures
+
+
+def _headers(project: Project, config: Table) -> Iterator[Rule]:
+    def rule(pattern: str, line: Line | None, values: list[str]) -> Rule:
+        return Rule(Regex(splats(pattern)), line, ", ".join(values))
+
+    for pattern, lines in header_blocks(project):
+        if lines := [(line, value) for line, value in lines if value]:
+            yield rule(pattern, lines[0][0], [value for _, value in lines])
+    for each in config.each("headers", Table):
+        values = each.table("values")
+        for name, value in values.values.items():
+            if name.lower() == NAME:
+                texts = values.each(name, str) if isinstance(value, list) else [values.text(name)]
+                yield rule(each.text("for"), values.line(name), [text.strip() for text in texts])
+
+
+NETLIFY = Provider(
+    "netlify",
+    "Netlify",
+    _PRETTY,
+    _routing,
+    (".netlify.app", ".netlify.com"),
+    ("netlify.toml",),
+    _governing,
+)
