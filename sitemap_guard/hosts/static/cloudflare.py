@@ -1,0 +1,230 @@
+"""Cloudflare Pages, and a Worker's static assets. They share `_redirects` and `_headers`."""
+
+import os
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from ... import url
+from ...paths import as_text, relative
+from .code import code, framework_server, scripts_in
+from .headers import header_blocks
+from .model import Condition, Endings, Line, Request, Routing, Rule
+from .patterns import EVERYTHING, ignore_rules, never_published, splats, starting_like
+from .project import Project, Provider, Table, UnreadableError
+from .regex import Regex, UndecidableError
+
+_CONFIGS = ("wrangler.json", "wrangler.jsonc", "wrangler.toml")
+_STATUSES = ("200", "301", "302", "303", "307", "308")
+_STATIC_RULES, _DYNAMIC_RULES, _HEADER_BLOCKS, _LINE_CHARACTERS = 2000, 100, 100, 2000
+
+_PAGES_ENDINGS: Endings = {
+    "/index.html": {"/index.html": "/"},
+    "/index": {"/index": "/index"},
+    "/index/": {"/index/index.html": "/index/"},
+    ".html": {".html": "", ".html/index.html": ".html/"},
+    "/": {"/index.html": "/", ".html": ""},
+    "": {"": "", ".html": "", "/index.html": "/"},
+}
+_PAGES_DROPS = "/functions /_worker.js /_routes.json /_redirects /_headers /.wrangler"
+_PAGES_DROPS += " node_modules .git .DS_Store"
+
+
+def _workers_endings(page: str, folder: str) -> Endings:
+    """`page` and `folder` end the URLs of `x.html` and of `x/index.html`."""
+    index_first, page_first = {"/index.html": folder, ".html": page}, {".html": page}
+    return {
+        "/index.html": index_first,
+        "/index": {"/index": "/index", **index_first},
+        ".html": page_first | index_first | {".html/index.html": ".html" + folder},
+        "/": index_first,
+        "": {"": ""} | page_first | index_first,
+    }
+
+
+_HTML_HANDLING: dict[str, Endings] = {
+    "auto-trailing-slash": _workers_endings("", "/"),
+    "force-trailing-slash": _workers_endings("/", "/"),
+    "drop-trailing-slash": _workers_endings("", ""),
+    "none": {"/": {}, "": {"": ""}},
+}
+
+
+def _governing_pages(project: Project, path: str) -> Table | None:
+    config = project.config(path, comments=True)
+    folder = config.text("pages_build_output_dir")
+    return config if folder and project.is_published(config.folder, folder) else None
+
+
+def _governing_workers(project: Project, path: str) -> Table | None:
+    config = project.config(path, comments=True)
+    if not config.line("assets", "site") or config.line("pages_build_output_dir"):
+        return None
+    folder = config.table("assets").text("directory") or config.table("site").text("bucket")
+    return config if not folder or project.is_published(config.folder, folder) else None
+
+
+def _pages(project: Project, config: Table) -> Routing:
+    rules, loops = _redirects(project, html_handling=True)
+    rules.append(Rule(Regex("(.*)/index/?"), None, ":1/", 308, force=False))
+    # Without 404.html, a missing URL gets the home page. That counts only if a rule asks for it.
+    if not project.published("404.html"):
+        rules += [rule._replace(force=False) for rule in loops if rule.target == "/index.html"]
+    headers = _headers(project)
+    if re.search(r"//[^./]+\.[^./]+\.pages\.dev/", project.mirror):  # a preview
+        headers.insert(0, Rule(EVERYTHING, None, "noindex"))
+    return Routing(
+        _PAGES_ENDINGS,
+        redirect_status=308,
+        rules=[*framework_server(project), *_functions(project), *rules],
+        headers=headers,
+        unpublished=never_published(_PAGES_DROPS),
+        redirects_after_rewrite=True,
+        follows_dead_rewrites=True,
+    )
+
+
+def _functions(project: Project) -> list[Rule]:
+    """Pages Functions: `_worker.js`, or else a route for each file in `functions`."""
+    rules = []
+    if os.path.exists(worker := os.path.join(project.root, "_worker.js")):
+        rules.append(code(EVERYTHING, Line(worker)))
+    for folder in (os.path.join(each, "functions") for each in project.folders):
+        for path in scripts_in(project, folder):
+            if "onRequest" in project.read(path):
+                route = "/" + os.path.splitext(as_text(relative(path, folder)))[0]
+                route = route.removesuffix("/index").replace("/_middleware", "/*")
+                rules.append(code(starting_like(route), Line(path)))
+    if rules and (routes_file := project.published("_routes.json")):
+        routes = project.config(routes_file)
+        invoked = _invoked(routes.each("include", str), routes.each("exclude", str))
+        return [rule._replace(conditions=[invoked]) for rule in rules]
+    return rules
+
+
+def _invoked(include: list[str], exclude: list[str]) -> Condition:
+    """The condition that a request reaches the code, by two lists of patterns."""
+    included = [starting_like(each) for each in include]
+    excluded = [Regex(splats(each)) for each in exclude]
+
+    def condition(request: Request) -> dict[str, str] | None:
+        def is_in(patterns: list[Regex]) -> bool:
+            return any(each.match(request.path) is not None for each in patterns)
+
+        return {} if is_in(included) and not is_in(excluded) else None
+
+    return condition
+
+
+def _workers(project: Project, config: Table) -> Routing:
+    assets = config.table("assets")
+    handling, setting = assets.text("html_handling"), assets.line("html_handling")
+    if handling and handling not in _HTML_HANDLING:
+        raise UnreadableError("html_handling has an unknown value", setting or Line(config.path))
+    endings = _HTML_HANDLING[handling or "auto-trailing-slash"]
+    rules = [*_worker_first(config), *_redirects(project, html_handling=handling != "none")[0]]
+    if config.line("main"):
+        rules.append(code(EVERYTHING, config.line("main"), force=False))
+    elif assets.text("not_found_handling") == "single-page-application":
+        rules.append(
+            Rule(EVERYTHING, assets.line("not_found_handling"), "/index.html", force=False)
+        )
+    ignores = ignore_rules(project.lines(project.published(".assetsignore")))
+    return Routing(
+        endings,
+        redirect_status=307,
+        settings=dict.fromkeys(endings, setting),
+        rules=rules,
+        headers=_headers(project),
+        unpublished=never_published("/.assetsignore /_redirects /_headers") + ignores,
+        redirects_only_to_same_file=True,
+        redirects_after_rewrite=True,
+        follows_dead_rewrites=True,
+    )
+
+
+def _worker_first(config: Table) -> Iterator[Rule]:
+    """The requests that reach the script even if there is a file."""
+    assets, environments = config.table("assets"), config.table("env")
+    for name in environments.values:  # we cannot tell which one is deployed
+        own = environments.table(name).get("assets", Table)
+        if own and own.values != assets.values:
+            yield code(EVERYTHING, environments.table(name).line("assets"))
+    first, line = assets.values.get("run_worker_first"), assets.line("run_worker_first")
+    if isinstance(first, list):
+        routes = assets.each("run_worker_first", str)
+        include = [each for each in routes if not each.startswith("!")]
+        exclude = [each[1:] for each in routes if each.startswith("!")]
+        yield code(EVERYTHING, line)._replace(conditions=[_invoked(include, exclude)])
+    elif first or config.line("site"):
+        yield code(EVERYTHING, line or config.line("site"))
+
+
+def _redirects(project: Project, html_handling: bool) -> tuple[list[Rule], list[Rule]]:
+    """The rules that Cloudflare keeps, and the site-wide ones that it discards as loops."""
+    rules: dict[str, Rule] = {}
+    loops, static, dynamic = [], 0, 0
+    for line, text in project.lines(project.published("_redirects")):
+        words = re.split(r"\s#", text, maxsplit=1)[0].split()
+        if len(text) > _LINE_CHARACTERS or len(words) not in (2, 3) or url.is_url(words[0]):
+            continue
+        source, target, status = [*words, "302"][:3]
+        source = url.bare(url.rooted(source))
+        if dynamic or re.search(r"\*|:[A-Za-z]", source):
+            dynamic += 1
+        else:
+            static += 1
+        if dynamic > _DYNAMIC_RULES:
+            break
+        is_local = target.startswith("/")
+        is_valid = is_local or (target.startswith("https://") and status != "200")
+        if not is_valid or status not in _STATUSES or source.count("*") > 1:
+            continue
+        rule = Rule(Regex(splats(source)), line, target, int(status))
+        is_index = is_local and target.endswith(("/index", "/index.html"))
+        if is_index and (source.endswith("/*") or (source.endswith("/") and html_handling)):
+            if source == "/*" and status == "200":
+                loops.append(rule)
+        elif dynamic or static <= _STATIC_RULES:
+            rules.setdefault(source, rule)
+    return list(rules.values()), loops
+
+
+def _headers(project: Project) -> list[Rule]:
+    """Values add up, until `! X-Robots-Tag` removes them. A repeated pattern replaces its block."""
+    rules = []
+    for source, values in dict(islice(header_blocks(project), _HEADER_BLOCKS)).items():
+        origin, path = url.split(source)
+        if path.count("*") > 1 or (origin and not _is_mirror(project, origin)):
+            continue
+        pattern = Regex(splats(url.rooted(path)))
+        for line, value in sorted(values, key=lambda each: bool(each[1])):
+            rules.append(Rule(pattern, line, value, force=not value))
+    return rules
+
+
+def _is_mirror(project: Project, origin: str) -> bool:
+    try:
+        return Regex(splats(origin, "[^/.]")).match(project.origin) is not None
+    except UndecidableError:
+        return False
+
+
+PAGES = Provider(
+    "cloudflare-pages",
+    "Cloudflare Pages",
+    _PAGES_ENDINGS,
+    _pages,
+    (".pages.dev",),
+    _CONFIGS,
+    _governing_pages,
+)
+WORKERS = Provider(
+    "cloudflare-workers",
+    "Cloudflare Workers",
+    _HTML_HANDLING["auto-trailing-slash"],
+    _workers,
+    (".workers.dev",),
+    _CONFIGS,
+    _governing_workers,
+)
