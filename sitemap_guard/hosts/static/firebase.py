@@ -1,0 +1,105 @@
+"""Firebase Hosting: `hosting` in firebase.json."""
+
+import os
+
+from ... import url
+from .code import code
+from .headers import listed_headers
+from .model import CODE, CONDITION, PATTERN, Endings, Line, Routing, Rule
+from .patterns import EVERYTHING, glob, regular
+from .project import Project, Provider, Table, UnreadableError
+from .regex import Regex
+
+_ROUTING_KEYS = ("cleanUrls", "trailingSlash", "redirects", "rewrites", "headers")
+
+
+def _governing(project: Project, path: str) -> Table | None:
+    config = project.config(path, comments=True)
+    if isinstance(config.values.get("hosting"), list):
+        sites = config.each("hosting", Table)
+    else:
+        sites = [config.table("hosting")] if config.line("hosting") else []
+    governing = [site for site in sites if _publishes(project, site)]
+    # Several sites may publish one folder, as staging and production do.
+    name = url.host_of(project.origin).partition(".")[0]
+    governing = [site for site in governing if site.text("site") == name] or governing
+    ways = [[site.values.get(key) for key in _ROUTING_KEYS] for site in governing]
+    if any(each != ways[0] for each in ways):
+        raise UnreadableError("its sites publish this folder in different ways", Line(path))
+    return next(iter(governing), None)
+
+
+def _publishes(project: Project, site: Table) -> bool:
+    if site.line("public"):
+        return project.is_published(site.folder, site.text("public"))
+    return os.path.normpath(os.path.join(site.folder, site.text("source"))) in project.folders
+
+
+def _routing(project: Project, site: Table) -> Routing:
+    rules = [code(Regex("/__/.*"), site.line("public"), force=False)]  # Firebase's own URLs
+    if site.line("source"):  # a framework's project, which Firebase builds
+        rules.append(code(EVERYTHING, site.line("source")))
+    for each in site.each("redirects", Table):
+        rules.append(_rule(each)._replace(status=each.get("type", int) or 301))
+    if site.line("i18n"):
+        rules.append(Rule(EVERYTHING, site.line("i18n"), force=False, unknown=CONDITION))
+    for each in site.each("rewrites", Table):
+        rule = _rule(each)._replace(force=False)
+        rules.append(rule if rule.target else rule._replace(unknown=CODE))
+    clean, slash = site.line("cleanUrls"), site.line("trailingSlash")
+    return Routing(
+        _endings(bool(site.get("cleanUrls", bool)), site.get("trailingSlash", bool)),
+        settings={"/index.html": clean, "/index": clean, ".html": clean, "/": slash, "": slash},
+        rules=rules,
+        headers=[
+            _rule(rule)._replace(line=line, target=value)
+            for rule, line, value in listed_headers(site)
+        ],
+        unpublished=[
+            Rule(Regex(glob(url.rooted(each))), site.line("ignore"), status=404)
+            for each in site.each("ignore", str)
+        ],
+    )
+
+
+def _endings(clean: bool, slash: bool | None) -> Endings:
+    own = "/" if slash else ""
+    with_slash = {"/index.html": "" if slash is False else "/"}
+    if not clean:
+        return {"/": with_slash, "": {"": "", **with_slash}}
+    if slash is not None:
+        with_slash[".html"] = own
+    return {
+        "/index.html": {"/index.html": own},
+        "/index": {"/index": "/index", "/index/index.html": "/index" + own, "/index.html": own},
+        ".html": {".html": own, ".html/index.html": ".html" + own},
+        "/": with_slash,
+        "": {"": "", "/index.html": own, ".html": own},
+    }
+
+
+def _rule(rule: Table) -> Rule:
+    source = rule.text("source") or rule.text("glob")
+    # Firebase's emulator and its servers are reported to differ on a negated glob, and its parts
+    # differ on whether the path is decoded first.
+    text = source or rule.text("regex")
+    unknown = PATTERN if "%" in text or not text.isascii() or source.startswith("!") else ""
+    if source.startswith("!"):
+        pattern = EVERYTHING
+    elif source:
+        pattern = Regex(glob(url.decode(url.rooted(source))) + "/?")
+    else:
+        pattern = Regex(regular(url.decode(text)))
+    line = rule.line("source", "glob", "regex")
+    return Rule(pattern, line, rule.text("destination"), unknown=unknown)
+
+
+FIREBASE = Provider(
+    "firebase",
+    "Firebase Hosting",
+    _endings(clean=False, slash=None),
+    _routing,
+    (".web.app", ".firebaseapp.com"),
+    ("firebase.json",),
+    _governing,
+)

@@ -1,0 +1,157 @@
+"""Vercel: vercel.json."""
+
+import os
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from ... import url
+from .code import SCRIPTS, code, declared_routes, dependency, framework_server
+from .headers import listed_headers
+from .model import CONDITION, PATTERN, Condition, Endings, Line, Request, Routing, Rule
+from .patterns import (
+    EVERYTHING,
+    ignore_rules,
+    never_published,
+    parameters,
+    query_values,
+    regular,
+)
+from .project import Project, Provider, Table
+from .regex import Regex
+
+# Vercel builds these with routes of its own, even if they export plain files.
+_OWN_ROUTES = r"next|nuxt3?|gatsby|@sveltejs/kit"
+# These get a fallback to the home page, or are a server.
+_OWN_FALLBACK = (
+    r"react-scripts|@vue/cli-service|@angular/cli|@ionic/(react|angular)|ember-cli|preact-cli"
+    r"|polymer-cli|sirv-cli|umi|@stencil/core|@dojo/framework|sanity|express|hono|koa|fastify"
+)
+_FUNCTIONS = (*SCRIPTS, ".py", ".go", ".rb", ".rs", ".php")
+
+
+def _governing(project: Project, path: str) -> Table | None:
+    if path.endswith(SCRIPTS):
+        return Table(path, {}, {})
+    config = project.config(path)
+    folder = config.text("outputDirectory")
+    return config if not folder or project.is_published(config.folder, folder) else None
+
+
+def _routing(project: Project, config: Table) -> Routing:
+    rules = [*_path_redirects(config), *_low_level(config)]
+    for each in config.each("redirects", Table):
+        permanent = each.get("permanent", bool)
+        status = {True: 308, False: 307, None: each.get("statusCode", int) or 308}[permanent]
+        rules.append(_rule(each)._replace(status=status))
+    rules += [*_functions(project), *framework_server(project)]
+    rules += dependency(project, _OWN_ROUTES, force=False)
+    for each in config.each("rewrites", Table):
+        rules.append(_rule(each)._replace(status=each.get("statusCode", int) or 200, force=False))
+    if line := config.line("bulkRedirectsPath"):
+        rules.append(Rule(EVERYTHING, line, force=False, unknown=PATTERN))
+    unpublished = never_published("node_modules .git .env.local")
+    if config.folder == project.root:  # otherwise it is about the sources, and not the build
+        unpublished += ignore_rules(project.lines(project.published(".vercelignore")))
+    return Routing(
+        _endings(clean=bool(config.get("cleanUrls", bool))),
+        rules=rules + dependency(project, _OWN_FALLBACK, force=False),
+        headers=[
+            _rule(rule)._replace(line=line, target=value)
+            for rule, line, value in listed_headers(config)
+        ],
+        unpublished=unpublished,
+        follows_dead_rewrites=True,
+    )
+
+
+def _endings(clean: bool) -> Endings:
+    files = ["/index.html", "/index.htm", ".html"] if clean else ["/index.html", "/index.htm"]
+    return {"/": dict.fromkeys(files, "/"), "": dict.fromkeys(["", *files], "")}
+
+
+def _path_redirects(config: Table) -> Iterator[Rule]:
+    """These fire whether or not there is a file."""
+    slash = config.get("trailingSlash", bool)
+    end = "/" if slash else ""
+
+    def redirect(regex: str, target: str, setting: str) -> Rule:
+        return Rule(Regex(regex), config.line(setting), target, 308)
+
+    if config.get("cleanUrls", bool):
+        yield redirect(r"/index(?:\.html)?/?", "/", "cleanUrls")
+        yield redirect(r"/(.+)/index(?:\.html)?/?", "/:1" + end, "cleanUrls")
+        yield redirect(r"/(.*)\.html/?", "/:1" + end, "cleanUrls")
+    if slash:
+        yield redirect(r"(?!/\.well-known(?:/|$))(.*/[^/.]++)", ":1/", "trailingSlash")
+        yield redirect(r"(?!/\.well-known/)(.*[^/]\.\w++)/", ":1", "trailingSlash")
+    elif slash is False:
+        yield redirect("/(.*)/", "/:1", "trailingSlash")
+
+
+def _rule(rule: Table) -> Rule:
+    source, destination = rule.text("source"), rule.values.get("destination", "")
+    conditions: list[Condition] = []
+    # The source is compared with the encoded path, and we see only the decoded one.
+    unknown = "" if source.isascii() and isinstance(destination, str) else PATTERN
+    for key in ("has", "missing"):
+        for each in rule.each(key, Table):
+            value = each.values.get("value", ".*")
+            if each.text("type") in ("host", "query") and isinstance(value, str):
+                conditions.append(partial(_has, each, Regex(regular(value)), key == "has"))
+            else:
+                unknown = CONDITION
+    target = re.sub(r"\$(?=\d)", ":", str(destination))
+    pattern = Regex(parameters(source))
+    return Rule(pattern, rule.line("source"), target, conditions=conditions, unknown=unknown)
+
+
+def _has(item: Table, pattern: Regex, is_wanted: bool, request: Request) -> dict[str, str] | None:
+    if item.values["type"] == "host":
+        name, value = "host", url.host_of(request.origin)
+    else:
+        name = str(item.values.get("key"))
+        value = query_values(request.query).get(name, "")
+    captures = pattern.match(value) if value else None
+    if not is_wanted:
+        return {} if captures is None else None
+    return None if captures is None else captures | {name: value}
+
+
+def _low_level(config: Table) -> Iterator[Rule]:
+    """vercel.ts, `builds` and `routes` can do anything to the URLs that they match."""
+    if config.path.endswith(SCRIPTS) or config.line("builds"):
+        yield code(EVERYTHING, config.line("builds") or Line(config.path))
+    force = True
+    for each in config.each("routes", Table):
+        if each.text("handle"):
+            force = False
+        else:
+            source = regular(each.text("src") or each.text("source")).removeprefix("^")
+            pattern = Regex(f"/?(?:{source})")
+            yield Rule(pattern, each.line("src", "source"), force=force, unknown=PATTERN)
+
+
+def _functions(project: Project) -> Iterator[Rule]:
+    for path in project.find(*(f"middleware{each}" for each in SCRIPTS)):
+        routes = declared_routes(project, path, "matcher", _matcher)
+        yield from routes or [code(EVERYTHING, Line(path))]
+    for folder in project.folders:
+        scripts = project.files_under(os.path.join(folder, "api"))
+        if path := next((each for each in scripts if each.endswith(_FUNCTIONS)), ""):
+            yield code(Regex("/api(?:/.*)?"), Line(path), force=False)
+
+
+def _matcher(source: str) -> Regex:
+    return Regex(parameters(source) + "/?")
+
+
+VERCEL = Provider(
+    "vercel",
+    "Vercel",
+    _endings(clean=False),
+    _routing,
+    (".vercel.app",),
+    ("vercel.json", "vercel.toml", "vercel.ts"),
+    _governing,
+)
