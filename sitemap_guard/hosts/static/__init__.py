@@ -1,1 +1,41 @@
 """Predict what a static host will answer, from a built folder and the host's own files."""
+
+import os
+from typing import TYPE_CHECKING
+
+from ...paths import ancestors, is_inside
+
+if TYPE_CHECKING:
+    from ...reading.search import Folder
+    from .prediction import Predictor
+
+# Where a redirect or header rule can stand. A test keeps each host's config in this list.
+RULE_FILES = (
+    "_headers _redirects .htaccess firebase.json netlify.toml vercel.json vercel.toml vercel.ts "
+    "wrangler.json wrangler.jsonc wrangler.toml"
+).split()
+
+
+def predictor(
+    setting: str, root: str, mirror: str, repository: str, pages: "Folder | None"
+) -> "Predictor | None":
+    """The predictor for the site in `root`; None if it would have nothing to say.
+
+    `setting` is the `host` setting, and `mirror` a key. Without `pages`, only rules are applied.
+    With no rules either, the rest of this package is not even imported.
+    """
+    folders = [each for each in ancestors(root) if is_inside(each, repository)] or [root]
+    paths = (os.path.join(folder, name) for folder in folders for name in RULE_FILES)
+    if not pages and (setting == "other" or not any(map(os.path.isfile, paths))):
+        return None
+
+    from .detection import detect
+    from .prediction import Predictor
+    from .project import Project
+
+    project = Project(root, mirror.removesuffix("/") + "/", repository, folders)
+    hosts = detect(setting, project)
+    has_rules = any(h.routing.headers or any(r.force for r in h.routing.rules) for h in hosts)
+    if not pages and not has_rules:
+        return None
+    return Predictor(hosts, project.base, pages, polls_every_host=setting == "auto")

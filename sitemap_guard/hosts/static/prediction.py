@@ -1,0 +1,83 @@
+"""One answer for a URL, from all the hosts that the evidence allows."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ... import url
+from ...reading.search import Folder
+from .detection import EVERY_HOST, Host
+from .model import MISSING, OUTSIDE, UNDECIDED, Answer, Request, RobotsTag
+from .resolver import Files, Resolver
+
+
+class Prediction(NamedTuple):
+    answer: Answer
+    hosts: Sequence[Host] = ()  # those behind the answer; none if the file rule gave it
+    may_redirect: Answer | None = None  # the hosts disagree, and at least half of them redirect
+    redirecting: Sequence[Host] = ()  # those that do
+
+
+class Predictor:
+    """Without `pages`, only what the rules decide is answered."""
+
+    def __init__(
+        self, hosts: Sequence[Host], base: str, pages: Folder | None, polls_every_host: bool
+    ) -> None:
+        self.hosts = hosts  # those that the setting and the evidence allow
+        self._base, self._pages = base, pages
+        self._voters = EVERY_HOST if polls_every_host and not hosts else hosts
+        files = Files(pages, base) if pages else None
+        self._resolvers = [Resolver(host.routing, files) for host in self._voters]
+
+    def get(self, key: str) -> Prediction:
+        """`key` is the key of a URL on the mirror."""
+        origin, rest = url.split(key)
+        path, _, query = rest.partition("#")[0].partition("?")
+        request = Request(origin, path, query)
+        if not self.hosts:
+            # By default, half of the hosts redirect only a folder's URL that lacks its slash.
+            answer = self._by_file_rule(path)
+            is_index = (answer.file or "").endswith(("index.html", "index.htm"))
+            if not is_index or path.endswith(("/", ".html")):
+                return Prediction(answer)
+        answers = [resolver.answer(request) for resolver in self._resolvers]
+        if self.hosts and answers.count(answers[0]) == len(answers):
+            return Prediction(answers[0], self.hosts)
+        return self._combined(path, answers)
+
+    def _combined(self, path: str, answers: list[Answer]) -> Prediction:
+        for host, answer in zip(self.hosts, answers, strict=False):
+            if answer.unknown:
+                return Prediction(answer, [host])
+        if self.hosts and len({answer.location or answer.status for answer in answers}) == 1:
+            first = answers[0]
+            file = first.file if all(answer.file == first.file for answer in answers) else None
+            is_shell = all(answer.is_shell for answer in answers)
+            agreed = first._replace(file=file, is_shell=is_shell, robots=_common_tags(answers))
+            return Prediction(agreed, self.hosts)
+        answer = self._by_file_rule(path)
+        votes = [(h, each) for h, each in zip(self._voters, answers, strict=True) if each.location]
+        if not votes or 2 * len(votes) < len(answers):
+            return Prediction(answer)
+        locations = [each.location for _, each in votes]
+        commonest = max((each for _, each in votes), key=lambda a: locations.count(a.location))
+        return Prediction(answer, (), commonest, [host for host, _ in votes])
+
+    def _by_file_rule(self, path: str) -> Answer:
+        if not self._pages:
+            return UNDECIDED
+        if not (path + "/").startswith(self._base):
+            return Answer(unknown=OUTSIDE)
+        file = self._pages.page(path[len(self._base) :])
+        return Answer(200, file=file) if file else MISSING
+
+
+def _common_tags(answers: list[Answer]) -> tuple[RobotsTag, ...]:
+    """The X-Robots-Tag values whose directives every host sends."""
+
+    def directives(tags: Sequence[RobotsTag]) -> set[str]:
+        return {word.strip().lower() for tag in tags for word in tag.value.split(",")}
+
+    sent = set.intersection(*(directives(answer.robots) for answer in answers))
+    tags = (tag for answer in answers for tag in answer.robots if directives([tag]) <= sent)
+    return tuple({tag.cause: tag for tag in tags}.values())

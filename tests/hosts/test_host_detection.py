@@ -1,0 +1,157 @@
+"""Which hosts the evidence allows, and files that cannot be read."""
+
+import pytest
+from repository import Repository
+
+from sitemap_guard.hosts.static.project import HOST_FILE_BYTES
+
+WORKFLOW = ".github/workflows/deploy.yml"
+
+
+@pytest.fixture
+def repo(tmp_path):
+    return Repository(tmp_path / "repository")
+
+
+def workflow(*steps):
+    return {WORKFLOW: "jobs:\n  deploy:\n    steps:\n" + "".join(f"    - {s}\n" for s in steps)}
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"public/.nojekyll": ""},
+        {"CNAME": "example.uz", "_redirects": "/a /b"},
+        {"public/CNAME": "\n"},
+        {"public/CNAME": "tea.surge.sh"},
+        {"public/.htaccess": "AddDefaultCharset utf-8"},
+        {"netlify.toml": '[build]\npublish = "docs"'},
+        {"netlify.toml": '[build]\nbase = "docs"'},
+        {"docs/vercel.json": {}},
+        {"vercel.json": {"outputDirectory": "docs"}},
+        {"firebase.json": {"firestore": {}}},
+        {"wrangler.toml": 'main = "api.js"'},
+        {"public/_redirects": "/a /b", ".gitlab-ci.yml": "pages:\n  script: make"},
+        workflow("uses: actions/upload-pages-artifact@v3", "uses: actions/deploy-pages@v4"),
+        workflow("run: wrangler pages deploy docs"),
+        workflow("run: make # uses: actions/deploy-pages@v4"),
+        {WORKFLOW: "pages: ["},
+    ],
+)
+def test_no_evidence_for_this_site(repo, files):
+    repo.write(files, "index.html")
+    assert repo.hosts() == {}
+
+
+@pytest.mark.parametrize(
+    ("host", "files"),
+    [
+        ("github-pages", {"public/CNAME": "\ufeffhttps://Example.uz/\r\n"}),
+        ("github-pages", workflow("uses: actions/deploy-pages@v4")),
+        ("github-pages", workflow("uses: peaceiris/actions-gh-pages@v4")),
+        (
+            "github-pages",
+            workflow("{uses: actions/upload-pages-artifact@v3, with: {path: ./public/}}"),
+        ),
+        ("netlify", {"netlify.toml": ""}),
+        ("netlify", {"netlify.toml": '\ufeff[build]\r\npublish = "/public/"\r\n'}),
+        ("netlify", {"netlify.toml": 'build.publish = "a"\ncontext.production.publish = "public"'}),
+        ("netlify", {".netlify/state.json": "{}"}),
+        ("netlify", workflow("run: npx netlify-cli deploy --prod --dir=public")),
+        ("cloudflare-pages", {"wrangler.toml": 'pages_build_output_dir = "./public"'}),
+        ("cloudflare-pages", workflow("{uses: a/b@v3, with: {command: pages deploy public}}")),
+        ("cloudflare-workers", {"wrangler.jsonc": '{//\n"assets": {"directory": "public",},}'}),
+        ("vercel", {"vercel.json": '\ufeff{"outputDirectory": "public"}'}),
+        ("vercel", {"public/vercel.toml": "cleanUrls = true"}),
+        ("vercel", workflow("run: vercel deploy --prebuilt")),
+        ("firebase", {"firebase.json": {"hosting": [{"public": "docs"}, {"public": "public"}]}}),
+        ("plain", {"public/.htaccess": "Options +MultiViews"}),
+    ],
+)
+def test_one_file_is_evidence(repo, host, files):
+    repo.write(files, "index.html")
+    assert repo.hosts() == {host: [name.removeprefix("public/") for name in files]}
+
+
+@pytest.mark.parametrize(
+    ("mirror", "hosts"),
+    [
+        ("https://tea.github.io/shop/", ["github-pages"]),
+        ("https://tea.netlify.app", ["netlify"]),
+        ("https://tea.pages.dev", ["cloudflare-pages"]),
+        ("https://tea.me.workers.dev", ["cloudflare-workers"]),
+        ("https://tea.vercel.app", ["vercel"]),
+        ("https://tea.web.app", ["firebase"]),
+        ("https://teaweb.app", []),
+    ],
+)
+def test_the_mirror_is_evidence(repo, mirror, hosts):
+    assert repo.hosts(mirror=mirror) == {host: [] for host in hosts}
+
+
+def test_shared_files_allow_both_readers_until_one_is_known(repo):
+    repo.write({"public/_headers": "", "public/CNAME": "example.uz"})
+    both = {"netlify": ["_headers"], "cloudflare-pages": ["_headers"]}
+    assert repo.hosts() == {"github-pages": ["CNAME"], **both}
+    repo.write({"netlify.toml": ""})
+    assert repo.hosts() == {"github-pages": ["CNAME"], "netlify": ["netlify.toml"]}
+
+
+def test_the_setting_beats_the_evidence(repo):
+    repo.write({"netlify.toml": "", "vercel.json": {}})
+    assert repo.hosts(host="vercel") == {"vercel": ["vercel.json"]}
+    assert repo.hosts(host="plain") == {"plain": []}
+    assert repo.hosts(host="other") == {}
+
+
+def test_each_site_has_its_own_host(repo):
+    repo.write(
+        {
+            "netlify.toml": '[build]\nbase = "shop"\npublish = "dist"',
+            "blog/vercel.json": {},
+            "apps/help/netlify.toml": '[build]\npublish = "apps/help/out"',
+        }
+    )
+    assert repo.hosts(root="shop/dist") == {"netlify": ["netlify.toml"]}
+    assert repo.hosts(root="blog/public") == {"vercel": ["blog/vercel.json"]}
+    assert repo.hosts(root="apps/help/out") == {"netlify": ["apps/help/netlify.toml"]}
+
+
+def test_firebase_sites_that_share_a_folder(repo):
+    sites = [{"site": "tea", "public": "public", "cleanUrls": True}, {"public": "public"}]
+    repo.write({"firebase.json": {"hosting": sites}}, "a.html")
+    assert repo.answers("/a", mirror="https://tea.web.app") == ["a.html"]
+    assert repo.answers("/a") == ["unknown@firebase.json:1"]
+    rules = '{"public": "public", "redirects": [{"source": "/a", "destination": "/b"}]}'
+    repo.write({"firebase.json": f'{{"hosting": [{rules},\n{rules}]}}'})
+    assert repo.answers("/a") == ["301 /b@firebase.json:1"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "line", "problem"),
+    [
+        ("vercel.json", '{"cleanUrls": true,\n"redirects": [}', 2, "its syntax is not valid"),
+        ("vercel.json", "{\n// not allowed here\n}", 2, "its syntax is not valid"),
+        ("vercel.json", "{}".encode("utf-16"), 1, "its syntax is not valid"),
+        ("vercel.json", "[" * 100_000, 1, "its syntax is not valid"),
+        ("vercel.json", "[]", 1, "it holds no settings"),
+        ("vercel.json", '{\n"cleanUrls": "yes"}', 2, "cleanUrls has the wrong type"),
+        ("vercel.json", '{"redirects": ["/a"]}', 1, "redirects has the wrong type"),
+        ("netlify.toml", "[build]\npublish = public\n", 2, "its syntax is not valid"),
+        ("wrangler.toml", 'assets.html_handling = "x"', 1, "html_handling has an unknown value"),
+        ("public/_redirects", "#" * (HOST_FILE_BYTES + 1), 1, "it is over 4 MiB"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_an_unreadable_file_is_the_reason(repo, name, content, line, problem):
+    repo.write({name: content}, "index.html")
+    answer = repo.predictor().get("https://example.uz/").answer
+    assert answer.unknown == f"The file cannot be read: {problem}."
+    assert answer.cause == (str(repo.path / name), line)
+
+
+def test_nothing_outside_the_repository_is_read(repo):
+    repo.write({"../netlify.toml": "", "../rules": "/ /secret 301!"}, "index.html")
+    assert repo.hosts() == {}
+    (repo.path / "public/_redirects").symlink_to(repo.path.parent / "rules")
+    assert repo.answers("/") == ["unknown@_redirects:1"]
