@@ -1,0 +1,494 @@
+"""What each host answers, and what several hosts answer together."""
+
+import subprocess
+import sys
+
+import pytest
+from repository import Repository
+
+from sitemap_guard.hosts.static import RULE_FILES
+from sitemap_guard.hosts.static.detection import PROVIDERS
+
+PAGES = "index.html 404.html a.html d/index.html"
+PATHS = "/ /a /a/ /a.html /d /d/ /d/index.html /gone"
+
+
+@pytest.fixture
+def repo(tmp_path):
+    return Repository(tmp_path)
+
+
+def workers(**assets):
+    return {"wrangler.json": {"assets": {"directory": "public", **assets}}}
+
+
+def firebase(**settings):
+    return {"firebase.json": {"hosting": {"public": "public", **settings}}}
+
+
+@pytest.mark.parametrize(
+    ("host", "files", "row"),
+    [
+        ("github-pages", {}, "ok ok 404 ok /d/ ok ok 404"),
+        ("netlify", {}, "ok ok /a ok /d/ ok ok 404"),
+        (
+            "auto",
+            {"netlify.toml": "[build.processing.html]\npretty_urls = false"},
+            "ok ok ok ok ok ok ok 404",
+        ),
+        ("cloudflare-pages", {}, "ok ok /a /a /d/ ok /d/ 404"),
+        ("auto", workers(), "ok ok /a /a /d/ ok /d/ 404"),
+        ("auto", workers(html_handling="force-trailing-slash"), "ok /a/ ok /a/ /d/ ok /d/ 404"),
+        ("auto", workers(html_handling="drop-trailing-slash"), "ok ok /a /a ok /d /d 404"),
+        ("auto", workers(html_handling="none"), "404 404 404 ok 404 404 ok 404"),
+        ("vercel", {}, "ok 404 404 ok ok ok ok 404"),
+        ("auto", {"vercel.json": {"cleanUrls": True}}, "ok ok ok /a ok ok /d 404"),
+        ("auto", {"vercel.json": {"trailingSlash": True}}, "ok /a/ 404 ok /d/ ok ok /gone/"),
+        ("auto", {"vercel.json": {"trailingSlash": False}}, "ok 404 /a ok ok /d ok 404"),
+        ("firebase", {}, "ok 404 404 ok /d/ ok ok 404"),
+        ("auto", firebase(cleanUrls=True), "ok ok 404 /a ok ok /d 404"),
+        ("auto", firebase(cleanUrls=True, trailingSlash=True), "ok /a/ ok /a/ /d/ ok /d/ 404"),
+        ("auto", firebase(trailingSlash=False), "ok 404 404 ok ok /d ok 404"),
+        ("plain", {}, "ok 404 404 ok /d/ ok ok 404"),
+        ("other", {"public/_redirects": "/* /x 301!"}, "ok ok 404 ok ok ok ok 404"),
+    ],
+)
+def test_the_spellings_of_a_page(repo, host, files, row):
+    repo.write(files, PAGES)
+    answers = [each.partition("@")[0].split()[-1] for each in repo.answers(PATHS, host=host)]
+    assert ["ok" if each.endswith(".html") else each for each in answers] == row.split()
+
+
+def test_a_base_path_is_part_of_the_url_and_not_of_the_folder(repo):
+    repo.write(pages=PAGES)
+    assert repo.answers("/shop /shop/ /shop/d /other", mirror="https://tea.github.io/shop/") == [
+        "301 /shop/",
+        "index.html",
+        "301 /shop/d/",
+        "unknown",
+    ]
+
+
+def test_rules_above_a_base_path_apply(repo):
+    files = {"netlify.toml": '[build]\npublish = "public"', "public/_redirects": "/shop/a /b 302!"}
+    repo.write(files, "shop/a.html")
+    answers = repo.answers("/shop/a", root="public/shop", mirror="https://example.uz/shop/")
+    assert answers == ["302 /b@_redirects:1"]
+
+
+def test_only_netlify_overlooks_letter_case(repo):
+    repo.write(pages="Menu/index.html чай.html Menu.pdf")
+    assert repo.answers("/Menu/ /menu/ /menu.pdf /Menu.pdf /%D1%87ай/", host="netlify") == [
+        "301 /menu/",
+        "Menu/index.html",
+        "Menu.pdf",
+        "Menu.pdf",
+        "301 /%D1%87%D0%B0%D0%B9",
+    ]
+    assert repo.answers("/Menu/ /menu/", host="vercel") == ["Menu/index.html", "404"]
+
+
+def test_a_folder_without_an_index_depends_on_the_server(repo):
+    repo.write(pages="d/a.html")
+    assert repo.answers("/d /d/ /../", host="plain") == ["301 /d/", "unknown@d:1", "404"]
+
+
+REDIRECTS = """\ufeff# moved\r
+/d/ /new 301\r
+/a.html /new 301!\r
+/old/* /new/:splat\r
+/p/:id /new?id=:id 302 # a comment\r
+/de /new 302 Country=de\r
+/api/* https://api.example.uz/:splat 200\r
+/shop/* /d/ 200\r
+/q id=:id /new/:id\r
+https://www.example.uz/* /new 301!\r
+/closed /404.html 410\r
+"""
+
+
+@pytest.mark.parametrize(
+    ("path", "netlify", "cloudflare"),
+    [
+        ("/d/", "d/index.html", "301 /new@_redirects:2"),
+        ("/a.html", "301 /new@_redirects:3", "308 /a"),
+        ("/old", "301 /new/@_redirects:4", "404"),
+        ("/old/x/?y=1", "301 /new/x/?y=1@_redirects:4", "302 /new/x/?y=1@_redirects:4"),
+        ("/p/7", "302 /new?id=7@_redirects:5", "302 /new?id=7@_redirects:5"),
+        ("/p/7/", "302 /new?id=7@_redirects:5", "404"),
+        ("/de", "unknown@_redirects:6", "404"),
+        ("/api/x", "unknown@_redirects:7", "404"),
+        ("/shop/x", "d/index.html@_redirects:8", "d/index.html@_redirects:8"),
+        ("/q", "404", "404"),
+        ("/q?id=7", "301 /new/7?id=7@_redirects:9", "404"),
+        ("/q?id=7&x=1", "unknown@_redirects:9", "404"),
+        ("/closed", "410@_redirects:11", "404"),
+    ],
+)
+def test_the_two_dialects_of_redirects(repo, path, netlify, cloudflare):
+    repo.write({"public/_redirects": REDIRECTS}, PAGES)
+    assert repo.answers(path, host="netlify") == [netlify]
+    assert repo.answers(path, host="cloudflare-pages") == [cloudflare]
+
+
+def test_cloudflare_stops_at_its_limits(repo):
+    plain = "".join(f"/s{n} /new\n" for n in range(1, 2002))
+    repo.write({"public/_redirects": plain})
+    assert repo.answers("/s2000 /s2001", host="cloudflare-pages") == [
+        "302 /new@_redirects:2000",
+        "404",
+    ]
+    repo.write({"public/_redirects": "/x/* /new\n" + plain})
+    assert repo.answers("/s99 /s100", host="cloudflare-pages") == ["302 /new@_redirects:100", "404"]
+
+
+NETLIFY_TOML = '''[build]
+command = """
+from = "not a key"
+"""
+
+[[redirects]]  # to = "a comment"
+  to = "/new"
+  from = "/a"
+  force = true
+
+[[redirects]]
+  from = "/d/"
+  to = "/ru/"
+  force = true
+  conditions = {Language = ["ru"]}
+
+[[headers]]
+  for = "/"
+  [headers.values]
+    "X-Robots-Tag" = "noindex"
+
+[[edge_functions]]
+  path = "/shop/*"
+  function = "shop"
+'''
+
+
+@pytest.mark.parametrize(
+    ("production", "answer"),
+    [("css.minify = true", "a.html"), ("html.pretty_urls = true", "301 /a@netlify.toml:3")],
+)
+def test_netlify_production_overrides_one_setting_at_a_time(repo, production, answer):
+    config = "build.processing.html.pretty_urls = false\n[context.production.processing]\n"
+    repo.write({"netlify.toml": config + production}, PAGES)
+    assert repo.answers("/a/") == [answer]
+
+
+def test_netlify_toml_follows_the_redirects_file(repo):
+    repo.write({"netlify.toml": NETLIFY_TOML}, PAGES)
+    assert repo.answers("/a /d/ / /shop/x") == [
+        "301 /new@netlify.toml:8",
+        "unknown@netlify.toml:12",
+        "index.html [noindex@netlify.toml:20]",
+        "unknown@netlify.toml:23",
+    ]
+    repo.write({"public/_redirects": "/a /first 302!"})
+    assert repo.answers("/a") == ["302 /first@_redirects:1"]
+
+
+VERCEL_JSON = """{
+  "cleanUrls": true,
+  "redirects": [
+    {"destination": "/news/:rest*",
+     "source": "/blog/:rest*"},
+    {"source": "/(.*)", "has": [{"type": "host", "value": "www.example.uz"}], "destination": "/x"},
+    {"source": "/h/(.*)", "has": [{"type": "host", "value": "(?<name>.*).uz"}],
+     "destination": "https://:name.kz/$1", "permanent": false},
+    {"source": "/q", "missing": [{"type": "query", "key": "id"}], "destination": "/x"},
+    {"source": "/c", "has": [{"type": "cookie", "key": "a"}], "destination": "/x"},
+    {"source": "/bad/*", "destination": "/x"}
+  ],
+  "headers": [
+    {"source": "/(.*)", "headers": [{"key": "x-robots-tag", "value": "noindex"}]},
+    {"source": "/d/:p*", "headers": [{"key": "X-Robots-Tag", "value": "all"}]}
+  ],
+  "rewrites": [{"source": "/((?!api/).*)", "destination": "/"}]
+}"""
+
+
+@pytest.mark.parametrize(
+    ("path", "with_pages", "without"),
+    [
+        ("/a.html", "308 /a@vercel.json:2", None),
+        ("/blog/x/y", "308 /news/x/y@vercel.json:5", None),
+        ("/h/x", "307 https://example.kz/x@vercel.json:7", None),
+        ("/q", "308 /x@vercel.json:9", None),
+        ("/c", "unknown@vercel.json:10", None),
+        ("/bad/x", "unknown@vercel.json:11", None),
+        ("/d", "d/index.html [all@vercel.json:15]", "- [all@vercel.json:15]"),
+        ("/q?id=1", "shell@vercel.json:17 [noindex@vercel.json:14]", "- [noindex@vercel.json:14]"),
+        ("/api/x", "404", "- [noindex@vercel.json:14]"),
+    ],
+)
+def test_vercel_with_and_without_pages(repo, path, with_pages, without):
+    repo.write({"vercel.json": VERCEL_JSON}, PAGES)
+    assert repo.answers(path) == [with_pages]
+    assert repo.answers(path, pages=False) == [without or with_pages]
+
+
+FIREBASE_JSON = r"""{"hosting": { // a comment with "quotes"
+  "public": "public", /* one of
+  two lines */ "trailingSlash": false,
+  "redirects": [
+    {"source": "/blog/:rest*", "destination": "https://example.kz//:rest", "type": 302},
+    {"regex": "^/r/(?P<n>\\d+)$", "destination": "/n/:n"},
+    {"source": "/old{,/**}", "destination": "/new"},
+  ],
+  "rewrites": [{"source": "/shop/**", "run": {"serviceId": "shop"}},
+               {"source": "!/@(js|css)/**", "destination": "/index.html"}],
+  "headers": [{"source": "**/*.@(html|pdf)",
+               "headers": [{"key": "X-Robots-Tag", "value": "none"}]}]
+}}"""
+
+
+def test_firebase(repo):
+    repo.write({"firebase.json": FIREBASE_JSON}, PAGES)
+    assert repo.answers("/d/ /blog/x/y /r/12 /old /old/x/ /shop/x /other /a.html") == [
+        "301 /d@firebase.json:3",
+        "302 https://example.kz/x/y@firebase.json:5",
+        "301 /n/12@firebase.json:6",
+        "301 /new@firebase.json:7",
+        "301 /new@firebase.json:7",
+        "unknown@firebase.json:9",
+        "unknown@firebase.json:10",
+        "a.html [none@firebase.json:12]",
+    ]
+
+
+def test_cloudflare_headers_add_up_until_one_is_removed(repo):
+    headers = "/*\n X-Robots-Tag: noindex\n/d/*\n X-Robots-Tag: nofollow\n/a\n ! X-Robots-Tag\n"
+    repo.write({"public/_headers": headers + "https://:p.pages.dev/*\n X-Robots-Tag: none"}, PAGES)
+    assert repo.answers("/d/ /a", host="cloudflare-pages") == [
+        "d/index.html [noindex@_headers:2] [nofollow@_headers:4]",
+        "a.html",
+    ]
+    assert repo.answers("/a", mirror="https://tea.pages.dev") == ["a.html [none@_headers:8]"]
+
+
+@pytest.mark.parametrize(
+    ("files", "answer"),
+    [
+        ({"public/_redirects": "/* /index.html 200"}, "shell@_redirects:1"),
+        (workers(not_found_handling="single-page-application"), "shell@wrangler.json:1"),
+        (
+            firebase(rewrites=[{"source": "**", "destination": "/index.html"}]),
+            "shell@firebase.json:1",
+        ),
+        ({"wrangler.toml": 'pages_build_output_dir = "public"'}, "404"),
+    ],
+)
+def test_the_app_shell_counts_where_it_is_asked_for(repo, files, answer):
+    repo.write(files, "index.html")
+    assert repo.answers("/ /pricing") == ["index.html", answer]
+
+
+def test_a_rewrite_of_the_home_page_is_no_catch_all(repo):
+    repo.write({"public/_redirects": "/ /ru/ 200"}, "ru/index.html")
+    assert repo.answers("/") == ["ru/index.html@_redirects:1"]
+
+
+def test_a_rewrite_to_nothing_goes_on_to_the_later_ones(repo):
+    hops = [("/a", "/b"), ("/b", "/d/"), *[("/x/:p*", "/x/:p*/:p*")] * 50]
+    rewrites = [{"source": source, "destination": target} for source, target in hops]
+    repo.write({"vercel.json": {"rewrites": rewrites}}, "d/index.html")
+    assert repo.answers("/a /x/y") == ["d/index.html@vercel.json:1", "unknown@vercel.json:1"]
+
+
+def test_thousands_of_rules_are_not_tried_in_turn(repo):
+    shapes = ["/ p={} /new 301!", "https://old{}.uz/* /new 301!", "/:a/old{}/* /new 301!"]
+    lines = [shape.format(number) for shape in shapes for number in range(1000)]
+    repo.write({"public/_redirects": "\n".join(lines)}, PAGES)
+    assert repo.answers("/a /x/old999 /?p=7 /?p=500", host="netlify") == [
+        "a.html",
+        "301 /new@_redirects:3000",
+        "301 /new?p=7@_redirects:8",
+        "unknown@_redirects:101",
+    ]
+
+
+UPLOAD = "jobs: {a: {steps: [{uses: actions/upload-pages-artifact@%s, with: {path: public}}]}}"
+HIDDEN = "_a.html .b.html .well-known/c.txt node_modules/d.html functions/e.txt vendor/bundle/f.txt"
+
+
+@pytest.mark.parametrize(
+    ("host", "files", "dropped"),
+    [
+        ("github-pages", {}, "abcdf"),
+        ("github-pages", {"public/.nojekyll": ""}, ""),
+        ("github-pages", {"mkdocs.yml": ""}, ""),
+        ("github-pages", {"package.json": '"deploy": "gh-pages --nojekyll"'}, ""),
+        (
+            "github-pages",
+            {"public/_config.yml": "include: [.well-known]\nexclude: [functions/]"},
+            "abdef",
+        ),
+        ("auto", {".github/workflows/a.yml": UPLOAD % "v3"}, ""),
+        ("auto", {".github/workflows/a.yml": UPLOAD % "v4"}, "bc"),
+        ("netlify", {}, "b"),
+        ("cloudflare-pages", {}, "de"),
+        ("auto", workers() | {"public/.assetsignore": "*.txt\n!e.txt\n/_*"}, "acf"),
+        ("auto", {"public/vercel.json": {}, "public/.vercelignore": "vendor/"}, "df"),
+        ("auto", firebase(ignore=["**/.*", "**/node_modules/**"]), "bd"),
+        ("plain", {}, ""),
+    ],
+)
+def test_unpublished_files_are_missing(repo, host, files, dropped):
+    repo.write(files, HIDDEN)
+    answers = repo.answers(" ".join(f"/{name}" for name in HIDDEN.split()), host=host)
+    assert [n for n, each in zip("abcdef", answers, strict=True) if "404" in each] == list(dropped)
+
+
+def test_jekyll_may_make_a_page(repo):
+    repo.write(pages="a.md d/README.md")
+    assert repo.answers("/a.html /a /d/ /x", host="github-pages") == [
+        "unknown@a.md:1",
+        "unknown@a.md:1",
+        "unknown@d/README.md:1",
+        "404",
+    ]
+    repo.write({"public/_config.yml": "permalink: pretty"})
+    assert repo.answers("/x", host="github-pages") == ["unknown@_config.yml:1"]
+
+
+ON_REQUEST = "export const onRequest = () => {}"
+NEXT = {"package.json": {"dependencies": {"next": "15"}}}
+
+
+@pytest.mark.parametrize(
+    ("host", "files", "reason", "unknown"),
+    [
+        ("netlify", NEXT, "package.json:1", "/ /d/ /shop/x /gone"),
+        ("netlify", NEXT | {"next.config.js": "export default {output: 'export'}"}, "", ""),
+        (
+            "vercel",
+            {"package.json": {"devDependencies": {"react-scripts": "5"}}},
+            "package.json:1",
+            "/shop/x /gone",
+        ),
+        ("vercel", {"middleware.ts": "export default f"}, "middleware.ts:1", "/ /d/ /shop/x /gone"),
+        (
+            "vercel",
+            {"middleware.ts": "export const config = {\nmatcher: ['/d/:p*']}"},
+            "middleware.ts:2",
+            "/d/",
+        ),
+        (
+            "vercel",
+            {"middleware.js": "export const config = {matcher: ALL}"},
+            "middleware.js:1",
+            "/ /d/ /shop/x /gone",
+        ),
+        ("auto", {"vercel.ts": "export const config = {}"}, "vercel.ts:1", "/ /d/ /shop/x /gone"),
+        (
+            "auto",
+            {"vercel.json": {"routes": [{"handle": "filesystem"}, {"src": "/.*"}]}},
+            "vercel.json:1",
+            "/shop/x /gone",
+        ),
+        (
+            "netlify",
+            {"netlify/functions/a.mts": "export const config = {path: '/shop/:id'}"},
+            "netlify/functions/a.mts:1",
+            "/shop/x",
+        ),
+        ("netlify", {"netlify/functions/a.js": "exports.handler = f"}, "", ""),
+        (
+            "cloudflare-pages",
+            {"functions/shop/[id].js": ON_REQUEST},
+            "functions/shop/[id].js:1",
+            "/shop/x",
+        ),
+        (
+            "cloudflare-pages",
+            {"functions/_middleware.js": ON_REQUEST},
+            "functions/_middleware.js:1",
+            "/ /d/ /shop/x /gone",
+        ),
+        (
+            "auto",
+            {
+                "public/_worker.js": "",
+                "public/_routes.json": {"include": ["/*"], "exclude": ["/d/*", "/"]},
+            },
+            "_worker.js:1",
+            "/shop/x /gone",
+        ),
+        (
+            "auto",
+            {"wrangler.toml": 'main = "a.js"\n[assets]\ndirectory = "public"'},
+            "wrangler.toml:1",
+            "/shop/x /gone",
+        ),
+        ("auto", workers(run_worker_first=["/d/*"]), "wrangler.json:1", "/d/"),
+        (
+            "auto",
+            {"public/.htaccess": "# RewriteRule\nRewriteRule ^a b"},
+            ".htaccess:2",
+            "/ /d/ /shop/x /gone",
+        ),
+        ("plain", {"public/d/.htaccess": "Redirect /d/ /"}, "d/.htaccess:1", "/d/"),
+        ("plain", {"public/.htaccess": "ExpiresActive On"}, "", ""),
+    ],
+)
+def test_code_decides_just_its_own_urls(repo, host, files, reason, unknown):
+    repo.write(files, PAGES)
+    static = {"/": "index.html", "/d/": "d/index.html", "/shop/x": "404", "/gone": "404"}
+    expected = static | dict.fromkeys(unknown.split(), f"unknown@{reason}")
+    assert repo.answers(" ".join(static), host=host) == list(expected.values())
+
+
+def test_with_no_evidence_the_file_rule_decides_and_the_hosts_vote(repo):
+    repo.write(pages=PAGES)
+    assert repo.answers("/a /a/ /a.html /d /d/ /d/index.html") == [
+        "a.html",
+        "404",
+        "a.html",
+        "d/index.html or /d/",
+        "d/index.html",
+        "d/index.html",
+    ]
+    prediction = repo.predictor().get("https://example.uz/d")
+    others = {each.id for each in PROVIDERS} - {host.id for host in prediction.redirecting}
+    assert (prediction.hosts, others) == ((), {"vercel"})
+
+
+def test_several_hosts_must_agree(repo):
+    headers = "/d/*\n X-Robots-Tag: noindex\nhttps://example.uz/\n X-Robots-Tag: noindex"
+    repo.write({"public/_redirects": "/old /d/\n/d/x /d/ 301!", "public/_headers": headers}, PAGES)
+    assert repo.answers("/d /old /a.html /d/x /d/ /") == [
+        "301 /d/",
+        "301 /d/@_redirects:1",
+        "a.html or /a",
+        "404 or /d/",
+        "d/index.html [noindex@_headers:2]",
+        "index.html",
+    ]
+    assert repo.answers("/old /a.html", pages=False) == ["- or /d/", "-"]
+    behind = repo.predictor().get("https://example.uz/d").hosts
+    assert [host.name for host in behind] == ["Netlify", "Cloudflare Pages"]
+
+
+def test_what_one_host_cannot_know_is_unknown(repo):
+    repo.write({"public/CNAME": "example.uz", "vercel.json": {}, "api/a.py": ""}, PAGES)
+    assert repo.answers("/api/a /d") == ["unknown@api/a.py:1", "d/index.html or /d/"]
+
+
+def test_with_no_rules_and_no_pages_there_is_no_predictor(repo):
+    repo.write({"public/CNAME": "example.uz"})
+    program = (
+        "import sys; from sitemap_guard.hosts.static import predictor;"
+        "print(predictor('auto', sys.argv[1] + '/public', 'https://a.uz', sys.argv[1], None),"
+        "[name for name in sys.modules if 'static.' in name])"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program, repo.path]).split() == [
+        b"None",
+        b"[]",
+    ]
+    repo.write({"netlify.toml": ""})
+    assert repo.predictor(pages=False) is None
+    assert {name for each in PROVIDERS for name in each.configs} <= set(RULE_FILES)
