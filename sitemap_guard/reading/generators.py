@@ -1,0 +1,329 @@
+"""The site generator that governs a folder, and the setting that holds the site's URL."""
+
+import os
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from .. import url
+from ..paths import ancestors, is_inside
+from .assignments import assignments, config_text
+
+
+class Key(NamedTuple):
+    """Where a setting may stand. The first of `files` that exists is the one that is read."""
+
+    pattern: str  # for its dotted name
+    files: tuple[str, ...] = ()  # by default, the generator's config
+    under: tuple[tuple[str, str], ...] = ()  # the way to `files`: settings, each with its default
+    shapes_sitemap: bool = True
+
+
+class Generator(NamedTuple):
+    name: str
+    url_name: str  # the setting to ask for where it is missing
+    configs: tuple[str, ...]
+    url: tuple[Key, ...]  # the one that overrides the others comes first
+    outputs: tuple[str, ...]
+    sources: tuple[str, ...]  # "." is the project's folder alone, without those in it
+    base: Key | None = None
+    output: Key | None = None  # replaces `outputs`
+    source: Key | None = None  # replaces `sources`
+    needs_one_of: tuple[str, ...] = ()  # folders, where the config's name proves nothing
+    lookalike: str = ""  # a line that shows the config to be another program's
+
+
+def _files(stems: str, suffixes: str = "js mjs cjs ts mts") -> tuple[str, ...]:
+    return tuple(f"{stem}.{suffix}" for stem in stems.split() for suffix in suffixes.split())
+
+
+def _hugo_files(stems: str) -> tuple[str, ...]:
+    return _files(stems, "toml yaml yml json")
+
+
+_HUGO = Generator(
+    "Hugo",
+    "baseURL",
+    _hugo_files("hugo config/_default/hugo config/_default/config"),
+    url=(
+        Key("(?i)baseURL", _hugo_files("config/production/hugo config/production/config")),
+        Key("(?i)baseURL", _hugo_files("config/_default/hugo config/_default/config")),
+        Key("(?i)baseURL", _hugo_files("hugo config")),
+    ),
+    outputs=("public",),
+    sources=("static",),
+    output=Key("(?i)publishDir"),
+)
+_NEXT = Generator(
+    "Next.js",
+    "the URLs in app/sitemap.ts",
+    _files("next.config"),
+    url=(
+        Key(
+            "(?i)const ((base|site)_?url|base|domain|host|origin)",
+            _files("app/sitemap src/app/sitemap", "ts js tsx"),
+        ),
+        Key(
+            r"(metadata\.)?metadataBase",
+            _files("app/layout src/app/layout", "tsx jsx js"),
+            shapes_sitemap=False,
+        ),
+    ),
+    outputs=("out", ".next/server/app"),
+    sources=("public", "app", "src/app"),
+    base=Key("basePath", _files("next.config")),
+)
+_ELEVENTY_DATA = ((r"(config\.)?dir\.input", "."), (r"(config\.)?dir\.data", "_data"))
+GENERATORS = (
+    _HUGO,
+    _HUGO._replace(
+        configs=_hugo_files("config"),
+        needs_one_of=("archetypes", "content", "layouts", "themes"),
+        lookalike="base_url",  # Zola
+    ),
+    Generator(
+        "MkDocs",
+        "site_url",
+        _files("mkdocs", "yml yaml"),
+        url=(Key("site_url"),),
+        outputs=("site",),
+        sources=("docs",),
+        output=Key("site_dir"),
+        source=Key("docs_dir"),
+    ),
+    Generator(
+        "Sphinx",
+        "html_baseurl",
+        ("conf.py",),
+        url=(Key("site_url"), Key("html_baseurl")),
+        outputs=("_build/html", "_build/dirhtml", "build/html", "../build/html", "../_build/html"),
+        sources=(".", "_extra"),
+        lookalike="SITE_URL",  # Nikola
+    ),
+    Generator(
+        "Astro",
+        "site",
+        _files("astro.config"),
+        url=(Key("site"),),
+        outputs=("dist/client", "dist", ".vercel/output/static"),
+        sources=("public",),
+        base=Key("base"),
+        output=Key("outDir"),
+        source=Key("publicDir"),
+    ),
+    Generator(
+        "Docusaurus",
+        "url",
+        _files("docusaurus.config"),
+        url=(Key("url"),),
+        outputs=("build",),
+        sources=("static",),
+        base=Key("baseUrl"),
+    ),
+    Generator(
+        "VitePress",
+        "sitemap.hostname",
+        _files(".vitepress/config .vitepress/config/index"),
+        url=(Key(r"(sitemap|buildEnd(\.\w+)?)\.hostname"),),
+        outputs=(".vitepress/dist",),
+        sources=(".", "public"),
+        base=Key("base"),
+        output=Key("outDir"),
+    ),
+    # next-sitemap writes into the folder that Next.js copies from.
+    _NEXT._replace(
+        url_name="siteUrl",
+        configs=_files("next-sitemap.config next-sitemap"),
+        url=(Key("siteUrl"),),
+        outputs=("public", "out"),
+        output=Key("outDir"),
+    ),
+    _NEXT,
+    Generator(
+        "Nuxt",
+        "site.url",
+        _files("nuxt.config"),
+        url=(Key(r"(seo\.)?site\.url"), Key(r"sitemap\.(hostname|siteUrl)")),
+        outputs=(".output/public", "dist", ".vercel/output/static"),
+        sources=("public", "static"),
+        base=Key(r"app\.baseURL|router\.base"),
+    ),
+    # Eleventy has no such setting. These are the sitemap plugin's, and its starters' data files.
+    Generator(
+        "Eleventy",
+        "the URL in the sitemap's template",
+        _files(".eleventy eleventy.config"),
+        url=(
+            Key(r"sitemap\.hostname"),
+            Key("url", _files("site", "json js cjs mjs yaml yml"), _ELEVENTY_DATA),
+            Key("url", _files("metadata", "json js cjs mjs yaml yml"), _ELEVENTY_DATA),
+        ),
+        outputs=("_site",),
+        sources=(".",),
+        base=Key(r"(config\.)?pathPrefix"),
+        output=Key(r"(config\.)?dir\.output"),
+        source=Key(r"(config\.)?dir\.input"),
+    ),
+    # Last, since GitHub Pages leaves a _config.yml in the projects of other generators too.
+    Generator(
+        "Jekyll",
+        "url",
+        _files("_config", "yml yaml toml"),
+        url=(Key("url"),),
+        outputs=("_site",),
+        sources=(".",),
+        base=Key("baseurl"),
+        output=Key("destination"),
+        source=Key("source"),
+        lookalike="public_dir",  # Hexo
+    ),
+)
+# Where a project stands that builds into a folder beside or above its own.
+_NEIGHBOURS = ("docs", "doc", "source", "docs/source", "src", "site", "website", "www", "hugo")
+_BUNDLERS = (
+    r'"(vite|react-scripts|next|nuxt|astro|@vue/cli-service|@angular/cli|@sveltejs/kit)"\s*:'
+)
+
+
+class Setting(NamedTuple):
+    name: str
+    path: str  # absolute
+    line: int
+    value: str | None  # None unless it is a literal
+    text: str  # the whole line
+    shapes_sitemap: bool
+
+
+class Project(NamedTuple):
+    generator: Generator
+    config: str  # absolute, as is `folder`
+    folder: str  # served at the site's URL: the folder that was asked about, or one above it
+    is_output: bool  # the generator writes the sitemap there
+    is_source: bool  # the build reads from there, so the pages are elsewhere
+    url: Setting | None
+    base: Setting | None
+
+    @property
+    def site_url(self) -> str | None:
+        """With its base path and a final slash. None unless the config spells out all of it."""
+        address = self.url.value if self.url else None
+        base = self.base.value if self.base else ""
+        if not address or base is None or not url.is_url(address):
+            return None
+        address = address.rstrip("/") + "/"
+        base = base.strip("./") + "/"
+        # VitePress and next-sitemap want the base path in both settings.
+        return address if base == "/" or address.endswith("/" + base) else address + base
+
+    def setting_behind(self, address: str, mirror: str | None = None) -> Setting | None:
+        """The setting that gave a listed URL its wrong start, which should have been `mirror`.
+
+        None unless its line shows that start: a flag or the environment may override a config.
+        """
+        setting, origin = self.url, url.origin_of(address).lower()
+        if not (self.is_output and setting and setting.shapes_sitemap):
+            return None
+        if setting.value is None:
+            shown = re.findall(r"https?://[^/\s'\"`,\]]+", setting.text.lower())
+            return setting if origin in shown else None
+        if url.origin_of(setting.value).lower() != origin:
+            return None
+        if mirror and url.origin_of(mirror) == origin and self.base:
+            is_in_base = self.site_url and address.startswith(self.site_url)
+            return self.base if is_in_base and not url.path_of(setting.value).strip("/") else None
+        return setting
+
+
+def find_project(folder: str, root: str) -> Project | None:
+    """The nearest project in the repository at `root` that builds into `folder` or reads it."""
+    above = [each for each in ancestors(folder) if is_inside(each, root)]
+    beside = [os.path.join(each, *name.split("/")) for each in above for name in _NEIGHBOURS]
+    for home in filter(os.path.isdir, dict.fromkeys(above + beside)):
+        for generator, config in _generators_in(home):
+            outputs = _folders(home, config, generator.output, generator.outputs)
+            sources = _folders(home, config, generator.source, generator.sources)
+            output, source = _holder(outputs, folder, home), _holder(sources, folder, home)
+            if served := output or source:
+                is_source = source == served
+                return _project(generator, home, config, served, bool(output), is_source)
+    # A flag can name the output folder, as in `hugo -d docs`. Then only the build itself tells.
+    if len(above) > 1:
+        home, page = above[1], config_text(os.path.join(folder, "index.html"))
+        for generator, config in _generators_in(home):
+            if re.search(rf"(?i)name=\W?generator\W? content=\W?{generator.name}", page):
+                return _project(generator, home, config, folder, is_output=True, is_source=False)
+    return None
+
+
+def is_source_folder(folder: str, root: str) -> bool:
+    """Whether a generator or a bundler builds the site from `folder`, which then lacks pages."""
+    if project := find_project(folder, root):
+        return project.is_source
+    parent, name = os.path.split(folder)
+    package = _first_file(parent, ("package.json",))
+    if package is None or name not in ("public", "static") or not is_inside(parent, root):
+        return False
+    return re.search(_BUNDLERS, config_text(package)) is not None
+
+
+def _generators_in(home: str) -> Iterator[tuple[Generator, str]]:
+    for generator in GENERATORS:
+        config = _first_file(home, generator.configs)
+        if config is None:
+            continue
+        needed = [os.path.join(home, name) for name in generator.needs_one_of]
+        if needed and not any(map(os.path.isdir, needed)):
+            continue
+        if not (generator.lookalike and _setting(home, config, Key(generator.lookalike))):
+            yield generator, config
+
+
+def _project(
+    generator: Generator, home: str, config: str, folder: str, is_output: bool, is_source: bool
+) -> Project:
+    settings = (_setting(home, config, key) for key in generator.url)
+    address, base = next(filter(None, settings), None), _setting(home, config, generator.base)
+    return Project(generator, config, folder, is_output, is_source, address, base)
+
+
+def _folders(home: str, config: str, key: Key | None, defaults: tuple[str, ...]) -> list[str]:
+    setting = _setting(home, config, key)
+    names = [setting.value] if setting and setting.value else defaults
+    return [os.path.normpath(os.path.join(home, name)) for name in names]
+
+
+def _holder(candidates: list[str], folder: str, home: str) -> str | None:
+    """A candidate that holds the project itself may hold other sites, so it counts only alone."""
+    for each in candidates:
+        if each == folder or (is_inside(folder, each) and not is_inside(home, each)):
+            return each
+    return None
+
+
+def _first_file(home: str, names: tuple[str, ...]) -> str | None:
+    paths = (os.path.join(home, *name.split("/")) for name in names)
+    return next(filter(os.path.isfile, paths), None)
+
+
+def _setting(home: str, config: str, key: Key | None) -> Setting | None:
+    """None also where it is assigned twice, since only running the file would tell which counts."""
+    if key is None:
+        return None
+    for pattern, default in key.under:
+        (home,) = _folders(home, config, Key(pattern), (default,))
+    path = _first_file(home, key.files) if key.files else config
+    if path is None:
+        return None
+    text = config_text(path)
+    everything = assignments(path, text)
+    found = [each for each in everything if re.fullmatch(key.pattern, each.name)]
+    if len(found) != 1:
+        return None
+    (assigned,) = found
+    name = assigned.name.removeprefix("const ")
+    variables = [each for each in everything if each.name == f"const {assigned.variable}"]
+    if assigned.variable and len(variables) == 1:
+        (assigned,) = variables
+    line = text.count("\n", 0, assigned.offset)
+    whole = text.split("\n")[line]
+    return Setting(name, path, line + 1, assigned.literal, whole, key.shapes_sitemap)
