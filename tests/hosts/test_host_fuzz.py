@@ -2,10 +2,10 @@
 
 import json
 import tempfile
+import tomllib
 from pathlib import Path
 
 import pytest
-import tomllib
 from hypothesis import given
 from hypothesis import strategies as st
 from repository import MIRROR, Repository

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from ...paths import ancestors, is_inside
 
 if TYPE_CHECKING:
-    from ...reading.search import Folder
+    from ...reading.folder import Folder
     from .prediction import Predictor
 
 # Where a redirect or header rule can stand. A test keeps each host's config in this list.

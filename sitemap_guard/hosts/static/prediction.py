@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ... import url
-from ...reading.search import Folder
+from ...reading.folder import Folder
 from .detection import EVERY_HOST, Host
 from .model import MISSING, OUTSIDE, UNDECIDED, Answer, Request, RobotsTag
 from .resolver import Files, Resolver

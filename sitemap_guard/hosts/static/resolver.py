@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from ... import url
 from ...paths import as_path, as_text, is_inside, names_in
-from ...reading.search import Folder
+from ...reading.folder import Folder
 from .matching import Match, Rules
 from .model import (
     GENERATED,
