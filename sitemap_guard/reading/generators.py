@@ -259,11 +259,13 @@ def is_source_folder(folder: str, root: str) -> bool:
     """Whether a generator or a bundler builds the site from `folder`, which then lacks pages."""
     if project := find_project(folder, root):
         return project.is_source
+    if _first_file(folder, _files("vite.config")):  # its index.html is the bundler's input
+        return True
     parent, name = os.path.split(folder)
-    package = _first_file(parent, ("package.json",))
-    if package is None or name not in ("public", "static") or not is_inside(parent, root):
+    if name not in ("public", "static") or not is_inside(parent, root):
         return False
-    return re.search(_BUNDLERS, config_text(package)) is not None
+    package = config_text(os.path.join(parent, "package.json"))
+    return bool(re.search(_BUNDLERS, package) or _first_file(parent, _files("vite.config")))
 
 
 def _generators_in(home: str) -> Iterator[tuple[Generator, str]]:

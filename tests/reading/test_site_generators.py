@@ -195,6 +195,8 @@ VITE = {"package.json": '{"devDependencies": {"vite": "^7"}}'}
     [
         ("public", VITE, True),
         ("dist", VITE, False),
+        ("public", {"vite.config.ts": ""}, True),
+        (".", {"vite.config.js": ""}, True),
         ("public", VITE | {"hugo.toml": HUGO}, False),
         ("public", {"package.json": '{"dependencies": {"express": "^5"}}'}, False),
         ("static", {"hugo.toml": HUGO}, True),
