@@ -1,31 +1,36 @@
 """`--init`: write a config that says what the files on disk show."""
 
-import json
 import os
 import re
+import sys
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from glob import glob
+
+import yaml
 
 from .. import url
 from ..config.config import FILE_NAMES, Config, configs_in
-from ..engine.files import check_files
-from ..engine.findings import Storage
-from ..engine.workers import Workers
 from ..errors import CheckError, reason
 from ..loading.arguments import read_arguments
 from ..loading.sites import Reach, load_sites
+from ..model.site import Site
 from ..output.wording import plain
-from ..paths import as_text, is_inside, relative
+from ..paths import as_text, is_inside, relative, repository_root
+from ..reading import git
+from ..reading.search import is_sitemap_name
 from ..scratch import Scratch
-from .guessing import Guess, guesses
+from .evidence import Kind
+from .guessing import Guess, Known, guesses, named_by_robots
 
-SNIPPETS = """\
+_SNIPPETS = """\
 For pre-commit, in .pre-commit-config.yaml:
 
 repos:
   - repo: https://github.com/OWNER/sitemap-guard
     rev: COMMIT
     hooks:
-      - id: sitemap-guard
+      - id: {hook}
 
 For GitHub Actions, after the step that builds the site:
 
@@ -55,73 +60,180 @@ def init(arguments: list[str], path: str | None, options: Mapping[str, object]) 
     given = Config()
     given.take_options(options)
     settings = given.settings()
-    found = [
-        x for x in _look(arguments or [settings.site_root or "."]) if is_inside(x.root, folder)
-    ]
-    first, *rest = found or [Guess()]
-    others = [each for each in rest if each.is_other_site_than(first)]
-    # site-root leaves some sitemaps out and gives the rest a URL. Only pages can prove it right.
-    is_safe = first.has_pages or all(each.root == first.root or each in others for each in rest)
-    main = Guess(
-        settings.primary_mirror or first.mirror,
-        settings.site_root or (first.root if is_safe else ""),
-        settings.check_pages or first.has_pages,
-        settings.trailing_slash if "trailing-slash" in options else first.style,
+    repository = repository_root(os.getcwd()) or os.getcwd()
+    host = str(options.get("host", "auto")).strip().lower()
+    known = Known(repository, host, settings.primary_mirror, settings.site_root)
+    sites = _look(arguments or [settings.site_root or "."], known)
+    if "check-pages" in options:
+        sites[0] = sites[0]._replace(is_built=settings.check_pages)
+    if "trailing-slash" in options:
+        sites[0] = sites[0]._replace(style=settings.trailing_slash)
+    lines = list(_config(sites, folder, host if "host" in options else None))
+    _write(target, lines)
+    remarks = [line for site in sites for line in _remarks(site)]
+    said = [f"Wrote {relative(target)}:", "", *lines, "", *remarks]
+    return [*map(plain, said), *_hook_advice(sites, repository)]
+
+
+def _look(words: list[str], known: Known) -> list[Guess]:
+    with Scratch() as scratch:
+        found = guesses(_load(words, scratch), known)
+        if not any(each.is_built for each in found):
+            hidden = _load(_hidden_folders(words), scratch)
+            if not found or any(each.is_built for each in guesses(hidden, known)):
+                found = guesses([*_load(words, scratch), *hidden], known)
+    if not found:
+        raise CheckError(
+            "no sitemap was found on disk, so no config was written. Build the site and run "
+            "--init again, or name the file: sitemap-guard --init PATH"
+        )
+    return found
+
+
+def _load(words: list[str], scratch: Scratch) -> list[Site]:
+    robots = read_arguments(words, True, scratch).robots
+    named = [path for each in robots for path in named_by_robots(each)]
+    arguments = read_arguments([*words, *named], True, scratch)
+    if arguments.problems:
+        raise CheckError(arguments.problems[0])
+    project = load_sites(arguments, Reach(Config().settings_for, scratch, everything=True))
+    return [site for site in project.sites if not site.sitemaps[0].source.spooled]
+
+
+def _hidden_folders(words: list[str]) -> list[str]:
+    """A search passes these over, but some builds write there, as to .vercel/output/static."""
+    paths = (
+        os.path.join(word, name)
+        for word in filter(os.path.isdir, words)
+        for pattern in (".*/", "*/.*/", "*/*/.*/")
+        for name in sorted(glob(pattern, root_dir=word))
+        if not re.search(r"node_modules|\.git\b|\.cache\b", name)
     )
-    lines = [*_main_settings(main, folder), *_overrides(others, found, folder)]
+    return [path for path in paths if os.access(path, os.R_OK) and not os.path.islink(path[:-1])]
+
+
+def _write(target: str, lines: list[str]) -> None:
+    """A config that the next run would refuse is not left behind."""
     try:
-        with open(target, "x", encoding="utf-8", errors="replace") as file:
+        with open(target, "x", encoding="utf-8") as file:
             file.writelines(line + "\n" for line in lines)
     except OSError as error:
         raise CheckError(f"cannot write {relative(target)}: {reason(error)}") from error
-    advice = [] if found else ["No sitemap was found. Build the site, then fill it in.", ""]
-    return [plain(f"Wrote {relative(target)}:"), "", *map(plain, lines), "", *advice, SNIPPETS]
+    try:
+        for root in Config.load(target).site_roots():
+            if not os.path.isdir(root):
+                raise CheckError("site-root cannot hold the name of the site's folder")
+    except CheckError as error:
+        os.remove(target)
+        raise CheckError(f"no config was written, since it would not work: {error}") from error
 
 
-def _look(words: list[str]) -> list[Guess]:
-    with Scratch() as scratch:
-        arguments = read_arguments(words, True, scratch)
-        if arguments.problems:
-            raise CheckError(arguments.problems[0])
-        project = load_sites(arguments, Reach(Config().settings_for, scratch, everything=True))
-        checked = check_files(project, Storage(scratch, limit=1), Workers(scratch, jobs=None))
-        return guesses(checked.project.sites)
+# The config's text.
 
 
-def _scalar(text: str) -> str:
-    is_plain = re.fullmatch(r"[\w.][\w./:%-]*(?<!:)", text) and text.lower() != "null"
-    return text if is_plain else json.dumps(text, ensure_ascii=False)
+def _config(sites: list[Guess], folder: str, host: str | None) -> Iterator[str]:
+    main, *others = sites
+    if main.mirror and not all(each.mirror for each in others):
+        # An override cannot unset the mirror, so a site that has none would get the main one's.
+        main, others = main._replace(mirror=None), sites
+    # With no site-root, a run searches the whole repository.
+    is_rooted = main.has_certain_root or main.is_built
+    yield from _TEMPLATE.format(
+        mirror=_mirror(main),
+        root=_root(main, folder) if is_rooted else "# site-root: public",
+        pages="check-pages: true" if main.is_built else "# check-pages: true",
+        style=main.style,
+    ).split("\n")
+    if host:
+        yield from ("# The host whose answers are predicted.", f"host: {host}")
+    copies = [
+        path
+        for site in sites
+        for copy in site.copies
+        if not is_rooted or any(is_inside(copy.root, each.root) for each in sites)
+        for path in _own_paths(copy, sites)
+    ]
+    if copies:
+        yield from ("# Copies of the site.", f"exclude: {_patterns(copies, folder)}")
+    if others:
+        yield from ("# Settings for each further site.", "overrides:")
+    for site in others:
+        yield f"  - files: {_patterns(_own_paths(site, sites), folder)}"
+        yield from (f"    {_mirror(site)}", f"    {_root(site, folder)}")
+        yield f"    check-pages: {str(site.is_built).lower()}"
+        yield f"    trailing-slash: {site.style}"
 
 
-def _mirror(guess: Guess) -> str:
-    if guess.mirror is None:
+def _own_paths(site: Guess, sites: list[Guess]) -> list[str]:
+    """Its folder, unless another site lies there too."""
+    is_shared = any(is_inside(each.root, site.root) for each in sites if each is not site)
+    return list(site.files) if is_shared else [site.root]
+
+
+def _patterns(paths: list[str], folder: str) -> str:
+    patterns = (_scalar("./" + as_text(relative(path, folder))) for path in paths)
+    return f"[{', '.join(patterns)}]"
+
+
+def _mirror(site: Guess) -> str:
+    if site.mirror is None:
         return "# primary-mirror: https://www.example.com"
-    address = url.from_key(guess.mirror)
+    address = url.from_key(site.mirror)
     if url.path_of(address) == "/":
         address = url.origin_of(address)
     return f"primary-mirror: {_scalar(address)}"
 
 
-def _root(guess: Guess, folder: str) -> str:
-    if not guess.root:
-        return "# site-root: public"
-    return f"site-root: {_scalar(as_text(relative(guess.root, folder)))}"
+def _root(site: Guess, folder: str) -> str:
+    return f"site-root: {_scalar(as_text(relative(site.root, folder)))}"
 
 
-def _main_settings(guess: Guess, folder: str) -> list[str]:
-    pages = "check-pages: true" if guess.has_pages and guess.root else "# check-pages: true"
-    values = {"mirror": _mirror(guess), "root": _root(guess, folder), "style": guess.style}
-    return _TEMPLATE.format(**values, pages=pages).split("\n")
+def _scalar(text: str) -> str:
+    if re.fullmatch(r"[\w.][\w./:%-]*(?<!:)", text) and text.lower() != "null":
+        return text
+    return yaml.safe_dump(text, default_style='"', allow_unicode=True, width=sys.maxsize).strip()
 
 
-def _overrides(others: list[Guess], everything: list[Guess], folder: str) -> Iterator[str]:
-    if others:
-        yield from ("# The repository's other sites.", "overrides:")
-    for guess in others:
-        shares_folder = sum(is_inside(each.root, guess.root) for each in everything) > 1
-        paths = guess.files if shares_folder else [guess.root]
-        patterns = [_scalar("./" + as_text(relative(path, folder))) for path in paths]
-        yield f"  - files: [{', '.join(patterns)}]"
-        yield from (f"    {_mirror(guess)}", f"    {_root(guess, folder)}")
-        yield f"    check-pages: {str(guess.has_pages).lower()}"
-        yield f"    trailing-slash: {guess.style}"
+# What is printed after it.
+
+
+def _remarks(site: Guess) -> Iterator[str]:
+    if site.mirror is None:
+        yield f"No file gives a public URL for {relative(site.files[0])}. Set primary-mirror."
+        yield from (f"  {each.where} says {each.address}" for each in site.evidence)
+        yield ""
+    elif not all(each.agrees_with(site.mirror) for each in site.evidence):
+        yield f"The files do not all say {url.from_key(site.mirror)}. Check primary-mirror."
+        yield from (f"  {each.where} says {each.address}" for each in site.evidence)
+        yield ""
+    if not _is_found_unnamed(site):
+        yield from (f"A run finds {relative(site.files[0])} only if you name it.", "")
+    for copy in site.copies:
+        ours, theirs = relative(site.files[0]), relative(copy.files[0])
+        yield from (f"{theirs} is left out, as a source or a copy of {ours}.", "")
+
+
+def _is_found_unnamed(site: Guess) -> bool:
+    """By its file's name, or through the robots.txt at the top of its own host."""
+    lines = [
+        each.address for each in site.evidence if each.kind is Kind.ROBOTS and each.base == "/"
+    ]
+    in_robots = any(url.is_variant(line, site.mirror or line) for line in lines)
+    return in_robots or is_sitemap_name(*os.path.split(site.files[0]))
+
+
+def _hook_advice(sites: list[Guess], repository: str) -> list[str]:
+    """The usual hook is given only tracked files with a sitemap's name."""
+    files = [path for site in sites for path in site.files]
+    unseen = [path for path in files if not is_sitemap_name(*os.path.split(path))]
+    if repository_root(repository):
+        with suppress(CheckError):  # git is not installed
+            unseen += git.ignored(repository, files)
+    if not unseen:
+        return [_SNIPPETS.format(hook="sitemap-guard")]
+    return [
+        plain(f"A hook on changed files may not see {relative(unseen[0])}."),
+        "This one checks the whole site before a push: `pre-commit install --hook-type pre-push`.",
+        "",
+        _SNIPPETS.format(hook="sitemap-guard-site"),
+    ]

@@ -1,8 +1,38 @@
 import pytest
 import yaml
-from documents import CONFIG, HOME, document, index, posix_only
+from documents import CONFIG, HOME, document, html, index, posix_only
 
 PAGES = {"public/index.html": "", "public/ru/index.html": "", "public/ru/a/index.html": ""}
+
+
+WWW, OLD, LOCAL = "https://www.example.uz", "https://old.example.kz", "http://localhost:4000"
+VITE = {"package.json": '{"devDependencies": {"vite": "7"}}', "index.html": ""}
+
+
+def canonical(address):
+    return html(f'<link rel="canonical" href="{address}">')
+
+
+def robots(*addresses):
+    return "".join(f"Sitemap: {address}\n" for address in addresses)
+
+
+def within(folder, files):
+    return {f"{folder}/{name}": content for name, content in files.items()}
+
+
+def site(origin=HOME):
+    return {
+        "sitemap.xml": document(f"{origin}/", f"{origin}/a/"),
+        "index.html": "",
+        "a/index.html": "",
+    }
+
+
+def written(project, files, *arguments):
+    project.write(files)
+    assert project.run("--init", *arguments).status == 0
+    return yaml.safe_load(project.read(CONFIG))
 
 
 def expecting(mirror, root, style, pages=False):
@@ -37,13 +67,12 @@ def expecting(mirror, root, style, pages=False):
         ),
         (
             {"_site/sitemap.xml": document("http://localhost:4000/a/")},
-            expecting(None, "_site", "consistent"),
+            expecting(None, "_site", "always"),
         ),
         (
             {"sitemap.xml": document("/shop/a"), "ru/sitemap.xml": document("/shop/ru/a")},
             expecting(HOME, None, "never"),
         ),
-        ({}, expecting(None, None, "consistent")),
     ],
 )
 def test_it_writes_what_the_disk_shows(project, files, expected):
@@ -79,8 +108,163 @@ def test_it_never_overwrites(project, name):
 
 
 @posix_only
-@pytest.mark.parametrize("name", ["site ", " site", "null", "~", "a #b", "[a]", "2026", "чай"])
+@pytest.mark.parametrize(
+    "name", ["site ", " site", "null", "~", "a #b", "[a]", "2026", "чай", "a\x7f\x85b", ".built"]
+)
 def test_the_next_run_reads_whatever_folder_it_wrote(project, name):
     project.write({f"{name}/sitemap.xml": document("/a b/")})
     project.run("--init")
     assert project.check().findings == [f"{name}/sitemap.xml:3 url-unencoded"]
+
+
+@pytest.mark.parametrize(
+    "files", [{}, {"sitemap.xml": "---\nlayout: null\n---\n" + document("{{ site.url }}")}]
+)
+def test_with_no_sitemap_it_writes_nothing(project, files):
+    project.write(files)
+    run = project.run("--init")
+    assert (run.status, (project.path / CONFIG).exists()) == (2, False)
+    assert "Build the site and run --init again" in run.err
+
+
+def test_a_config_that_would_be_refused_is_not_left(project):
+    project.write({"../other/sitemap.xml": document("/a/")})
+    run = project.run("--init", "../other")
+    assert (run.status, (project.path / CONFIG).exists()) == (2, False)
+    assert "outside the repository" in run.err
+
+
+@pytest.mark.parametrize(
+    ("listed", "files", "mirror"),
+    [
+        (WWW, {"public/CNAME": "\ufeffhttps://Example.uz/\r\n"}, HOME),
+        (WWW, {"CNAME": "example.uz"}, HOME),
+        (WWW, {"public/index.html": canonical(f"{HOME}/")}, HOME),
+        (WWW, {"hugo.toml": f'baseURL = "{HOME}"'}, HOME),
+        ("http://example.uz", {"public/robots.txt": robots(f"{HOME}/sitemap.xml")}, HOME),
+        (HOME, {"public/robots.txt": robots("http://example.uz/sitemap.xml")}, HOME),
+        ("http://example.uz", {"public/CNAME": "example.uz"}, "http://example.uz"),
+        (HOME, {"public/CNAME": "old.example.kz", "public/index.html": canonical(HOME)}, HOME),
+        (HOME, {"public/CNAME": "# old.example.kz"}, HOME),
+        (HOME, {"public/robots.txt": robots(f"{OLD}/sitemap.xml"), "CNAME": "example.uz"}, HOME),
+        (HOME, {"public/robots.txt": robots(f"{OLD}/blog.xml", f"{HOME}/sitemap.xml")}, HOME),
+        (WWW, {"CNAME": "old.example.kz", "public/index.html": canonical(HOME)}, HOME),
+        (HOME, {"public/a/index.html": canonical(f"{OLD}/first-printing")}, HOME),
+        (LOCAL, {"hugo.toml": f'baseURL = "{HOME}/shop/"'}, f"{HOME}/shop/"),
+        (f"{HOME}/shop", {"hugo.toml": f'baseURL = "{HOME}"'}, f"{HOME}/shop/"),
+        ("https://tea.github.io/shop", {"public/CNAME": "example.uz"}, HOME),
+        ("https://github.com/tea/shop", {}, None),
+        (LOCAL, {"hugo.toml": 'baseURL = "https://example.org/"'}, None),
+    ],
+)
+def test_the_mirror_is_what_most_files_say(project, listed, files, mirror):
+    assert written(project, within("public", site(listed)) | files).get("primary-mirror") == mirror
+
+
+def test_it_prints_where_the_files_differ(project):
+    project.write(site(WWW) | {"CNAME": "example.uz", "index.html": canonical(HOME)})
+    assert (
+        f"The files do not all say {HOME}/. Check primary-mirror.\n"
+        "  CNAME says example.uz\n"
+        f"  the canonical in index.html says {HOME}/\n"
+        f"  sitemap.xml says {WWW}/\n"
+    ) in project.run("--init").out
+
+
+@pytest.mark.parametrize(
+    ("listed", "files", "style"),
+    [
+        ("/a", {"a.html": ""}, "never"),
+        ("/a/", {"a/index.html": ""}, "always"),
+        ("/a", {"a/index.html": ""}, "consistent"),
+        ("/a/", {"a.html": ""}, "consistent"),
+        ("/a/", {"a/index.html": canonical(f"{HOME}/a")}, "consistent"),
+        ("/a", {"a/index.html": "", "vercel.json": '{"trailingSlash": false}'}, "never"),
+        ("/a/", {"a/index.html": "", "vercel.json": '{"trailingSlash": false}'}, "consistent"),
+    ],
+)
+def test_it_takes_no_slash_style_that_would_not_work(project, listed, files, style):
+    files = files | {"sitemap.xml": document("/", listed), "index.html": ""}
+    assert written(project, files)["trailing-slash"] == style
+
+
+@pytest.mark.parametrize(
+    ("files", "root", "pages"),
+    [
+        ({"dist/sitemap.xml": document("/", "/x", "/y"), "dist/index.html": ""}, "dist", True),
+        (VITE | within("public", site()), "public", False),
+        (site() | {"vite.config.ts": ""}, ".", False),
+        (site() | {"_config.yml": ""}, ".", False),
+        (site() | {"index.php": ""}, ".", False),
+        (VITE | within("public", site()) | within("dist", site()), "dist", True),
+        (site() | within("_site", site()), "_site", True),
+        (site() | within("old", site()), ".", True),
+        (
+            within("dist", site())
+            | within("www", site())
+            | {"netlify.toml": '[build]\npublish="www"'},
+            "www",
+            True,
+        ),
+        (
+            VITE | within("public", site()) | within(".vercel/output/static", site()),
+            ".vercel/output/static",
+            True,
+        ),
+        (within("dist", site()) | within(".old", site()), "dist", True),
+    ],
+)
+def test_it_finds_the_folder_that_is_served(project, files, root, pages):
+    config = written(project, files)
+    assert (config["site-root"], "check-pages" in config) == (root, pages)
+    assert [each["path"] for each in project.check().report["files"]] == [
+        f"{root}/sitemap.xml".removeprefix("./")
+    ]
+
+
+@pytest.mark.parametrize("way", ["ru", "docs/ru"])
+def test_a_part_of_the_site_belongs_to_the_folder_above(project, way):
+    files = within(f"www/{way}", site(f"{HOME}/{way}")) | {"www/index.html": ""}
+    assert written(project, files) == expecting(HOME, "www", "always", True)
+
+
+def test_a_sitemap_that_only_robots_txt_names(project):
+    files = {"robots.txt": robots(f"{HOME}/maps/all.xml"), "maps/all.xml": document("/maps/a/#b")}
+    assert written(project, within("www", files)) == expecting(HOME, "www", "always")
+    assert project.check().findings == ["www/maps/all.xml:3 url-fragment"]
+
+
+def test_it_says_when_a_run_would_not_find_the_file(project):
+    project.write({"pages.xml": document("/a/")})
+    assert "finds pages.xml only if you name it" in project.run("--init", "pages.xml").out
+
+
+def test_each_site_has_its_own_settings(project):
+    files = within("kz", site(OLD)) | within("uz", site()) | {"CNAME": "example.uz"}
+    assert written(project, files) == expecting(OLD, "kz", "always", True) | {
+        "overrides": [{"files": ["./uz"]} | expecting(HOME, "uz", "always", True)]
+    }
+
+
+def test_a_site_with_no_mirror_does_not_get_the_main_one(project):
+    written(project, within("blog", site(LOCAL)) | within("shop", site()))
+    assert project.check().findings == [f"blog/sitemap.xml:{n} url-local-host" for n in (3, 4)]
+
+
+def test_a_sitemap_on_an_old_domain_is_no_second_site(project):
+    files = site() | {"CNAME": "example.uz", "sitemap-old.xml": document(f"{OLD}/b.pdf")}
+    assert written(project, files) == expecting(HOME, ".", "always", True)
+
+
+def test_options_beat_the_disk(project):
+    options = f"--primary-mirror={OLD}", "--site-root=www", "--trailing-slash=never"
+    files = within("www", site()) | within("dist", site())
+    assert written(project, files, *options) == expecting(OLD, "www", "never", True)
+
+
+@pytest.mark.parametrize(
+    ("ignored", "hook"), [("", "sitemap-guard"), ("dist/", "sitemap-guard-site")]
+)
+def test_it_suggests_the_hook_that_would_see_the_files(project, ignored, hook):
+    project.write(within("dist", site()) | {".gitignore": ignored})
+    assert f"- id: {hook}\n" in project.run("--init").out
