@@ -24,6 +24,9 @@ inputs:
   check-pages:
     description: Open each listed page in site-root.
     default: "false"
+  host:
+    description: What serves site-root, such as netlify. By default it is found from the repository's files.
+    default: ""
   rules:
     description: Levels as ID=LEVEL, one a line.
     default: ""
@@ -96,6 +99,7 @@ runs:
         INPUT_TRAILING_SLASH: ${{ inputs.trailing-slash }}
         INPUT_SITE_ROOT: ${{ inputs.site-root }}
         INPUT_CHECK_PAGES: ${{ inputs.check-pages }}
+        INPUT_HOST: ${{ inputs.host }}
         INPUT_RULES: ${{ inputs.rules }}
         INPUT_STRICT: ${{ inputs.strict }}
         INPUT_ONLINE: ${{ inputs.online }}

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from sitemap_guard.config.keys import OVERRIDE_KEYS, STYLES, TOP_KEYS, Key
+from sitemap_guard.config.keys import HOSTS, OVERRIDE_KEYS, STYLES, TOP_KEYS, Key
 from sitemap_guard.output.manual import rules_page
 from sitemap_guard.rules.catalog import RULES
 
@@ -60,6 +60,7 @@ def config_schema() -> Schema:
         "trailing-slash": {"enum": STYLES},
         "site-root": _TEXT,
         "check-pages": {"type": "boolean"},
+        "host": {"enum": HOSTS},
         "max-drop": {
             "type": ["string", "number"],
             "pattern": r"^\d+([.,]\d+)?\s*%?$",

@@ -13,6 +13,7 @@ VALUES = (
     "primary-mirror",
     "trailing-slash",
     "site-root",
+    "host",
     "preview",
     "max-pages",
     "compare",

@@ -106,7 +106,7 @@ def _manual(rule: str | None) -> Iterable[str]:
 
 
 def _settings(options: Namespace) -> dict[str, object]:
-    names = ("primary-mirror", "trailing-slash", "site-root", "check-pages")
+    names = ("primary-mirror", "trailing-slash", "site-root", "check-pages", "host")
     given = {name: getattr(options, name.replace("-", "_")) for name in names} | {
         "rules": options.rule and dict(options.rule)
     }

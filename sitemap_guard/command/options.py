@@ -70,6 +70,7 @@ def parser() -> argparse.ArgumentParser:
         const="true",
         help="open each listed page in site-root",
     )
+    add("--host", metavar="NAME", help="what serves site-root, such as netlify; default auto")
     add(
         "--rule",
         metavar="ID=LEVEL",

@@ -15,6 +15,9 @@ from .nodes import Node
 Layer = dict[str, Any]  # values that have been read, by their name in `Settings`
 
 STYLES = ["consistent", "always", "never"]
+HOSTS = (
+    "auto github-pages netlify cloudflare-pages cloudflare-workers vercel firebase plain other"
+).split()
 _YES, _NO = ("true", "yes", "on"), ("false", "no", "off")
 
 
@@ -180,6 +183,7 @@ SETTING_KEYS = {
     "trailing-slash": Key(lambda node: _choice(node, STYLES), "Whether pages end in a slash."),
     "site-root": Key(_folder, "The folder that is served at primary-mirror."),
     "check-pages": Key(_switch, "site-root holds the whole built site: open each listed page."),
+    "host": Key(lambda node: _choice(node, HOSTS), "What serves site-root."),
     "max-drop": Key(_percentage, "With --compare, the share of URLs that may disappear."),
     "rules": Key(_levels, "The level of each rule."),
     "ignore": Key(_ignores, "Findings to drop, by the entry's URL."),

@@ -62,6 +62,7 @@ class Settings(NamedTuple):
     site_root: str | None = None  # absolute; None for a file that lies outside it
     outside_root: bool = False  # there is a site-root, but this file is not in it
     check_pages: bool = False
+    host: str = "auto"
     max_drop: float = 20.0
     rules: Mapping[str, str] = {}  # only the levels that the user set
     ignore: Ignores = Ignores()
