@@ -6,16 +6,30 @@ if TYPE_CHECKING:
     from ..reading.page import Page
 
 
+class Cause(NamedTuple):
+    """The line that is behind an answer or a finding."""
+
+    path: str
+    line: int
+
+
 class Response(NamedTuple):
     """Every URL in it is absolute and public: none names a preview server."""
 
-    status: int  # 0 if no answer came
-    trouble: str = ""  # unless it is 200: "answers 404", or why there was no answer
+    status: int | None  # 0 if no answer came; None if it is not known
+    trouble: str = ""  # for a request that got no 200: "answers 404", or why there was no answer
     location: str | None = None
-    page: "Page | None" = None  # for a 200
-    missing_from: str | None = None  # the folder that has no file for it
+    page: "Page | None" = None  # what its HTML and its headers say
+    not_checked: str | None = None  # why the answer, or the page in it, is not known
+    # The rest is for an answer that is predicted from files.
+    file: str | None = None
+    missing_from: str | None = None  # the folder that has no page for it
+    is_shell: bool = False  # a catch-all rewrite answers with the app's shell
+    may_redirect_to: str | None = None  # the possible hosts disagree
+    hosts: str = ""  # who would answer so, each with the file that points to it
+    cause: Cause | None = None  # the rule or setting that decides
 
 
 class Host(Protocol):
     def get(self, address: str) -> Response | None:
-        """None for a URL that this host does not serve."""
+        """None where this host has nothing to say."""

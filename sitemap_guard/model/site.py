@@ -53,6 +53,7 @@ class Project(NamedTuple):
     is_excluded: Callable[[str], bool]
     skipped: Mapping[str, str] = {}  # the reason for each file's name
     problems: Sequence[str] = ()  # files that cannot be read
+    deployments: Sequence["Deployment"] = ()  # once the files have been read
     change: Change | None = None  # since the earlier state
     losses: Sequence[Loss] = ()
 
@@ -97,6 +98,7 @@ class RobotsFile(NamedTuple):
     content: "Robots"
     named: frozenset[str] = frozenset()  # the keys on its Sitemap: lines, without .gz
     other_mirrors: frozenset[str] = frozenset()  # those that are served the same file
+    lines_were_requested: bool = False  # those that name no file on disk
     unreachable: Mapping[str, Response] = {}  # by the value of a Sitemap: line
     failure: Response | None = None  # the server failed, so the content is empty
 
@@ -107,8 +109,14 @@ class Deployment(NamedTuple):
     sitemaps: Sequence[Sitemap]
     mount: Mount | None = None
     robots: RobotsFile | None = None
-    built: Host | None = None  # with check-pages
+    built: Host | None = None  # with check-pages, or where the host has rules
+    hosts: str = ""  # those that the evidence allows, each with its file
     not_checked: Sequence[str] = ()
+
+    def answers_without_file(self, address: str) -> bool:
+        """Whether a rule or code of the host's may answer for a URL that has no file."""
+        response = self.built.get(address) if self.built else None
+        return response is not None and not (response.missing_from or response.is_shell)
 
     def key_of(self, sitemap: Sitemap) -> str | None:
         """Of its own URL, be it only the one that fits the pages."""
@@ -124,6 +132,7 @@ class ListedPage(NamedTuple):
     alternates: Sequence[Alternate]  # in the sitemap; none if one of them is not usable
     response: Response
     html: "Page"  # empty unless the answer is 200
+    host: Host  # which gave the answer, and can be asked for another
 
 
 class Version(NamedTuple):
@@ -142,3 +151,4 @@ class LinkedEntry(NamedTuple):
     alternates: Sequence[Alternate]  # one for each other URL, with a language's code if it has one
     version_at: Callable[[str], Version | None]  # None for a key that is not listed
     site_was_read_whole: bool
+    host: Host | None = None  # if pages are checked

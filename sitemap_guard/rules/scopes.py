@@ -78,7 +78,9 @@ class EachPage(NamedTuple):
     """Each listed page, with `check-pages` or `--online`. A problem stands at the `loc`."""
 
     check: Callable[[ListedPage], Problems]
-    final: bool = False  # a page that it reports gets no finding from a later rule
+    final: bool = False  # these run first, and a page that one reports gets no other finding
+    # Makes one finding for a file, from the first problem's message and the number of pages.
+    summary: Callable[[str, int], str] | None = None
 
 
 class EachSite(NamedTuple):
@@ -139,6 +141,7 @@ class EachLinkedEntry(NamedTuple):
     """Each entry whose alternates may disagree with those of another entry of its site."""
 
     check: Callable[[LinkedEntry], Problems]
+    in_html: bool = False  # the alternates are those in the pages, not those in the sitemap
 
 
 class EachDeployment(NamedTuple):

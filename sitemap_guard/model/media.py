@@ -1,0 +1,31 @@
+"""The URLs of a sitemap's images and videos, which its listings leave out."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from ..reading.document import open_document
+from ..reading.source import StopError
+from ..scratch import Scratch, SpillFile
+from .batch import Batch, read_batches
+from .sitemap import Sitemap
+from .values import Column
+
+
+def media_urls(sitemap: Sitemap, names: Sequence[str], scratch: Scratch) -> Iterator[Column]:
+    """The elements of these names, a batch at a time. The file is read again if it has any."""
+
+    def collect(batches: Iterator[Batch]) -> SpillFile:
+        spill = SpillFile(scratch, 1 << 20)
+        with suppress(StopError):
+            for batch in batches:
+                for column in (batch.texts(name) for name in names if name in batch.names):
+                    entries = {place: batch.url_at(place) for place in column.places}
+                    spill.append((column.values, entries))
+        return spill
+
+    extensions = {name.partition(":")[0] for name in names}
+    if sitemap.contents and any(listing.media for listing in sitemap.listings()):
+        document = open_document(sitemap.source)
+        if any(extension in document.head for extension in extensions):
+            for values, entries in read_batches(document, collect):
+                yield Column(list(entries), values, url_at=entries.get)
