@@ -205,6 +205,8 @@ def _notes(project: Project, setup: _Setup) -> Iterator[str]:
     paths = [each.source.path for each in project.reported() if not each.source.spooled]
     for path in setup.request.config.unused_configs(paths):
         yield f"{relative(path)} was not used: one config serves a run. Use overrides or --config."
+    for hosts in dict.fromkeys(each.hosts for each in project.deployments if each.hosts):
+        yield f"The host is taken to be {hosts}. If that is wrong, set host in the config."
     if setup.earlier and not any(site.urlsets() for site in setup.earlier.project.sites):
         yield f"{url.mask(setup.earlier.against)} has no sitemap to compare with."
     elif setup.request.new_only:

@@ -1,9 +1,12 @@
 """Apply the rules that need several files, robots.txt or the pages."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from .. import url
 from ..loading.deployments import load_deployments
+from ..model.response import Host, Response
 from ..model.site import Deployment, Project, RobotsFile, Site
 from ..model.values import Value
 from ..rules import scopes
@@ -27,46 +30,82 @@ def check_sites(
     max_pages: int | None = None,
 ) -> Checked:
     """`web` is given only when robots.txt and the pages may be requested."""
-    project, found = checked.project, SiteFindings(storage)
+    deployments = list(load_deployments(checked.project, web))
+    project, found = checked.project._replace(deployments=deployments), SiteFindings(storage)
+    # A sample of the live pages is no licence to request every alternate.
+    hosts = _hosts(deployments, None if max_pages else web)
     for site in project.sites:
         progress("Comparing sitemaps")
-        _check_site(site, project, found)
+        found.skip(*gaps.in_indexes(site))
+        for rule, each_site in checks_for_any(scopes.EachSite, site.sitemaps):
+            found.add(rule, each_site.check(site, project))
+        _check_links(site, hosts, found, in_html=False)
     found.skip(*gaps.in_files(project, online=web is not None))
-    deployments = list(load_deployments(project, web))
     _check_deployments(deployments, project, found, online=web is not None)
     if web or any(each.built for each in deployments):
+        from .html_alternates import HtmlAlternates
         from .pages import check_pages
 
-        check_pages(deployments, found, web, max_pages, progress)
+        alternates = HtmlAlternates(storage.scratch)
+        check_pages(deployments, found, alternates, web, max_pages, progress)
+        for site in filter(None, map(alternates.site, project.sites)):
+            _check_links(site, hosts, found, in_html=True)
     for rule, scope in checks_for_any(scopes.WholeProject, project.sitemaps()):
         found.add(rule, scope.check(project))
     return Checked(project, [*checked.findings, *found.by_name.values()], list(found.not_checked))
 
 
-def _check_site(site: Site, project: Project, found: SiteFindings) -> None:
-    found.skip(*gaps.in_indexes(site))
-    for rule, each_site in checks_for_any(scopes.EachSite, site.sitemaps):
-        found.add(rule, each_site.check(site, project))
+class _CachedHost:
+    """Many entries can name one alternate."""
+
+    def __init__(self, host: Host) -> None:
+        self._get = lru_cache(maxsize=1024)(host.get)
+
+    def get(self, address: str) -> Response | None:
+        return self._get(address)
+
+
+def _hosts(deployments: Sequence[Deployment], web: "Web | None") -> dict[str, Host]:
+    """Where the pages of each sitemap are checked, by its name."""
+    hosts: dict[str, Host] = {}
+    for deployment in deployments:
+        first = deployment.sitemaps[0]
+        if host := web.site(first.settings, first.mirror) if web else deployment.built:
+            hosts |= dict.fromkeys((each.name for each in deployment.sitemaps), _CachedHost(host))
+    return hosts
+
+
+def _check_links(site: Site, hosts: dict[str, Host], found: SiteFindings, in_html: bool) -> None:
     for sitemap, entry in doubtful_entries(site):
         if not entry.site_was_read_whole:
             found.skip("language versions in sitemaps that were not read")
+        is_ours = hosts and sitemap.settings.owns(url.origin_of(entry.key), sitemap.origin)
+        if is_ours and sitemap.name in hosts:
+            entry = entry._replace(host=hosts[sitemap.name])
         findings = found.of(sitemap)
         for rule, scope in checks(scopes.EachLinkedEntry, sitemap.settings):
-            for problem in scope.check(entry):
-                findings.add(rule, problem, entry.entry)
+            if scope.in_html == in_html:
+                for problem in scope.check(entry):
+                    findings.add(rule, problem, entry.entry)
 
 
 def _check_deployments(
     deployments: Sequence[Deployment], project: Project, found: SiteFindings, online: bool
 ) -> None:
-    on_robots: set[tuple[str, str, int]] = set()  # two mirrors may share one robots.txt
+    on_robots: set[tuple[str, object, int]] = set()  # two mirrors may share one robots.txt
     for deployment in deployments:
         found.skip(*gaps.in_deployment(deployment, online))
         for rule, scope in checks_for_any(scopes.EachDeployment, deployment.sitemaps):
             for result in scope.check(deployment, project):
                 if isinstance(result, Problem) and isinstance(result.file, RobotsFile):
                     place = result.at.place if isinstance(result.at, Value) else 0
-                    if (seen := (result.file.source.name, rule.id, place)) in on_robots:
+                    if (
+                        seen := (
+                            result.file.source.name,
+                            rule.id if place else result.message,
+                            place,
+                        )
+                    ) in on_robots:
                         continue
                     on_robots.add(seen)
                 found.add(rule, [result])

@@ -1,36 +1,90 @@
-"""A built site in a folder, served as any static host would serve it."""
+"""A built site in a folder, served as its static host would serve it."""
 
 import os
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from .. import limits, url
 from ..errors import CheckError, reason
-from ..model.response import Response
+from ..model.response import Cause, Response
 from ..model.site import Mount
-from ..paths import relative
-from ..reading.page import Page, read_page
+from ..paths import as_text, relative
+from ..reading.page import read_page
 from ..reading.search import HTML_SUFFIXES
 from .references import resolved
+
+if TYPE_CHECKING:
+    from .static.detection import Host
+    from .static.model import Answer
+    from .static.prediction import Predictor
 
 
 class BuiltSite(NamedTuple):
     mount: Mount
+    predictor: "Predictor"
+
+    @property
+    def hosts(self) -> str:
+        """Those that the evidence allows; empty if there is none."""
+        return _described(self.predictor.hosts)
 
     def get(self, address: str) -> Response | None:
-        path = self.mount.path_of(url.comparable(address))
-        if path is None:
+        key = url.comparable(address)
+        if self.mount.path_of(key) is None:
             return None
-        if file := self.mount.folder.page(path):
-            return Response(200, page=resolved(_read(file), address))
-        return Response(404, missing_from=relative(self.mount.folder.path))
+        answer, hosts, may_redirect, redirecting = self.predictor.get(key)
+        if answer.status is None and not (answer.unknown or answer.robots or may_redirect):
+            return None
+        cause = Cause(*answer.cause) if answer.cause else None
+        if answer.unknown:
+            return Response(None, not_checked=_why_unknown(answer))
+        response = Response(answer.status, file=answer.file, hosts=_described(hosts), cause=cause)
+        if answer.location:
+            return response._replace(location=answer.location)
+        if answer.status not in (200, None):
+            return response._replace(missing_from=relative(self.mount.folder.path))
+        if answer.is_shell:
+            return response._replace(is_shell=True)
+        if may_redirect:
+            hosts_that_do = _described(redirecting)
+            response = response._replace(may_redirect_to=may_redirect.location, hosts=hosts_that_do)
+        return _with_page(response, answer, address)
 
 
-def _read(file: str) -> Page:
+def _described(hosts: Sequence["Host"]) -> str:
+    return " and ".join(
+        f"{host.name} ({_shown(host.evidence[0])})" if host.evidence else host.name
+        for host in hosts
+    )
+
+
+def _shown(path: str) -> str:
+    return as_text(relative(path))
+
+
+def _why_unknown(answer: "Answer") -> str:
+    why = answer.unknown.removesuffix(".")
+    if answer.cause:
+        return f"some pages, because of {_shown(answer.cause.path)}:{answer.cause.number} ({why})"
+    return f"some pages ({why})"
+
+
+def _with_page(response: Response, answer: "Answer", address: str) -> Response:
+    page = resolved(read_page(_read(answer.file) if answer.file else b""), address)
+    for tag in answer.robots:
+        if not page.noindex and (noindex := read_page(b"", [("X-Robots-Tag", tag.value)]).noindex):
+            page = page._replace(noindex=noindex)
+            response = response._replace(cause=Cause(*tag.cause) if tag.cause else None)
+    return response._replace(page=page)
+
+
+def _read(file: str) -> bytes:
+    """As much as crawlers read of a page; nothing of any other kind of file."""
     if not file.lower().endswith(HTML_SUFFIXES) and "." in os.path.basename(file):
-        return Page()
+        return b""
     try:
         with open(file, "rb") as stream:
             size = os.fstat(stream.fileno()).st_size  # reading allocates all that is asked for
-            return read_page(stream.read(min(size, limits.PAGE_BYTES)))
+            return stream.read(min(size, limits.PAGE_BYTES))
     except OSError as error:
         raise CheckError(f"cannot read {relative(file)}: {reason(error)}") from error

@@ -9,10 +9,10 @@ from ..reading.page import Page
 
 def resolved(page: Page, address: str, public: Callable[[str], str] = str) -> Page:
     """`public` turns a URL on a preview server into the public one."""
-    base = _join(address, page.base) if page.base else address
+    base = join(address, page.base) if page.base else address
 
     def absolute(href: str, line: int | None) -> str:
-        return public(_join(address if line is None else base, href))  # <base> is not for headers
+        return public(join(address if line is None else base, href))  # <base> is not for headers
 
     redirect = page.redirect
     return page._replace(
@@ -22,7 +22,7 @@ def resolved(page: Page, address: str, public: Callable[[str], str] = str) -> Pa
     )
 
 
-def _join(base: str, reference: str) -> str:
+def join(base: str, reference: str) -> str:
     if url.is_url(reference):
         if "/." not in reference:
             return reference

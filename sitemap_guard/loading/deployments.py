@@ -1,15 +1,17 @@
 """Find the folder of pages and the robots.txt that are served with each sitemap."""
 
+import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from .. import url
 from ..errors import CheckError, reason
+from ..hosts.static import predictor
 from ..model.response import Response
 from ..model.settings import Settings
 from ..model.site import Deployment, Mount, Project, RobotsFile
 from ..model.sitemap import Sitemap
-from ..paths import names_in
+from ..paths import names_in, repository_root
 from ..reading.folder import Folder
 from ..reading.source import Source, on_disk
 from ..reading.text import Text
@@ -21,26 +23,44 @@ if TYPE_CHECKING:
 
 def load_deployments(project: Project, web: "Web | None") -> Iterator[Deployment]:
     """The files must have been read, since their URLs may tell the mirror."""
-    groups: dict[tuple[str | None, str | None], list[Sitemap]] = {}
+    groups: dict[tuple[str | None, str | None, bool, str], list[Sitemap]] = {}
     for sitemap in project.reported():
         if sitemap.contents:
-            root, mirror = sitemap.settings.site_root, sitemap.settings.primary_mirror
-            groups.setdefault((root, mirror or root or sitemap.mirror), []).append(sitemap)
-    for (root, _), sitemaps in groups.items():
+            settings, root = sitemap.settings, sitemap.settings.site_root
+            mirror = settings.primary_mirror or root or sitemap.mirror
+            groups.setdefault((root, mirror, settings.check_pages, settings.host), []).append(
+                sitemap
+            )
+    for sitemaps in groups.values():
+        root = sitemaps[0].settings.site_root
         mount, not_checked = _mount(sitemaps), list[str]()
         robots = _robots(sitemaps[0], mount, web, not_checked)
         if robots and root:
-            mirrors = {each[0].mirror for (other, _), each in groups.items() if other == root}
+            mirrors = {x.mirror for x, *_ in groups.values() if x.settings.site_root == root}
             others = frozenset(each for each in mirrors if each and each != sitemaps[0].mirror)
             robots = robots._replace(other_mirrors=others)
         if robots and web:
-            robots = robots._replace(unreachable=_unreachable(robots, mount, web))
-        built = None
-        if mount and any(each.settings.check_pages for each in sitemaps):
-            from ..hosts.built import BuiltSite
+            robots = robots._replace(
+                lines_were_requested=True, unreachable=_unreachable(robots, mount, web)
+            )
+        yield _with_host(Deployment(sitemaps, mount, robots, not_checked=not_checked))
 
-            built = BuiltSite(mount)
-        yield Deployment(sitemaps, mount, robots, built, not_checked)
+
+def _with_host(deployment: Deployment) -> Deployment:
+    """It gets none if the pages are not to be opened, and the host has no rules."""
+    if (mount := deployment.mount) is None:
+        return deployment
+    root, settings = mount.folder.path, deployment.sitemaps[0].settings
+    # The build folder can be a repository of its own, and the host's files lie above it.
+    repository = repository_root(os.path.dirname(root)) if root != os.getcwd() else None
+    repository = repository or repository_root(root) or os.getcwd()
+    pages = mount.folder if settings.check_pages else None
+    if (found := predictor(settings.host, root, mount.base, repository, pages)) is None:
+        return deployment
+    from ..hosts.built import BuiltSite
+
+    built = BuiltSite(mount, found)
+    return deployment._replace(built=built, hosts=built.hosts)
 
 
 def _mount(sitemaps: list[Sitemap]) -> Mount | None:
@@ -69,7 +89,7 @@ def _robots(
         if failure is None:
             if robots := _read(source, settings, origin):
                 return robots
-        elif failure.status == 0 or failure.status >= 500:
+        elif not failure.status or failure.status >= 500:
             from ..reading.robots import Robots
 
             return RobotsFile(source, settings, origin, Robots(""), failure=failure)

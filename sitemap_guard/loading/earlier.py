@@ -1,12 +1,14 @@
 """The state that `--compare` names: a git revision, a folder, a file or the live site."""
 
 import os
+import re
 from collections.abc import Iterator
 from copy import copy
 from typing import NamedTuple
 
 from .. import url
 from ..errors import CheckError
+from ..hosts.static import RULE_FILES
 from ..model.settings import Settings
 from ..model.site import Project, Site
 from ..paths import is_inside, relative, repository_root
@@ -19,6 +21,7 @@ from .arguments import read_arguments
 from .sites import Reach, SettingsFor, load_sites
 
 _SUFFIXES = (".xml", ".gz", ".txt")
+_HOST_FILE = rf"^\.github/workflows/|(?:^|/)(?:CNAME|package\.json|{'|'.join(RULE_FILES)})$"
 
 
 class FolderPair(NamedTuple):
@@ -146,7 +149,8 @@ def _in_git(
         roots = tuple({root for root in map(page_root, sitemaps) if root is not None})
         # An index or robots.txt may list a file of any name beside or below it.
         listable = {each for each in names if each.endswith(_SUFFIXES) and each.startswith(folders)}
-        return sorted(sitemaps | listable | {each for each in names if each.startswith(roots)})
+        served = {each for each in names if each.startswith(roots) or re.search(_HOST_FILE, each)}
+        return sorted(sitemaps | listable | served)
 
     target = scratch.new_path()
     os.makedirs(os.path.join(target, ".git"))  # bounds the search for an index

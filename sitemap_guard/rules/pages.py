@@ -1,16 +1,22 @@
 """The rules on what a listed URL answers. They are the same for a built folder and a live site."""
 
 import os
+import re
 from collections.abc import Iterator
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
 from .. import url
+from ..model.media import media_urls
+from ..model.response import Response
 from ..model.site import Deployment, ListedPage, Mount, OtherFile, Project, Site
 from ..model.sitemap import Absence, Sitemap
-from ..model.values import WHOLE_FILE
+from ..model.values import OFFSET, WHOLE_FILE, Value
+from ..paths import as_text, names_in
+from ..reading.document import open_document
 from ..reading.search import HTML_SUFFIXES, reason_to_skip, search
 from ..reading.source import on_disk
-from .rule import ERROR, GOOGLE, GOOGLE_SITEMAPS, OFF, ROOTED, TEA, Example, Rule
+from .rule import ERROR, GOOGLE, GOOGLE_SITEMAPS, OFF, ROOTED, TEA, WARNING, Example, Rule
 from .scopes import EachDeployment, EachPage, EachSite, NotChecked, Problem, Problems, SiteProblems
 
 if TYPE_CHECKING:
@@ -23,6 +29,12 @@ def built(head: str, sitemap: str = TEA) -> Example:
     return Example(sitemap, (page,), f"{ROOTED}\ncheck-pages: true")
 
 
+def _on_netlify(redirects: str, sitemap: str = TEA) -> Example:
+    example = built("", sitemap)
+    files = (*example.files, ("index.html", "<html></html>"), ("_redirects", redirects))
+    return example._replace(files=files, config=f"{example.config}\nhost: netlify")
+
+
 def _served(path: str) -> Example:
     return Example(
         f"[server]/{path}",
@@ -32,28 +44,88 @@ def _served(path: str) -> Example:
 
 
 def _missing(page: ListedPage) -> Problems:
-    if folder := page.response.missing_from:
-        yield Problem(f"There is no file for this URL in {folder}")
+    folder, hosts, status = page.response.missing_from, page.response.hosts, page.response.status
+    if folder is None:
+        return
+    if hosts:
+        message = f"{hosts} would answer {status}: {folder} has no page for this URL"
+    else:
+        message = f"There is no file for this URL in {folder}"
+    yield Problem(message, suggest=partial(_similar_page, page=page, folder=folder))
 
 
-def _missing_from_build(site: Site, _project: Project) -> Problems:
+def _similar_page(address: str, page: ListedPage, folder: str) -> str | None:
+    """It differs only in letter case, Unicode form, escaping, the slash or a leading folder."""
+    path = url.path_of(page.key)
+    variants = [url.decode(url.unquote(path)), *_without_a_leading_folder(path)]
+    for variant in [*_spelled_as_on_disk(path, folder), path, *variants]:
+        stem = variant.rstrip("/").removesuffix(".html")
+        for form in (variant, stem + "/", stem, stem + ".html"):
+            key = url.with_path(page.key, form)
+            response = page.host.get(url.from_key(key)) if form and key != page.key else None
+            if response and response.page and not response.may_redirect_to:
+                return url.from_key(key)
+    return None
+
+
+def _without_a_leading_folder(path: str) -> list[str]:
+    """Under a base path, the folder too many is not the first. The page's own name stays."""
+    _, *names = path.rstrip("/").split("/")
+    end = "/" if path.endswith("/") else ""
+    return ["/" + "/".join(names[:n] + names[n + 1 :]) + end for n in range(len(names[:4]) - 1)]
+
+
+def _spelled_as_on_disk(path: str, folder: str) -> Iterator[str]:
+    """`path` with its last names as a folder's files have them. The others may be a base path."""
+    names, end = path.strip("/").split("/"), "/" if path.endswith("/") else ""
+    for start in range(len(names[:4])):
+        here, found = os.path.abspath(folder), []
+        for name in names[start:]:
+            known = _names_in(here, os.stat(here).st_mtime_ns) if os.path.isdir(here) else {}
+            match = known.get(_folded(url.unquote(name))) or known.get(_folded(name + ".html"))
+            if match is None:
+                break
+            here = os.path.join(here, match)
+            found.append(as_text(match).replace("%", "%25"))
+        else:
+            spelled = "/" + "/".join(names[:start] + found)
+            yield spelled if path.lower().endswith(".html") else spelled.removesuffix(".html") + end
+
+
+@lru_cache(maxsize=32)
+def _names_in(folder: str, _modified: int) -> dict[str, str]:
+    return {_folded(url.unquote(as_text(name))): name for name in names_in(folder)}
+
+
+def _folded(name: str) -> str:
+    from unicodedata import normalize
+
+    return normalize("NFC", name).casefold()
+
+
+def _missing_from_build(site: Site, project: Project) -> Problems:
     for index in site.sitemaps:
         if index.settings.opens_pages:
-            yield from missing_children(index)
+            yield from missing_children(index, project)
 
 
-def missing_children(index: Sitemap) -> Problems:
+def missing_children(index: Sitemap, project: Project) -> Problems:
+    if not (index.reported or index.may_have_lost_child):
+        return
+    root = index.settings.site_root
+    served = [each for each in project.deployments if each.mount and each.mount.folder.path == root]
     for entry in index.index_entries:
-        if entry.absence is Absence.MISSING and (index.reported or index.may_have_lost_child):
+        is_missing = entry.absence is Absence.MISSING
+        if is_missing and not any(each.answers_without_file(entry.url) for each in served):
             yield Problem("There is no file for this sitemap", at=entry.loc, file=index)
 
 
 MISSING = Rule(
     "page-missing",
     ERROR,
-    "The built site has no file for a listed URL",
-    "With `check-pages`, the exact file is tried, then `x/index.html` or `.htm`, and for `x` also "
-    "`x.html`. Letter case counts, as it does on most servers.",
+    "The host would answer 404 for a listed URL",
+    "With `check-pages`. Where no host is known, the exact file is tried, then `x/index.html` or "
+    "`.htm`, and for `x` also `x.html`. Letter case counts, as it does on most servers.",
     GOOGLE_SITEMAPS,
     bad=built("", "https://example.uz/Tea/"),
     good=built(""),
@@ -61,9 +133,32 @@ MISSING = Rule(
 )
 
 
+def _is_shell(page: ListedPage) -> Problems:
+    if page.response.is_shell:
+        yield Problem(f"{page.response.hosts} would answer with the app's shell")
+
+
+def _shells(first: str, count: int) -> str:
+    return f"{first} for {count:,} of this file's URLs, which have no page of their own"
+
+
+FALLBACK = Rule(
+    "page-fallback",
+    WARNING,
+    "A listed URL has no page, and a catch-all rewrite answers with the app's shell",
+    "That is 200 for any URL at all, so a wrong one goes unnoticed, and the page's own tags cannot "
+    "be checked. Reported once a file, with the count.",
+    f"{GOOGLE}/crawling-indexing/javascript/javascript-seo-basics",
+    bad=_on_netlify("/* /index.html 200", "https://example.uz/coffee/"),
+    good=_on_netlify("/* /index.html 200"),
+    check=EachPage(_is_shell, final=True, summary=_shells),
+    help="Prerender the listed pages.",
+)
+
+
 def _bad_status(page: ListedPage) -> Problems:
     response = page.response
-    if not (response.status == 200 or 300 <= response.status < 400 or response.missing_from):
+    if response.trouble and not 300 <= (response.status or 0) < 400:
         yield Problem(f"Page {response.trouble}")
 
 
@@ -88,10 +183,41 @@ STATUS = Rule(
 
 
 def _redirect(page: ListedPage) -> Problems:
-    if target := page.response.location or _refresh_target(page.html, page.key):
-        yield Problem(f"Page redirects to {target}", suggest=target)
-    elif 300 <= page.response.status < 400:
-        yield Problem(f"Page answers {page.response.status}, with no target")
+    response = page.response
+    target = redirect_of(response, page.key)
+    if target is None:
+        if 300 <= (response.status or 0) < 400:
+            yield Problem(f"Page answers {response.status}, with no target")
+        return
+    if response.location and response.hosts:
+        message = f"{response.hosts} would redirect this URL to {target}"
+    else:
+        message = f"Page redirects to {target}"
+    if _is_same_page(page, target):
+        yield Problem(message, repair=url.from_key(url.comparable(target)))
+    else:
+        yield Problem(message, suggest=target)
+
+
+def redirect_of(response: Response, key: str) -> str | None:
+    """Where the answer for `key` leads, by its status or a refresh."""
+    return response.location or (_refresh_target(response.page, key) if response.page else None)
+
+
+def _is_same_page(page: ListedPage, target: str) -> bool:
+    """Whether the target is sound, and differs only in the slash, `.html` or `index.html`."""
+
+    def stem(key: str) -> str:
+        path = re.sub(r"(?:/index)?(?:\.html)?/*$", "", url.path_of(key), count=1)
+        return url.with_path(key, path)
+
+    key = url.comparable(target)
+    if stem(key) != stem(page.key):
+        return False
+    response = page.host.get(target)
+    if not (response and response.page and response.status == 200) or response.may_redirect_to:
+        return False
+    return is_indexable(response.page, key)
 
 
 def _refresh_target(html: "Page", key: str) -> str | None:
@@ -104,11 +230,33 @@ REDIRECT = Rule(
     ERROR,
     "A listed page redirects, by its status or an immediate refresh",
     "List the target instead. A refresh is a `meta` tag or a `Refresh` header. The page that "
-    "Next.js exports for `redirect()` counts too.",
+    "Next.js exports for `redirect()` counts too. With `site-root`, the host's own redirects are "
+    "predicted. `--fix` writes the target if it is a sound page and differs only in the final "
+    "slash, `.html` or `index.html`.",
     f"{GOOGLE}/crawling-indexing/301-redirects",
-    bad=built('<meta http-equiv="refresh" content="0; url=/coffee/">'),
+    bad=_on_netlify("/old /tea/ 301", "https://example.uz/tea"),
     good=built(""),
     check=EachPage(_redirect, final=True),
+    repairs=True,
+    moves=True,
+)
+
+
+def _may_redirect(page: ListedPage) -> Problems:
+    if target := page.response.may_redirect_to:
+        yield Problem(f"Many hosts would redirect this URL to {target}", suggest=target)
+
+
+MAY_REDIRECT = Rule(
+    "page-may-redirect",
+    WARNING,
+    "The possible hosts disagree, and at least half of them redirect a listed URL",
+    "Above all, most hosts redirect `/tea` to `/tea/` when the page is `tea/index.html`.",
+    f"{GOOGLE}/crawling-indexing/301-redirects",
+    bad=built("", "https://example.uz/tea"),
+    good=built(""),
+    check=EachPage(_may_redirect),
+    help="To be certain, set host in the config, such as host: netlify or host: vercel.",
 )
 
 
@@ -124,6 +272,8 @@ def _noindex(page: ListedPage) -> Problems:
         )
     elif name:
         yield Problem(f"Page says noindex in a {name} meta tag")
+    elif hosts := page.response.hosts:
+        yield Problem(f"{hosts} would send noindex for this URL in the X-Robots-Tag header")
     else:
         yield Problem("Page says noindex in the X-Robots-Tag header")
 
@@ -168,7 +318,7 @@ NOT_CANONICAL = Rule(
 
 def _unlisted(deployment: Deployment, project: Project) -> SiteProblems:
     mount, host = deployment.mount, deployment.built
-    if not (mount and host):
+    if not (mount and host and deployment.sitemaps[0].settings.check_pages):
         return
     if not _were_all_read(deployment, mount, project):
         yield NotChecked("unlisted pages (not all of the site's sitemaps were read)")
@@ -181,7 +331,7 @@ def _unlisted(deployment: Deployment, project: Project) -> SiteProblems:
             continue
         for key in _keys_of_page(mount.key_of(file)):
             response = host.get(address := url.from_key(key))
-            if response and response.page and _is_indexable(response.page, key):
+            if response and response.page and is_indexable(response.page, key):
                 yield Problem(
                     "This page is in no sitemap",
                     at=WHOLE_FILE._replace(text=address, url=address),
@@ -219,7 +369,7 @@ def _keys_of_page(key: str) -> list[str]:
     return [key, key.removesuffix(".html")]
 
 
-def _is_indexable(html: "Page", key: str) -> bool:
+def is_indexable(html: "Page", key: str) -> bool:
     return not (html.noindex or _refresh_target(html, key) or _other_canonical(html, key))
 
 
@@ -234,4 +384,55 @@ UNLISTED = Rule(
     check=EachDeployment(_unlisted),
 )
 
-RULES = (MISSING, STATUS, REDIRECT, NOINDEX, NOT_CANONICAL, UNLISTED)
+_STYLE_SHEET = r"""<\?xml-stylesheet\s[^>]*?href\s*=\s*["']([^"'>]+)"""
+_ASSETS = ("image:loc", "video:thumbnail_loc", "video:content_loc")
+
+
+def _missing_assets(deployment: Deployment, project: Project) -> Problems:
+    host = deployment.built
+    if not (host and deployment.sitemaps[0].settings.check_pages):
+        return
+
+    from ..hosts.references import join
+
+    def is_missing(address: str) -> bool:
+        response = host.get(address)
+        return response is not None and (response.is_shell or response.missing_from is not None)
+
+    for sitemap in deployment.sitemaps:
+        for assets in media_urls(sitemap, _ASSETS, project.scratch):
+            missing = assets.where(is_missing)
+            yield Problem("There is no file for this image or video", at=missing, file=sitemap)
+        own_url = url.from_key(deployment.key_of(sitemap) or "")
+        for found in re.finditer(_STYLE_SHEET, open_document(sitemap.source).head):
+            if is_missing(join(own_url, found[1])):
+                at = Value(found.start(), found[1], OFFSET)
+                yield Problem("There is no file for this style sheet", at=at, file=sitemap)
+
+
+_CUP = "<image:image><image:loc>https://example.uz/cup.jpg</image:loc></image:image>"
+_WITH_CUP = built("", f"<url><loc>{TEA}</loc>{_CUP}</url>")
+
+ASSET_MISSING = Rule(
+    "asset-missing",
+    WARNING,
+    "An image, a thumbnail, a video's file or the sitemap's style sheet has no file",
+    "With `check-pages`, for those on the mirror. Without its style sheet, a browser shows the "
+    "sitemap as a blank page.",
+    f"{GOOGLE}/crawling-indexing/sitemaps/image-sitemaps",
+    bad=_WITH_CUP,
+    good=_WITH_CUP._replace(files=(*_WITH_CUP.files, ("cup.jpg", "(a picture)"))),
+    check=EachDeployment(_missing_assets),
+)
+
+RULES = (
+    MISSING,
+    FALLBACK,
+    STATUS,
+    REDIRECT,
+    MAY_REDIRECT,
+    NOINDEX,
+    NOT_CANONICAL,
+    UNLISTED,
+    ASSET_MISSING,
+)

@@ -2,14 +2,16 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from .. import url
 from ..hashes import repeated_across
 from ..model.listing import Listing
+from ..model.media import media_urls
 from ..model.site import Deployment, Mount, Project, RobotsFile, Site
 from ..model.sitemap import Sitemap
-from ..model.values import OFFSET, WHOLE_FILE, Value
+from ..model.values import OFFSET, WHOLE_FILE, Column, Value
 from ..reading.document import SITEMAP_ROOTS, open_document
 from ..reading.search import is_sitemap_name
 from ..reading.source import on_disk
@@ -46,9 +48,13 @@ def _out_of_scope(deployment: Deployment, _project: Project) -> Problems:
     for sitemap in deployment.sitemaps:
         if base := sitemap.settings.primary_mirror:
             message = f"URL is outside the site, which is at {url.from_key(base)}"
-            yield from _outside(sitemap, base, url.origin_of(base) + "/", message)
-        if not _is_vouched_for(sitemap, deployment):
-            yield from _outside_own_folder(sitemap)
+            for outside in _outside(sitemap, base, url.origin_of(base) + "/"):
+                yield Problem(message, at=outside, file=sitemap)
+        if sitemap.key and not _is_vouched_for(sitemap, deployment):
+            folder = url.from_key(url.folder_of(sitemap.key))
+            message = f"URL is outside the sitemap's own folder, {folder}"
+            for outside in _outside_own_folder(sitemap):
+                yield Problem(message, at=outside, file=sitemap)
 
 
 def _is_vouched_for(sitemap: Sitemap, deployment: Deployment) -> bool:
@@ -58,20 +64,19 @@ def _is_vouched_for(sitemap: Sitemap, deployment: Deployment) -> bool:
     return sitemap.parent is not None or sitemap.in_robots or is_named
 
 
-def _outside_own_folder(sitemap: Sitemap) -> Problems:
+def _outside_own_folder(sitemap: Sitemap) -> Iterator[Column]:
     if sitemap.key and (folder := url.folder_of(sitemap.key)) != sitemap.settings.primary_mirror:
         home, base = url.origin_of(folder) + "/", sitemap.settings.primary_mirror or ""
-        message = f"URL is outside the sitemap's own folder, {url.from_key(folder)}"
-        yield from _outside(sitemap, folder, base if base.startswith(home) else home, message)
+        yield from _outside(sitemap, folder, base if base.startswith(home) else home)
 
 
-def _outside(sitemap: Sitemap, folder: str, within: str, message: str) -> Problems:
+def _outside(sitemap: Sitemap, folder: str, within: str) -> Iterator[Column]:
     """The URLs that lie in `within` but not in `folder`."""
     if url.path_of(folder) == "/":
         return
     for listing in sitemap.listings():
         outside = [not _is_in(key, folder) and _is_in(key, within) for key in listing.keys]
-        yield Problem(message, at=listing.locs().select(outside), file=sitemap)
+        yield listing.locs().select(outside)
 
 
 def _is_in(key: str, folder: str) -> bool:
@@ -94,15 +99,24 @@ OUT_OF_SCOPE = Rule(
 
 def _outside_folder(deployment: Deployment, _project: Project) -> Problems:
     for sitemap in deployment.sitemaps:
-        if _is_vouched_for(sitemap, deployment):
-            yield from _outside_own_folder(sitemap)
+        if not _is_vouched_for(sitemap, deployment):
+            continue
+        applies, first, count = partial(OUTSIDE_FOLDER.applies, sitemap.settings), None, 0
+        for outside in _outside_own_folder(sitemap):
+            if reported := outside.where(applies):
+                first = first or Value(reported.places[0], reported.values[0], url="")
+                count += len(reported)
+        if first:
+            folder = url.from_key(url.folder_of(sitemap.key or ""))
+            message = f"The sitemap's own folder, {folder}, does not hold {count:,} of its URLs"
+            yield Problem(message, at=first, file=sitemap)
 
 
 OUTSIDE_FOLDER = Rule(
     "url-outside-folder",
     WARNING,
     "A URL is outside the folder of a sitemap that robots.txt or an index names",
-    "Google can accept that, but Yandex may not.",
+    "Google can accept that, but Yandex may not. Reported once a file, with the count.",
     PROTOCOL,
     bad=Example(_INDEX, (("en/sitemap.xml", "https://example.uz/about/"),)),
     good=Example(_INDEX, (("en/sitemap.xml", "https://example.uz/en/about/"),)),
@@ -136,10 +150,10 @@ NESTED = Rule(
 )
 
 
-def _child_missing(site: Site, _project: Project) -> Problems:
+def _child_missing(site: Site, project: Project) -> Problems:
     for index in site.sitemaps:
         if not index.settings.opens_pages:
-            yield from missing_children(index)
+            yield from missing_children(index, project)
 
 
 CHILD_MISSING = Rule(
@@ -218,7 +232,7 @@ ACROSS_FILES = Rule(
 )
 
 
-def _blocked(deployment: Deployment, _project: Project) -> Problems:
+def _blocked(deployment: Deployment, project: Project) -> Problems:
     robots = deployment.robots
     if robots is None:
         return
@@ -228,6 +242,11 @@ def _blocked(deployment: Deployment, _project: Project) -> Problems:
             bans = _bans(robots, listing.keys)
             for ban, locs in listing.locs(list(bans)).grouped(bans.values()).items():
                 yield Problem(f"robots.txt disallows this URL for {ban}", at=locs, file=sitemap)
+        for videos in media_urls(sitemap, ["video:content_loc"], project.scratch):
+            bans = _bans(robots, list(map(url.comparable, videos.values)))
+            blocked = videos.select(number in bans for number in range(len(videos)))
+            for ban, files in blocked.grouped(bans.values()).items():
+                yield Problem(f"robots.txt disallows this video for {ban}", at=files, file=sitemap)
         if sitemap.parent not in checked and (key := deployment.key_of(sitemap)):
             for ban in _bans(robots, [key]).values():
                 at = WHOLE_FILE._replace(text=url.from_key(key))
@@ -255,7 +274,7 @@ def _bans(robots: RobotsFile, keys: Sequence[str]) -> dict[int, str]:
 BLOCKED = Rule(
     "robots-blocked",
     ERROR,
-    "robots.txt disallows a listed URL, or the sitemap itself, for Googlebot or Yandex",
+    "robots.txt disallows a listed URL, a video or the sitemap itself for Googlebot or Yandex",
     "The sitemap asks crawlers to fetch what robots.txt forbids them.",
     _RFC,
     bad=_with(f"User-agent: *\nDisallow: /tea/\n{_LINE}"),
@@ -269,7 +288,8 @@ def _no_sitemap(deployment: Deployment, project: Project) -> Problems:
     if robots is None or robots.failure or any(_wrong_lines(deployment, project)):
         return
     lines = _own_lines(robots)
-    if any(mount is None or _leads_to_sitemap(line, mount) for line in lines):
+    if any(mount is None or _leads_to_sitemap(line, deployment, mount) for line in lines):
+        yield from _unnamed_sitemaps(deployment, robots, project)
         return
     by_name, top = {each.name: each for each in project.sitemaps()}, deployment.sitemaps[0]
     while top.parent:
@@ -284,6 +304,24 @@ def _no_sitemap(deployment: Deployment, project: Project) -> Problems:
     )
 
 
+def _unnamed_sitemaps(deployment: Deployment, robots: RobotsFile, project: Project) -> Problems:
+    """Only if all that robots.txt names is in the run: an unread index could list any file."""
+    keys = {each.name: deployment.key_of(each) or "" for each in deployment.sitemaps}
+    known = [*keys.values(), *(each.key for each in project.sitemaps() if each.key)]
+    read = {key.removesuffix(".gz") for key in known}
+    if any(key.startswith(robots.origin + "/") and key not in read for key in robots.named):
+        return
+    if any(site.sitemaps[0].is_index and not site.is_complete for site in project.sites):
+        return
+    listed = {(each.key or "").removesuffix(".gz") for each in project.sitemaps() if each.parent}
+    named = robots.named | listed
+    for sitemap in deployment.sitemaps:
+        key = keys[sitemap.name]
+        if sitemap.settings.site_root and key.removesuffix(".gz") not in named:
+            message = f"{sitemap.name} is named by neither robots.txt nor an index"
+            yield Problem(message, suggest=f"Sitemap: {url.from_key(key)}", file=robots)
+
+
 def _own_lines(robots: RobotsFile) -> list["Line"]:
     """The Sitemap: lines, less those that are meant for another mirror."""
     return [
@@ -293,10 +331,12 @@ def _own_lines(robots: RobotsFile) -> list["Line"]:
     ]
 
 
-def _leads_to_sitemap(line: "Line", mount: Mount) -> bool:
+def _leads_to_sitemap(line: "Line", deployment: Deployment, mount: Mount) -> bool:
     path = mount.file(url.key(line.value) or "")
-    if path is None or not os.access(path, os.R_OK):
-        return path is not None
+    if path is None:
+        return deployment.answers_without_file(line.value)
+    if not os.access(path, os.R_OK):
+        return True
     document = open_document(on_disk(path))
     is_list = document.is_text and document.head.lstrip().startswith("http")
     return (
@@ -307,7 +347,7 @@ def _leads_to_sitemap(line: "Line", mount: Mount) -> bool:
 NO_SITEMAP = Rule(
     "robots-no-sitemap",
     WARNING,
-    "robots.txt names none of the site's sitemaps",
+    "robots.txt has no `Sitemap:` line, or a sitemap is named by neither it nor an index",
     "A `Sitemap:` line is how crawlers find it without being told.",
     PROTOCOL,
     bad=_with("User-agent: *\nDisallow:"),
@@ -319,12 +359,12 @@ NO_SITEMAP = Rule(
 def _wrong_lines(deployment: Deployment, _project: Project) -> Problems:
     if robots := deployment.robots:
         for line in _own_lines(robots):
-            if problem := _wrong_line(line.value, robots, deployment.mount):
+            if problem := _wrong_line(line.value, robots, deployment):
                 yield problem._replace(at=Value(line.offset, line.value, OFFSET), file=robots)
 
 
-def _wrong_line(address: str, robots: RobotsFile, mount: Mount | None) -> Problem | None:
-    key, mirror = url.key(address), robots.origin
+def _wrong_line(address: str, robots: RobotsFile, deployment: Deployment) -> Problem | None:
+    key, mirror, mount = url.key(address), robots.origin, deployment.mount
     if key is None:
         is_path = address.startswith("/") and not address.startswith("//")
         return Problem(
@@ -336,10 +376,12 @@ def _wrong_line(address: str, robots: RobotsFile, mount: Mount | None) -> Proble
         return Problem(how_it_differs(origin, mirror), suggest=url.from_key(mirror + rest))
     if origin != mirror or (mount and mount.file(key)):
         return None
-    if mount and robots.settings.check_pages and "?" not in key:
+    if response := robots.unreachable.get(address):
+        return Problem(f"Sitemap {response.trouble}")
+    is_built = mount and robots.settings.check_pages and not robots.lines_were_requested
+    if is_built and "?" not in key and not deployment.answers_without_file(address):
         return Problem("There is no file for this sitemap")
-    response = robots.unreachable.get(address)
-    return Problem(f"Sitemap {response.trouble}") if response else None
+    return None
 
 
 SITEMAP_URL = Rule(

@@ -262,7 +262,7 @@ def test_the_live_robots_txt_beats_the_one_on_disk(project, server):
 
 def test_one_finding_for_a_page_that_is_nowhere_and_no_request_for_an_ignored_one(project, server):
     project.write({}, "site-root: .\ncheck-pages: true\nignore: {urls: '*/old/'}")
-    assert online(project, server, "/a/", "/old/").findings == ["3 page-missing"]
+    assert online(project, server, "/a/", "/old/").findings == ["3 page-status"]
     assert server.requests == ["/robots.txt", "/a/"]
 
 

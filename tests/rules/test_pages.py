@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from documents import BUILT, HOME, document, entry, html, posix_only, versions
+from documents import BUILT, HOME, clip, document, element, entry, html, posix_only, versions
 
 from examples import messages_of
 from sitemap_guard import limits
@@ -179,14 +179,55 @@ def test_a_url_that_differs_in_its_final_slash_is_another_page(project):
 
 MESSAGES = {
     "page-missing": ["There is no file for this URL in ."],
+    "page-fallback": [
+        "Netlify would answer with the app's shell for 1 of this file's URLs, which have no "
+        "page of their own"
+    ],
     "page-status": ["Page answers 404"],
-    "page-redirect": ["Page redirects to https://example.uz/coffee/"],
+    "page-redirect": ["Netlify would redirect this URL to https://example.uz/tea/"],
+    "page-may-redirect": ["Many hosts would redirect this URL to https://example.uz/tea/"],
     "page-noindex": ["Page says noindex in a robots meta tag"],
     "page-not-canonical": ["Page names https://example.uz/green-tea/ as its canonical URL"],
     "page-unlisted": ["This page is in no sitemap"],
+    "asset-missing": ["There is no file for this image or video"],
 }
 
 
 @pytest.mark.parametrize("rule", pages.RULES, ids=lambda rule: rule.id)
 def test_the_message_of_each_bad_example(project, server, rule):
     assert messages_of(project, server, rule) == MESSAGES[rule.id]
+
+
+@pytest.mark.parametrize(
+    ("path", "file", "meant"),
+    [
+        ("/Coffee/Black/", "coffee/black/index.html", "/coffee/black/"),
+        ("/tea", "Tea.html", "/Tea"),
+        ("/%D0%B9/", "и\u0306/index.html", "/%D0%B8%CC%86/"),
+        ("/%D1%87/", "%D1%87/index.html", "/%25D1%2587/"),
+        ("/a%2520b/", "a b/index.html", "/a%20b/"),
+        ("/tea/", "tea.html", "/tea"),
+        ("/tea.html", "tea/index.html", "/tea/"),
+        ("/docs/docs/tea/", "docs/tea/index.html", "/docs/tea/"),
+        ("/coffee/", "index.html", None),
+    ],
+)
+def test_a_missing_page_names_the_one_that_was_meant(project, path, file, meant):
+    run = check(project, {file: html()}, path, config=BUILT + "rules: {url-double-encoded: off}")
+    assert run.each("rule", "suggestion") == [("page-missing", meant and HOME + meant)]
+
+
+def test_missing_images_videos_and_style_sheets(project):
+    images = (
+        element("image:image", element("image:loc", each))
+        for each in (f"{HOME}/cup.jpg?v=2", f"{HOME}/gone.jpg", "https://cdn.example.kz/a.jpg")
+    )
+    sheets = '?><?xml-stylesheet href="map.xsl"?><?xml-stylesheet href="/gone.xsl"?>'
+    content = document(entry("/", *images, clip())).replace("?>", sheets)
+    files = dict.fromkeys(["public/index.html", "public/cup.jpg", "public/map.xsl"], "")
+    run = project.check(files | {"public/sitemap.xml": content}, config=BUILT)
+    assert run.each("rule", "found", "url") == [
+        ("asset-missing", "/gone.xsl", None),
+        ("asset-missing", f"{HOME}/gone.jpg", f"{HOME}/"),
+        ("asset-missing", f"{HOME}/still.jpg", f"{HOME}/"),
+    ]

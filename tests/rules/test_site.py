@@ -178,7 +178,9 @@ def test_two_mirrors_that_share_it(project):
 
 MESSAGES = {
     "url-out-of-scope": ["URL is outside the sitemap's own folder, https://example.uz/catalog/"],
-    "url-outside-folder": ["URL is outside the sitemap's own folder, https://example.uz/en/"],
+    "url-outside-folder": [
+        "The sitemap's own folder, https://example.uz/en/, does not hold 1 of its URLs"
+    ],
     "index-nested": ["This is an index too; list its sitemaps instead"],
     "index-child-missing": ["There is no file for this sitemap"],
     "sitemap-unreachable": ["Sitemap answers 404"],
@@ -198,3 +200,33 @@ MESSAGES = {
 @pytest.mark.parametrize("rule", site.RULES, ids=lambda rule: rule.id)
 def test_the_message_of_each_bad_example(project, server, rule):
     assert messages_of(project, server, rule) == MESSAGES[rule.id]
+
+
+def test_a_blocked_video(project):
+    videos = (clip(content_loc=f"{HOME}/{name}.mp4") for name in ("a", "private/b"))
+    run = check(project, f"{LINE}User-agent: *\nDisallow: /private/", entry("/", *videos))
+    assert run.each("rule", "found", "url") == [
+        ("robots-blocked", f"{HOME}/private/b.mp4", f"{HOME}/")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({}, ["public/en/sitemap.xml is named by neither robots.txt nor an index"]),
+        ({"public/sitemap.xml": index("/en/sitemap.xml")}, []),
+        ({"public/robots.txt": f"{LINE}Sitemap: {HOME}/en/sitemap.xml"}, []),
+        ({"public/robots.txt": f"{LINE}Sitemap: {HOME}/index.php?sitemap"}, []),
+    ],
+)
+def test_a_sitemap_that_nothing_names(project, files, expected):
+    site = {"public/sitemap.xml": document("/"), "public/en/sitemap.xml": document("/en/")}
+    run = project.check(site | {"public/robots.txt": LINE} | files, config=ROOTED)
+    assert run.each("message") == expected
+
+
+def test_urls_outside_a_childs_folder_are_one_finding(project):
+    files = {"sitemap.xml": index("/ru/a.xml"), "ru/a.xml": document("/ru/", "/a/", "/b/")}
+    assert project.check(files).each("line", "message") == [
+        (4, f"The sitemap's own folder, {HOME}/ru/, does not hold 2 of its URLs")
+    ]

@@ -1,0 +1,120 @@
+"""What the rules make of a host's predicted answers."""
+
+import json
+
+import pytest
+from documents import BUILT, HOME, ROOTED, document, entry, html, index, versions
+
+from sitemap_guard.config.keys import HOSTS
+from sitemap_guard.hosts.static.detection import PROVIDERS
+
+PAGES = dict.fromkeys(["404.html", "index.html", "a.html", "d/index.html"], html())
+NOTE = "The host is taken to be {}. If that is wrong, set host in the config."
+
+
+def check(project, entries, *options, files=None, config=BUILT):
+    built = PAGES | {"sitemap.xml": document(*entries)} | (files or {})
+    everything = {f"public/{name}": content for name, content in built.items()}
+    return project.check(everything, "--rule=trailing-slash-mixed=off", *options, config=config)
+
+
+def test_the_config_knows_every_host():
+    assert {"auto", "other", *(each.id for each in PROVIDERS)} == set(HOSTS)
+
+
+def test_a_finding_and_a_closing_line_name_the_host_and_its_file(project):
+    run = check(project, ["/a/", "/d"], files={"CNAME": "example.uz"})
+    assert run.each("message", "suggestion", "repairable") == [
+        (
+            "GitHub Pages (public/CNAME) would answer 404: public has no page for this URL",
+            f"{HOME}/a",
+            False,
+        ),
+        (f"GitHub Pages (public/CNAME) would redirect this URL to {HOME}/d/", f"{HOME}/d/", True),
+    ]
+    assert run.report["notes"] == [NOTE.format("GitHub Pages (public/CNAME)")]
+
+
+@pytest.mark.parametrize(
+    ("host", "expected"),
+    [
+        ("auto", ["page-may-redirect"]),
+        ("other", []),
+        ("vercel", []),
+        ("netlify", ["page-redirect"]),
+    ],
+)
+def test_the_option_chooses_the_host(project, host, expected):
+    assert check(project, ["/d"], "--host", host).each("rule") == expected
+
+
+def test_rules_need_no_pages(project):
+    rules = {
+        "redirects": [{"source": "/old/:name", "destination": "/new/:name"}],
+        "headers": [{"source": "/b", "headers": [{"key": "X-Robots-Tag", "value": "noindex"}]}],
+    }
+    files = {"../vercel.json": json.dumps(rules)}
+    run = check(project, ["/old/a", "/b", "/c"], files=files, config=ROOTED)
+    assert run.each("message") == [
+        f"Vercel (vercel.json) would redirect this URL to {HOME}/new/a",
+        "Vercel (vercel.json) would send noindex for this URL in the X-Robots-Tag header",
+    ]
+
+
+def test_where_code_decides_nothing_is_missing(project):
+    rewrites = [{"source": "/shop/**", "function": "shop"}]
+    files = {
+        "../firebase.json": json.dumps({"hosting": {"public": "public", "rewrites": rewrites}}),
+        "sitemap-index.xml": index("/sitemap.xml", "/shop/sitemap.xml"),
+        "robots.txt": f"Sitemap: {HOME}/sitemap-index.xml\nSitemap: {HOME}/shop/more.xml",
+    }
+    run = check(project, ["/shop/tea"], files=files)
+    assert (run.findings, run.report["not_checked"]) == (
+        [],
+        ["some pages, because of firebase.json:1 (Code decides what the host answers)"],
+    )
+
+
+def test_an_apps_shell_is_reported_once_with_the_count(project):
+    files = {"_redirects": "/* /index.html 200"}
+    config = BUILT + "host: netlify\nignore: {urls: '*/x'}"
+    assert check(project, ["/", "/x", "/y", "/z"], files=files, config=config).each(
+        "line", "message"
+    ) == [
+        (
+            5,
+            "Netlify would answer with the app's shell for 2 of this file's URLs, "
+            "which have no page of their own",
+        )
+    ]
+
+
+def test_fix_writes_the_hosts_own_form_and_links_follow(project):
+    def entries(a, d):
+        links = versions(f"ru {a}", f"uz {d}")
+        return [entry(a, links), entry(d, links), "/old"]
+
+    files = {"_redirects": "/old /d/ 301"}
+    run = check(project, entries("/a.html", "/d"), "--fix", "--host=cloudflare-pages", files=files)
+    assert project.read("public/sitemap.xml").decode() == document(*entries("/a", "/d/"))
+    assert run.findings == ["public/sitemap.xml:5 page-redirect"]
+    assert [each["by_rule"] for each in run.report["repairs"]] == [{"page-redirect": 2}]
+
+
+@pytest.mark.parametrize(
+    ("files", "config"),
+    [
+        ({"d/index.html": html("<meta name=robots content=noindex>")}, BUILT),
+        ({}, BUILT + "trailing-slash: never"),
+    ],
+)
+def test_but_not_if_that_form_has_a_fault(project, files, config):
+    check(project, ["/d"], "--fix", "--host=netlify", files=files, config=config)
+    assert project.read("public/sitemap.xml").decode() == document("/d")
+
+
+def test_an_old_redirect_is_not_new(project):
+    files = {"../vercel.json": '{"cleanUrls": true}'}
+    assert check(project, ["/a.html"], files=files).each("rule") == ["page-redirect"]
+    project.commit({})
+    assert project.check(None, "--compare=HEAD", "--new-only").findings == []
