@@ -1,18 +1,18 @@
 """The rules on hreflang: within an entry, between entries, and against the page's own HTML."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 from .. import url
 from ..model.batch import Batch, Entry
-from ..model.listing import Listing
+from ..model.listing import Alternate, Listing
 from ..model.site import LinkedEntry, ListedPage
 from ..model.sitemap import OpenSitemap
 from ..model.values import Column
 from . import iso
 from .extensions import MALFORMED
-from .pages import built
+from .pages import built, is_indexable, redirect_of
 from .rule import ERROR, GOOGLE, WARNING, Rule
 from .scopes import EachBatch, EachEntry, EachLinkedEntry, EachListing, EachPage, Problem, Problems
 from .structure import defects_of
@@ -169,13 +169,19 @@ UNSUPPORTED = Rule(
 
 def _conflicts(entry: Entry, _file: OpenSitemap) -> Problems:
     codes, hrefs = entry.values("xhtml:link", "hreflang"), entry.values("xhtml:link", "href")
+    for number, code in _second_urls([(x.text, y.text) for x, y in zip(codes, hrefs, strict=True)]):
+        yield Problem(
+            f'hreflang="{code}" already names another URL in this entry', at=hrefs[number]
+        )
+
+
+def _second_urls(links: list[tuple[str, str]]) -> Iterator[tuple[int, str]]:
+    """Each pair of a code and a URL that gives its code another URL: its index, and the code."""
     first: dict[str, str] = {}
-    for written, href in zip(codes, hrefs, strict=True):
-        code, key = tidy_code(written.text).lower(), url.key(href.text)
+    for number, (written, href) in enumerate(links):
+        code, key = tidy_code(written).lower(), url.key(href)
         if code and key and first.setdefault(code, key) != key:
-            yield Problem(
-                f'hreflang="{code[:40]}" already names another URL in this entry', at=href
-            )
+            yield number, code[:40]
 
 
 def _repeats_a_code(batch: Batch) -> bool:
@@ -225,12 +231,17 @@ def is_default(code: str) -> bool:
 
 
 def _no_return(entry: LinkedEntry) -> Problems:
-    for code, key, href in entry.alternates:
-        other = entry.version_at(key)
+    for alternate in _one_way(entry):
+        yield Problem("This language version does not link back", at=alternate.href)
+
+
+def _one_way(entry: LinkedEntry) -> Iterator[Alternate]:
+    for alternate in entry.alternates:
+        other = entry.version_at(alternate.key)
         if other is None or other.doubtful or entry.key in other.links:
             continue
-        if other.links or not is_default(code):  # a page that chooses a language need have none
-            yield Problem("This language version does not link back", at=href)
+        if other.links or not is_default(alternate.code):  # a language chooser need have none
+            yield alternate
 
 
 NO_RETURN = Rule(
@@ -280,10 +291,15 @@ INCOMPLETE = Rule(
 def _unlisted(entry: LinkedEntry) -> Problems:
     if not entry.site_was_read_whole:
         return
+    for alternate in _not_listed(entry):
+        if not (is_default(alternate.code) or _fault_of_target(alternate, entry)):
+            message = "This language version is in none of the site's sitemaps"
+            yield Problem(message, at=alternate.href)
+
+
+def _not_listed(entry: LinkedEntry) -> list[Alternate]:
     home = url.origin_of(entry.key) + "/"
-    for code, key, href in entry.alternates:
-        if key.startswith(home) and not is_default(code) and entry.version_at(key) is None:
-            yield Problem("This language version is in none of the site's sitemaps", at=href)
+    return [x for x in entry.alternates if x.key.startswith(home) and not entry.version_at(x.key)]
 
 
 UNLISTED = Rule(
@@ -298,15 +314,63 @@ UNLISTED = Rule(
 )
 
 
+def _bad_target(entry: LinkedEntry) -> Problems:
+    if entry.host is None:
+        return
+    for alternate in _not_listed(entry):
+        if problem := _fault_of_target(alternate, entry):
+            yield problem._replace(at=alternate.href)
+
+
+def _fault_of_target(alternate: Alternate, entry: LinkedEntry) -> Problem | None:
+    address = url.from_key(alternate.key)
+    response = entry.host.get(address) if entry.host else None
+    if response is None:
+        return None
+    if response.missing_from or response.status in (404, 410):
+        return Problem(f"The language version {address} does not exist")
+    if target := redirect_of(response, url.page_key(address)):
+        if is_default(alternate.code) and _is_home(alternate.key, target):
+            return None
+        return Problem(f"The language version {address} redirects to {target}", suggest=target)
+    if response.page and response.page.noindex:
+        return Problem(f"The language version {address} says noindex")
+    return None
+
+
+def _is_home(key: str, target: str) -> bool:
+    """The top of an origin, or of a base path: a folder that leads to a language's own in it."""
+    below = url.comparable(target).removeprefix(key).strip("/")
+    return url.path_of(key) == "/" or _is_code(tidy_code(below))
+
+
+TARGET = Rule(
+    "hreflang-target",
+    WARNING,
+    "A language version that is not listed is missing, says `noindex` or redirects",
+    "With `check-pages` or `--online`, for those on the same origin. Crawlers drop such a version. "
+    "A home page may redirect as `x-default`.",
+    GOOGLE_HREFLANG,
+    bad=built("", _example("/tea/", "ru /tea/", "x-default /choose/")),
+    good=built("", _example("/tea/", "ru /tea/", "x-default /tea/")),
+    check=EachLinkedEntry(_bad_target),
+)
+
+
 def _both_sources(page: ListedPage) -> tuple[set[tuple[str, str]], set[tuple[str, str]]] | None:
-    """The codes and keys in the page's HTML and in the sitemap, if both have some."""
+    """The codes and keys in the page's HTML and in the sitemap, if both have some.
+
+    A link to the page itself is left out if one of the two has none.
+    """
     in_html = [each for each in page.html.alternates if each.line is not None]
     if not (in_html and page.alternates):
         return None
-    return (
-        {(tidy_code(each.code).lower(), url.page_key(each.href)) for each in in_html},
-        {(tidy_code(each.code).lower(), each.key.partition("#")[0]) for each in page.alternates},
-    )
+    in_page = {(tidy_code(each.code).lower(), url.page_key(each.href)) for each in in_html}
+    in_sitemap = {(tidy_code(x.code).lower(), x.key.partition("#")[0]) for x in page.alternates}
+    if all(page.key in {key for _, key in links} for links in (in_page, in_sitemap)):
+        return in_page, in_sitemap
+    to_itself = {(code, key) for code, key in in_page | in_sitemap if key == page.key}
+    return in_page - to_itself, in_sitemap - to_itself
 
 
 def _two_sources(page: ListedPage) -> Problems:
@@ -352,6 +416,45 @@ SOURCES_DIFFER = Rule(
     check=EachPage(_sources_differ),
 )
 
+
+def _html_links(page: ListedPage) -> Problems:
+    links = [(each.code, each.href) for each in page.html.alternates]
+    if not links or not is_indexable(page.html, page.key):
+        return
+    for code in dict.fromkeys(code for code, _ in links):
+        if problem := _wrong_code(code):
+            yield Problem(
+                f'The page\'s HTML has hreflang="{code[:40]}", which is not a language code',
+                suggest=problem.repair or problem.suggest,
+                at=page.entry,
+            )
+    for code in dict.fromkeys(code for _, code in _second_urls(links)):
+        yield Problem(f'The page\'s HTML gives two URLs for hreflang="{code}"', at=page.entry)
+    if page.key not in {url.page_key(href) for _, href in links}:
+        yield Problem("The page's HTML has language versions, and is not among them", at=page.entry)
+
+
+def _html_targets(entry: LinkedEntry) -> Problems:
+    for alternate in _one_way(entry):
+        address = url.from_key(alternate.key)
+        yield Problem(f"The page's HTML links to the version {address}, which does not link back")
+    for alternate in _not_listed(entry):
+        if problem := _fault_of_target(alternate, entry):
+            yield problem
+
+
+IN_HTML = Rule(
+    "page-hreflang",
+    WARNING,
+    "The language versions in a listed page's HTML break one of the rules on hreflang",
+    "With `check-pages` or `--online`: a code is wrong or has two URLs, the page does not list "
+    "itself, a listed version does not link back, or another is missing, `noindex` or a redirect.",
+    GOOGLE_HREFLANG,
+    bad=built(_ALTERNATE.replace('"uz"', '"kz"')),
+    good=built(_ALTERNATE.replace('"uz"', '"kk"')),
+    check=[EachPage(_html_links), EachLinkedEntry(_html_targets, in_html=True)],
+)
+
 RULES = (
     INVALID,
     CODE,
@@ -361,6 +464,8 @@ RULES = (
     NO_RETURN,
     INCOMPLETE,
     UNLISTED,
+    TARGET,
     TWO_SOURCES,
     SOURCES_DIFFER,
+    IN_HTML,
 )

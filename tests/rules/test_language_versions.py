@@ -1,7 +1,7 @@
 """hreflang in one entry, between entries and between files."""
 
 import pytest
-from documents import HOME, document, entry, versions
+from documents import BUILT, HOME, document, entry, html, versions
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -102,13 +102,85 @@ MESSAGES = {
         "The entry lacks a version that the others list: https://example.uz/uz/",
     ],
     "hreflang-unlisted": ["This language version is in none of the site's sitemaps"],
+    "hreflang-target": ["The language version https://example.uz/choose/ does not exist"],
     "hreflang-two-sources": ["The page's HTML lists the same language versions"],
     "hreflang-sources-differ": [
         'Language versions differ: only the page has https://example.uz/tea/ for "uz"'
     ],
+    "page-hreflang": ['The page\'s HTML has hreflang="kz", which is not a language code'],
 }
 
 
 @pytest.mark.parametrize("rule", language_versions.RULES, ids=lambda rule: rule.id)
 def test_the_message_of_each_bad_example(project, server, rule):
     assert messages_of(project, server, rule) == MESSAGES[rule.id]
+
+
+def head(*pairs):
+    return html(versions(*pairs).replace("xhtml:", ""))
+
+
+def check_built(project, entries, pages):
+    files = {f"public/{name}/index.html": content for name, content in pages.items()}
+    return project.check(files | {"public/sitemap.xml": document(*entries)}, config=BUILT)
+
+
+BOTH = head("ru /ru/", "uz /uz/")
+NOINDEX = html("<meta name=robots content=noindex>")
+TO_RU = html("<meta http-equiv=refresh content='0; url=/ru/'>")
+
+
+@pytest.mark.parametrize(
+    ("russian", "uzbek", "expected"),
+    [
+        (BOTH, BOTH, []),
+        (
+            BOTH,
+            html(),
+            [f"The page's HTML links to the version {HOME}/uz/, which does not link back"],
+        ),
+        (BOTH, NOINDEX, ["Page says noindex in a robots meta tag"]),
+        (head("uz /uz/"), BOTH, ["The page's HTML has language versions, and is not among them"]),
+        (
+            head("ru /ru/", "ru /uz/"),
+            BOTH,
+            ['The page\'s HTML gives two URLs for hreflang="ru"'],
+        ),
+        (head("ru /ru/", "en /en/"), html(), [f"The language version {HOME}/en/ does not exist"]),
+        (head("ru /ru/", "x-default /uz/"), html(), []),
+        (head("ru /ru/", "kk https://example.kz/"), html(), []),
+    ],
+    ids=range(8),
+)
+def test_alternates_in_the_pages(project, russian, uzbek, expected):
+    run = check_built(project, ["/ru/", "/uz/"], {"ru": russian, "uz": uzbek})
+    assert run.each("message") == expected
+
+
+@pytest.mark.parametrize(
+    ("link", "pages", "expected"),
+    [
+        ("uz /uz/", {"uz": html()}, ["hreflang-unlisted"]),
+        ("uz /uz/", {}, ["hreflang-target"]),
+        ("uz /uz/", {"uz": NOINDEX}, ["hreflang-target"]),
+        ("uz /uz/", {"uz": TO_RU}, ["hreflang-target"]),
+        ("x-default /choose/", {"choose": html()}, []),
+        ("x-default /choose/", {"choose": TO_RU}, ["hreflang-target"]),
+        ("x-default /", {".": TO_RU}, []),
+        ("en /", {".": TO_RU}, ["hreflang-target"]),
+    ],
+)
+def test_an_alternate_that_is_not_listed(project, link, pages, expected):
+    run = check_built(project, [entry("/ru/", versions("ru /ru/", link))], {"ru": html()} | pages)
+    assert run.each("rule") == expected
+
+
+def test_two_sources_do_not_differ_by_the_link_to_the_page_itself(project):
+    run = check_built(
+        project, [entry("/ru/", PAIR), entry("/uz/", PAIR)], {"ru": head("uz /uz/"), "uz": BOTH}
+    )
+    assert run.each("line", "rule") == [
+        (3, "hreflang-two-sources"),
+        (3, "page-hreflang"),
+        (4, "hreflang-two-sources"),
+    ]
