@@ -1,10 +1,16 @@
 # Fixed options stand in `entry`, because a user's `args` would replace ours.
 - id: sitemap-guard
   name: sitemap-guard
-  description: Check the sitemaps that changed.
+  description: Check the sitemaps that changed, or whose robots.txt, config or host's rules did.
   language: python
   entry: sitemap-guard --skip-foreign
-  files: &sitemaps '(?i)(^|/)([^/]*sitemap[^/]*|(sitemaps?|__sitemap__)/[^/]+)\.(xml|txt)(\.gz)?$'
+  files: &sitemaps |
+    (?xi)(^|/)(
+      ([^/]*sitemap[^/]*|(sitemaps?|__sitemap__)/[^/]+)\.(xml|txt)(\.gz)?
+      |(?-i:robots\.txt|CNAME|_headers|_redirects|\.htaccess|firebase\.json|netlify\.toml
+        |vercel\.(json|toml|ts)|wrangler\.(json|jsonc|toml))
+      |\.sitemap-guard\.ya?ml
+    )$
   exclude: &vendored '(^|/)(node_modules|vendor)/'
   require_serial: true
   stages: &on_commit [pre-commit, pre-merge-commit, pre-push, manual]

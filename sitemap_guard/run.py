@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from . import url
-from .config.config import Config
+from .config.config import FILE_NAMES, Config
 from .engine.files import Checked, check_files
 from .engine.findings import FileFindings, Storage
 from .engine.reporting import build_report
 from .engine.sites import check_sites
 from .engine.workers import Progress, Workers
 from .errors import CheckError
-from .loading.arguments import Arguments, read_arguments
+from .loading.arguments import Arguments, governed_by, governs_sitemaps, read_arguments
 from .loading.sites import Reach, load_sites
 from .model.report import Report
 from .model.settings import Settings
@@ -80,7 +80,10 @@ def _set_up(request: Request, scratch: Scratch) -> _Setup:
     config = request.config
     if config.settings().check_pages and not config.site_roots():
         raise CheckError("check-pages needs site-root, the folder that holds the built site")
-    words = request.arguments or _default_arguments(config)
+    words = []
+    for word in request.arguments or _default_arguments(config):
+        is_governing = governs_sitemaps(word, FILE_NAMES)
+        words += governed_by(word, config.site_roots()) if is_governing else [word]
     arguments = read_arguments(words, request.skip_foreign, scratch)
     web = _connect(request, arguments, scratch)
     needs_every_finding = request.new_only or request.repairs
@@ -183,17 +186,22 @@ def _report(checked: Checked, repaired: "Repaired | None", setup: _Setup) -> Rep
     problems = [*report.problems, *(repaired.problems if repaired else [])]
     return report._replace(
         notes=list(_notes(project, setup)),
-        problems=problems or _nothing_found(project, setup.arguments),
+        problems=problems or _nothing_found(project, setup),
         repairs=repaired.repairs if repaired else [],
         dry_run=request.diff is not None,
     )
 
 
-def _nothing_found(project: Project, arguments: Arguments) -> list[str]:
-    """Named files that were all skipped are no failure, but a search that finds nothing is."""
-    if project.sites or not arguments.searched:
+def _nothing_found(project: Project, setup: _Setup) -> list[str]:
+    """A search that the user asked for must find a sitemap. Named files may all be skipped."""
+    words = setup.request.arguments
+    if (
+        project.sites
+        or not setup.arguments.searched
+        or (words and not any(map(os.path.isdir, words)))
+    ):
         return []
-    folders = map(relative, arguments.searched)
+    folders = map(relative, setup.arguments.searched)
     where = ", ".join("this folder" if each == "." else each for each in folders)
     advice = f"Build the site first, or name the file. If the build wrote none: {SITE_URL_HELP}"
     if project.skipped:

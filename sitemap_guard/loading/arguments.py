@@ -10,7 +10,8 @@ from typing import NamedTuple, cast
 
 from .. import limits, url
 from ..errors import reason
-from ..paths import relative
+from ..hosts.static import RULE_FILES
+from ..paths import is_inside, relative
 from ..reading.search import search
 from ..reading.source import Source, on_disk
 from ..scratch import Scratch
@@ -31,6 +32,21 @@ class Arguments(NamedTuple):
     robots: list[str]  # the robots.txt files in those
     outside: list[str]  # links in those that lead out of the repository
     problems: list[str]
+
+
+def governs_sitemaps(word: str, config_names: Iterable[str]) -> bool:
+    """Whether an argument is no sitemap, but a file whose change can break those near it."""
+    name = os.path.basename(word)
+    is_known = name in ("robots.txt", "CNAME", *RULE_FILES) or name.lower() in config_names
+    return is_known and os.path.isfile(word)
+
+
+def governed_by(path: str, site_roots: list[str]) -> list[str]:
+    """The folders to search for such a file's sitemaps. A site that is not built has none."""
+    folder = os.path.dirname(os.path.abspath(path))
+    if not site_roots:
+        return [folder]
+    return [root for root in site_roots if is_inside(root, folder) and os.path.isdir(root)]
 
 
 def read_arguments(words: Iterable[str], skip_foreign: bool, scratch: Scratch) -> Arguments:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from documents import HOME, document, packed, posix_only
+from documents import CONFIG, HOME, MIRRORED, document, packed, posix_only
 from runner import commands
 
 PROJECT = Path(__file__).parents[2]
@@ -59,6 +59,12 @@ def test_the_hooks(project, checkout, manager, tmp_path, monkeypatch):
     assert commit(
         {"sitemap.xml.gz": packed(document("/a/")), "_layouts/sitemap.xml": "---\n---\n"}
     ) == (0, [])
+
+    rooted = {"site/sitemap.xml": document("/a/"), CONFIG: f"{MIRRORED}site-root: site"}
+    assert commit(rooted) == (0, [])
+    robots = f"Sitemap: {HOME}/sitemap.xml\nUser-agent: *\nDisallow: /a/"
+    assert commit({"site/robots.txt": robots}) == (1, [("robots-blocked", "")])
+    project.git("rm", "--force", "site/robots.txt", CONFIG)
 
     project.write({".gitignore": "dist/", "dist/sitemap.xml": ""})
     whole = subprocess.run(

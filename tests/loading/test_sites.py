@@ -130,3 +130,30 @@ def test_an_index_that_is_an_indexs_child_is_checked_against_the_mirror_that_it_
         "sitemap-inner.xml:3 mirror-mismatch",
         "3 index-nested",
     ]
+
+
+@pytest.mark.parametrize(
+    ("changed", "checked"),
+    [
+        ("public/robots.txt", ["public"]),
+        ("public/_redirects", ["public"]),
+        ("kz/vercel.json", ["kz/dist"]),
+        (".sitemap-guard.yaml", ["kz/dist", "public"]),
+        ("static/robots.txt", []),
+    ],
+)
+def test_a_file_that_governs_sitemaps_brings_them(project, changed, checked):
+    config = ROOTED + "overrides: [{files: kz, site-root: kz/dist}, {files: new, site-root: new}]"
+    files = {f"{folder}/sitemap.xml": SOUND for folder in ("public", "kz/dist", "old")}
+    project.write({changed: "{}"})
+    run = project.check(files, "--skip-foreign", changed, config=config)
+    assert (run.status, [file["path"] for file in run.report["files"]]) == (
+        0,
+        [f"{folder}/sitemap.xml" for folder in checked],
+    )
+
+
+@pytest.mark.parametrize("config", ["", ROOTED])
+def test_it_passes_where_there_is_no_sitemap(project, config):
+    run = project.check({"robots.txt": ""}, "robots.txt", ".sitemap-guard.yaml", config=config)
+    assert (run.status, run.report["files"], run.err) == (0, [], "")

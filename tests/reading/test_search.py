@@ -6,7 +6,8 @@ import pytest
 import yaml
 from documents import BUILT, HOME, clip, document, element, entry, index, packed, posix_only
 
-from sitemap_guard.reading.search import SITEMAP_NAME
+from sitemap_guard.config.config import FILE_NAMES
+from sitemap_guard.hosts.static import RULE_FILES
 
 SOUND = document("/a/")
 TAKEN = [
@@ -40,8 +41,11 @@ def test_what_a_search_takes(project):
 
 def test_the_hooks_take_the_same_names():
     hooks = yaml.safe_load((Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text())
-    assert [hook.get("files") for hook in hooks] == [SITEMAP_NAME, SITEMAP_NAME, None]
-    assert [name for name in TAKEN + LEFT if re.search(SITEMAP_NAME, name)] == TAKEN
+    pattern, same, none = (hook.get("files") for hook in hooks)
+    governing = [f"a/{name}" for name in ("robots.txt", "CNAME", *RULE_FILES, *FILE_NAMES)]
+    names = [*TAKEN, *LEFT, *governing, "a/cname", "my-robots.txt"]
+    assert (same, none) == (pattern, None)
+    assert [name for name in names if re.search(pattern, name)] == TAKEN + governing
 
 
 @pytest.mark.parametrize(
