@@ -128,10 +128,10 @@ class ListedPage(NamedTuple):
 
     loc: Value
     entry: Value
-    key: str
+    key: str  # without the URL's fragment
     alternates: Sequence[Alternate]  # in the sitemap; none if one of them is not usable
     response: Response
-    html: "Page"  # empty unless the answer is 200
+    html: "Page"  # its title, lang, canonicals and so on; empty unless the answer is 200
     host: Host  # which gave the answer, and can be asked for another
 
 

@@ -41,7 +41,7 @@ class Reference(NamedTuple):
     line: int | None  # None for a header
 
 
-class Alternate(NamedTuple):
+class HtmlAlternate(NamedTuple):
     code: str
     href: str
     line: int | None  # None for a header
@@ -59,7 +59,7 @@ class Page(NamedTuple):
     redirect: Reference | None = None
     noindex: Noindex | None = None
     canonicals: tuple[Reference, ...] = ()
-    alternates: tuple[Alternate, ...] = ()
+    alternates: tuple[HtmlAlternate, ...] = ()
     base: str = ""
     title: str = ""
     lang: str = ""
@@ -249,9 +249,11 @@ def _canonicals(links: list[_Link]) -> tuple[Reference, ...]:
     )
 
 
-def _alternates(links: list[_Link]) -> tuple[Alternate, ...]:
+def _alternates(links: list[_Link]) -> tuple[HtmlAlternate, ...]:
     return tuple(
-        Alternate(link.attributes["hreflang"].strip(), _href(link.attributes["href"]), link.line)
+        HtmlAlternate(
+            link.attributes["hreflang"].strip(), _href(link.attributes["href"]), link.line
+        )
         for link in links
         if _is_relation(link, "alternate")
         and link.attributes.keys() >= {"hreflang", "href"}

@@ -17,7 +17,10 @@ def _w3c() -> re.Pattern[str]:
 
 @lru_cache(maxsize=4096)  # several rules ask about each date of a batch
 def moment(value: str) -> int | None:
-    """Seconds since 1970 at which a W3C date begins; None if it is no such date."""
+    """Seconds since 1970 at which a W3C date begins; None if it is no such date.
+
+    A date without a time has no zone either, and is taken for a day in UTC.
+    """
     parts = _w3c().fullmatch(value)
     if not parts:
         return None
@@ -38,7 +41,10 @@ def is_full_date(value: str) -> bool:
 
 
 def ended_before(value: str, deadline: float) -> bool:
-    """Whether a full date lies wholly before `deadline`. A date without a time lasts all day."""
+    """Whether a full date ended strictly before `deadline`. A bare date ends with its day in UTC.
+
+    To compare two dates of which one is bare, compare their first ten characters.
+    """
     start = moment(value)
     if start is None or len(value) < len("2026-03-04"):
         return False

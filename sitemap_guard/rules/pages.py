@@ -23,9 +23,9 @@ if TYPE_CHECKING:
     from ..reading.page import Page
 
 
-def built(head: str, sitemap: str = TEA) -> Example:
-    """A built site whose one page has this in its head."""
-    page = ("tea/index.html", f"<html><head>{head}</head></html>")
+def built(head: str, sitemap: str = TEA, start: str = "<html>") -> Example:
+    """A built site whose one page, /tea/, has this head and this start tag."""
+    page = ("tea/index.html", f"{start}<head>{head}</head></html>")
     return Example(sitemap, (page,), f"{ROOTED}\ncheck-pages: true")
 
 

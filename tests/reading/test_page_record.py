@@ -2,7 +2,7 @@
 
 import pytest
 
-from sitemap_guard.reading.page import Alternate, Noindex, Page, Reference, read_page
+from sitemap_guard.reading.page import HtmlAlternate, Noindex, Page, Reference, read_page
 
 CANONICAL = '<link rel=canonical href="/ч/">'
 NOINDEX = "<meta name=robots content=noindex>"
@@ -26,7 +26,7 @@ def test_a_whole_page(line_end):
         redirect=Reference("d", 5),
         noindex=Noindex("yandex", 7),
         canonicals=(Reference("c", 3),),
-        alternates=(Alternate("ru", "/ru/", 4),),
+        alternates=(HtmlAlternate("ru", "/ru/", 4),),
         base="/a/",
         title="Tea & <coffee>",
         lang="uz-Latn",
@@ -45,7 +45,7 @@ def test_headers_count_where_the_body_is_not_html():
         Reference("/e", None),
         Noindex(None, None),
         (Reference("/a,b", None),),
-        (Alternate("uz", "/ч", None),),
+        (HtmlAlternate("uz", "/ч", None),),
     )
 
 
