@@ -1,10 +1,15 @@
 """Find the file that a URL's path stands for."""
 
 import os
-from functools import lru_cache
+from collections import OrderedDict
 
 from .. import url
 from ..paths import as_path, is_inside
+
+# The latest listings are kept: as many as fit in about 25 MB, but never fewer than this.
+_FEWEST_LISTINGS = 64
+_MOST_NAMES = 250_000
+_NAMES_FOR_A_LISTING = 50  # so that folders of one page each do not fill the room
 
 
 def holds_pages(folder: str) -> bool:
@@ -17,7 +22,18 @@ class Folder:
     def __init__(self, path: str) -> None:
         self.path = path
         self._real = os.path.realpath(path)
-        self._entries = lru_cache(maxsize=64)(self._list)
+        self._listings: OrderedDict[str, dict[str, str]] = OrderedDict()
+        self._names = 0
+
+    def _entries(self, folder: str) -> dict[str, str]:
+        if (entries := self._listings.pop(folder, None)) is None:
+            entries = self._list(folder)
+            self._names += _NAMES_FOR_A_LISTING + len(entries)
+            while self._names > _MOST_NAMES and len(self._listings) >= _FEWEST_LISTINGS:
+                _, oldest = self._listings.popitem(last=False)
+                self._names -= _NAMES_FOR_A_LISTING + len(oldest)
+        self._listings[folder] = entries
+        return entries
 
     def _list(self, folder: str) -> dict[str, str]:
         try:
