@@ -57,7 +57,7 @@ class _Match(NamedTuple):
     then: Site
     now: Site
     main: Sitemap  # the file that a finding goes on
-    files: set[str]  # the names of those that may list its URLs now
+    is_gone: bool  # then `now` is only the nearest, and any site may list its URLs
 
 
 def compare(earlier: EarlierState, project: Project) -> Project:
@@ -66,7 +66,7 @@ def compare(earlier: EarlierState, project: Project) -> Project:
     past = {_UrlSet(_urlsets(match.then)): match for match in _matches(earlier, project)}
     owners = [(urls, number) for urls in (current, *past) for number in range(len(urls.files))]
     files = [urls.files[number] for urls, number in owners]
-    total = sum(each.usable for each in files)
+    total, new = sum(each.usable for each in files), _new_files(earlier, project)
     for partition in partitions(map(_keys, files), total, project.scratch):
         held: dict[_UrlSet, dict[int, set[int]]] = {}
         for owner, hashes in partition:
@@ -75,8 +75,12 @@ def compare(earlier: EarlierState, project: Project) -> Project:
         ours = held.pop(current, {})
         current.take(ours, (hashes for own in held.values() for hashes in own.values()))
         by_name = {current.files[number].name: hashes for number, hashes in ours.items()}
+        is_any_gone = any(past[urls].is_gone for urls in held)
+        anywhere = set().union(*ours.values()) if is_any_gone else set()
+        in_new = set().union(*(by_name[name] for name in new.intersection(by_name)))
         for urls, own in held.items():
-            urls.take(own, (by_name[name] for name in past[urls].files if name in by_name))
+            in_site = (by_name[x.name] for x in past[urls].now.sitemaps if x.name in by_name)
+            urls.take(own, [anywhere] if past[urls].is_gone else [in_new, *in_site])
     against = url.mask(earlier.against)
     change = Change(
         against,
@@ -100,35 +104,33 @@ def _keys(sitemap: Sitemap) -> Iterator[Sequence[str]]:
     return (listing.keys for listing in sitemap.listings())
 
 
-def _matches(earlier: EarlierState, project: Project) -> Iterator[_Match]:
-    """A site's URLs may move within it, or to a new file, but not to another site."""
-    current = earlier.folders.current
-    now = {each.source.path: (site, each) for site in project.sites for each in site.sitemaps}
-    existed = {current(each.source.path) for each in earlier.project.sitemaps()}
-    new = {
+def _new_files(earlier: EarlierState, project: Project) -> set[str]:
+    """A site's URLs may move within it, or to one of these, but not to another site."""
+    existed = {earlier.folders.current(each.source.path) for each in earlier.project.sitemaps()}
+    return {
         each.name
-        for path, (_, each) in now.items()
-        if path not in existed and path.removesuffix(".gz") not in existed
+        for each in project.sitemaps()
+        if existed.isdisjoint([each.source.path, each.source.path.removesuffix(".gz")])
+    }
+
+
+def _matches(earlier: EarlierState, project: Project) -> Iterator[_Match]:
+    now = {each.source.path: (site, each) for site in project.sites for each in site.sitemaps}
+    reported = sorted(project.reported(), key=lambda each: each.parent is not None)
+    first_under = {
+        folder: each.source.path
+        for each in reversed(reported)
+        for folder in ancestors(each.source.path)
     }
     for then in earlier.project.sites:
         if not then.urlsets():
             continue
-        path = current(then.sitemaps[0].source.path)
+        path = earlier.folders.current(then.sitemaps[0].source.path)
         if path in now:
-            site, main = now[path]
-            yield _Match(then, site, main, new.union(each.name for each in site.sitemaps))
+            yield _Match(then, *now[path], is_gone=False)
         else:
-            site, main = now[_nearest(path, project.reported()).source.path]
-            yield _Match(then, site, main, {each.name for _, each in now.values()})
-
-
-def _nearest(path: str, sitemaps: list[Sitemap]) -> Sitemap:
-    above = set(ancestors(path))
-
-    def nearness(sitemap: Sitemap) -> tuple[int, bool]:
-        return len(above.intersection(ancestors(sitemap.source.path))), sitemap.parent is None
-
-    return max(sitemaps, key=nearness)
+            nearest = filter(None, map(first_under.get, ancestors(path)))
+            yield _Match(then, *now[next(nearest, reported[0].source.path)], is_gone=True)
 
 
 def _loss(urls: _UrlSet, match: _Match, against: str) -> Loss:

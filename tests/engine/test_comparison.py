@@ -147,3 +147,12 @@ def test_another_fault_is_not_also_a_loss(project, after, rule):
 def test_a_file_that_is_no_sitemap_is_no_earlier_state(project, name, content):
     run = project.check({name: content, "sitemap.xml": pages(0, 1)}, "--compare", name)
     assert (run.status, run.err) == (2, f"sitemap-guard: --compare: {name} is not a sitemap\n")
+
+
+def test_a_renamed_folder_loses_only_what_no_site_lists(project):
+    project.commit({"a/sitemap.xml": pages(0, 30), "b/old/sitemap.xml": pages(100, 160)})
+    os.remove("b/old/sitemap.xml")
+    files = {"a/sitemap.xml": pages(0, 110), "b/new/sitemap.xml": pages(110, 120)}
+    run = project.check(files, "--compare=HEAD")
+    assert run.findings == ["b/new/sitemap.xml:1 urls-dropped"]
+    assert run.report["change"]["removed"] == 40
