@@ -60,7 +60,14 @@ SETS: dict[str, Callable[[Path], None]] = {
     "million-versions": partial(w.indexed, children=20, size=50_000, entry=w.translated),
     "thousand-files": partial(w.indexed, children=1000, size=50),
     "wide-index": partial(w.indexed, children=50_000, size=2),
-    "built": w.built,
+    "built": partial(w.built, addresses=map(w.address, range(10_000)), cards=100),
+    "alternating-folders": partial(w.in_folders, alternating=True),
+    "sorted-folders": partial(w.in_folders, alternating=False),
+    "redirects": partial(w.with_redirects, count=2000),
+    "no-redirects": partial(w.with_redirects, count=0),
+    "renamed": partial(w.renamed, count=3000),
+    "few-renamed": partial(w.renamed, count=300),
+    "findings": partial(w.indexed, children=4, size=50_000, entry=w.two_faults),
     "robots": w.with_long_robots,
     "starred-robots": partial(w.with_starred_robots, count=1000),
     "empty-robots": partial(w.with_starred_robots, count=0),
@@ -86,6 +93,7 @@ class Row(NamedTuple):
     yardstick: Command
     target: float | None = None
     slow: bool = False  # only with --all
+    megabytes: int | None = None  # a target for the peak memory
 
 
 def guard(files: str, *arguments: str, label: str = "checking it") -> Command:
@@ -108,7 +116,7 @@ def rows(schema: str | None) -> Iterator[Row]:
     clean = guard("plain", label="the clean file")
     yield against_loop("50 URLs, with a config", "small", 3)
     yield against_loop("plain: 50,000 URLs", "plain", 1)
-    yield against_loop("rich: 4 alternates, 3 images", "rich", 1.25)
+    yield against_loop("rich: 4 alternates, 3 images", "rich", 0.85)
     yield against_loop("percent-encoded Cyrillic", "cyrillic", 1.25)
     yield against_loop("queries", "queries", 1.25)
     yield against_loop("one line", "one-line", 1.25)
@@ -138,6 +146,29 @@ def rows(schema: str | None) -> Iterator[Row]:
         2,
     )
     yield Row(
+        "2,000 redirect rules", guard("redirects"), guard("no-redirects", label="no rules"), 3
+    )
+    yield Row(
+        "`--check-pages`, 20,000 pages that alternate between 100 folders",
+        guard("alternating-folders"),
+        guard("sorted-folders", label="the same, sorted"),
+        1.5,
+    )
+    yield Row(
+        "`--compare`, 3,000 renamed site folders",
+        guard("renamed", "new", "--compare", "old"),
+        guard("few-renamed", "new", "--compare", "old", label="300 folders"),
+        12,
+    )
+    for style in ("json", "csv", "html"):
+        yield Row(
+            f"400,000 findings as {style.upper()}",
+            guard("findings", "--format", style),
+            guard("findings", label="as text"),
+            slow=True,
+            megabytes=64,
+        )
+    yield Row(
         "50 URLs among 100,000 files",
         guard("crowded"),
         Command("`find`", "crowded", ("find", ".", "-iname", "x")),
@@ -160,7 +191,7 @@ def rows(schema: str | None) -> Iterator[Row]:
         "`--check-pages`, 10,000 pages of 50 kB",
         guard("built"),
         python("`html.parser`", "built", HTML_PARSER),
-        0.2,
+        0.12,
         True,
     )
     for files, size in (("small", "50"), ("plain", "50,000")):
@@ -184,7 +215,14 @@ def rows(schema: str | None) -> Iterator[Row]:
     yield Row("Action's install", Command("", "small", install, True), bare, slow=True)
     yield from _rivals(schema)
     # Last, because listing its files raises the memory that each later child starts from.
-    yield against_loop("index of 50,000 files of 2 URLs", "wide-index", slow=True)
+    yield Row(
+        "index of 50,000 files of 2 URLs",
+        guard("wide-index"),
+        loop("wide-index"),
+        2.5,
+        slow=True,
+        megabytes=100,
+    )
 
 
 def _rivals(schema: str | None) -> Iterator[Row]:
@@ -279,11 +317,7 @@ def measure(row: Row, top: Path) -> str:
     ]
     ours, theirs = (statistics.median(each[side][0] for each in rounds) for side in (0, 1))
     memory, their_memory = (max(each[side][1] for each in rounds) for side in (0, 1))
-    target = (
-        ""
-        if row.target is None
-        else f"{row.target:g}" + " **missed**" * (ours / theirs > row.target)
-    )
+    targets = (_target(ours / theirs, row.target), _target(memory, row.megabytes, " MB"))
     cells = [
         row.work,
         f"{ours:.2f}",
@@ -292,7 +326,13 @@ def measure(row: Row, top: Path) -> str:
         f"{theirs:.2f}",
         f"{their_memory:.0f}",
     ]
-    return f"| {' | '.join(cells)} | {ours / theirs:.2f} | {target} |"
+    return f"| {' | '.join(cells)} | {ours / theirs:.2f} | {', '.join(filter(None, targets))} |"
+
+
+def _target(figure: float, most: float | None, unit: str = "") -> str:
+    if most is None:
+        return ""
+    return f"{most:g}{unit} **missed**" if figure > most else f"{most:g}{unit}"
 
 
 def main() -> None:

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 from collections.abc import Callable, Iterable
 from datetime import date
 from pathlib import Path
@@ -141,19 +142,47 @@ def configured(folder: Path, entry: Entry, count: int, **keys: object) -> None:
     (folder / ".sitemap-guard.yaml").write_text("".join(lines))
 
 
-def built(folder: Path) -> None:
-    """10,000 pages of 50 kB."""
-    configured(folder, plain, 10_000, site_root=".", check_pages=True)
+def built(folder: Path, addresses: Iterable[str], cards: int) -> None:
+    """A card is half a kilobyte of each page's body."""
+    listed = list(addresses)
+    configured(folder, lambda n: plain(n, listed[n]), len(listed), site_root=".", check_pages=True)
     head = "".join(
         f'<meta property="og:field{n}" content="Green tea, part {n}">' for n in range(15)
     )
     head += '<link rel="stylesheet" href="/site.css"><script src="/site.js" defer></script>'
     card = f'<div class="card"><h2><a href="/tea/">Tea</a></h2><p>{"How to brew. " * 34}</p></div>'
-    for n in range(10_000):
-        page = folder / address(n).removeprefix(SITE + "/") / "index.html"
-        page.parent.mkdir(parents=True)
-        own = f'<title>Tea</title><link rel="canonical" href="{address(n)}">'
-        page.write_text(f"<!doctype html><html><head>{head}{own}</head><body>{card * 100}</body>")
+    for loc in listed:
+        page = folder / re.sub("/$", "/index.html", loc).removeprefix(SITE + "/")
+        page.parent.mkdir(parents=True, exist_ok=True)
+        own = f'<title>Tea</title><link rel="canonical" href="{loc}">'
+        page.write_text(f"<!doctype html><html><head>{head}{own}</head><body>{card * cards}</body>")
+
+
+def in_folders(folder: Path, alternating: bool) -> None:
+    """20,000 small pages in 100 folders."""
+    addresses = [f"{SITE}/section-{n % 100}/item-{n}.html" for n in range(20_000)]
+    built(folder, addresses if alternating else sorted(addresses), cards=1)
+
+
+def with_redirects(folder: Path, count: int) -> None:
+    """One rule in twenty has a placeholder or a splat. None applies to a listed URL."""
+    configured(folder, plain, 50_000, site_root=".")
+    for n in range(count):
+        section = f"/catalog/section-{n % 97}"
+        old = {0: f"{section}/old-{n}/*", 1: f"/catalog/:section/old-{n}/"}
+        with open(folder / "_redirects", "a") as rules:
+            rules.write(f"{old.get(n % 40, f'{section}/old-{n}/')} {section}/item-{n}/ 301\n")
+
+
+def renamed(folder: Path, count: int) -> None:
+    """Sites of two URLs each, whose folders have other names in old/ than in new/."""
+    for state in ("old", "new"):
+        for n in range(count):
+            write(folder / state / f"{state}-{n}" / "sitemap.xml", map(plain, (2 * n, 2 * n + 1)))
+
+
+def two_faults(n: int) -> str:
+    return ENTRIES["spaces"](n).replace("T", " ")
 
 
 def with_robots(folder: Path, disallowed: Iterable[str]) -> None:
@@ -174,9 +203,8 @@ def with_starred_robots(folder: Path, count: int) -> None:
 
 
 def with_starred_ignores(folder: Path, count: int) -> None:
-    """Two faults in each of 50,000 entries."""
     ignore = [{"urls": [f"*/old{n}/*" for n in range(count)]}]
-    configured(folder, lambda n: ENTRIES["spaces"](n).replace("T", " "), 50_000, ignore=ignore)
+    configured(folder, two_faults, 50_000, ignore=ignore)
 
 
 def with_ignores(folder: Path) -> None:
