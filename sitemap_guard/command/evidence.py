@@ -94,13 +94,22 @@ def served_at(keys: Sequence[str], folder: Folder) -> str | None:
     base = best_base(keys, lambda path: path not in ("", "index.html") and folder.page(path))
     if base and 2 * sum((key + "/").startswith(base) for key in keys) > len(keys):
         return url.path_of(base)
-    # A URL that starts all the others, and is no page of the folder, is its home page.
-    home = min(keys, key=len, default="").removesuffix("index.html").removesuffix("/") + "/"
-    path = url.path_of(home)
-    has_home = folder.page("") or origin.endswith(_PROJECT_HOSTS)
-    if keys and has_home and all((key + "/").startswith(home) for key in keys):
-        return "/" if folder.page(path[1:-1]) or is_file_path(path) else path
+    # A URL that starts all the others is the home page's. One alone may be a page that is lost.
+    if origin.endswith(_PROJECT_HOSTS) or (len(set(keys)) > 1 and folder.page("")):
+        home = min(keys, key=len)
+        if all((key + "/").startswith(_as_folder(home)) for key in keys):
+            return _base_of_home(home, folder)
     return None
+
+
+def _base_of_home(home: str, folder: Folder) -> str:
+    """A URL that has a page of its own, such as /en/, is no base."""
+    path = url.path_of(_as_folder(home))
+    return "/" if folder.page(path[1:-1]) or is_file_path(path) else path
+
+
+def _as_folder(key: str) -> str:
+    return key.removesuffix("index.html").removesuffix("/") + "/"
 
 
 def in_sitemap(path: str, keys: Sequence[str], folder: Folder) -> Iterator[Evidence]:
@@ -147,7 +156,8 @@ def in_canonicals(folder: Folder, paths: Sequence[str]) -> Iterator[Evidence]:
         origin = commonest_origin(keys)
         path = next(path for path, key in found.items() if url.origin_of(key) == origin)
         where = f"the canonical in {relative(folder.page(path) or path)}"
-        yield Evidence(Kind.CANONICALS, where, origin, served_at(keys, folder))
+        base = served_at(keys, folder) or (None if path else _base_of_home(found[path], folder))
+        yield Evidence(Kind.CANONICALS, where, origin, base)
 
 
 def canonicals(folder: Folder, paths: Sequence[str]) -> dict[str, str]:

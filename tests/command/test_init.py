@@ -161,6 +161,19 @@ def test_the_mirror_is_what_most_files_say(project, listed, files, mirror):
     assert written(project, within("public", site(listed)) | files).get("primary-mirror") == mirror
 
 
+@pytest.mark.parametrize(
+    ("listed", "home", "mirror"),
+    [
+        (f"{HOME}/gone/", "", HOME),
+        (f"{HOME}/shop/", canonical(f"{HOME}/shop/"), f"{HOME}/shop/"),
+        ("https://tea.github.io/shop/", "", "https://tea.github.io/shop/"),
+    ],
+)
+def test_one_url_alone_proves_no_base_path(project, listed, home, mirror):
+    config = written(project, {"sitemap.xml": document(listed), "index.html": home})
+    assert config["primary-mirror"] == mirror
+
+
 def test_it_prints_where_the_files_differ(project):
     project.write(site(WWW) | {"CNAME": "example.uz", "index.html": canonical(HOME)})
     assert (
