@@ -139,7 +139,7 @@ def in_generator(root: str, repository: str) -> Iterator[Evidence]:
         yield Evidence(Kind.GENERATOR, where, url.origin_of(key), None if base == "/" else base)
 
 
-def in_robots(folder: Folder, files: Sequence[str]) -> Iterator[Evidence]:
+def in_robots(folder: Folder, files: set[str]) -> Iterator[Evidence]:
     """The lines that name one of `files`; failing those, all of them."""
     if not (path := folder.file("robots.txt")):
         return

@@ -85,10 +85,14 @@ def named_by_robots(robots: str) -> Iterator[str]:
 
 
 def _parts(site: Site) -> list[_Listed]:
-    """An index with its children, or else each sitemap alone."""
+    """An index with its children, or else the sitemaps of each domain in the folder."""
     share = limits.SITEMAP_ENTRIES // len(site.sitemaps) + 1
     parts = [_Listed([x.source.path], _page_keys(x.source)[:share]) for x in site.sitemaps]
-    return [_joined(parts)] if site.sitemaps[0].index_entries else parts
+    by_domain: dict[str, list[_Listed]] = {}
+    for part in parts:
+        domain = "" if site.sitemaps[0].index_entries else _domain(part)
+        by_domain.setdefault(domain, []).append(part)
+    return list(map(_joined, by_domain.values()))
 
 
 def _page_keys(source: Source) -> list[str]:
@@ -132,7 +136,7 @@ def _root(part: _Listed, known: Known) -> str:
     above = _folders_above(root, known.repository)
     for folder in above:
         keys = sitemap_keys(on_disk(os.path.join(folder, "robots.txt")))
-        if any(Folder(folder).file(url.path_of(key)) == top for key in keys):
+        if not set(part.files).isdisjoint(map(Folder(folder).file, map(url.path_of, keys))):
             return folder
     # A sitemap in public/ru/ whose pages are under /ru/ belongs to the site in public/.
     own, base = root, evidence.served_at(part.keys, Folder(root))
@@ -210,7 +214,7 @@ def _guess(root: str, parts: list[_Listed], known: Known) -> Guess:
         *evidence.in_cname([root], known.repository),
         *evidence.in_generator(root, known.repository),
         *evidence.in_canonicals(folder, paths),
-        *evidence.in_robots(folder, files),
+        *evidence.in_robots(folder, set(files)),
         *evidence.in_sitemap(files[0], public.keys, folder),
     ]
     is_source = is_source_folder(root, known.repository)
