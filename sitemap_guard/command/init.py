@@ -61,14 +61,13 @@ def init(arguments: list[str], path: str | None, options: Mapping[str, object]) 
     given.take_options(options)
     settings = given.settings()
     repository = repository_root(os.getcwd()) or os.getcwd()
-    host = str(options.get("host", "auto")).strip().lower()
-    known = Known(repository, host, settings.primary_mirror, settings.site_root)
+    known = Known(repository, settings.host, settings.primary_mirror, settings.site_root)
     sites = _look(arguments or [settings.site_root or "."], known)
     if "check-pages" in options:
         sites[0] = sites[0]._replace(is_built=settings.check_pages)
     if "trailing-slash" in options:
         sites[0] = sites[0]._replace(style=settings.trailing_slash)
-    lines = list(_config(sites, folder, host if "host" in options else None))
+    lines = list(_config(sites, folder, settings.host if "host" in options else None))
     _write(target, lines)
     remarks = [line for site in sites for line in _remarks(site)]
     said = [f"Wrote {relative(target)}:", "", *lines, "", *remarks]

@@ -281,3 +281,9 @@ def test_options_beat_the_disk(project):
 def test_it_suggests_the_hook_that_would_see_the_files(project, ignored, hook):
     project.write(within("dist", site()) | {".gitignore": ignored})
     assert f"- id: {hook}\n" in project.run("--init").out
+
+
+@pytest.mark.parametrize(("host", "style"), [("vercel", "never"), ("github-pages", "consistent")])
+def test_the_host_option_is_written_and_decides_the_slashes(project, host, style):
+    config = written(project, site() | {"sitemap.xml": document("/", "/a")}, f"--host={host}")
+    assert config == expecting(HOME, ".", style, True) | {"host": host}
