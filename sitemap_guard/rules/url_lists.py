@@ -1,0 +1,145 @@
+"""The rules that compare a URL with the others in its file, or in its index's children."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from .. import url
+from ..model.listing import Listing
+from ..model.site import Project, Site
+from ..model.sitemap import Sitemap
+from .rule import (
+    GOOGLE_SITEMAPS,
+    WARNING,
+    Rule,
+)
+from .scopes import EachListing, EachSite, Problem, Problems
+from .url_spelling import is_file_path, toggle_slash
+
+
+def repeated_rows(keys: Sequence[str], seen: set[int]) -> list[int]:
+    """The rows seen before, with or without their final slash. `seen` holds only hashes.
+
+    The engine keeps these in each listing, so that other rules can pass them over.
+    """
+    hashes = [hash(_stem(key) if "?" in key else key.removesuffix("/")) for key in keys]
+    new = set(hashes)
+    if len(new) == len(keys) and seen.isdisjoint(new):
+        seen |= new
+        return []
+    repeats = []
+    for row, digest in enumerate(hashes):
+        if digest in seen:
+            repeats.append(row)
+        seen.add(digest)
+    return repeats
+
+
+def _stem(key: str) -> str:
+    return key.replace("/?", "?", 1) if key[key.index("?") - 1] == "/" else key
+
+
+def _duplicates(listing: Listing) -> Problems:
+    if listing.repeats:
+        message = "URL is listed earlier in this file, with or without its final slash"
+        yield Problem(message, at=listing.locs(listing.repeats))
+
+
+DUPLICATE = Rule(
+    "url-duplicate",
+    WARNING,
+    "A URL is listed twice in the file, or again but for its final slash",
+    "It wastes room, and the two entries may disagree.",
+    GOOGLE_SITEMAPS,
+    bad="https://example.uz/tea/\nhttps://example.uz/tea/",
+    good="https://example.uz/tea/\nhttps://example.uz/coffee/",
+    check=EachListing(_duplicates),
+)
+
+_MOST_FOLDERS = 200_000
+
+
+def _mixed_slashes(site: Site, _project: Project) -> Problems:
+    files = [
+        each
+        for each in site.urlsets()
+        if each.reported
+        and each.settings.trailing_slash == "consistent"
+        and SLASHES_MIXED.is_on(each.settings)
+    ]
+    children = [each for each in files if each.parent]
+    for group in [children, *([each] for each in files if not each.parent)]:
+        contents = [each.contents for each in group if each.contents]
+        slashed = sum(each.slashed for each in contents)
+        unslashed = sum(sum(each.origins.values()) for each in contents) - slashed
+        if slashed and unslashed:
+            yield from _rarer_style(group, slashed - unslashed)
+
+
+def _rarer_style(group: list[Sitemap], lead: int) -> Problems:
+    """`lead` breaks a tie: how many more URLs have a final slash than not, exempt ones included."""
+    folders = _folders_with_pages(group)
+    styles = Counter(
+        is_slashed
+        for sitemap in group
+        for listing in sitemap.listings()
+        for _, is_slashed in _styles(sitemap, listing, folders)
+    )
+    if len(styles) < 2:
+        return
+    usual = lead > 0 if lead and styles[True] == styles[False] else styles.most_common(1)[0][0]
+    most, total = styles[usual], styles.total()
+    if usual:
+        message = f"URL lacks a final slash, unlike {most:,} of {total:,} comparable pages"
+    else:
+        message = f"URL has a final slash, unlike {most:,} of {total:,} comparable pages"
+    for sitemap in group:
+        for listing in sitemap.listings():
+            odd = [row for row, style in _styles(sitemap, listing, folders) if style != usual]
+            yield Problem(message, suggest=_other_style, at=listing.locs(odd), file=sitemap)
+
+
+def _folders_with_pages(group: list[Sitemap]) -> set[int]:
+    """The hashes of the folders that have a listed page under them."""
+    folders: set[int] = set()
+    for listing in (listing for sitemap in group for listing in sitemap.listings()):
+        if len(folders) >= _MOST_FOLDERS:
+            break
+        keys = listing.keys[: listing.compared]
+        for folder in {url.bare(key).rstrip("/").rpartition("/")[0] for key in keys}:
+            while folder and hash(folder) not in folders:
+                folders.add(hash(folder))
+                folder = folder.rpartition("/")[0]
+    return folders
+
+
+def _styles(sitemap: Sitemap, listing: Listing, folders: set[int]) -> Iterator[tuple[int, bool]]:
+    """The rows that show a style, and whether it is the one with a slash."""
+    base, ignore = (sitemap.settings.primary_mirror or "/")[:-1], sitemap.settings.ignore
+    aside = set(listing.repeats)
+    if ignore.items:
+        aside.update(row for row, x in enumerate(listing.urls) if ignore.match(SLASHES_MIXED.id, x))
+    for row, key in enumerate(map(url.bare, listing.keys[: listing.compared])):
+        stem = key.rstrip("/")
+        is_home = stem == base or stem.count("/") == 2
+        is_folder = stem != key and hash(stem) in folders
+        if not (row in aside or is_home or is_folder or is_file_path(stem)):
+            yield row, stem != key
+
+
+def _other_style(address: str) -> str:
+    return url.with_path(address, toggle_slash(url.path_of(address)))
+
+
+SLASHES_MIXED = Rule(
+    "trailing-slash-mixed",
+    WARNING,
+    "Some pages end in a slash and some do not",
+    "Most servers redirect one of the two forms. The rarer style is reported, within a file or "
+    "over an index's children. The home page, file extensions and a `folder/` with listed "
+    "pages under it do not count.",
+    GOOGLE_SITEMAPS,
+    bad="https://example.uz/tea/\nhttps://example.uz/coffee/\nhttps://example.uz/cocoa",
+    good="https://example.uz/tea/\nhttps://example.uz/coffee/\nhttps://example.uz/cocoa/",
+    help="Set trailing-slash to always or never, and --fix can repair these.",
+    check=EachSite(_mixed_slashes),
+)

@@ -1,0 +1,226 @@
+"""The rules on a URL's scheme, host and port."""
+
+import re
+from functools import lru_cache, partial
+
+from .. import url
+from ..model.listing import Listing
+from ..model.sitemap import Contents, OpenSitemap, commonest_origin
+from ..model.url_group import UrlGroup, UrlKind
+from ..model.values import Value
+from .rule import (
+    ERROR,
+    GOOGLE_SITEMAPS,
+    PROTOCOL,
+    RFC_3986,
+    SITE_URL_HELP,
+    WARNING,
+    Rule,
+)
+from .scopes import EachFile, EachUrlGroup, Problem, Problems
+
+
+def _malformed(urls: UrlGroup, _file: OpenSitemap) -> Problems:
+    if not urls.written_origin:
+        if urls.has(":"):
+            at = urls.column.where(_has_other_scheme)
+            yield Problem("URL must start with http:// or https://", at=at)
+        return
+    try:
+        url.normal_origin(urls.written_origin)
+    except url.BadOriginError as error:
+        yield Problem(error.about("URL"), suggest=_last_url_in)
+        return
+    if urls.joined.count(":/") > len(urls.column):
+        twice = urls.column.where(_has_origin_twice)
+        yield Problem("URL has its origin twice", suggest=_last_url_in, at=twice)
+
+
+def _has_other_scheme(value: str) -> bool:
+    """`mailto:a@b` has a scheme of its own, unlike `localhost:4000/a` and `https:/host`."""
+    return bool(re.match(r"(?i)(?!https?:)[a-z][a-z0-9+-]+:(?!\d+(/|$))", value))
+
+
+def _has_origin_twice(address: str) -> bool:
+    """Like `https://a.uz/shop/https://a.uz/shop/x`, but not an image proxy's `/resize/https://...`."""
+    parts = re.split(r"https?:/+", address.partition("?")[0], maxsplit=2)
+    if len(parts) < 3:
+        return False
+    _, first, second = parts
+    return bool(second) and (second + "/").startswith(first.rstrip("/") + "/")
+
+
+def _last_url_in(value: str) -> str | None:
+    """The second half of a URL that has its origin twice."""
+    again = re.search(r"https?://", value[1:])
+    rest = value[1 + again.start() :] if again else ""
+    return rest if url.key(rest) else None
+
+
+MALFORMED = Rule(
+    "url-malformed",
+    ERROR,
+    "A URL is not http or https, or has a bad host or port, its origin twice, or a password",
+    "No crawler can request it, and a password in a sitemap is public.",
+    RFC_3986,
+    bad="https://example.uzhttps://example.uz/tea/",
+    good="https://example.uz/tea/",
+    help=SITE_URL_HELP,
+    check=EachUrlGroup(_malformed, media=True, final=True),
+)
+
+_UNSET = r"(?i)(none|null|undefined|nil|false)(/|$)"
+
+
+def _not_absolute(urls: UrlGroup, file: OpenSitemap) -> Problems:
+    if not urls.written_origin:
+        yield Problem(_why_not_absolute, suggest=partial(_absolute, mirror=file.mirror))
+
+
+def _why_not_absolute(value: str) -> str:
+    if unset := re.match(_UNSET, value):
+        return f'URL starts with "{unset[1]}": the generator\'s site URL is not set'
+    if "{{" in value or "${" in value:
+        return "URL is a template's placeholder that was never filled in"
+    return "URL must be absolute, with https:// and a host"
+
+
+def _absolute(value: str, mirror: str | None) -> str | None:
+    scheme = (mirror or "https:").partition(":")[0]
+    if typo := re.match(r"(?i)(https?)(?::[/\\]*|/+)(?=\w)", value):
+        guess = f"{typo[1].lower()}://{value[typo.end() :]}"
+    elif value.startswith("//"):
+        guess = f"{scheme}:{value}"
+    elif re.match(r"(?i)[\w.-]{1,253}\.(?!html?\b|php\b|xml\b)[a-z]{2,}(:\d+)?(/|$)", value):
+        guess = f"{scheme}://{value}"
+    elif mirror and not re.fullmatch(_UNSET, value) and "{" not in value:
+        guess = mirror + url.rooted(re.sub(f"(?i)^{_UNSET[4:]}", "", value))
+    else:
+        return None
+    origin, rest = url.split(guess)
+    return origin + url.encode(rest) if url.key(guess) else None
+
+
+NOT_ABSOLUTE = Rule(
+    "url-not-absolute",
+    ERROR,
+    "A URL lacks its scheme or host",
+    "Crawlers do not resolve relative URLs in a sitemap.",
+    GOOGLE_SITEMAPS,
+    bad="<url><loc>/tea/</loc></url>",
+    good="https://example.uz/tea/",
+    help=SITE_URL_HELP,
+    check=EachUrlGroup(_not_absolute, media=True, final=True),
+)
+
+
+@lru_cache(maxsize=256)
+def how_it_differs(origin: str, mirror: str) -> str:
+    host, right_host = url.host_of(origin), url.host_of(mirror)
+    scheme, right = origin.partition(":")[0], mirror.partition(":")[0]
+    if host == f"www.{right_host}" and scheme != right:
+        return f"URL uses {scheme} for {right} and has www; the site is {mirror}"
+    if host == f"www.{right_host}":
+        return f"URL has www; the site is {mirror}"
+    if right_host == f"www.{host}" and scheme != right:
+        return f"URL uses {scheme} for {right} and lacks www; the site is {mirror}"
+    if right_host == f"www.{host}":
+        return f"URL lacks www; the site is {mirror}"
+    if right_host.endswith(f".{host}"):
+        return f"URL is on a parent domain; the site is {mirror}"
+    if host != right_host and url.is_local(host):
+        return f"URL is on a local host; the site is {mirror}"
+    if host != right_host:
+        return f"URL is on another host; the site is {mirror}"
+    if url.is_variant(origin, mirror):
+        return f"URL uses {scheme} for {right}; the site is {mirror}"
+    if scheme != right:
+        return f"URL uses {scheme} for {right} and has another port; the site is {mirror}"
+    return f"URL has another port; the site is {mirror}"
+
+
+def on_mirror(address: str, mirror: str) -> str | None:
+    """The same page on the mirror, unless the URL may well be another site's."""
+    written, rest = url.split(address)
+    origin = url.normal_origin(written)
+    stands_in = url.is_local(url.host_of(origin)) or is_placeholder(origin)
+    return mirror + url.encode(rest) if stands_in or url.is_variant(origin, mirror) else None
+
+
+def _local_host(urls: UrlGroup, file: OpenSitemap) -> Problems:
+    if not urls.origin or file.settings.owns(urls.origin, file.mirror):
+        return
+    if (urls.kind is UrlKind.OTHER or not file.mirror) and url.is_local(url.host_of(urls.origin)):
+        yield Problem("URL points at a local or private host, which crawlers cannot reach")
+
+
+LOCAL_HOST = Rule(
+    "url-local-host",
+    ERROR,
+    "A URL points at localhost or a private address",
+    "The sitemap was built by a development server. For a `loc` this fires only when no mirror is "
+    "known; otherwise it is `mirror-mismatch`.",
+    PROTOCOL,
+    bad="http://localhost:4000/tea/",
+    good="https://example.uz/tea/",
+    help="Use the production build, not a development server's. " + SITE_URL_HELP,
+    check=EachUrlGroup(_local_host, media=True, final=True),
+)
+
+
+def _mixed_origins(file: OpenSitemap, contents: Contents) -> Problems:
+    main = commonest_origin(contents.origins, file.settings)
+    if file.mirror or main is None or len(contents.origins) < 2:
+        return
+    allowed = tuple(origin + "/" for origin in (main, *file.settings.verified_origins))
+    for listing in map(Listing._make, contents.listings):
+        strays = [not key.startswith(allowed) for key in listing.keys[: listing.compared]]
+        yield Problem(
+            lambda address: how_it_differs(url.normal_origin(url.origin_of(address)), main),
+            suggest=partial(on_mirror, mirror=main),
+            at=listing.locs().select(strays),
+        )
+
+
+MIRROR_MIXED = Rule(
+    "mirror-mixed",
+    ERROR,
+    "The file has several origins, and no mirror is known",
+    "A sitemap may list only its own origin. The commonest is taken for the right one.",
+    PROTOCOL,
+    bad="https://example.uz/\nhttps://example.uz/tea/\nhttp://example.uz/coffee/",
+    good="https://example.uz/\nhttps://example.uz/tea/\nhttps://example.uz/coffee/",
+    help="Set primary-mirror to the right origin, and list any others you own in verified-origins.",
+    check=EachFile(_mixed_origins),
+)
+
+_PLACEHOLDER = (
+    r"(.+\.)?(example\.(com|org|net)|your-?(docusaurus-test-)?(site|domain|url|website|blog)"
+    r"(-?name)?\.(com|org|net|tld)|my-?(site|domain|website)\.com)"
+)
+
+
+def is_placeholder(origin: str) -> bool:
+    host = url.host_of(origin)
+    return any(word in host for word in ("example.", "your", "my")) and bool(
+        re.fullmatch(_PLACEHOLDER, host)
+    )
+
+
+def _placeholder_host(urls: UrlGroup, file: OpenSitemap) -> Problems:
+    if not file.mirror and urls.origin and is_placeholder(urls.origin):
+        first = Value(urls.column.places[0], urls.column.values[0])
+        yield Problem(f"{url.host_of(urls.origin)} is a sample host, not a real site's", at=first)
+
+
+PLACEHOLDER_HOST = Rule(
+    "url-placeholder-host",
+    WARNING,
+    "The host is example.com or a theme's stock name",
+    "Nobody changed the generator's sample URL. Reported once a file, when no mirror is known.",
+    "https://www.rfc-editor.org/rfc/rfc2606",
+    bad="https://example.com/tea/",
+    good="https://example.uz/tea/",
+    help=SITE_URL_HELP,
+    check=EachUrlGroup(_placeholder_host, once=True),
+)
