@@ -20,20 +20,59 @@ from .rule import (
 from .scopes import EachFile, EachUrlGroup, Problem, Problems
 
 
-def _malformed(urls: UrlGroup, _file: OpenSitemap) -> Problems:
+def _malformed(urls: UrlGroup, file: OpenSitemap) -> Problems:
     if not urls.written_origin:
         if urls.has(":"):
             at = urls.column.where(_has_other_scheme)
             yield Problem("URL must start with http:// or https://", at=at)
         return
+    if file.mirror and not file.settings.owns(urls.origin, file.mirror):
+        mended = partial(_with_slash_after_host, mirror=file.mirror, kind=urls.kind)
+        if run_in := urls.column.where(mended):
+            message = "URL's host runs into its path: the slash between them is missing"
+            yield Problem(message, suggest=mended, at=run_in)
+            return
     try:
         url.normal_origin(urls.written_origin)
     except url.BadOriginError as error:
-        yield Problem(error.about("URL"), suggest=_last_url_in)
+        bad = urls.column
+        if urls.kind is UrlKind.OTHER and bad.part != "href":
+            bad = bad.without(bad.where(_may_be_ftp_video))
+        yield Problem(error.about("URL"), suggest=_last_url_in, at=bad)
         return
     if urls.joined.count(":/") > len(urls.column):
         twice = urls.column.where(_has_origin_twice)
         yield Problem("URL has its origin twice", suggest=_last_url_in, at=twice)
+
+
+# Top-level domains that begin with another: example.com is not example.co and the path "m".
+_LONGER_DOMAINS = frozenset(
+    """
+    app art biz blog cafe cat chat click cloud club com community company coop design dev info ink
+    life link live media net network news org plus pro run shop site store studio travel
+    """.split()
+)
+
+
+def _with_slash_after_host(address: str, mirror: str, kind: UrlKind) -> str | None:
+    """`https://a.uz/tea.html` for `https://a.uztea.html`, if the mirror's host runs into a path."""
+    written, rest = url.split(address)
+    host, authority = (x.partition("://")[2].removeprefix("www.") for x in (mirror, written))
+    start = authority[len(host) :]
+    if not authority.lower().startswith(host) or not re.fullmatch("[^.:@][^:@]*", start):
+        return None
+    is_longer_number = (host[-1] + start[0]).isdigit()
+    domain = host.rpartition(".")[2] + start.partition(".")[0].lower()
+    may_be_cdn = kind is UrlKind.OTHER and "." in start and rest
+    if is_longer_number or domain in _LONGER_DOMAINS or may_be_cdn:
+        return None
+    return f"{mirror}/{url.encode(start + rest)}"
+
+
+def _may_be_ftp_video(address: str) -> bool:
+    scheme, _, rest = address.lower().partition("://")
+    is_image = url.bare(rest).endswith((".avif", ".bmp", ".gif", ".jpeg", ".jpg", ".png", ".webp"))
+    return scheme == "ftp" and not is_image and url.key(f"http://{rest}") is not None
 
 
 def _has_other_scheme(value: str) -> bool:
@@ -61,7 +100,8 @@ MALFORMED = Rule(
     "url-malformed",
     ERROR,
     "A URL is not http or https, or has a bad host or port, its origin twice, or a password",
-    "No crawler can request it, and a password in a sitemap is public.",
+    "No crawler can request it, and a password in a sitemap is public. A host is also bad if it "
+    "is the mirror's with a path run into it, as in `example.uztea.html`. A video may be on ftp.",
     RFC_3986,
     bad="https://example.uzhttps://example.uz/tea/",
     good="https://example.uz/tea/",

@@ -48,13 +48,13 @@ def _respellings(message: str, column: Column, urls: UrlGroup, file: OpenSitemap
 
 
 def _respelled(address: str, kind: UrlKind, file: OpenSitemap) -> str:
-    """`address`, which has a sound origin, as the rules that are on want it."""
+    """`address` as the rules that are on want it."""
     written, rest = url.split(address)
-    origin, settings = url.normal_origin(written) if written else "", file.settings
+    origin, settings = (url.key(written) or "/")[:-1], file.settings
     moves = kind is not UrlKind.OTHER and _can_move(origin, file)
     if moves and MIRROR_MISMATCH.applies(settings, address):
         written = file.mirror or written
-    elif _is_unicode(written) and UNICODE_HOST.applies(settings, address):
+    elif origin and _is_unicode(written) and UNICODE_HOST.applies(settings, address):
         written = origin
     target, mark, fragment = rest.partition("#")
     if UNENCODED.applies(settings, address):

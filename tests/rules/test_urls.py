@@ -1,7 +1,7 @@
 """A listed URL's origin, spelling and parts, and its like in the same list."""
 
 import pytest
-from documents import HOME, MIRRORED, document, element, entry, index
+from documents import HOME, MIRRORED, clip, document, element, entry, index
 
 from examples import messages_of
 from sitemap_guard.rules import urls
@@ -189,6 +189,46 @@ def test_slash_styles_are_weighed_over_the_children(project):
     assert project.check(files | {"b.xml": document("/", "/blog/", "/c/")}).findings == [
         "b.xml:5 trailing-slash-mixed"
     ]
+
+
+@pytest.mark.parametrize(
+    ("mirror", "address", "rule", "suggestion"),
+    [
+        (HOME, f"{HOME}Tea.html", "url-malformed", f"{HOME}/Tea.html"),
+        (HOME, "http://www.example.uzru/tea/?a", "url-malformed", f"{HOME}/ru/tea/?a"),
+        (HOME, f"{HOME}ч a/", "url-malformed", f"{HOME}/%D1%87%20a/"),
+        (HOME, f"{HOME}2024/tea/", "url-malformed", f"{HOME}/2024/tea/"),
+        (f"{HOME}:8443", f"{HOME}:8443tea/", "url-malformed", f"{HOME}:8443/tea/"),
+        (HOME, f"{HOME}{HOME}/a", "url-malformed", f"{HOME}/a"),
+        (HOME, f"{HOME}.kz/", "mirror-mismatch", None),
+        (f"{HOME}:800", f"{HOME}:8000/", "mirror-mismatch", None),
+        ("https://tea.co", "https://tea.com/", "mirror-mismatch", None),
+    ],
+)
+def test_a_host_that_runs_into_its_path(project, mirror, address, rule, suggestion):
+    run = project.check(listing(address), f"--primary-mirror={mirror}")
+    assert run.each("rule", "suggestion") == [(rule, suggestion)]
+
+
+def image(address):
+    return element("image:image", element("image:loc", address))
+
+
+@pytest.mark.parametrize(
+    ("media", "expected"),
+    [
+        (image(f"{HOME}-static.example.kz/a.jpg"), []),
+        (image(f"{HOME}img/a.jpg"), ["3 url-malformed"]),
+        (image(f"{HOME}a.jpg"), ["3 url-malformed"]),
+        (image("ftp://example.uz/a.jpg"), ["3 url-malformed"]),
+        (clip(content_loc="ftp://example.uz/a.mp4"), []),
+        (clip(content_loc="ftp://example.uz/a b.mp4"), ["3 url-unencoded"]),
+        (clip(content_loc="ftp://me:secret@example.uz/a.mp4"), ["3 url-malformed"]),
+        (clip(content_loc="rtsp://example.uz/a.mp4"), ["3 url-malformed"]),
+    ],
+)
+def test_the_origin_of_media(project, media, expected):
+    assert project.check(document(entry("/", media)), config=MIRRORED).findings == expected
 
 
 MESSAGES = {
