@@ -10,6 +10,7 @@ from ..model.url_group import UrlGroup, UrlKind
 from ..model.values import Value
 from .rule import (
     ERROR,
+    GOOGLE,
     GOOGLE_SITEMAPS,
     PROTOCOL,
     RFC_3986,
@@ -183,7 +184,7 @@ def on_mirror(address: str, mirror: str) -> str | None:
     """The same page on the mirror, unless the URL may well be another site's."""
     written, rest = url.split(address)
     origin = url.normal_origin(written)
-    stands_in = url.is_local(url.host_of(origin)) or is_placeholder(origin)
+    stands_in = url.is_local(url.host_of(origin)) or is_placeholder(origin) or is_preview(origin)
     return mirror + url.encode(rest) if stands_in or url.is_variant(origin, mirror) else None
 
 
@@ -205,6 +206,48 @@ LOCAL_HOST = Rule(
     good="https://example.uz/tea/",
     help="Use the production build, not a development server's. " + SITE_URL_HELP,
     check=EachUrlGroup(_local_host, media=True, final=True),
+)
+
+
+# By domain, what stands before it in the name of a deployment or a branch.
+_PREVIEW_NAMES = {
+    ".netlify.app": r"(?!xn--)[^.]+--[^.]+",
+    ".pages.dev": r"(?!www\.)[^.]+\.[^.]+",
+    ".workers.dev": r"[0-9a-f]{8}-[^.]+\.[^.]+",
+    # A hash has nine letters and digits, and is not a word with a number, such as "project01".
+    ".vercel.app": r"[^.]+-(git-[^.]+|(?![a-z]+-|\d+-|[a-z]{4,}\d+-|\w*web3)[a-z0-9]{9})-[^.]+",
+    ".web.app": r"(?!xn--)[^.]+--[^.]+-[a-z0-9]+",
+}
+
+
+def is_preview(origin: str) -> bool:
+    """Whether a normal origin is one deployment's or one branch's, and so not the site's."""
+    host = url.host_of(origin)
+    return any(
+        host.endswith(domain) and re.fullmatch(name, host.removesuffix(domain))
+        for domain, name in _PREVIEW_NAMES.items()
+    )
+
+
+def _preview_host(urls: UrlGroup, file: OpenSitemap) -> Problems:
+    if not (file.mirror or file.settings.owns(urls.origin, None)) and is_preview(urls.origin):
+        host = url.host_of(urls.origin)
+        yield Problem(f"{host} is the host of one deployment or branch, not the site's")
+
+
+PREVIEW_HOST = Rule(
+    "url-preview-host",
+    ERROR,
+    "The host is that of one deployment or one branch",
+    "Netlify, Cloudflare, Vercel and Firebase give each preview a host of its own, which crawlers "
+    "are often told not to index. A production host such as `tea.vercel.app` is fine. This fires "
+    "only when no mirror is known; otherwise it is `mirror-mismatch`.",
+    f"{GOOGLE}/crawling-indexing/consolidate-duplicate-urls",
+    bad="https://deploy-preview-12--tea.netlify.app/green/",
+    good="https://tea.netlify.app/green/",
+    help="Build with the production URL, not VERCEL_URL, DEPLOY_PRIME_URL or CF_PAGES_URL. "
+    "If this is the production host, set primary-mirror to it.",
+    check=EachUrlGroup(_preview_host),
 )
 
 
@@ -234,17 +277,23 @@ MIRROR_MIXED = Rule(
     check=EachFile(_mixed_origins),
 )
 
-_PLACEHOLDER = (
-    r"(.+\.)?(example\.(com|org|net)|your-?(docusaurus-test-)?(site|domain|url|website|blog)"
-    r"(-?name)?\.(com|org|net|tld)|my-?(site|domain|website)\.com)"
-)
+_RESERVED = (".example.com", ".example.org", ".example.net", ".example", ".invalid", ".tld")
+_STOCK_NAME = r"""(?x)(.+\.)?(
+    your-?(docusaurus-(test-)?)?((web-?)?site|domain|url|blog|app|project|company)(-?(name|url))?
+    \.(com|org|net|netlify\.app|vercel\.app|pages\.dev)
+  | my-?(site|domain|website)\.com
+  | ((your|my)-?)?(git(hub|lab)-?)?user-?name\.git(hub|lab)\.io
+  | (user|your-?(name|user|org))\.git(hub|lab)\.io
+)"""
 
 
 def is_placeholder(origin: str) -> bool:
+    """Whether a normal origin is a sample from a theme or a manual."""
     host = url.host_of(origin)
-    return any(word in host for word in ("example.", "your", "my")) and bool(
-        re.fullmatch(_PLACEHOLDER, host)
-    )
+    # Few hosts pass this, so most runs never compile the pattern.
+    has_word = any(word in host for word in ("your", "my", "user"))
+    is_reserved = f".{host}".endswith(_RESERVED)
+    return is_reserved or (has_word and bool(re.fullmatch(_STOCK_NAME, host)))
 
 
 def _placeholder_host(urls: UrlGroup, file: OpenSitemap) -> Problems:

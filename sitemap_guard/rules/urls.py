@@ -25,8 +25,10 @@ from .url_origins import (
     MIRROR_MIXED,
     NOT_ABSOLUTE,
     PLACEHOLDER_HOST,
+    PREVIEW_HOST,
     how_it_differs,
     is_placeholder,
+    is_preview,
 )
 from .url_spelling import (
     LONGEST_URL,
@@ -37,7 +39,14 @@ from .url_spelling import (
     is_file_path,
 )
 
-__all__ = ["RULES", "how_it_differs", "is_file_path", "is_placeholder", "repeated_rows"]
+__all__ = [
+    "RULES",
+    "how_it_differs",
+    "is_file_path",
+    "is_placeholder",
+    "is_preview",
+    "repeated_rows",
+]
 
 
 _ENCODED_TWICE = r"%25(?=20|[89A-Fa-f][0-9A-Fa-f])"
@@ -175,6 +184,7 @@ RULES = (
     NOT_ABSOLUTE,
     MIRROR_MISMATCH,
     LOCAL_HOST,
+    PREVIEW_HOST,
     MIRROR_MIXED,
     PLACEHOLDER_HOST,
     UNENCODED,

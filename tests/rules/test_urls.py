@@ -88,6 +88,7 @@ def test_one_finding_with_the_right_value(project, address, rule, suggestion):
         ("https://www.example.uz/a", "has www", f"{HOME}/a", True),
         ("https://example.uz:8443/a", "has another port", None, False),
         ("http://localhost:1313/a", "is on a local host", f"{HOME}/a", False),
+        ("https://main--tea.netlify.app/a", "is on another host", f"{HOME}/a", False),
         ("https://uz/a", "is on a parent domain", None, False),
         ("https://example.kz/a", "is on another host", None, False),
     ],
@@ -231,6 +232,31 @@ def test_the_origin_of_media(project, media, expected):
     assert project.check(document(entry("/", media)), config=MIRRORED).findings == expected
 
 
+PREVIEWS = """deploy-preview-12--tea.netlify.app main--tea-shop.netlify.app 0a1b2c3d.tea.pages.dev
+    menu.tea.pages.dev 0a1b2c3d-tea.me.workers.dev tea-k3j9x2m1q-team.vercel.app
+    tea-git-new-menu-team.vercel.app tea--pr12-a1b2c3d4.web.app""".split()
+STOCK_NAMES = """example.com www.yoursite.com your-domain.netlify.app username.github.io tea.example
+    your-github-username.github.io yourname.gitlab.io domain.tld""".split()
+REAL_HOSTS = """tea.netlify.app xn--80a1acny.netlify.app tea.pages.dev tea-shop.me.workers.dev
+    my-portfolio-site.vercel.app my-project01-site.vercel.app my-web3store-app.vercel.app
+    tea-123456789-shop.vercel.app git-tea-shop.vercel.app tea-shop.web.app a--b.example.uz
+    counterexample.com yourtea.com superuser.github.io username.uz""".split()
+
+
+@pytest.mark.parametrize(
+    ("host", "expected"),
+    [
+        *((host, ["3 url-preview-host", "4 url-preview-host"]) for host in PREVIEWS),
+        *((host, ["3 url-placeholder-host"]) for host in STOCK_NAMES),
+        *((host, []) for host in REAL_HOSTS),
+    ],
+)
+def test_a_host_that_is_not_the_site_s_unless_it_is_the_mirror(project, host, expected):
+    content = listing(f"https://{host}/a/", f"https://{host}/b/")
+    assert project.check(content).findings == expected
+    assert project.check(content, f"--primary-mirror=https://{host}").findings == []
+
+
 MESSAGES = {
     "url-malformed": ["URL has its origin twice"],
     "url-not-absolute": ["URL must be absolute, with https:// and a host"],
@@ -248,6 +274,9 @@ MESSAGES = {
     "url-tracking-parameter": ["URL has a tracking parameter or a session id"],
     "url-odd-path": ["URL's path holds //, /./ or /../"],
     "url-error-page": ["This is the error page; leave it out of the sitemap"],
+    "url-preview-host": [
+        "deploy-preview-12--tea.netlify.app is the host of one deployment or branch, not the site's"
+    ],
     "url-duplicate": ["URL is listed earlier in this file, with or without its final slash"],
     "trailing-slash-mixed": ["URL lacks a final slash, unlike 2 of 3 comparable pages"],
 }
