@@ -1,13 +1,18 @@
 """The rules on a URL's scheme, host and port."""
 
+import os
 import re
 from functools import lru_cache, partial
 
 from .. import url
+from ..errors import CheckError, reason
 from ..model.listing import Listing
+from ..model.site import Project, Site
 from ..model.sitemap import Contents, OpenSitemap, commonest_origin
 from ..model.url_group import UrlGroup, UrlKind
 from ..model.values import Value
+from ..paths import relative
+from ..reading.folder import Folder
 from .rule import (
     ERROR,
     GOOGLE,
@@ -16,9 +21,10 @@ from .rule import (
     RFC_3986,
     SITE_URL_HELP,
     WARNING,
+    Example,
     Rule,
 )
-from .scopes import EachFile, EachUrlGroup, Problem, Problems
+from .scopes import EachFile, EachSite, EachUrlGroup, Problem, Problems
 
 
 def _malformed(urls: UrlGroup, file: OpenSitemap) -> Problems:
@@ -275,6 +281,48 @@ MIRROR_MIXED = Rule(
     good="https://example.uz/\nhttps://example.uz/tea/\nhttps://example.uz/coffee/",
     help="Set primary-mirror to the right origin, and list any others you own in verified-origins.",
     check=EachFile(_mixed_origins),
+)
+
+
+def _disputed(site: Site, _project: Project) -> Problems:
+    """Only usable URLs have an origin here, so those with `mirror-mismatch` take no part."""
+    top = site.sitemaps[0]
+    beside = None if top.source.spooled else os.path.dirname(top.source.path)
+    paths = (Folder(each).file("CNAME") for each in (top.settings.site_root, beside) if each)
+    path = next(filter(None, paths), None)
+    if not (path and (named := host_in_cname(path))):
+        return
+    files = [each for each in site.sitemaps if each.reported and each.usable]
+    origins = [commonest_origin(x.contents.origins, x.settings) for x in files if x.contents]
+    hosts = [url.host_of(origin or "") for origin in origins]
+    if hosts and named not in hosts:
+        message = f"{relative(path)} names {named}, but the sitemap's URLs are on {hosts[0]}"
+        yield Problem(message, at=next(files[0].listings()).loc(0), file=files[0])
+
+
+def host_in_cname(path: str) -> str | None:
+    """The host on the first line of a CNAME file, which people also write as a URL."""
+    try:
+        with open(path, encoding="utf-8-sig", errors="replace") as file:
+            line = file.read(1000).strip().partition("\n")[0]
+    except OSError as error:
+        raise CheckError(f"cannot read {relative(path)}: {reason(error)}") from error
+    key = url.key("https://" + line.rpartition("://")[2].strip())
+    host = url.host_of(url.origin_of(key or "")).removesuffix(".")
+    return host if "." in host else None
+
+
+MIRROR_DISPUTED = Rule(
+    "mirror-disputed",
+    WARNING,
+    "`CNAME` names another host than the sitemap's",
+    "GitHub Pages serves the site at the host in `CNAME`, and redirects the others to it. The file "
+    "is looked for in `site-root`, then beside the top sitemap. Reported once a site.",
+    "https://docs.github.com/en/pages/configuring-a-custom-domain-for-your-github-pages-site",
+    bad=Example("https://www.example.uz/tea/", (("CNAME", "example.uz"),)),
+    good=Example("https://example.uz/tea/", (("CNAME", "example.uz"),)),
+    help="If CNAME is out of date, correct or delete it. Otherwise: " + SITE_URL_HELP,
+    check=EachSite(_disputed),
 )
 
 _RESERVED = (".example.com", ".example.org", ".example.net", ".example", ".invalid", ".tld")

@@ -22,6 +22,7 @@ from .url_not_pages import ERROR_PAGE
 from .url_origins import (
     LOCAL_HOST,
     MALFORMED,
+    MIRROR_DISPUTED,
     MIRROR_MIXED,
     NOT_ABSOLUTE,
     PLACEHOLDER_HOST,
@@ -186,6 +187,7 @@ RULES = (
     LOCAL_HOST,
     PREVIEW_HOST,
     MIRROR_MIXED,
+    MIRROR_DISPUTED,
     PLACEHOLDER_HOST,
     UNENCODED,
     UNICODE_HOST,

@@ -1,7 +1,7 @@
 """A listed URL's origin, spelling and parts, and its like in the same list."""
 
 import pytest
-from documents import HOME, MIRRORED, clip, document, element, entry, index
+from documents import HOME, MIRRORED, ROOTED, clip, document, element, entry, index
 
 from examples import messages_of
 from sitemap_guard.rules import urls
@@ -257,6 +257,30 @@ def test_a_host_that_is_not_the_site_s_unless_it_is_the_mirror(project, host, ex
     assert project.check(content, f"--primary-mirror=https://{host}").findings == []
 
 
+@pytest.mark.parametrize(
+    "form", ["{}", "\ufeff{}\r\n", "\n {} \nother.uz\n", "https://{}/", "HTTP://{}", "{}."]
+)
+def test_cname_as_people_write_it(project, form):
+    files = {"sitemap.xml": document("/a/", "/b/"), "CNAME": form.format("Example.UZ")}
+    assert project.check(files).findings == []
+    assert project.check({"CNAME": form.format("Tea.UZ")}).each("line", "message") == [
+        (3, "CNAME names tea.uz, but the sitemap's URLs are on example.uz")
+    ]
+
+
+@pytest.mark.parametrize("content", ["", "# tea.uz", "none", b"\xff\x00\xfe"])
+def test_a_cname_with_no_host_disputes_nothing(project, content):
+    assert project.check({"sitemap.xml": document("/"), "CNAME": content}).findings == []
+
+
+def test_cname_disputes_once_a_site_and_not_on_top_of_a_mismatch(project):
+    files = {"public/sitemap.xml": index("/a.xml"), "public/a.xml": document("/")}
+    run = project.check(files | {"public/CNAME": "tea.uz"}, config=ROOTED)
+    assert run.findings == ["public/sitemap.xml:3 mirror-disputed"]
+    run = project.run("--format=json", "--primary-mirror=https://tea.uz")
+    assert set(run.each("rule")) == {"mirror-mismatch"}
+
+
 MESSAGES = {
     "url-malformed": ["URL has its origin twice"],
     "url-not-absolute": ["URL must be absolute, with https:// and a host"],
@@ -277,6 +301,7 @@ MESSAGES = {
     "url-preview-host": [
         "deploy-preview-12--tea.netlify.app is the host of one deployment or branch, not the site's"
     ],
+    "mirror-disputed": ["CNAME names example.uz, but the sitemap's URLs are on www.example.uz"],
     "url-duplicate": ["URL is listed earlier in this file, with or without its final slash"],
     "trailing-slash-mixed": ["URL lacks a final slash, unlike 2 of 3 comparable pages"],
 }
