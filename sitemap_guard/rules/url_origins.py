@@ -127,8 +127,6 @@ def _not_absolute(urls: UrlGroup, file: OpenSitemap) -> Problems:
 def _why_not_absolute(value: str) -> str:
     if unset := re.match(_UNSET, value):
         return f'URL starts with "{unset[1]}": the generator\'s site URL is not set'
-    if "{{" in value or "${" in value:
-        return "URL is a template's placeholder that was never filled in"
     return "URL must be absolute, with https:// and a host"
 
 

@@ -20,16 +20,13 @@ from .rule import (
 )
 from .scopes import EachUrlGroup, Problem, Problems
 from .url_origins import how_it_differs, on_mirror
+from .url_templates import unfilled_part
 
 LONGEST_URL = 2047
 
 _NOT_IN_PATH = "\\{}`"
-# What a template leaves behind when a value is not filled in, or its code is not run.
-_JUNK = (
-    r"(?i:\[object(?: |%20)\w+\]|\{\{|\$\{|\{%|<[%?/]|<br"
-    r"|/(?:<[\w:.-]+>|\[[\w.\[\]-]+\])(?:[/?#]|$)"
-    r"|%[a-z_]{3,30}%(?![0-9a-f]{2}))|#[A-Z_]{2,40}#"
-)
+# What a template leaves behind when its code is not run, or is cut short.
+_JUNK = r"(?i:\[object(?: |%20)|\{\{|\$\{|\{%|<[%?/]|<br)"
 # What we cannot know the right value of: see UNENCODED. U+FFFD stands for bytes that are lost.
 _UNCERTAIN = rf"^[^?#]*[\\{{}}`]|[\t\r\n\x85\u2028\u2029\ufffd]|\shttps?://|{_JUNK}"
 _UNCERTAIN_SIGNS = (*_NOT_IN_PATH, *"\t\r\n[<%#\x7f")
@@ -69,7 +66,9 @@ def _respelled(address: str, kind: UrlKind, file: OpenSitemap) -> str:
 
 def _is_certain(address: str, kind: UrlKind, file: OpenSitemap) -> bool:
     """Whether respelling it gives the URL that was meant, and leaves no error behind."""
-    if re.search(_UNCERTAIN, address) or not address[-1].isprintable():
+    if re.search(_UNCERTAIN, address) or unfilled_part(address):
+        return False
+    if not (address[0] + address[-1]).isprintable():
         return False
     if _is_unicode(written := url.origin_of(address)) and not url.has_one_punycode(written):
         return False
@@ -135,8 +134,8 @@ UNENCODED = Rule(
     "A URL holds characters that must be percent-encoded",
     "Non-ASCII letters, spaces, controls, quotes, angle brackets and a lone `%` must be written "
     "as a browser sends them. `--fix` leaves a backslash, brace or backtick in the path, a tab, "
-    "a line break, an invisible last character and a template's leftovers: those are a Windows "
-    "path, two values in one, or junk.",
+    "a line break, an invisible character at either end and a template's leftovers: those are "
+    "a Windows path, two values in one, or junk.",
     RFC_3986,
     bad="https://example.uz/чай/",
     good="https://example.uz/%D1%87%D0%B0%D0%B9/",

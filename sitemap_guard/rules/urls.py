@@ -39,6 +39,7 @@ from .url_spelling import (
     UNICODE_HOST,
     is_file_path,
 )
+from .url_templates import SUSPECT, TEMPLATE
 
 __all__ = [
     "RULES",
@@ -181,6 +182,7 @@ ODD_PATH = Rule(
 
 
 RULES = (
+    TEMPLATE,
     MALFORMED,
     NOT_ABSOLUTE,
     MIRROR_MISMATCH,
@@ -198,6 +200,7 @@ RULES = (
     FRAGMENT,
     TRACKING_PARAMETER,
     ODD_PATH,
+    SUSPECT,
     ERROR_PAGE,
     DUPLICATE,
     SLASHES_MIXED,

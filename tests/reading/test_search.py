@@ -155,7 +155,7 @@ def test_a_twin_that_is_not_packed_is_checked(project):
     ("name", "content", "expected"),
     [
         ("sitemap-1.txt", f"{HOME}/a/\n/b/\n", ["url-not-absolute"]),
-        ("sitemap-1.txt", f"{HOME}/{{{{ if }}}}\n", ["url-unencoded"]),
+        ("sitemap-1.txt", f"{HOME}/{{{{ if }}}}\n", ["url-template"]),
         ("sitemap-1.txt", "", ["file-empty"]),
         ("sitemap-1.txt", "404 page not found", ["url-not-absolute"]),
         ("sitemap.txt", "Nothing here", ["url-not-absolute"]),

@@ -1,7 +1,19 @@
 """A listed URL's origin, spelling and parts, and its like in the same list."""
 
 import pytest
-from documents import HOME, MIRRORED, ROOTED, clip, document, element, entry, index
+from documents import (
+    BUILT,
+    HOME,
+    MIRRORED,
+    ROOTED,
+    clip,
+    document,
+    element,
+    entry,
+    html,
+    index,
+    versions,
+)
 
 from examples import messages_of
 from sitemap_guard.rules import urls
@@ -58,7 +70,12 @@ def test_sound_urls(project, address):
         ("http://0.0.0.0:4000/", "url-local-host", None),
         ("https://shop.test/", "url-local-host", None),
         (f"{HOME}/100%/?q=a b", "url-unencoded", f"{HOME}/100%25/?q=a%20b"),
-        (f"{HOME}/{{{{ slug }}}}", "url-unencoded", None),
+        (f"{HOME}/a{{b", "url-unencoded", None),
+        (f"{HOME}/a\tb", "url-unencoded", None),
+        (f"{HOME}/a\u200b", "url-unencoded", None),
+        (f"{HOME}/a\u00a0", "url-unencoded", None),
+        (f"{HOME}/a%3fb%3D1%26c=2", "url-suspect", f"{HOME}/a?b=1&c=2"),
+        (f"{HOME}/?a&amp;amp%3Bamp%3bb=2", "url-suspect", f"{HOME}/?a&b=2"),
         (f"{HOME}/a\nb", "url-unencoded", None),
         ("https://faß.de/", "url-unicode-host", None),
         ("https://ΟΔΟΣ.gr/", "url-unicode-host", "https://xn--pxavbq.gr/"),
@@ -281,6 +298,43 @@ def test_cname_disputes_once_a_site_and_not_on_top_of_a_mismatch(project):
     assert set(run.each("rule")) == {"mirror-mismatch"}
 
 
+TEMPLATES = """/blog/[slug] /%5b...path%5d/ /[[...path]]/ /&lt;int:pk&gt;/ /p/%3Cname%3E /{name}/a
+    /a-{{.Slug}} /?id=%7B%7B%20id%20%7D%7D /${id}.html /%24%7Bid%7D /%postname%/ /%category%/a
+    /%25postname%25/ /#SECTION_CODE#/ /%23ELEMENT_ID%23/ /%5Bobject%20Object%5D /?a=[object+Object]
+    {{site.url}}/a https://${HOST}/a http://localhost/[slug]//?utm_source=a""".split()
+SUSPECTS = """/blog/:slug /%3Aslug/a /(shop)/tea /%28shop%29 /undefined /a/null/?b /None/ /p/NaN
+    /a/mailto:tea /tel:+998 /tel%3A%2B998 /users/%7Bid%7D""".split()
+ODD_PAGES = """/wiki/Category:Tea /wiki/Tea_(meal) /?f[color]=red /?to=/[a]/null /[2024]/ /[a]b
+    /undefined-behaviour /nullable /none /wiki/%25PATH%25 /?q=%25tea%25 /?q=%23NBA%23 /caf%C3%A9s%20
+    /?q={%22a%22:{%22b%22:1}} /wiki/Why%3F /hotel:5 /tel:aviv /?amp=1 /%7B%7B%7D%7D""".split()
+
+
+@pytest.mark.parametrize(
+    ("target", "expected"),
+    [
+        *((target, [("url-template", False)]) for target in TEMPLATES),
+        *((target, [("url-suspect", False)]) for target in SUSPECTS),
+        *((target, []) for target in ODD_PAGES),
+    ],
+)
+def test_what_a_program_left_behind(project, target, expected):
+    assert project.check(document(target)).each("rule", "repairable") == expected
+
+
+def test_a_template_in_an_image_or_an_alternate(project):
+    links = versions("ru /", "uz /[lang]/")
+    content = document(entry("/", links), entry("/a/", image(f"{HOME}/${{id}}.jpg")))
+    assert project.check(content).findings == ["3 url-template", "4 url-template"]
+
+
+def test_the_built_site_tells_a_manual_s_page_from_a_template(project):
+    listed = ["/users/%7Bid%7D/", "/api/[id]/", "/teams/%7Bid%7D/", "/{name}", "/%7B%7Ba%7D%7D/"]
+    folders = ["users/{id}", "api/[id]", "{{a}}"]
+    files = {f"public/{folder}/index.html": html() for folder in folders}
+    run = project.check(files | {"public/sitemap.xml": document(*listed)}, config=BUILT)
+    assert run.each("line", "rule") == [(line, "url-template") for line in (5, 6, 7)]
+
+
 MESSAGES = {
     "url-malformed": ["URL has its origin twice"],
     "url-not-absolute": ["URL must be absolute, with https:// and a host"],
@@ -302,6 +356,8 @@ MESSAGES = {
         "deploy-preview-12--tea.netlify.app is the host of one deployment or branch, not the site's"
     ],
     "mirror-disputed": ["CNAME names example.uz, but the sitemap's URLs are on www.example.uz"],
+    "url-template": ["URL holds [slug] where a value should have been filled in"],
+    "url-suspect": ['URL has the segment "undefined", which is probably left by a program'],
     "url-duplicate": ["URL is listed earlier in this file, with or without its final slash"],
     "trailing-slash-mixed": ["URL lacks a final slash, unlike 2 of 3 comparable pages"],
 }

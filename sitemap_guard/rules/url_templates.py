@@ -1,0 +1,130 @@
+"""The rules on what a template or a program left in a URL in place of a value."""
+
+import re
+
+from .. import url
+from ..loading.mounts import best_base
+from ..model.sitemap import OpenSitemap
+from ..model.url_group import UrlGroup
+from ..reading.folder import Folder
+from .rule import ERROR, GOOGLE_SITEMAPS, TEA, WARNING, Rule
+from .scopes import EachUrl, EachUrlGroup, Problem, Problems
+
+# Once decoded. Only known names count between % or #: /wiki/%25PATH%25 and ?q=%23NBA%23 are pages.
+_VARIABLE = r"""(?x)
+    \{\{ [^{}\w]* \w [^{}]* \}\}
+  | \$\{ [^{}\w]* \w [^{}]* \}
+  | (?i: \[object [ +] (?:object|promise|module|undefined|null) \] )
+  | % (?:postname|post_id|pagename|category|product_cat|author|year|monthnum|slug|PUBLIC_URL) %
+  | \# (?:[A-Z]+(?:_[A-Z0-9]+)+|ID|CODE) \#
+"""
+# As written, any name counts, since no sound URL has a lone % or a second #.
+_RAW_VARIABLE = r"%[A-Za-z_]{3,30}%(?![0-9A-Fa-f]{2})|#[A-Z_]{2,40}#"
+_PARAMETER = r"""(?xa) (?<![^/]) (?:
+    \[ (?:\.\.\.)? [A-Za-z_][\w-]* \]
+  | \[\[ (?:\.\.\.)? [A-Za-z_][\w-]* \]\]
+  | < [A-Za-z_][\w:.-]* >
+  | \{ [A-Za-z_][\w:.-]* \}
+) (?![^/])"""
+
+
+def unfilled_part(address: str) -> str | None:
+    """The first thing in a URL that looks like a template's, be it a real page's name."""
+    return _variable_in(address) or _parameter_in(address)
+
+
+def _variable_in(address: str) -> str | None:
+    found = re.search(_RAW_VARIABLE, address) or re.search(_VARIABLE, url.unquote(address))
+    return found[0] if found else None
+
+
+def _parameter_in(address: str) -> str | None:
+    """A route's parameter: a whole segment in brackets."""
+    found = re.search(_PARAMETER, url.decode(url.path_of(address)))
+    return found[0] if found else None
+
+
+def _built_site(address: str, file: OpenSitemap) -> str | None:
+    """The folder that has this URL's page or proves that there is none, with `check-pages`."""
+    is_ours = not file.mirror or url.comparable(address).startswith(file.mirror + "/")
+    return file.settings.site_root if file.settings.check_pages and is_ours else None
+
+
+def _is_unfilled(address: str, file: OpenSitemap) -> bool:
+    """An API manual has real pages like `/users/%7Bid%7D`."""
+    if _variable_in(address):
+        return True
+    if not (parameter := _parameter_in(address)):
+        return False
+    if root := _built_site(address, file):
+        key, folder = url.bare(url.comparable(address)), Folder(root)
+        return not best_base([key], lambda path: parameter in path and folder.page(path))
+    return not parameter.startswith("{") or parameter in address
+
+
+def _template(urls: UrlGroup, file: OpenSitemap) -> Problems:
+    if any(sign in urls.decoded for sign in "{[<%#"):
+        yield Problem(_why_template, at=urls.column.where(lambda each: _is_unfilled(each, file)))
+
+
+def _why_template(address: str) -> str:
+    part = unfilled_part(url.mask(address)) or "a placeholder"  # it may be in a password
+    return f"URL holds {part[:80]} where a value should have been filled in"
+
+
+TEMPLATE = Rule(
+    "url-template",
+    ERROR,
+    "A URL holds a template's placeholder that was never filled in",
+    "Raw or percent-encoded: a whole segment `[slug]`, `[...path]`, `<name>` or `{name}`; anywhere "
+    "`{{ name }}`, `${name}`, `%postname%`, `#SECTION_CODE#` or `[object Object]`. An API manual "
+    "has real pages like `/users/%7Bid%7D`, so with `check-pages` such a segment is fine if the "
+    "page is there. Without it, an encoded `{name}` is only `url-suspect`.",
+    GOOGLE_SITEMAPS,
+    bad="https://example.uz/blog/[slug]/",
+    good="https://example.uz/blog/tea/",
+    help="The generator listed a route or a template. Make it list the pages that come of it.",
+    check=EachUrlGroup(_template, media=True, final=True),
+)
+
+_ODD_SEGMENT = r"(?a)/(:[A-Za-z_]\w*[*+]?|\([A-Za-z_][\w-]*\)|undefined|null|None|NaN)(?![^/])"
+
+
+def _suspect(address: str, file: OpenSitemap) -> Problems:
+    path = url.decode(url.path_of(address))
+    parameter = _parameter_in(address)
+    if segment := re.search(_ODD_SEGMENT, path):
+        yield Problem(f'URL has the segment "{segment[1]}", which is probably left by a program')
+    elif parameter and parameter.startswith("{") and not _built_site(address, file):
+        yield Problem(f'URL has the segment "{parameter}", which is probably left by a program')
+    elif link := re.search(r"/(mailto:|tel:(?=[\d+( ]|%2B))", path):
+        yield Problem(f"URL's path holds a {link[1]} link, which was probably taken for a page")
+    elif "?" not in address and re.search(r"%3F[\w\[\]-]+(=|%3D)", path):
+        page, query = re.split("(?i)%3F", address, maxsplit=1)
+        query = re.sub("(?i)%3D", "=", query).replace("%26", "&")
+        yield Problem("URL has %3F where its query's ? should be", suggest=f"{page}?{query}")
+    elif (mended := re.sub("(?<=[?&])(amp%3[Bb])+", "", address)) != address:
+        yield Problem('URL has a parameter that starts with "amp%3B", from &amp;', suggest=mended)
+
+
+def _may_be_suspect(urls: UrlGroup) -> bool:
+    if urls.has_after_origin((":", "(", "{")):
+        return True
+    if urls.has("%") and (any(sign in urls.decoded for sign in "%({") or urls.has("%3A", "%3a")):
+        return True
+    paths = "\0".join(urls.paths) if urls.has("?") else urls.decoded
+    return "/undefined" in paths or "/null" in paths or ("N" in paths and "/N" in paths)
+
+
+SUSPECT = Rule(
+    "url-suspect",
+    WARNING,
+    "A URL looks like a program's slip",
+    "A whole segment `:slug`, `(group)`, `undefined`, `null`, `None` or `NaN`; `mailto:` or `tel:` "
+    "as a path; `%3F` that stands for the query's `?`; a parameter that starts with `amp%3B`. "
+    "A few real pages look so: put those in `ignore`.",
+    GOOGLE_SITEMAPS,
+    bad="https://example.uz/undefined/",
+    good=TEA,
+    check=EachUrl(_suspect, only_if=_may_be_suspect),
+)
