@@ -1,30 +1,117 @@
 """The rules on URLs that name no page."""
 
 import re
+from functools import partial
 
 from .. import url
 from ..model.sitemap import OpenSitemap
-from .rule import (
-    GOOGLE_SITEMAPS,
-    TEA,
-    WARNING,
-    Rule,
+from ..model.url_group import UrlGroup, UrlKind
+from . import iso
+from .rule import GOOGLE_SITEMAPS, TEA, WARNING, Rule
+from .scopes import EachUrl, EachUrlGroup, Problem, Problems
+from .url_spelling import LONGEST_URL
+
+
+def _path_in_site(address: str, file: OpenSitemap) -> str:
+    """What follows the site's base, with its leading slash."""
+    origin, path = url.split(url.bare(url.comparable(address)))
+    if file.settings.primary_mirror:
+        return "/" + path.removeprefix(url.path_of(file.settings.primary_mirror)).lstrip("/")
+    if origin.endswith((".github.io", ".gitlab.io")):  # the first folder is a project's base
+        return re.sub("^/[^/]+(?=/.)", "", path)
+    return path
+
+
+_ASSET_FOLDER = (
+    r"/(_astro|_next|_nuxt|assets?|build|bundles?|dist|(fav)?icons?|images|img|(java)?scripts?|js"
+    r"|static|vendor|wp-content|wp-includes)/(.*/)?"
 )
-from .scopes import EachUrl, Problem, Problems
+# Each message, and how the path in the site ends.
+_NOT_PAGES = {
+    "This is a style sheet, not a page": r"\.(css|xsl)",
+    "This is a font, not a page": r"\.(woff2?|ttf|otf|eot)",
+    "This is a source map, not a page": r"\.(css|[cm]?js)\.map",
+    "This is a script, not a page": rf"{_ASSET_FOLDER}[^/]+\.[cm]?js",
+    "This is an app's manifest, not a page": (
+        rf"\.webmanifest|(^/|{_ASSET_FOLDER})(asset-)?manifest\.json"
+    ),
+    "This is robots.txt, not a page": r"^/robots\.txt",
+    "This is a sitemap, not a page; a sitemap index is the place for it": (
+        r"[/_.-]sitemap[^/]*\.xml(\.gz)?|/sitemap\.txt"
+    ),
+    "This is a search engine's ownership file, not a page": (
+        r"/(google|yandex_)[0-9a-f]{16}(\.html|/)?|/BingSiteAuth\.xml"
+        r"|/(baidu_verify_[\w-]+|naver[0-9a-f]{32,40})\.html"
+    ),
+    "This is an app's empty shell, not a page": (
+        r"^/200\.html|/offline-plugin-app-shell-fallback(/|/index\.html)?"
+    ),
+}
+# A page in one of these is about the thing that it is named for, as /tags/normalize.css is.
+_TOPIC_FOLDER = r"/(tags?|topics?|category|categories|wiki|glossary|packages?)/[^/]+$"
 
 
-def _error_page(address: str, _file: OpenSitemap) -> Problems:
-    if re.search(r"^/404/?$|/404\.html$", url.path_of(address)):
+def _why_not_page(address: str, file: OpenSitemap) -> str:
+    """Empty for what may be a page."""
+    path = _path_in_site(address, file)
+    if len(path) > LONGEST_URL or re.search(_TOPIC_FOLDER, path):
+        return ""
+    return next((why for why, end in _NOT_PAGES.items() if re.search(f"(?i)({end})$", path)), "")
+
+
+# For speed: a path that matches any of the above has one of these names or extensions.
+_NAMES = ("/google", "/yandex_", "/offline-plugin-app-shell")
+_HTML_NAMES = ("/200.html", "/baidu_verify_", "/naver")
+_EXTENSIONS = r"\.(?:css|[cm]?js|eot|[ot]tf|txt|webmanifest|woff|x[ms]l)"
+
+
+def _has_sign_of_file(paths: str) -> bool:
+    paths = paths.lower()
+    has_name = any(name in paths for name in (*_NAMES, *_HTML_NAMES))
+    return has_name or bool(re.search(_EXTENSIONS, paths))
+
+
+def _not_page(urls: UrlGroup, file: OpenSitemap) -> Problems:
+    if urls.kind is not UrlKind.PAGE or not urls.has_after_origin((".", *_NAMES)):
+        return
+    if _has_sign_of_file("\0".join(urls.paths)):
+        why = partial(_why_not_page, file=file)
+        yield Problem(why, at=urls.column.where(_has_sign_of_file).where(why))
+
+
+NOT_PAGE = Rule(
+    "url-not-page",
+    WARNING,
+    "A listed file is no page",
+    "A style sheet, font, source map, manifest, robots.txt or sitemap; a search engine's ownership "
+    "file; an app's shell, such as `200.html`; a script in an asset folder. Nobody should land on "
+    "one from a search. Documents and feeds are fine, and so is `/tags/node.js`.",
+    GOOGLE_SITEMAPS,
+    bad="https://example.uz/assets/site.css",
+    good="https://example.uz/menu.pdf",
+    help="The generator lists every file that it finds. Exclude this one in its settings.",
+    check=EachUrlGroup(_not_page),
+)
+
+# Sites also name a language's folder for its country.
+_LANGUAGE_FOLDERS = iso.LANGUAGES | {"by", "cn", "cz", "dk", "gr", "jp", "kz", "tj", "ua"}
+_ERROR_PAGE = r"(?:/([a-z]{2})(?:[_-]\w{2,4}){0,2})?/(?:404|500)(?:/|/index\.html|\.html?|\.php)?"
+
+
+def _error_page(address: str, file: OpenSitemap) -> Problems:
+    found = re.fullmatch(_ERROR_PAGE, _path_in_site(address, file))
+    if found and (found[1] is None or found[1] in _LANGUAGE_FOLDERS):
         yield Problem("This is the error page; leave it out of the sitemap")
 
 
 ERROR_PAGE = Rule(
     "url-error-page",
     WARNING,
-    "The 404 page is listed",
-    "An error page should not be indexed.",
+    "The 404 or 500 page is listed",
+    "An error page should not be indexed. It counts at the site's base and in a language's folder: "
+    "`/p/404.html` is a product.",
     GOOGLE_SITEMAPS,
     bad="https://example.uz/404.html",
     good=TEA,
-    check=EachUrl(_error_page, only_if=("/404",)),
+    check=EachUrl(_error_page, only_if=("/404", "/500")),
 )

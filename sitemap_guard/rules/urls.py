@@ -18,7 +18,7 @@ from .rule import (
 )
 from .scopes import EachUrl, Problem, Problems
 from .url_lists import DUPLICATE, SLASHES_MIXED, repeated_rows
-from .url_not_pages import ERROR_PAGE
+from .url_not_pages import ERROR_PAGE, NOT_PAGE
 from .url_origins import (
     LOCAL_HOST,
     MALFORMED,
@@ -201,6 +201,7 @@ RULES = (
     TRACKING_PARAMETER,
     ODD_PATH,
     SUSPECT,
+    NOT_PAGE,
     ERROR_PAGE,
     DUPLICATE,
     SLASHES_MIXED,

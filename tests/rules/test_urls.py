@@ -335,6 +335,34 @@ def test_the_built_site_tells_a_manual_s_page_from_a_template(project):
     assert run.each("line", "rule") == [(line, "url-template") for line in (5, 6, 7)]
 
 
+NOT_PAGES = """/site.CSS?v=2 /f/a.woff2 /a.js.map /site.webmanifest /manifest.json /robots.txt
+    /icons/manifest.json /sitemap.xml /ru/post-sitemap2.xml.gz /google0123456789abcdef.html
+    /google0123456789abcdef /yandex_0123456789abcdef.html /BingSiteAuth.xml /200.html
+    /baidu_verify_code-a1.html /offline-plugin-app-shell-fallback/ /_next/static/a/b.js""".split()
+ERROR_PAGES = (
+    "/404 /500/ /404.php /500.html /404/index.html /ru/404.html /pt-BR/404/ /kz/404".split()
+)
+PAGES = """/tags/node.js /node.js /tags/normalize.css /animate.css/ /menu.pdf /feed.xml /llms.txt
+    /sitemap.html /seo/robots.txt /docs/manifest.json /google-ads.html /status/200.html /world.map
+    /p/404.html /pr/404 /4040 /500-teas /ru/p/500""".split()
+
+
+@pytest.mark.parametrize("base", ["", "/shop"])
+def test_what_is_no_page(project, base):
+    expected = {path: ["url-not-page"] for path in NOT_PAGES} | {path: [] for path in PAGES}
+    expected |= {path: ["url-error-page"] for path in ERROR_PAGES}
+    mirror = f"--primary-mirror={HOME}{base}/"
+    found = {path: project.check(document(base + path), mirror).each("rule") for path in expected}
+    assert found == expected
+
+
+def test_a_project_on_github_pages_has_its_own_error_page(project):
+    content = listing(
+        "https://tea.github.io/shop/404.html", "https://tea.github.io/shop/p/404.html"
+    )
+    assert project.check(content).findings == ["3 url-error-page"]
+
+
 MESSAGES = {
     "url-malformed": ["URL has its origin twice"],
     "url-not-absolute": ["URL must be absolute, with https:// and a host"],
@@ -358,6 +386,7 @@ MESSAGES = {
     "mirror-disputed": ["CNAME names example.uz, but the sitemap's URLs are on www.example.uz"],
     "url-template": ["URL holds [slug] where a value should have been filled in"],
     "url-suspect": ['URL has the segment "undefined", which is probably left by a program'],
+    "url-not-page": ["This is a style sheet, not a page"],
     "url-duplicate": ["URL is listed earlier in this file, with or without its final slash"],
     "trailing-slash-mixed": ["URL lacks a final slash, unlike 2 of 3 comparable pages"],
 }
