@@ -1,7 +1,8 @@
 """The rules that compare a URL with the others in its file, or in its index's children."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import repeat
 
 from .. import url
 from ..model.listing import Listing
@@ -17,11 +18,11 @@ from .url_spelling import is_file_path, toggle_slash
 
 
 def repeated_rows(keys: Sequence[str], seen: set[int]) -> list[int]:
-    """The rows seen before, with or without their final slash. `seen` holds only hashes.
+    """The rows seen before, but for a final slash or `index.html`. `seen` holds only hashes.
 
     The engine keeps these in each listing, so that other rules can pass them over.
     """
-    hashes = [hash(_stem(key) if "?" in key else key.removesuffix("/")) for key in keys]
+    hashes = list(map(hash, _stems(keys)))
     new = set(hashes)
     if len(new) == len(keys) and seen.isdisjoint(new):
         seen |= new
@@ -34,21 +35,34 @@ def repeated_rows(keys: Sequence[str], seen: set[int]) -> list[int]:
     return repeats
 
 
+def _stems(keys: Sequence[str]) -> Iterable[str]:
+    """`_stem` of each, which for most batches takes no call in Python."""
+    joined = "\0".join(keys)
+    if "/index." in joined:
+        return map(_stem, keys)
+    if "?" not in joined:
+        return map(str.removesuffix, keys, repeat("/"))
+    return [_stem(key) if "/?" in key or key[-1] == "/" else key for key in keys]
+
+
 def _stem(key: str) -> str:
-    return key.replace("/?", "?", 1) if key[key.index("?") - 1] == "/" else key
+    path, question, query = key.partition("?")
+    folder, _, name = path.rpartition("/")
+    is_index = name in ("", "index.html", "index.htm", "index.php")
+    return folder + question + query if is_index else key
 
 
 def _duplicates(listing: Listing) -> Problems:
     if listing.repeats:
-        message = "URL is listed earlier in this file, with or without its final slash"
+        message = "URL is listed earlier in this file, with or without a final slash or index.html"
         yield Problem(message, at=listing.locs(listing.repeats))
 
 
 DUPLICATE = Rule(
     "url-duplicate",
     WARNING,
-    "A URL is listed twice in the file, or again but for its final slash",
-    "It wastes room, and the two entries may disagree.",
+    "A URL is listed twice in the file, or again but for its final slash or `index.html`",
+    "It wastes room, and the two entries may disagree. `index.htm` and `index.php` count too.",
     GOOGLE_SITEMAPS,
     bad="https://example.uz/tea/\nhttps://example.uz/tea/",
     good="https://example.uz/tea/\nhttps://example.uz/coffee/",

@@ -36,7 +36,11 @@ def test_duplicates_across_files_when_the_hashes_are_spread_over_partitions(proj
     }
     assert project.check(files).each("path", "line", "message") == [
         ("b.xml", 4, "URL is also listed in a.xml"),
-        ("b.xml", 5, "URL is listed earlier in this file, with or without its final slash"),
+        (
+            "b.xml",
+            5,
+            "URL is listed earlier in this file, with or without a final slash or index.html",
+        ),
         ("c.xml", 3, "URL is also listed in b.xml"),
         ("c.xml", 4, "URL is also listed in a.xml"),
     ]

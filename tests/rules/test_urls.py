@@ -134,6 +134,12 @@ def test_a_rule_that_is_off_hides_no_other(project):
         ("/a/?b", "/a?b", ["4 url-duplicate"]),
         ("/~a", "/%7ea", ["4 url-duplicate"]),
         ("/%D1%87", "/ч", ["4 url-duplicate", "4 url-unencoded"]),
+        ("/a/", "/a/index.html", ["4 url-duplicate"]),
+        ("/a/index.htm", "/a", ["4 url-duplicate"]),
+        ("/index.php?a", "/?a", ["4 url-duplicate"]),
+        ("/index.php?a", "/?b", []),
+        ("/a", "/aindex.html", []),
+        ("/?a=/index.html", "/?a=", []),
         ("/a%2Fb", "/a/b", []),
         ("/a", "/A", []),
         ("/?a=/", "/?a=", []),
@@ -387,7 +393,9 @@ MESSAGES = {
     "url-template": ["URL holds [slug] where a value should have been filled in"],
     "url-suspect": ['URL has the segment "undefined", which is probably left by a program'],
     "url-not-page": ["This is a style sheet, not a page"],
-    "url-duplicate": ["URL is listed earlier in this file, with or without its final slash"],
+    "url-duplicate": [
+        "URL is listed earlier in this file, with or without a final slash or index.html"
+    ],
     "trailing-slash-mixed": ["URL lacks a final slash, unlike 2 of 3 comparable pages"],
 }
 
