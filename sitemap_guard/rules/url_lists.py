@@ -1,20 +1,25 @@
 """The rules that compare a URL with the others in its file, or in its index's children."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import repeat
 
 from .. import url
+from ..loading.mounts import base_of_pages, first_origin
 from ..model.listing import Listing
-from ..model.site import Project, Site
+from ..model.response import Host
+from ..model.site import Deployment, Mount, Project
 from ..model.sitemap import Sitemap
+from ..reading.folder import Folder
 from .rule import (
     GOOGLE_SITEMAPS,
     WARNING,
     Rule,
 )
-from .scopes import EachListing, EachSite, Problem, Problems
-from .url_spelling import is_file_path, toggle_slash
+from .scopes import EachDeployment, EachListing, Problem, Problems
+from .url_spelling import is_file_path, is_only_form, toggle_slash
 
 
 def repeated_rows(keys: Sequence[str], seen: set[int]) -> list[int]:
@@ -72,24 +77,23 @@ DUPLICATE = Rule(
 _MOST_FOLDERS = 200_000
 
 
-def _mixed_slashes(site: Site, _project: Project) -> Problems:
-    files = [
-        each
-        for each in site.urlsets()
-        if each.reported
-        and each.settings.trailing_slash == "consistent"
-        and SLASHES_MIXED.is_on(each.settings)
-    ]
-    children = [each for each in files if each.parent]
-    for group in [children, *([each] for each in files if not each.parent)]:
+def _mixed_slashes(deployment: Deployment, _project: Project) -> Problems:
+    groups: dict[str, list[Sitemap]] = {}  # an index's children, or one file
+    for each in deployment.sitemaps:
+        is_asked = each.settings.trailing_slash == "consistent" and SLASHES_MIXED.is_on(
+            each.settings
+        )
+        if each.lists_pages and is_asked:
+            groups.setdefault(each.parent or each.name, []).append(each)
+    for group in groups.values():
         contents = [each.contents for each in group if each.contents]
         slashed = sum(each.slashed for each in contents)
         unslashed = sum(sum(each.origins.values()) for each in contents) - slashed
         if slashed and unslashed:
-            yield from _rarer_style(group, slashed - unslashed)
+            yield from _rarer_style(group, slashed - unslashed, deployment)
 
 
-def _rarer_style(group: list[Sitemap], lead: int) -> Problems:
+def _rarer_style(group: list[Sitemap], lead: int, deployment: Deployment) -> Problems:
     """`lead` breaks a tie: how many more URLs have a final slash than not, exempt ones included."""
     folders = _folders_with_pages(group)
     styles = Counter(
@@ -106,10 +110,35 @@ def _rarer_style(group: list[Sitemap], lead: int) -> Problems:
         message = f"URL lacks a final slash, unlike {most:,} of {total:,} comparable pages"
     else:
         message = f"URL has a final slash, unlike {most:,} of {total:,} comparable pages"
+    mount = deployment.mount or _folder_beside(group)
+    can_change = partial(_may_have_other_style, mount=mount, built=deployment.built)
     for sitemap in group:
         for listing in sitemap.listings():
             odd = [row for row, style in _styles(sitemap, listing, folders) if style != usual]
-            yield Problem(message, suggest=_other_style, at=listing.locs(odd), file=sitemap)
+            at = listing.locs(odd).where(can_change)
+            yield Problem(message, suggest=_other_style, at=at, file=sitemap)
+
+
+def _folder_beside(group: list[Sitemap]) -> Mount | None:
+    """With no `site-root`, the pages may still lie beside the sitemaps."""
+    first, origin = group[0], first_origin(group)
+    if first.source.spooled or origin is None:
+        return None
+    folder = Folder(os.path.dirname(first.source.path))
+    base = base_of_pages(group, origin, folder) or first.settings.primary_mirror
+    return Mount(base or origin + "/", folder)
+
+
+def _may_have_other_style(address: str, mount: Mount | None, built: Host | None) -> bool:
+    """False if the built pages show that the other form would redirect or be missing."""
+    if (
+        mount
+        and (page := mount.path_of(url.comparable(address)))
+        and is_only_form(page, mount.folder)
+    ):
+        return False
+    response = built.get(_other_style(address)) if built else None
+    return response is None or response.status == 200
 
 
 def _folders_with_pages(group: list[Sitemap]) -> set[int]:
@@ -150,10 +179,11 @@ SLASHES_MIXED = Rule(
     "Some pages end in a slash and some do not",
     "Most servers redirect one of the two forms. The rarer style is reported, within a file or "
     "over an index's children. The home page, file extensions and a `folder/` with listed "
-    "pages under it do not count.",
+    "pages under it do not count. Nor is a URL reported if the built pages show that its other "
+    "form would redirect or be missing.",
     GOOGLE_SITEMAPS,
     bad="https://example.uz/tea/\nhttps://example.uz/coffee/\nhttps://example.uz/cocoa",
     good="https://example.uz/tea/\nhttps://example.uz/coffee/\nhttps://example.uz/cocoa/",
     help="Set trailing-slash to always or never, and --fix can repair these.",
-    check=EachSite(_mixed_slashes),
+    check=EachDeployment(_mixed_slashes),
 )

@@ -7,6 +7,7 @@ from .. import url
 from ..model.sitemap import OpenSitemap
 from ..model.url_group import UrlGroup, UrlKind
 from ..model.values import Column
+from ..reading.folder import Folder
 from .rule import (
     ERROR,
     GOOGLE_SITEMAPS,
@@ -207,14 +208,17 @@ def _needs_its_slash(path: str, file: OpenSitemap) -> bool:
     """Whether the page may be lost, or redirect, if its final slash is added or dropped."""
     if re.search(r"\.[A-Za-z]\w*$", path):  # a download whose extension we do not know
         return True
-    if file.folder is None:
-        return False
     page = url.decode(path).removeprefix(url.path_of(file.settings.primary_mirror or "/"))
-    if not file.folder.page(page):
+    return file.folder is not None and is_only_form(page, file.folder)
+
+
+def is_only_form(page: str, folder: Folder) -> bool:
+    """Whether a page is in the folder, and its other slash style would redirect or be missing."""
+    if not folder.page(page):
         return False
     if not page.endswith("/"):
-        return not file.folder.page(page + "/")
-    return not (file.folder.file(page.rstrip("/")) or file.folder.file(page.rstrip("/") + ".html"))
+        return not folder.page(page + "/")
+    return not (folder.file(page.rstrip("/")) or folder.file(page.rstrip("/") + ".html"))
 
 
 def toggle_slash(path: str) -> str:

@@ -369,6 +369,28 @@ def test_a_project_on_github_pages_has_its_own_error_page(project):
     assert project.check(content).findings == ["3 url-error-page"]
 
 
+@pytest.mark.parametrize("config", ["", "site-root: public", f"primary-mirror: {HOME}/shop/"])
+@pytest.mark.parametrize(
+    ("listed", "file", "expected"),
+    [
+        ("a b c/", "c/index.html", []),
+        ("a/ b/ c", "c.html", []),
+        ("a/ b/ c", "c/index.html", [f"{HOME}/shop/c/"]),
+        ("a b c/", "c.html", [f"{HOME}/shop/c"]),
+    ],
+)
+def test_slash_advice_follows_the_built_pages(project, config, listed, file, expected):
+    content = document(*(f"/shop/{path}" for path in listed.split()))
+    files = {"public/sitemap.xml": content, f"public/{file}": html(), "public/a/index.html": html()}
+    assert project.check(files, config=config).each("suggestion") == expected
+
+
+def test_no_slash_advice_for_a_page_that_is_missing_in_both_forms(project):
+    files = {f"public/{name}/index.html": html() for name in "ab"}
+    run = project.check(files | {"public/sitemap.xml": document("/a/", "/b/", "/c")}, config=BUILT)
+    assert run.each("line", "rule") == [(5, "page-missing")]
+
+
 MESSAGES = {
     "url-malformed": ["URL has its origin twice"],
     "url-not-absolute": ["URL must be absolute, with https:// and a host"],
