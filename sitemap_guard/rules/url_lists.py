@@ -28,10 +28,12 @@ def repeated_rows(keys: Sequence[str], seen: set[int]) -> list[int]:
     The engine keeps these in each listing, so that other rules can pass them over.
     """
     hashes = list(map(hash, _stems(keys)))
-    new = set(hashes)
-    if len(new) == len(keys) and seen.isdisjoint(new):
-        seen |= new
-        return []
+    if seen.isdisjoint(hashes):
+        expected = len(seen) + len(hashes)
+        seen.update(hashes)
+        if len(seen) == expected:
+            return []
+        seen.difference_update(hashes)
     repeats = []
     for row, digest in enumerate(hashes):
         if digest in seen:

@@ -9,6 +9,7 @@ from ..model.url_group import UrlGroup, UrlKind
 from . import iso
 from .rule import GOOGLE_SITEMAPS, TEA, WARNING, Rule
 from .scopes import EachUrl, EachUrlGroup, Problem, Problems
+from .url_search import may_hold
 from .url_spelling import LONGEST_URL
 
 
@@ -71,10 +72,14 @@ def _has_sign_of_file(paths: str) -> bool:
     return has_name or bool(re.search(_EXTENSIONS, paths))
 
 
+def _may_hold_files(urls: UrlGroup) -> bool:
+    if urls.has_after_origin((".",)):
+        return _has_sign_of_file("\0".join(set(urls.paths)))
+    return may_hold(urls, *_NAMES)
+
+
 def _not_page(urls: UrlGroup, file: OpenSitemap) -> Problems:
-    if urls.kind is not UrlKind.PAGE or not urls.has_after_origin((".", *_NAMES)):
-        return
-    if _has_sign_of_file("\0".join(urls.paths)):
+    if urls.kind is UrlKind.PAGE and _may_hold_files(urls):
         why = partial(_why_not_page, file=file)
         yield Problem(why, at=urls.column.where(_has_sign_of_file).where(why))
 
@@ -113,5 +118,5 @@ ERROR_PAGE = Rule(
     GOOGLE_SITEMAPS,
     bad="https://example.uz/404.html",
     good=TEA,
-    check=EachUrl(_error_page, only_if=("/404", "/500")),
+    check=EachUrl(_error_page, only_if=lambda urls: may_hold(urls, "/404", "/500")),
 )

@@ -35,7 +35,7 @@ def _malformed(urls: UrlGroup, file: OpenSitemap) -> Problems:
         return
     if file.mirror and not file.settings.owns(urls.origin, file.mirror):
         mended = partial(_with_slash_after_host, mirror=file.mirror, kind=urls.kind)
-        if run_in := urls.column.where(mended):
+        if mended(urls.written_origin) and (run_in := urls.column.where(mended)):
             message = "URL's host runs into its path: the slash between them is missing"
             yield Problem(message, suggest=mended, at=run_in)
             return
@@ -47,7 +47,8 @@ def _malformed(urls: UrlGroup, file: OpenSitemap) -> Problems:
             bad = bad.without(bad.where(_may_be_ftp_video))
         yield Problem(error.about("URL"), suggest=_last_url_in, at=bad)
         return
-    if urls.joined.count(":/") > len(urls.column):
+    has_more_colons = urls.decoded.count(":") > len(urls.column)  # far quicker to count than ":/"
+    if has_more_colons and urls.joined.count(":/") > len(urls.column):
         twice = urls.column.where(_has_origin_twice)
         yield Problem("URL has its origin twice", suggest=_last_url_in, at=twice)
 

@@ -9,6 +9,7 @@ from ..model.url_group import UrlGroup
 from ..reading.folder import Folder
 from .rule import ERROR, GOOGLE_SITEMAPS, TEA, WARNING, Rule
 from .scopes import EachUrl, EachUrlGroup, Problem, Problems
+from .url_search import may_hold
 
 # Once decoded. Only known names count between % or #: /wiki/%25PATH%25 and ?q=%23NBA%23 are pages.
 _VARIABLE = r"""(?x)
@@ -108,12 +109,10 @@ def _suspect(address: str, file: OpenSitemap) -> Problems:
 
 
 def _may_be_suspect(urls: UrlGroup) -> bool:
-    if urls.has_after_origin((":", "(", "{")):
+    text = urls.decoded
+    if any(sign in text for sign in "%({") or ("N" in text and "/N" in text):
         return True
-    if urls.has("%") and (any(sign in urls.decoded for sign in "%({") or urls.has("%3A", "%3a")):
-        return True
-    paths = "\0".join(urls.paths) if urls.has("?") else urls.decoded
-    return "/undefined" in paths or "/null" in paths or ("N" in paths and "/N" in paths)
+    return may_hold(urls, ":", "/undefined", "/null")
 
 
 SUSPECT = Rule(

@@ -31,6 +31,7 @@ from .url_origins import (
     is_placeholder,
     is_preview,
 )
+from .url_search import may_hold
 from .url_spelling import (
     LONGEST_URL,
     MIRROR_MISMATCH,
@@ -168,6 +169,10 @@ def _odd_path(address: str, _file: OpenSitemap) -> Problems:
         yield Problem("URL's path holds //, /./ or /../", suggest=url.with_path(address, tidy))
 
 
+def _may_be_odd(urls: UrlGroup) -> bool:
+    return may_hold(urls, "//") or (urls.has_after_origin((".",)) and may_hold(urls, "/."))
+
+
 ODD_PATH = Rule(
     "url-odd-path",
     WARNING,
@@ -177,7 +182,7 @@ ODD_PATH = Rule(
     bad="https://example.uz//tea/",
     good=TEA,
     help="Often the site's URL ends in a slash, and the template adds another.",
-    check=EachUrl(_odd_path, only_if=("//", "/.")),
+    check=EachUrl(_odd_path, only_if=_may_be_odd),
 )
 
 
