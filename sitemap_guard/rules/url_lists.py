@@ -133,14 +133,14 @@ def _folder_beside(group: list[Sitemap]) -> Mount | None:
 
 def _may_have_other_style(address: str, mount: Mount | None, built: Host | None) -> bool:
     """False if the built pages show that the other form would redirect or be missing."""
-    if (
-        mount
-        and (page := mount.path_of(url.comparable(address)))
-        and is_only_form(page, mount.folder)
-    ):
-        return False
     response = built.get(_other_style(address)) if built else None
-    return response is None or response.status == 200
+    if response and response.status:
+        if response.status != 200 or response.may_redirect_to or response.is_shell:
+            return False
+        if response.hosts:  # the host is known, and serves it
+            return True
+    page = mount.path_of(url.comparable(address)) if mount else None
+    return not (mount and page and is_only_form(page, mount.folder))
 
 
 def _folders_with_pages(group: list[Sitemap]) -> set[int]:

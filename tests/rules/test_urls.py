@@ -391,6 +391,21 @@ def test_no_slash_advice_for_a_page_that_is_missing_in_both_forms(project):
     assert run.each("line", "rule") == [(5, "page-missing")]
 
 
+@pytest.mark.parametrize(
+    ("host", "expected"),
+    [
+        ("github-pages", ["3 page-redirect", "4 page-redirect"]),
+        ("auto", ["3 page-may-redirect", "4 page-may-redirect"]),
+        ("vercel", ["5 trailing-slash-mixed"]),
+    ],
+)
+def test_slash_advice_follows_the_host(project, host, expected):
+    files = {f"public/{name}/index.html": html() for name in "abc"}
+    files["public/sitemap.xml"] = document("/a", "/b", "/c/")
+    run = project.check(files, config=f"{BUILT}host: {host}")
+    assert run.findings == [f"public/sitemap.xml:{each}" for each in expected]
+
+
 MESSAGES = {
     "url-malformed": ["URL has its origin twice"],
     "url-not-absolute": ["URL must be absolute, with https:// and a host"],
