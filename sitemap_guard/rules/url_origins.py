@@ -5,7 +5,6 @@ import re
 from functools import lru_cache, partial
 
 from .. import url
-from ..errors import CheckError, reason
 from ..model.listing import Listing
 from ..model.site import Project, Site
 from ..model.sitemap import Contents, OpenSitemap, commonest_origin
@@ -289,7 +288,7 @@ def _disputed(site: Site, _project: Project) -> Problems:
     beside = None if top.source.spooled else os.path.dirname(top.source.path)
     paths = (Folder(each).file("CNAME") for each in (top.settings.site_root, beside) if each)
     path = next(filter(None, paths), None)
-    if not (path and (named := host_in_cname(path))):
+    if not (path and (named := _host_in_cname(path))):
         return
     files = [each for each in site.sitemaps if each.reported and each.usable]
     origins = [commonest_origin(x.contents.origins, x.settings) for x in files if x.contents]
@@ -299,15 +298,16 @@ def _disputed(site: Site, _project: Project) -> Problems:
         yield Problem(message, at=next(files[0].listings()).loc(0), file=files[0])
 
 
-def host_in_cname(path: str) -> str | None:
-    """The host on the first line of a CNAME file, which people also write as a URL."""
+def _host_in_cname(path: str) -> str | None:
+    from ..hosts.static import project
+    from ..hosts.static.github import cname
+
+    folder = os.path.dirname(path)
     try:
-        with open(path, encoding="utf-8-sig", errors="replace") as file:
-            line = file.read(1000).strip().partition("\n")[0]
-    except OSError as error:
-        raise CheckError(f"cannot read {relative(path)}: {reason(error)}") from error
-    key = url.key("https://" + line.rpartition("://")[2].strip())
-    host = url.host_of(url.origin_of(key or "")).removesuffix(".")
+        key = url.key("https://" + cname(project.Project(folder, "", folder, [folder]), path))
+    except project.UnreadableError:
+        return None
+    host = url.host_of(url.origin_of(key or ""))
     return host if "." in host else None
 
 

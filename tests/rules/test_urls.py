@@ -281,7 +281,7 @@ def test_a_host_that_is_not_the_site_s_unless_it_is_the_mirror(project, host, ex
 
 
 @pytest.mark.parametrize(
-    "form", ["{}", "\ufeff{}\r\n", "\n {} \nother.uz\n", "https://{}/", "HTTP://{}", "{}."]
+    "form", ["{}", "\ufeff{}\r\n", "# Ours\n\n {} \nother.uz\n", "https://{}/", "HTTP://{}", "{}."]
 )
 def test_cname_as_people_write_it(project, form):
     files = {"sitemap.xml": document("/a/", "/b/"), "CNAME": form.format("Example.UZ")}
