@@ -17,7 +17,7 @@ from ..reading.generators import find_project, is_source_folder
 from ..reading.robots import sitemap_keys
 from ..reading.search import HTML_SUFFIXES, is_sitemap_name
 from ..reading.source import Source, on_disk
-from ..rules.urls import is_file_path
+from ..rules.url_spelling import is_file_path
 from . import evidence
 from .evidence import Evidence, Kind
 

@@ -154,6 +154,8 @@ def test_a_config_that_would_be_refused_is_not_left(project):
         (f"{HOME}/shop", {"hugo.toml": f'baseURL = "{HOME}"'}, f"{HOME}/shop/"),
         ("https://tea.github.io/shop", {"public/CNAME": "example.uz"}, HOME),
         ("https://github.com/tea/shop", {}, None),
+        ("https://tea-git-menu-team.vercel.app", {}, None),
+        ("https://tea.vercel.app", {}, "https://tea.vercel.app"),
         (LOCAL, {"hugo.toml": 'baseURL = "https://example.org/"'}, None),
     ],
 )
