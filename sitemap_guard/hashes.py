@@ -4,40 +4,54 @@ The hashes are Python's own. They differ between processes, so only the main one
 """
 
 from array import array
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, islice
 
 from . import limits
 from .scratch import Scratch, SpillFile
 
 Keys = Iterable[Sequence[str]]  # those of one file, a list at a time
 
-_PARTITION_SIZE = 150_000
+_PARTITION_SIZE = 30_000  # a set of these fits in the processor's cache
 
 
-def partitions(
-    files: Iterable[Keys], total: int, scratch: Scratch
-) -> Iterator[list[tuple[int, "array[int]"]]]:
-    """Equal keys land in the same partition, which lists its hashes with their file's number."""
+class Partition:
+    """Hashes, and beside each the number of its file. Those are in order."""
+
+    def __init__(self) -> None:
+        self.hashes, self.files = array("q"), array("I")
+
+    def by_file(self) -> Iterator[tuple[int, Sequence[int]]]:
+        start = 0
+        while start < len(self.files):
+            end = bisect_right(self.files, self.files[start], start)
+            yield self.files[start], self.hashes[start:end]
+            start = end
+
+
+def partitions(files: Iterable[Keys], total: int, scratch: Scratch) -> Iterator[Partition]:
+    """Equal keys land in the same partition."""
     count = 1 + total // _PARTITION_SIZE
     spills = [SpillFile(scratch, 2 * limits.MIB // count) for _ in range(count)]
-    buckets: list[list[int]] = [[] for _ in spills]
-
-    def flush(number: int) -> None:
-        for bucket, spill in zip(buckets, spills, strict=True):
-            if bucket:
-                spill.append((number, array("q", bucket).tobytes()))
-                bucket.clear()
-
+    held = [Partition() for _ in spills]
+    appends = [each.hashes.append for each in held]
     for number, file in enumerate(files):
-        for keys in file:
-            for digest in map(hash, keys):
-                buckets[digest % count].append(digest)
-            if sum(map(len, buckets)) > _PARTITION_SIZE:
-                flush(number)
-        flush(number)
-    for spill in spills:
-        yield [(number, array("q", data)) for number, data in spill]
+        hashes = map(hash, chain.from_iterable(file))
+        while some := list(islice(hashes, _PARTITION_SIZE)):
+            for digest in some:
+                appends[digest % count](digest)
+            for part, spill in zip(held, spills, strict=True):
+                part.files += array("I", [number]) * (len(part.hashes) - len(part.files))
+                if len(part.hashes) > 1000:
+                    spill.append((part.hashes.tobytes(), part.files.tobytes()))
+                    del part.hashes[:], part.files[:]
+    for spill, last in zip(spills, held, strict=True):
+        whole = Partition()
+        for digests, numbers in [*spill, (last.hashes.tobytes(), last.files.tobytes())]:
+            whole.hashes.frombytes(digests)
+            whole.files.frombytes(numbers)
+        yield whole
 
 
 def repeated_across(
@@ -46,11 +60,10 @@ def repeated_across(
     """For each file that repeats an earlier one's keys: its number, and each hash's first file."""
     repeats: dict[int, SpillFile] = {}
     for partition in partitions(files, total, scratch):
-        parts = [digests for _, digests in partition]
-        if len(set(chain.from_iterable(parts))) == sum(map(len, parts)):
+        if len(set(partition.hashes)) == len(partition.hashes):
             continue
         first: dict[int, int] = {}
-        for number, digests in partition:
+        for number, digests in partition.by_file():
             if earlier := {x: first[x] for x in digests if first.setdefault(x, number) != number}:
                 repeats.setdefault(number, SpillFile(scratch, limits.KIB)).append(earlier)
     for number, spill in repeats.items():

@@ -69,9 +69,9 @@ def compare(earlier: EarlierState, project: Project) -> Project:
     total, new = sum(each.usable for each in files), _new_files(earlier, project)
     for partition in partitions(map(_keys, files), total, project.scratch):
         held: dict[_UrlSet, dict[int, set[int]]] = {}
-        for owner, hashes in partition:
+        for owner, hashes in partition.by_file():
             urls, number = owners[owner]
-            held.setdefault(urls, {}).setdefault(number, set()).update(hashes)
+            held.setdefault(urls, {})[number] = set(hashes)
         ours = held.pop(current, {})
         current.take(ours, (hashes for own in held.values() for hashes in own.values()))
         by_name = {current.files[number].name: hashes for number, hashes in ours.items()}
