@@ -2,8 +2,10 @@
 
 import marshal
 import os
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
+from heapq import merge
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -96,7 +98,7 @@ class SpillFile:
         if self._room >= 0:
             self._records.append(data)
         else:
-            self._path = self._path or os.path.join(self._scratch.folder(), str(os.getpid()))
+            self._path = self._path or sys.intern(f"{self._scratch.folder()}{os.sep}{os.getpid()}")
             self._records.append(append(self._path, len(data).to_bytes(8, "little") + data))
 
     def __bool__(self) -> bool:
@@ -134,6 +136,4 @@ def in_order(rows: Iterable[Row], scratch: Scratch) -> Iterator[Row]:
             part.append(held[start : start + 100])
     if not parts:
         return iter(held)
-    from heapq import merge
-
     return merge(*map(chain.from_iterable, parts), held)

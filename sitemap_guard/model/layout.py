@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator
 from enum import Enum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
 from .. import limits
 from ..errors import nearest
 from ..reading.source import TOO_DEEP, TOO_MANY_ELEMENTS
 from .namespaces import Namespaces
-from .schema import CHILDREN, ONE_OF, extension_of
+from .schema import CHILDREN, NAMESPACES, ONE_OF, extension_of
 
 
 class Shape(NamedTuple):
@@ -50,6 +51,20 @@ class Layout(NamedTuple):
 
 
 def layout_of(shape: Shape, root: str, namespaces: Namespaces) -> Layout:
+    if not namespaces.are_usual or len(shape.tags) > 100:
+        return _work_out(shape, root, namespaces)
+    layout, used = _usual_layout(shape, root)
+    namespaces.used |= used
+    return layout
+
+
+@lru_cache(maxsize=32)  # an index can have 50,000 small files that are all alike
+def _usual_layout(shape: Shape, root: str) -> tuple[Layout, set[tuple[str, str]]]:
+    namespaces = Namespaces(NAMESPACES[""])
+    return _work_out(shape, root, namespaces), namespaces.used
+
+
+def _work_out(shape: Shape, root: str, namespaces: Namespaces) -> Layout:
     if len(shape.tags) > limits.ENTRY_ELEMENTS:
         return Layout({}, [], TOO_MANY_ELEMENTS)
     ends, depths = [0] * len(shape.tags), [1] * len(shape.tags)

@@ -33,6 +33,10 @@ class Namespaces:
         # For each namespace, the extensions it is meant as. A slip can give one to two prefixes.
         self._meant = _MEANT | {root: [""]}
 
+    @property
+    def are_usual(self) -> bool:
+        return self.root == NAMESPACES[""] and self._meant == _MEANT
+
     def name(self, tag: str, parent: str) -> str | None:
         """Our name for a tag, such as `image:loc`; None if it is somebody else's."""
         namespace, local = split_tag(tag)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from .. import limits
 from .pieces import START_TAG, WHITE_SPACE, Lines, Piece, cut
-from .source import Source
+from .source import FIRST_READ, Source
 from .text import LABEL, Text, by_label
 
 SITEMAP_ROOTS = ("urlset", "sitemapindex")
@@ -141,6 +141,8 @@ def _head(text: Text) -> str:
         limits.KIB if ".txt" in text.source.file_name else limits.ENTRY_BYTES
     ):
         chunks.append(chunk)
+        if text.bytes_read < FIRST_READ:
+            continue  # to the end of a small file, so that `text` keeps it
         latest = "".join(chunks[-2:])
         if (root := _SITEMAP_ROOT.search(latest)) and latest.find(">", root.end()) >= 0:
             break

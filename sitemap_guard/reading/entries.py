@@ -11,6 +11,7 @@ from .mending import Flaw, FlawKind, prefixes_in, too_many_flaws
 from .parser_input import MendedPiece, ParserInput
 from .pieces import SIZE, Lines, Piece
 from .source import TOO_MANY_ELEMENTS, MalformedXmlError, StopError, over_limit
+from .syntax import explain
 from .text import INVALID
 
 _UNBOUND_PREFIX = 27  # expat's XML_ERROR_UNBOUND_PREFIX
@@ -73,8 +74,6 @@ def _parse_xml(document: Document, undeclared: frozenset[str] | None) -> Iterato
         if isinstance(error, StopError):
             stop, before = error, 0
         else:
-            from .syntax import explain
-
             stop = explain(error, document, undeclared or frozenset(), still_open)
             before = stop.offset
         yield from tree.take_closed(pieces.fresh, keep_last=len(still_open) > 1, before=before)

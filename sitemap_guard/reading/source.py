@@ -10,7 +10,7 @@ from ..paths import relative
 GZIP_MAGIC = b"\x1f\x8b"
 TOO_DEEP = f"Elements are nested over {limits.DEPTH} deep"
 TOO_MANY_ELEMENTS = f"One entry has over {limits.ENTRY_ELEMENTS:,} elements"
-_FIRST_READ, _READ = 4 * limits.KIB, 256 * limits.KIB
+FIRST_READ, _READ = 4 * limits.KIB, 256 * limits.KIB
 
 
 class StopError(Exception):
@@ -71,7 +71,7 @@ class Source(NamedTuple):
             limit = limits.STREAM_BYTES if self.spooled else limits.FILE_BYTES
             if os.fstat(file.fileno()).st_size > limit:
                 raise over_limit(f"File is over {limit // limits.MIB:,} MiB")
-            chunk = file.read(_FIRST_READ)
+            chunk = file.read(FIRST_READ)
             if chunk.startswith(GZIP_MAGIC):
                 yield from self._unpacked()
                 return
@@ -87,7 +87,7 @@ class Source(NamedTuple):
         try:
             with gzip.open(self.path) as file:
                 # Unlike read, read1 hands over what precedes a fault before it raises.
-                while chunk := file.read1(_READ if total else _FIRST_READ):
+                while chunk := file.read1(_READ if total else FIRST_READ):
                     total += len(chunk)
                     if total > limits.STREAM_BYTES:
                         raise unpacks_too_far()

@@ -29,9 +29,10 @@ class Text:
     def __init__(self, source: Source, codec: str = "utf-8") -> None:
         self.source, self.codec, self.mark = source, codec, b""
         self.bytes_read = 0  # by the latest call of `chunks`
+        self._only_chunk = b""  # of a small file, which is then opened no second time
 
     def chunks(self) -> Iterator[str]:
-        rest = self.source.chunks()
+        rest = iter([self._only_chunk]) if self._only_chunk else self.source.chunks()
         first = next(rest, b"")
         for signature, codec, length in _SIGNATURES:
             if first.startswith(signature):
@@ -43,6 +44,8 @@ class Text:
         for chunk in rest:
             self.bytes_read += len(chunk)
             yield decoder.decode(chunk)
+        if self.bytes_read == len(first):
+            self._only_chunk = first
         yield decoder.decode(b"", final=True)
 
     def beginning(self, size: int) -> Iterator[str]:
