@@ -1,10 +1,9 @@
 """Find the entries whose alternates may disagree with another entry's, in flat memory."""
 
 import marshal
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import groupby
 
 from ..model.listing import Alternate, Listing
 from ..model.site import LinkedEntry, Site, Version
@@ -29,12 +28,12 @@ def doubtful_entries(site: Site) -> Iterator[tuple[Sitemap, LinkedEntry]]:
         connection.execute("CREATE TABLE entry (key INTEGER, reported, doubtful, links)")
         for sitemap in files:
             connection.executemany("INSERT INTO entry VALUES (?, ?, ?, ?)", _rows(sitemap))
-        connection.execute("CREATE INDEX by_key ON entry (key)")
+        cursor = connection.execute("CREATE INDEX by_key ON entry (key)")
 
         @lru_cache(maxsize=2048)
         def version_at(key: str) -> Version | None:
             query = "SELECT reported, doubtful, links FROM entry WHERE key = ?"
-            if not (rows := connection.execute(query, (hash(key),)).fetchall()):
+            if not (rows := cursor.execute(query, (hash(key),)).fetchall()):
                 return None
             links, reported, doubtful = _NO_LINKS, False, False
             for is_reported, is_doubtful, packed in rows:
@@ -59,11 +58,10 @@ def doubtful_entries(site: Site) -> Iterator[tuple[Sitemap, LinkedEntry]]:
 def _groups(listing: Listing) -> Iterator[tuple[int, frozenset[str]]]:
     """Each row that has alternates, with their keys."""
     start = 0
-    for row, links in groupby(listing.link_rows):
-        end = start + len(list(links))
+    for row, count in Counter(listing.link_rows).items():
         if row < listing.compared:
-            yield row, frozenset(listing.link_keys[start:end])
-        start = end
+            yield row, frozenset(listing.link_keys[start : start + count])
+        start += count
 
 
 def _unbalanced_buckets(files: list[Sitemap], origins: set[str]) -> set[int]:
@@ -86,12 +84,13 @@ def _unbalanced_buckets(files: list[Sitemap], origins: set[str]) -> set[int]:
     return {bucket for bucket, rest in sums.items() if rest}
 
 
-def _rows(sitemap: Sitemap) -> Iterator[tuple[int, bool, bool, bytes]]:
+def _rows(sitemap: Sitemap) -> Iterator[tuple[int, int, int, bytearray]]:
+    """sqlite3 takes these types as they are, and looks for an adapter for `bool` and `bytes`."""
     for listing in sitemap.listings():
         links, doubtful = dict(_groups(listing)), set(listing.doubtful)
         for row, key in enumerate(listing.keys[: listing.compared]):
-            packed = marshal.dumps(tuple(links.get(row, ())))
-            yield hash(key), sitemap.reported, row in doubtful, packed
+            packed = bytearray(marshal.dumps(tuple(links.get(row, ()))))
+            yield hash(key), int(sitemap.reported), int(row in doubtful), packed
 
 
 def _other_alternates(listing: Listing, row: int) -> list[Alternate]:
