@@ -159,7 +159,7 @@ class _Tree:
 
 def _declarations(piece: Piece, first: int) -> Iterator[Declaration]:
     markup = piece.markup
-    if "xmlns" not in markup:
+    if "=" not in markup or "xmlns" not in markup:  # the first search is far quicker
         return
     element, counted, in_tag = first - 1, 0, False
     for found in _NAMESPACE.finditer(markup):
