@@ -4,6 +4,7 @@ A DTD can only come before the root element. So defusedxml's pure-Python parser 
 the C parser does the bulk.
 """
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
@@ -23,6 +24,9 @@ from .source import DoctypeError, over_limit
 END_OF_PIECE = "<?end-of-piece?>"
 # expat can wait for as much again as the longest token that we allow.
 _HELD_CHARACTERS = 3 * limits.ENTRY_BYTES
+# expat hands over a line break and the indent after it apart, and joining them takes a tenth of the
+# time. So where each break stands before a tag, and is thus trimmed off, it gets spaces instead.
+_INNER_BREAK = re.compile(r"\n[ \t\r\n]*+[^<]")
 
 
 class MendedPiece(NamedTuple):
@@ -42,6 +46,8 @@ def mended_pieces(document: Document, undeclared: frozenset[str]) -> Iterator[Me
         if undeclared and (declaration := declaring(piece, undeclared)):
             flaws, undeclared = sorted(declaration + flaws), frozenset()
         text = mended(piece, flaws)
+        if piece.markup is piece.text and not _INNER_BREAK.search(text):
+            text = text.replace("\n", " ")
         yield MendedPiece(piece, flaws, text if piece.last else text + END_OF_PIECE)
         if stop:
             raise stop

@@ -221,3 +221,16 @@ def test_text_sitemap(project, name, mark):
 def test_standard_input(project, monkeypatch, data, line):
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(data)))
     assert project.check(None, "-").findings == [f"<stdin>:{line} url-unencoded"]
+
+
+def test_a_line_break_inside_a_value_is_kept_in_any_piece(project):
+    filler = [f"/p{n}/" for n in range(8000)]
+    run = project.check(document(*filler, entry("/a/", element("priority", "0.\n 5\n"))))
+    assert run.each("found") == ["0.\n 5"]
+
+
+def test_a_syntax_error_in_a_late_piece_has_its_line_and_column(project):
+    content = document(*(f"/p{n}/" for n in range(8000)), "<url>\n  <loc></url>")
+    run = project.check(content)
+    line = content[: content.index("  <loc></url>")].count("\n") + 1
+    assert run.each("rule", "line", "column") == [("xml-syntax", line, 8)]
