@@ -1,0 +1,84 @@
+"""Headers and passwords for a protected site, and keeping them out of what is printed."""
+
+import re
+from base64 import b64encode
+from collections.abc import Callable, Iterable
+from functools import partial
+from html import escape
+from typing import NamedTuple
+
+from .. import url
+from ..errors import CheckError
+
+_NAME = r"[\w!#$%&'*+.^`|~-]+"  # RFC 9110, 5.1
+_PUBLIC_HEADERS = ("Host", "X-Forwarded-Host", "User-Agent", "Accept", "Accept-Language")
+
+
+class Header(NamedTuple):
+    name: str  # in title case
+    value: str
+    secrets: tuple[str, ...]  # what a server may echo of it
+
+    def __repr__(self) -> str:
+        return "Header(***)"
+
+
+def parse_headers(text: str) -> list[Header]:
+    """One `Name: value` a line. An error gives only the number, as any part may be the secret."""
+    headers = []
+    lines = filter(None, map(str.strip, text.removeprefix("\ufeff").split("\n")))
+    for number, line in enumerate(lines, 1):
+        name, colon, value = map(str.strip, line.partition(":"))
+        if not (colon and re.fullmatch(_NAME, name, re.A) and value.isprintable()):
+            raise CheckError(f"header {number} is not of the form 'Name: value'")
+        if not value:
+            raise CheckError(f"header {number} has no value; is the variable that holds it set?")
+        headers.append(Header(name.title(), value, _secrets(name.title(), value)))
+    return headers
+
+
+def _secrets(name: str, value: str) -> tuple[str, ...]:
+    if name == "Cookie":
+        return tuple(pair.split("=", 1)[-1].strip('" ') for pair in value.split(";"))
+    return () if name in _PUBLIC_HEADERS else (value, value.split()[-1])  # as in "Bearer TOKEN"
+
+
+def split_login(address: str) -> tuple[str, list[Header]]:
+    """A URL without its `user:password@`, and the header that stands for that, if it has one."""
+    origin, rest = url.split(address)
+    scheme, separator, authority = origin.partition("://")
+    login, _, host = authority.rpartition("@")
+    bare = scheme + separator + host + rest
+    # A / ? or # in a password ends the authority early, and a part of it is taken for the host.
+    if "@" in rest and (not url.key(bare) or (login and "@" in rest.replace("/@", ""))):
+        raise CheckError("in a URL's password, write / as %2F, ? as %3F, # as %23 and @ as %40")
+    return bare, [basic_authentication(login)] if login else []
+
+
+def basic_authentication(login: str) -> Header:
+    """`login` is `user:password`, percent-encoded as in a URL."""
+    user, _, password = map(url.unquote, login.partition(":"))
+    token = b64encode(f"{user}:{password}".encode(errors="surrogateescape")).decode()
+    secrets = (token, token.rstrip("="), f"{user}:{password}", password or user)
+    return Header("Authorization", f"Basic {token}", secrets)
+
+
+def scrubber(headers: Iterable[Header]) -> Callable[[str], str]:
+    """A function that hides the secrets in a text, whether plain, percent-encoded or escaped.
+
+    Values like `1` and `true` occur by chance, and are left. So does a word like `staging`, which
+    is hidden only after an equals sign.
+    """
+    secrets = {secret for header in headers for secret in header.secrets if len(secret) >= 6}
+    patterns = []
+    for secret in sorted(secrets | set(map(url.unquote, secrets)), key=len, reverse=True):
+        pattern = "".join(map(_spellings, secret))
+        is_word = secret.isalpha() and len(secret) < 8
+        patterns.append(rf"(?<==){pattern}\b" if is_word else pattern)
+    return partial(re.compile("|".join(patterns), re.I).sub, "***") if patterns else str
+
+
+def _spellings(character: str) -> str:
+    encoded = "".join(f"%(?:25)?{byte:02x}" for byte in character.encode(errors="surrogateescape"))
+    plain = dict.fromkeys((escape(character), character, character.replace(" ", "+")))
+    return f"(?:{encoded}|{'|'.join(map(re.escape, plain))})"
