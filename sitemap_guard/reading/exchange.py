@@ -6,14 +6,27 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from http.client import HTTPConnection, HTTPResponse, HTTPSConnection
-from typing import Any
+from typing import Any, Generic, TypeVar
 from urllib.request import AbstractHTTPHandler, OpenerDirector, ProxyHandler, Request
 
 from .. import limits, url
 from ..errors import CheckError
 from ..version import VERSION
 
+T = TypeVar("T")
+
 _HEADERS = {"User-Agent": f"sitemap-guard/{VERSION}", "Accept": "*/*", "Accept-Encoding": "gzip"}
+
+
+class Answer(Generic[T]):
+    """`status` is 0 when no answer came, and `content` is there only when it is 200."""
+
+    def __init__(self, address: str, status: int = 0, trouble: str = "") -> None:
+        self.address, self.status = address, status
+        self.trouble = trouble or f"answers {status}"
+        self.location: str | None = None
+        self.content: T | None = None
+        self.wait = 0.0  # seconds, by Retry-After
 
 
 class Exchange(AbstractHTTPHandler):

@@ -10,12 +10,14 @@ from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from gzip import BadGzipFile, GzipFile
 from http.client import HTTPException, HTTPResponse, IncompleteRead
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 from urllib.parse import quote, urljoin
 
 from .. import limits, url
 from ..errors import CheckError, reason
-from .exchange import Exchange
+from .exchange import Answer, Exchange
+
+__all__ = ["Answer", "Body", "Client", "Route"]
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -48,17 +50,6 @@ class Body:
 
     def chunks(self) -> Iterator[bytes]:
         return iter(lambda: self.read(1 << 18), b"")
-
-
-class Answer(Generic[T]):
-    """`status` is 0 when no answer came, and `content` is there only when it is 200."""
-
-    def __init__(self, address: str, status: int = 0, trouble: str = "") -> None:
-        self.address, self.status = address, status
-        self.trouble = trouble or f"answers {status}"
-        self.location: str | None = None
-        self.content: T | None = None
-        self.wait: float | None = None
 
 
 class Route(NamedTuple):
@@ -136,7 +127,7 @@ class Client:
             answer = self._attempt(address, read)
             if attempt == RETRIES or not (answer.status in (0, 429) or answer.status >= 500):
                 break
-            self._ended.wait(0.25 * 2**attempt if answer.wait is None else answer.wait)
+            self._ended.wait(answer.wait or 0.25 * 2**attempt)
         with self._lock:
             if self._refusals < REFUSALS:
                 refused = answer.status in (0, 401, 403, 429, 503)
@@ -193,7 +184,7 @@ def _cause(error: BaseException) -> BaseException:
     return inner if isinstance(inner, BaseException) else error
 
 
-def _retry_after(value: str) -> float | None:
+def _retry_after(value: str) -> float:
     try:
         seconds = (
             int(value)
@@ -201,5 +192,5 @@ def _retry_after(value: str) -> float | None:
             else parsedate_to_datetime(value).timestamp() - time.time()
         )
     except (ValueError, TypeError, OverflowError):
-        return None
+        return 0
     return min(max(seconds, 0), LONGEST_WAIT)
