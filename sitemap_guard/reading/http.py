@@ -4,52 +4,30 @@ import ssl
 import threading
 import time
 import zlib
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
-from email.utils import parsedate_to_datetime
-from gzip import BadGzipFile, GzipFile
-from http.client import HTTPException, HTTPResponse, IncompleteRead
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, wait
+from contextlib import contextmanager
+from functools import cached_property, partial
+from http.client import HTTPException
+from itertools import chain
+from queue import SimpleQueue
 from typing import NamedTuple, TypeVar
-from urllib.parse import quote, urljoin
 
 from .. import limits, url
 from ..errors import CheckError, reason
-from .exchange import Answer, Exchange
+from .credentials import Header, scrubber
+from .exchange import Answer, Body, Connection
+from .pacing import Pace, RefusedError
 
-__all__ = ["Answer", "Body", "Client", "Route"]
+__all__ = ["Answer", "Body", "Client", "RefusedError", "Route"]
 
 T = TypeVar("T")
 U = TypeVar("U")
 
-PARALLEL = 8
-RETRIES = 2
-LONGEST_WAIT = 60.0
+CONCURRENCY = 8
 REDIRECTS = 5
-REFUSALS = 20
-_BROKEN = (OSError, HTTPException, EOFError, BadGzipFile, zlib.error, UnicodeError)
-
-
-class Body:
-    """The body of a 200 answer, with its transport encoding taken off."""
-
-    def __init__(self, response: HTTPResponse) -> None:
-        self.headers = response.headers
-        self._response = response
-        self.is_packed = self.headers.get("Content-Encoding", "").strip().lower() in (
-            "gzip",
-            "x-gzip",
-        )
-        self._stream = GzipFile(fileobj=response) if self.is_packed else response
-
-    def read(self, size: int) -> bytes:
-        data = self._stream.read1(size)
-        if not data and self._response.length:
-            raise IncompleteRead(b"", self._response.length)
-        return data
-
-    def chunks(self) -> Iterator[bytes]:
-        return iter(lambda: self.read(1 << 18), b"")
+_BROKEN = (OSError, HTTPException, EOFError, zlib.error, UnicodeError)
 
 
 class Route(NamedTuple):
@@ -75,100 +53,160 @@ def _rebased(address: str, old: str, new: str) -> str:
 
 
 class Client:
-    """`named` holds the origins on the command line, which alone may be private addresses."""
+    """`named` holds the origins on the command line, which alone may be private addresses.
 
-    def __init__(self, named: Iterable[str]) -> None:
-        self._named = frozenset(named)
-        self._tls: ssl.SSLContext | None = None
-        self._refusals = 0
-        self._last_refusal = ""
+    `credentials` has the headers for each normal origin. `entrances` are URLs that should work,
+    such as a home page below the root: they are tried before a site is said to refuse us.
+    """
+
+    def __init__(
+        self,
+        named: Iterable[str],
+        credentials: Mapping[str, Sequence[Header]] | None = None,
+        concurrency: int = CONCURRENCY,
+        timeout: float | None = None,
+        entrances: Sequence[str] = (),
+    ) -> None:
+        self._named, self._credentials = frozenset(named), credentials or {}
+        self._concurrency, self._entrances = concurrency, entrances
+        self._timeout = timeout or limits.ANSWER_SECONDS
+        self._slots = threading.Semaphore(concurrency)
         self._lock = threading.Lock()
-        self._ended = threading.Event()
-        self._exchanges: set[Exchange] = set()
+        self._tls: ssl.SSLContext | None = None
+        self._stopped: CheckError | None = None
+        self._paces: dict[str, Pace] = {}
+        self._idle: dict[str, list[Connection]] = {}
+        self._active: set[Connection] = set()
 
     def each(self, task: Callable[[T], U], items: Iterable[T]) -> Iterator[U]:
-        """Like `map`, with several tasks under way at once."""
-        waiting: list[Future[U]] = []
-        with ThreadPoolExecutor(PARALLEL) as pool:
-            try:
-                for item in items:
-                    waiting.append(pool.submit(task, item))
-                    if len(waiting) > 16 * PARALLEL:
-                        yield waiting.pop(0).result()
-                while waiting:
-                    yield waiting.pop(0).result()
-            finally:
-                if waiting:
-                    self._ended.set()
-                    for exchange in self._exchanges.copy():
-                        exchange.cut()
-                    pool.shutdown(cancel_futures=True)
+        """Like `map`, with several tasks under way at once.
+
+        An error or an interrupt closes the client, and is raised after the results of all tasks
+        that had finished. Those may have gaps, so a result should say which item it is for.
+        """
+        jobs: SimpleQueue[tuple[Future[U], T] | None] = SimpleQueue()
+        pending: deque[Future[U]] = deque()
+        threads: list[threading.Thread] = []
+        try:
+            for item in items:
+                pending.append(Future())
+                jobs.put((pending[-1], item))
+                if len(threads) < self._concurrency:
+                    # Daemons, since nothing can interrupt a thread that is looking up a name.
+                    thread = threading.Thread(target=_work, args=(task, jobs), daemon=True)
+                    thread.start()
+                    threads.append(thread)
+                if len(pending) > 64 * self._concurrency:
+                    yield _first_result(pending)
+            while pending:
+                yield _first_result(pending)
+        except BaseException as error:
+            finished = [future for future in pending if not future.cancel() and future.done()]
+            self.close()
+            if not isinstance(error, GeneratorExit):
+                yield from (future.result() for future in finished if not future.exception())
+            raise
+        finally:
+            for _ in threads:
+                jobs.put(None)
+            deadline = time.monotonic() + 0.5
+            for thread in threads:
+                thread.join(deadline - time.monotonic())
 
     def follow(
-        self, address: str, read: Callable[[Body], T], permitted: Iterable[str]
+        self,
+        address: str,
+        read: Callable[[Body], T],
+        permitted: Iterable[str],
+        rewrite: Callable[[str], str] = str,
+        large: bool = True,
     ) -> Answer[T]:
-        """Like `get`, but follows redirects to `permitted` origins and their variants."""
-        origins = {*permitted, url.normal_origin(url.origin_of(address))}
+        """Like `get`, but follows redirects to `permitted` origins and their variants.
+
+        Each target passes through `rewrite` before it is judged and requested.
+        """
+        origins = {*permitted, _origin(address)}
         for _ in range(REDIRECTS + 1):
-            answer = self.get(address, read)
+            answer = self.get(address, read, large)
             if answer.location is None:
                 return answer
-            address, target = answer.location, url.key(answer.location)
-            if not (
-                target and any(url.is_variant(url.origin_of(target), each) for each in origins)
-            ):
-                return Answer(address, answer.status, f"redirects to another site, {address}")
+            address = rewrite(answer.location)
+            if not (url.key(address) and any(url.is_variant(_origin(address), x) for x in origins)):
+                trouble = f"redirects to another site, {self.scrub(url.mask(address))}"
+                return Answer(address, answer.status, trouble)
         return Answer(address, answer.status, f"redirects more than {REDIRECTS} times")
 
-    def get(self, address: str, read: Callable[[Body], T]) -> Answer[T]:
-        """Request `address`, and try again where that may help."""
-        for attempt in range(RETRIES + 1):
-            self._stop_if_refused(address)
-            answer = self._attempt(address, read)
-            if attempt == RETRIES or not (answer.status in (0, 429) or answer.status >= 500):
-                break
-            self._ended.wait(answer.wait or 0.25 * 2**attempt)
-        with self._lock:
-            if self._refusals < REFUSALS:
-                refused = answer.status in (0, 401, 403, 429, 503)
-                self._refusals = self._refusals + 1 if refused else 0
-                self._last_refusal = answer.trouble
-        self._stop_if_refused(address)
-        return answer
+    def get(self, address: str, read: Callable[[Body], T], large: bool = False) -> Answer[T]:
+        """Request `address`, and try again where that may help, so `read` may run more than once.
 
-    def _stop_if_refused(self, address: str) -> None:
-        if self._refusals >= REFUSALS:
-            self._ended.set()
-            raise CheckError(
-                f"{url.origin_of(address)} is refusing the checker: {REFUSALS} requests in a row "
-                f"failed (the last {self._last_refusal}). Let the user agent "
-                "sitemap-guard through, or try later"
-            )
-        if self._ended.is_set():
-            raise CheckError("the run has ended")
-
-    def _attempt(self, address: str, read: Callable[[Body], T]) -> Answer[T]:
-        written, rest = url.split(address)
-        origin = url.normal_origin(written)
-        target = origin + url.encode(url.rooted(rest.partition("#")[0]))
-        exchange = Exchange(origin, origin in self._named, self._context)
-        self._exchanges.add(exchange)
+        The timeout bounds the whole answer, or if it is `large`, only silence and dripping.
+        """
         try:
-            with exchange, exchange.open(target) as response:
-                answer: Answer[T] = Answer(address, response.status)
-                if response.status == 200:
-                    answer.content = read(Body(response))
-                elif 300 <= response.status < 400 and (place := response.headers.get("Location")):
-                    with suppress(ValueError):
-                        answer.location = urljoin(target, quote(place, _PRINTABLE, "latin-1"))
-                answer.wait = _retry_after(response.headers.get("Retry-After", ""))
+            return self._pace(_origin(address)).ask(partial(self._request, address, read, large))
+        except RefusedError as error:
+            self._stop(error)
+            raise
+
+    @cached_property
+    def scrub(self) -> Callable[[str], str]:
+        """Takes out of a text the secrets that a server has echoed into it."""
+        return scrubber(chain.from_iterable(self._credentials.values()))
+
+    def close(self) -> None:
+        """End every request and connection. Later requests raise a CheckError."""
+        self._stop(CheckError("the run has ended"))
+
+    def _stop(self, error: CheckError) -> None:
+        with self._lock:
+            self._stopped = self._stopped or error
+            for pace in self._paces.values():
+                pace.stop(self._stopped)
+            for connection in self._active:
+                connection.cut()
+            for connection in chain.from_iterable(self._idle.values()):
+                connection.close()
+
+    def _pace(self, origin: str) -> Pace:
+        with self._lock:
+            if origin not in self._paces:
+                entrances = [each for each in self._entrances if _origin(each) == origin]
+                probe = partial(self._request, read=lambda _: None, large=False)
+                self._paces[origin] = Pace(origin, [*entrances, origin + "/"], probe)
+            return self._paces[origin]
+
+    def _request(self, address: str, read: Callable[[Body], T], large: bool) -> Answer[T]:
+        try:
+            with self._slots, self._connection(_origin(address)) as connection:
+                return connection.get(address, read, large)
+        except TimeoutError:
+            if large:
+                return Answer(address, 0, f"stalls for more than {self._timeout:g} s")
+            return Answer(address, 0, f"gives no whole answer within {self._timeout:g} s")
         except _BROKEN as error:
-            answer = Answer(address, 0, f"gives no answer: {reason(_cause(error))}")
+            return Answer(address, 0, f"gives no answer: {self.scrub(reason(error).strip())}")
+
+    @contextmanager
+    def _connection(self, origin: str) -> Iterator[Connection]:
+        with self._lock:
+            if self._stopped:
+                raise self._stopped
+            if idle := self._idle.setdefault(origin, []):
+                connection = idle.pop()
+            else:
+                headers, trusted = self._credentials.get(origin, ()), origin in self._named
+                connection = Connection(origin, trusted, headers, self._timeout, self._context)
+            self._active.add(connection)
+        try:
+            yield connection
+        except BaseException:
+            connection.close()
+            raise
         finally:
-            self._exchanges.discard(exchange)
-        if exchange.was_cut:
-            return Answer(address, 0, f"gives no whole answer within {limits.ANSWER_SECONDS:g} s")
-        return answer
+            with self._lock:
+                self._active.remove(connection)
+                idle.append(connection)
+                if self._stopped:
+                    connection.close()
 
     def _context(self) -> ssl.SSLContext:
         with self._lock:
@@ -176,21 +214,20 @@ class Client:
             return self._tls
 
 
-_PRINTABLE = "".join(map(chr, range(33, 127)))
+def _origin(address: str) -> str:
+    return url.normal_origin(url.origin_of(address))
 
 
-def _cause(error: BaseException) -> BaseException:
-    inner = getattr(error, "reason", None)
-    return inner if isinstance(inner, BaseException) else error
+def _work(task: Callable[[T], U], jobs: SimpleQueue[tuple[Future[U], T] | None]) -> None:
+    for future, item in iter(jobs.get, None):
+        if future.set_running_or_notify_cancel():
+            try:
+                future.set_result(task(item))
+            except BaseException as error:
+                future.set_exception(error)
 
 
-def _retry_after(value: str) -> float:
-    try:
-        seconds = (
-            int(value)
-            if value.strip().isdigit()
-            else parsedate_to_datetime(value).timestamp() - time.time()
-        )
-    except (ValueError, TypeError, OverflowError):
-        return 0
-    return min(max(seconds, 0), LONGEST_WAIT)
+def _first_result(pending: deque[Future[U]]) -> U:
+    while not pending[0].done():
+        wait([pending[0]], 0.2)  # on Windows, Ctrl-C does not end a wait
+    return pending.popleft().result()
