@@ -260,6 +260,50 @@ MAY_REDIRECT = Rule(
 )
 
 
+def _soft_404(page: ListedPage) -> Problems:
+    if page.response.file or not page.html.title:
+        return
+    # A site with several languages says "not found" in each of them.
+    language = re.match(r"[a-z]{2}(?:-[A-Za-z]{2,4})?/(?=.)", page.key.removeprefix(page.home))
+    folders = [page.home, page.home + language[0]] if language else [page.home]
+    name = "sitemap-guard-no-such-page/" if page.key.endswith("/") else "sitemap-guard-no-such-page"
+    for folder in folders:
+        if _title(page.host.get(url.from_key(folder + name))) == page.html.title:
+            if all(_home_title(page, each) not in (None, page.html.title) for each in folders):
+                yield Problem(
+                    f'Page has the title of a page that does not exist, "{page.html.title}"'
+                )
+            return
+
+
+def _title(response: Response | None) -> str | None:
+    return response.page.title if response and response.page else None
+
+
+def _home_title(page: ListedPage, home: str) -> str | None:
+    response = page.host.get(url.from_key(home))
+    target = response.location if response else None
+    if target and url.comparable(target).startswith(page.home):  # as to a language's folder
+        response = page.host.get(target)
+    return _title(response)
+
+
+_SOFT = (("sitemap-guard-no-such-page/index.html", "<title>Not found</title>"), ("index.html", ""))
+
+SOFT_404 = Rule(
+    "page-soft-404",
+    WARNING,
+    "A listed page answers 200 with the title of the site's page for what does not exist",
+    "With `--online`. One request for a URL that cannot exist finds that title. If the home page "
+    "has it too, it is an app's shell and no finding.",
+    f"{GOOGLE}/crawling-indexing/http-network-errors",
+    bad=_served("tea/")._replace(files=(*_SOFT, ("tea/index.html", "<title>Not found</title>"))),
+    good=_served("tea/")._replace(files=(*_SOFT, ("tea/index.html", "<title>Tea</title>"))),
+    check=EachPage(_soft_404),
+    help="Take the URL out of the sitemap, and have the server answer 404 for it.",
+)
+
+
 def _noindex(page: ListedPage) -> Problems:
     if page.html.noindex is None:
         return
@@ -431,6 +475,7 @@ RULES = (
     STATUS,
     REDIRECT,
     MAY_REDIRECT,
+    SOFT_404,
     NOINDEX,
     NOT_CANONICAL,
     UNLISTED,

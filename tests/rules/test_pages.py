@@ -186,6 +186,7 @@ MESSAGES = {
     "page-status": ["Page answers 404"],
     "page-redirect": ["Netlify would redirect this URL to https://example.uz/tea/"],
     "page-may-redirect": ["Many hosts would redirect this URL to https://example.uz/tea/"],
+    "page-soft-404": ['Page has the title of a page that does not exist, "Not found"'],
     "page-noindex": ["Page says noindex in a robots meta tag"],
     "page-not-canonical": ["Page names https://example.uz/green-tea/ as its canonical URL"],
     "page-unlisted": ["This page is in no sitemap"],
