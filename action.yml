@@ -40,7 +40,17 @@ inputs:
     description: The URL of a preview deployment, which gets the mirror's requests.
     default: ""
   max-pages:
-    description: Request only an even sample of this many pages.
+    description: Request only a sample of this many pages.
+    default: ""
+  header:
+    description: >-
+      Headers as `Name: value`, one a line, for the URLs that the inputs name. Take values from secrets.
+    default: ""
+  concurrency:
+    description: Requests at once. By default 8.
+    default: ""
+  timeout:
+    description: Seconds to wait for a page, or in silence. By default 20.
     default: ""
   compare:
     description: A git revision, folder or URL to compare the listed URLs with.
@@ -105,6 +115,9 @@ runs:
         INPUT_ONLINE: ${{ inputs.online }}
         INPUT_PREVIEW: ${{ inputs.preview }}
         INPUT_MAX_PAGES: ${{ inputs.max-pages }}
+        INPUT_HEADER: ${{ inputs.header }}
+        INPUT_CONCURRENCY: ${{ inputs.concurrency }}
+        INPUT_TIMEOUT: ${{ inputs.timeout }}
         INPUT_COMPARE: ${{ inputs.compare }}
         INPUT_NEW_ONLY: ${{ inputs.new-only }}
         INPUT_REPORT: ${{ inputs.report }}

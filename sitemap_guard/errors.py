@@ -1,8 +1,12 @@
-"""The one exception that reaches callers."""
+"""The exception that reaches callers, and words for what went wrong."""
 
 
 class CheckError(Exception):
     """The check could not run: bad usage or config, or a fault of the machine. Exit status 2."""
+
+
+class StoppedError(CheckError):
+    """The run cannot go on, but what it has found so far still holds."""
 
 
 def reason(error: BaseException) -> str:

@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from . import url
 from .config.config import FILE_NAMES, Config
+from .config.keys import site_url
+from .config.nodes import Node
 from .engine.files import Checked, check_files
 from .engine.findings import FileFindings, Storage
 from .engine.reporting import build_report
-from .engine.sites import check_sites
+from .engine.sites import UnfinishedError, check_sites
 from .engine.workers import Progress, Workers
 from .errors import CheckError
 from .loading.arguments import Arguments, governed_by, governs_sitemaps, read_arguments
@@ -35,14 +37,18 @@ class Request(NamedTuple):
     jobs: int | None = 1  # None for as many as pay
     skip_foreign: bool = False
     online: bool = False
-    preview: str | None = None
+    preview: str | None = None  # this and the other URLs may hold a login
     max_pages: int | None = None
-    named_urls: Sequence[str] = ()  # in options: with the arguments, the only private hosts allowed
+    named_mirror: str | None = None  # in an option, and so trusted like the other URLs here
+    headers: str = ""  # one a line
+    concurrency: int = 8
+    timeout: float | None = None
     compare: str | None = None
     new_only: bool = False
     fix: bool = False
     diff: Callable[[str], None] | None = None  # takes the lines of the repair that is not made
     progress: Progress = lambda _: None
+    reports_interrupt: bool = False  # Ctrl-C gives the findings so far, and is not raised
 
     @property
     def repairs(self) -> bool:
@@ -60,24 +66,41 @@ class _Setup(NamedTuple):
     earlier: "EarlierState | None" = None
     baseline: "Baseline | None" = None
 
+    def scrub(self, text: str) -> str:
+        """Without the secrets that a server may have echoed into it."""
+        return self.reach.web.client.scrub(text) if self.reach.web else text
+
 
 def run(request: Request, scratch: Scratch) -> Report:
     """The report's findings can be read until `scratch` is closed."""
     setup = _set_up(request, scratch)
+    try:
+        return _five_steps(_with_earlier_state(setup) if request.compare else setup)
+    except CheckError as error:
+        raise CheckError(setup.scrub(str(error))) from None
+    finally:
+        if setup.reach.web:
+            setup.reach.web.client.close()
+
+
+def _five_steps(setup: _Setup) -> Report:
+    repairs, repaired = setup.request.repairs, None
     project = load_sites(setup.arguments, setup.reach)
-    digests = _digests(project) if request.repairs else {}
+    digests = _digests(project) if repairs else {}
     checked = check_files(project, setup.storage, setup.workers)
-    checked = _check_sites(checked, setup)
-    repaired = _repair(checked, digests, setup) if request.repairs else None
+    checked, is_finished = _check_sites(checked, setup)
+    if repairs and is_finished:
+        repaired = _repair(checked, digests, setup)
     if repaired and repaired.written:  # a repaired index may lead to other files
         project = load_sites(setup.arguments, setup.reach)
         checked = check_files(project, setup.storage, setup.workers, repaired.written)
-        checked = _check_sites(checked, setup)
+        checked, _ = _check_sites(checked, setup)
     return _report(checked, repaired, setup)
 
 
 def _set_up(request: Request, scratch: Scratch) -> _Setup:
     config = request.config
+    request, web = _connect(request, scratch)
     if config.settings().check_pages and not config.site_roots():
         raise CheckError("check-pages needs site-root, the folder that holds the built site")
     words = []
@@ -85,16 +108,14 @@ def _set_up(request: Request, scratch: Scratch) -> _Setup:
         is_governing = governs_sitemaps(word, FILE_NAMES)
         words += governed_by(word, config.site_roots()) if is_governing else [word]
     arguments = read_arguments(words, request.skip_foreign, scratch)
-    web = _connect(request, arguments, scratch)
     needs_every_finding = request.new_only or request.repairs
-    setup = _Setup(
+    return _Setup(
         request,
         arguments,
         Reach(config.settings_for, scratch, web, request.online, progress=request.progress),
         Workers(scratch, request.jobs, request.progress),
         Storage(scratch, 0 if needs_every_finding else request.max_per_rule),
     )
-    return _with_earlier_state(setup, request.compare) if request.compare else setup
 
 
 def _default_arguments(config: Config) -> list[str]:
@@ -104,25 +125,50 @@ def _default_arguments(config: Config) -> list[str]:
     return roots if config.settings().site_root else [os.curdir]
 
 
-def _connect(request: Request, arguments: Arguments, scratch: Scratch) -> "Web | None":
-    named = [*arguments.urls, *filter(url.is_url, [request.compare or ""])]
-    for address in named:
+def _connect(request: Request, scratch: Scratch) -> "tuple[Request, Web | None]":
+    """The request comes back without the logins in its URLs."""
+    if not (request.online or any(map(url.is_url, [*request.arguments, request.compare or ""]))):
+        return request, None
+    from .hosts.live import Access, connect
+    from .reading.credentials import Header, parse_headers, split_login
+
+    logins: dict[str, list[Header]] = {}
+
+    def bare(word: str) -> str:
+        if not url.is_url(word):
+            return word
+        address, login = split_login(word)
         try:
-            url.normal_origin(url.origin_of(address))
+            logins.setdefault(url.normal_origin(url.origin_of(address)), []).extend(login)
         except url.BadOriginError as error:
             raise CheckError(url.mask(error.about(address))) from None
-    if not (named or request.online):
-        return None
-    from .hosts.live import Web
+        return address
 
-    return Web([*named, *request.named_urls], request.preview, scratch)
+    words, compare = list(map(bare, request.arguments)), request.compare and bare(request.compare)
+    access = Access(
+        list(filter(url.is_url, words)),
+        list(filter(url.is_url, [bare(request.named_mirror or ""), compare or ""])),
+        request.preview and site_url(Node(bare(request.preview), "--preview")),
+        parse_headers(request.headers),
+        logins,
+        request.concurrency,
+        request.timeout,
+    )
+    if access.headers and not (access.arguments or access.others or access.preview):
+        raise CheckError("headers go only to a URL on the command line; pass --primary-mirror")
+    web = connect(access, request.config.settings(), scratch)
+    scrub, progress = web.client.scrub, request.progress
+    return request._replace(
+        arguments=words, compare=compare, progress=lambda x: progress(scrub(x))
+    ), web
 
 
-def _with_earlier_state(setup: _Setup, against: str) -> _Setup:
+def _with_earlier_state(setup: _Setup) -> _Setup:
     from .engine.baseline import known_in, make_baseline
     from .loading.earlier import load_earlier
 
     new_only, paths = setup.request.new_only, setup.arguments.paths
+    against = setup.request.compare or ""
     earlier = load_earlier(against, paths or [os.getcwd()], setup.reach, with_pages=new_only)
     storage = setup.storage._replace(limit=0 if new_only else 1)
     checked = check_files(earlier.project, storage, setup.workers)
@@ -144,14 +190,26 @@ def _with_earlier_state(setup: _Setup, against: str) -> _Setup:
     )
 
 
-def _check_sites(checked: Checked, setup: _Setup) -> Checked:
+def _check_sites(checked: Checked, setup: _Setup) -> tuple[Checked, bool]:
+    """Also whether it finished. If not, the project's problems say why."""
     request, project = setup.request, checked.project
     if setup.earlier and project.reported():
         from .engine.comparison import compare
 
         checked = checked._replace(project=compare(setup.earlier, project))
-    web = setup.reach.web if request.online else None
-    return check_sites(checked, setup.storage, request.progress, web, request.max_pages)
+    web = setup.reach.web
+    try:
+        online = web if request.online else None
+        checked = check_sites(checked, setup.storage, request.progress, online, request.max_pages)
+        problem = str(web.refusal) if web and web.refusal else None
+    except UnfinishedError as error:
+        if isinstance(error.__cause__, KeyboardInterrupt) and not request.reports_interrupt:
+            raise KeyboardInterrupt from None
+        checked, problem = error.checked, str(error)
+    if problem is None:
+        return checked, True
+    project = checked.project._replace(problems=[*checked.project.problems, problem])
+    return checked._replace(project=project), False
 
 
 def _digests(project: Project) -> dict[str, bytes]:
@@ -182,10 +240,10 @@ def _report(checked: Checked, repaired: "Repaired | None", setup: _Setup) -> Rep
         if not project.is_excluded(path)
     ]
     shown = Checked(project, _new(checked, setup), [*checked.not_checked, *links])
-    report = build_report(shown, request.max_per_rule)
+    report = build_report(shown, request.max_per_rule, setup.scrub)
     problems = [*report.problems, *(repaired.problems if repaired else [])]
     return report._replace(
-        notes=list(_notes(project, setup)),
+        notes=list(map(setup.scrub, _notes(project, setup))),
         problems=problems or _nothing_found(project, setup),
         repairs=repaired.repairs if repaired else [],
         dry_run=request.diff is not None,
@@ -194,6 +252,9 @@ def _report(checked: Checked, repaired: "Repaired | None", setup: _Setup) -> Rep
 
 def _nothing_found(project: Project, setup: _Setup) -> list[str]:
     """A search that the user asked for must find a sitemap. Named files may all be skipped."""
+    unread = [x.unreachable.not_checked for x in project.sitemaps() if x.unreachable]
+    if why := next(filter(None, unread), None):
+        return [setup.scrub(f"cannot read {why}")]
     words = setup.request.arguments
     if (
         project.sites

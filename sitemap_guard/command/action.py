@@ -16,12 +16,14 @@ VALUES = (
     "host",
     "preview",
     "max-pages",
+    "concurrency",
+    "timeout",
     "compare",
     "max-per-rule",
     "jobs",
 )
 SWITCHES = ("strict", "check-pages", "online", "new-only")
-LISTS = {"rules": "--rule", "report": "--report"}
+LISTS = {"rules": "--rule", "report": "--report", "header": "--header"}
 
 
 def arguments(environment: Mapping[str, str]) -> Iterator[str]:

@@ -7,8 +7,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from ..config.config import Config
-from ..config.keys import site_url
-from ..config.nodes import Node
 from ..errors import CheckError, did_you_mean, reason
 from ..model.report import Report
 from ..output import github, text
@@ -110,6 +108,10 @@ def _settings(options: Namespace) -> dict[str, object]:
     given = {name: getattr(options, name.replace("-", "_")) for name in names} | {
         "rules": options.rule and dict(options.rule)
     }
+    if "@" in (options.primary_mirror or ""):
+        from ..reading.credentials import split_login
+
+        given["primary-mirror"], _ = split_login(options.primary_mirror)
     return {name: value for name, value in given.items() if value is not None}
 
 
@@ -118,6 +120,11 @@ def _request(options: Namespace, style: str, progress: terminal.ProgressLine) ->
     for given, allowed, complaint in (
         (options.new_only, options.compare, "--new-only needs --compare"),
         (options.max_pages, options.online, "--max-pages needs --online"),
+        (
+            options.header,
+            fetches or is_url(options.compare or ""),
+            "--header needs --online or a URL",
+        ),
         (options.preview, fetches, "--preview needs --online"),
         (options.compare == "", False, "--compare needs a revision, a folder or a URL"),
     ):
@@ -145,14 +152,18 @@ def _request(options: Namespace, style: str, progress: terminal.ProgressLine) ->
         jobs=options.jobs,
         skip_foreign=options.skip_foreign,
         online=options.online,
-        preview=options.preview and site_url(Node(options.preview, "--preview")),
+        preview=options.preview,
         max_pages=options.max_pages,
-        named_urls=[each for each in (options.primary_mirror, options.preview) if each],
+        named_mirror=options.primary_mirror,
+        headers="\n".join([os.environ.get("SITEMAP_GUARD_HEADERS", ""), *options.header]),
+        concurrency=options.concurrency,
+        timeout=options.timeout,
         compare=options.compare,
         new_only=options.new_only,
         fix=options.fix and not options.diff,
         diff=show_diff if options.diff else None,
         progress=progress,
+        reports_interrupt=True,
     )
 
 

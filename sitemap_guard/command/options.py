@@ -1,6 +1,7 @@
 """The command's options."""
 
 import argparse
+import re
 from functools import partial
 from typing import NoReturn
 
@@ -13,7 +14,7 @@ _EPILOG = "Exit status: 0 no errors; 1 errors, or a file was repaired; 2 could n
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        if message.startswith("unrecognized arguments: --"):
+        if message.startswith("unrecognized arguments: -"):  # the rest could be a secret
             word = message.split()[2].partition("=")[0]
             message = (
                 f"unknown option {word}{did_you_mean(word, list(self._option_string_actions))}"
@@ -25,6 +26,18 @@ def _number(text: str, least: int) -> int:
     if not (text.isascii() and text.isdigit() and len(text) < 10) or int(text) < least:
         raise argparse.ArgumentTypeError(f"expected a whole number from {least} up, not {text}")
     return int(text)
+
+
+def _concurrency(text: str) -> int:
+    if _number(text, 1) > 256:
+        raise argparse.ArgumentTypeError(f"expected at most 256, not {text}")
+    return int(text)
+
+
+def _seconds(text: str) -> float:
+    if not (re.fullmatch(r"[0-9]{1,5}(\.[0-9]+)?", text) and float(text)):
+        raise argparse.ArgumentTypeError(f"expected a number of seconds over 0, not {text}")
+    return float(text)
 
 
 def _rule(text: str) -> tuple[str, str]:
@@ -85,7 +98,27 @@ def parser() -> argparse.ArgumentParser:
     add("--jobs", metavar="N", type=positive, help="worker processes; default: as many as pay")
     add("--online", action="store_true", help="request robots.txt and the listed pages")
     add("--preview", metavar="URL", help="send the mirror's requests to this server")
-    add("--max-pages", metavar="N", type=positive, help="request only an even sample of the pages")
+    add("--max-pages", metavar="N", type=positive, help="request only a sample of the pages")
+    add(
+        "--header",
+        metavar="'NAME: VALUE'",
+        action="append",
+        default=[],
+        help="send this to the URLs named here; repeatable",
+    )
+    add(
+        "--concurrency",
+        metavar="N",
+        type=_concurrency,
+        default=8,
+        help="requests at once; default 8",
+    )
+    add(
+        "--timeout",
+        metavar="SECONDS",
+        type=_seconds,
+        help="for silence, and for a page; default 20",
+    )
     add("--compare", metavar="REV|DIR|URL", help="show the URLs added and removed since then")
     add("--new-only", action="store_true", help="drop the findings that the earlier state had too")
 

@@ -118,6 +118,7 @@ class SiteFindings:
         self._storage = storage
         self.by_name: dict[str, FileFindings] = {}
         self.not_checked: dict[str, None] = {}  # a set in order
+        self.reached = "The files were checked, but no page."  # for a run that is cut short
 
     def of(self, file: Sitemap | RobotsFile | OtherFile) -> FileFindings:
         if file.source.name not in self.by_name:

@@ -1,10 +1,13 @@
 """Ask the hosts for each listed page, and apply the page rules to the answers."""
 
+import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from .. import limits, url
+from ..hosts.cache import CachedHost
 from ..model.listing import Listing
 from ..model.response import Host
 from ..model.site import Deployment, ListedPage
@@ -16,6 +19,7 @@ from ..rules.scopes import EachPage, Problem
 from .checks import checks
 from .findings import SiteFindings, text_for
 from .html_alternates import HtmlAlternates
+from .sampling import Sample, sample_of
 from .workers import Progress
 
 if TYPE_CHECKING:
@@ -49,22 +53,23 @@ def check_pages(
         for sitemap in deployment.sitemaps
         if sitemap.lists_pages and (deployment.built or web)
     ]
-    total = sum(sitemap.usable for sitemap, _ in files)
-    results: Iterator[_Result] = map(_check_page, _tasks(files))
+    tasks, total = _tasks(files), sum(sitemap.usable for sitemap, _ in files)
     if web:
-        wanted = sum(map(_is_wanted_online, _tasks(files)))
-        size = min(max_pages or wanted, wanted)
-        if size < wanted:
+        sample = sample_of((sitemap for sitemap, _ in files), _wanted_urls, max_pages)
+        if sample.size < sample.total:
             found.skip(
-                f"{wanted - size:,} of {wanted:,} pages online; "
-                f"{size:,} were requested (--max-pages)"
+                f"{sample.total - sample.size:,} of {sample.total:,} pages online; "
+                f"{sample.size:,} were requested (--max-pages)"
             )
-        total = total if any(built for _, built in files) else size
-        results = web.client.each(_check_page, _sampled(_tasks(files), size, wanted, web))
-    summaries = _Summaries()
+        total = total if any(built for _, built in files) else sample.size
+        tasks = _with_live_site(tasks, sample, web)
+    check = partial(_check_page, cached=cache(CachedHost))
+    summaries, start = _Summaries(), time.monotonic()
+    results = _once_let_in(web.client.each(check, tasks)) if web else map(check, tasks)
     for done, (task, page, problems) in enumerate(results, 1):
+        found.reached = f"It stopped after {done:,} of {total:,} pages."
         if web or done % 100 == 0:
-            progress(f"Checking pages: {done:,} of {total:,}")
+            progress(_progress(done, total, time.monotonic() - start))
         if page is None:
             continue
         if page.response.not_checked:
@@ -77,6 +82,12 @@ def check_pages(
             else:
                 found.of(task.sitemap).add(rule, problem, page.loc)
     summaries.report(found)
+
+
+def _progress(done: int, total: int, seconds: float) -> str:
+    rate = done / max(seconds, 0.001)
+    minutes, rest = divmod(round(max(0, total - done) / rate), 60)
+    return f"Checking pages: {done:,} of {total:,}, {rate:,.1f} a second, {minutes}:{rest:02} left"
 
 
 class _Summaries:
@@ -128,22 +139,36 @@ def _is_wanted_online(task: _Task) -> bool:
     return any(rule.applies(settings, address) for rule, _ in checks(EachPage, settings))
 
 
-def _sampled(tasks: Iterator[_Task], size: int, total: int, web: "Web") -> Iterator[_Task]:
-    """Give the live site to `size` of the `total` tasks that are wanted online, evenly spread.
+def _wanted_urls(sitemap: Sitemap) -> Iterator[str]:
+    return (
+        task.listing.keys[task.row] for task in _tasks([(sitemap, None)]) if _is_wanted_online(task)
+    )
 
-    Its answer overrules the one that the files predict.
-    """
-    number = 0
+
+def _with_live_site(tasks: Iterator[_Task], sample: Sample, web: "Web") -> Iterator[_Task]:
+    """Its answer overrules the one that the files predict."""
     for task in tasks:
-        if _is_wanted_online(task):
-            if number * size % total < size:
-                task = task._replace(host=web.site(task.sitemap.settings, task.sitemap.mirror))
-            number += 1
-        if task.host:
+        sitemap = task.sitemap
+        if _is_wanted_online(task) and sample.holds(sitemap, task.listing.keys[task.row]):
+            yield task._replace(host=web.site(sitemap.settings, sitemap.mirror))
+        elif task.host:
             yield task
 
 
-def _check_page(task: _Task) -> _Result:
+def _once_let_in(results: Iterator[_Result]) -> Iterator[_Result]:
+    """A site that refuses the checker from the start has said nothing of its first pages."""
+    from ..reading.pacing import REFUSALS, REFUSED
+
+    held = []
+    for result in results:
+        held.append(result)
+        if len(held) > 5 * REFUSALS or (result.page and result.page.response.status not in REFUSED):
+            break
+    yield from held
+    yield from results
+
+
+def _check_page(task: _Task, cached: Callable[..., Host]) -> _Result:
     sitemap, listing, row, host = task
     response = host.get(listing.urls[row]) if host else None
     if not (host and response):
@@ -156,7 +181,8 @@ def _check_page(task: _Task) -> _Result:
         list(map(listing.alternate, listing.links(row))) if has_alternates else [],
         response,
         response.page or Page(),
-        host,
+        _home(sitemap, listing.keys[row]),
+        cached(host),
     )
     problems = []
     every = checks(EachPage, sitemap.settings)
@@ -166,6 +192,11 @@ def _check_page(task: _Task) -> _Result:
         if own and scope.final and rule.applies(sitemap.settings, page.loc.text):
             break
     return _Result(task, page, problems)
+
+
+def _home(sitemap: Sitemap, key: str) -> str:
+    base = sitemap.settings.primary_mirror
+    return base if base and key.startswith(base) else url.origin_of(key) + "/"
 
 
 def _finals_first(check: tuple[Rule, EachPage]) -> bool:

@@ -1,7 +1,7 @@
 """Give the findings their lines and columns, and put the report together."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from heapq import merge
 from itertools import chain, groupby, islice
 from operator import itemgetter
@@ -9,7 +9,7 @@ from typing import Any
 
 from .. import limits
 from ..model.finding import StoredFinding
-from ..model.report import Count, File, Finding, Report, Skipped
+from ..model.report import Change, Count, File, Finding, Report, Skipped
 from ..model.values import OFFSET
 from ..paths import as_text
 from ..reading.document import open_document
@@ -22,6 +22,7 @@ from .files import Checked
 from .findings import FileFindings, by_file, total
 
 _LONGEST_TEXT = 4096
+_Hide = Callable[[str], str]
 
 
 class _SpilledFindings(Sequence[Finding]):
@@ -40,17 +41,26 @@ class _SpilledFindings(Sequence[Finding]):
         return list(self)[index]
 
 
-def build_report(checked: Checked, limit: int) -> Report:
-    """`limit` is the number of findings to list for each file and rule; 0 for all."""
+def build_report(checked: Checked, limit: int, scrub: Callable[[str], str]) -> Report:
+    """`limit` is the number of findings to list for each file and rule; 0 for all.
+
+    `scrub` hides the secrets that a server may have echoed.
+    """
+
+    def hide(text: str) -> str:
+        return mask(scrub(text))
+
     project = checked.project
     files = [
-        File(_shown(each.source), each.contents.kind, each.contents.entries, each.contents.size)
+        File(
+            _shown(each.source, hide), each.contents.kind, each.contents.entries, each.contents.size
+        )
         for each in sorted(project.reported(), key=lambda each: each.name)
         if each.contents
     ]
     by_name = sorted(by_file(checked.findings).items())
-    counts = [count for _, parts in by_name for count in _counts(parts)]
-    rows = (tuple(x) for _, parts in by_name for x in _listed(parts, limit, project.scratch))
+    counts = [count for _, parts in by_name for count in _counts(parts, hide)]
+    rows = (tuple(x) for _, parts in by_name for x in _listed(parts, limit, project.scratch, hide))
     blocks, length = SpillFile(project.scratch, 4 * limits.MIB), 0
     while block := list(islice(rows, 1000)):
         blocks.append(block)
@@ -60,25 +70,35 @@ def build_report(checked: Checked, limit: int) -> Report:
         [Skipped(as_text(name), why) for name, why in sorted(project.skipped.items())],
         _SpilledFindings(blocks, length),
         counts,
-        not_checked=list(map(mask, checked.not_checked)),
-        problems=list(map(mask, project.problems)),
-        change=project.change,
+        not_checked=list(map(hide, checked.not_checked)),
+        problems=list(map(hide, project.problems)),
+        change=project.change and _hidden(project.change, hide),
     )
 
 
-def _shown(source: Source) -> str:
-    return mask(source.name) if source.spooled else as_text(source.name)
+def _hidden(change: Change, hide: _Hide) -> Change:
+    return change._replace(
+        against=hide(change.against),
+        added_examples=list(map(hide, change.added_examples)),
+        removed_examples=list(map(hide, change.removed_examples)),
+    )
 
 
-def _counts(parts: list[FileFindings]) -> Iterator[Count]:
-    path, repairable = _shown(parts[0].source), total(part.repairable for part in parts)
+def _shown(source: Source, hide: _Hide) -> str:
+    return hide(source.name) if source.spooled else as_text(source.name)
+
+
+def _counts(parts: list[FileFindings], hide: _Hide) -> Iterator[Count]:
+    path, repairable = _shown(parts[0].source, hide), total(part.repairable for part in parts)
     for rule, count in sorted(total(part.counts for part in parts).items()):
         yield Count(path, rule, RULES[rule].level_in(parts[0].settings), count, repairable[rule])
 
 
-def _listed(parts: list[FileFindings], limit: int, scratch: Scratch) -> Iterator[Finding]:
+def _listed(
+    parts: list[FileFindings], limit: int, scratch: Scratch, hide: _Hide
+) -> Iterator[Finding]:
     """One file's findings, by their position, their rule and their message."""
-    settings, path = parts[0].settings, _shown(parts[0].source)
+    settings, path = parts[0].settings, _shown(parts[0].source, hide)
     shown: Counter[str] = Counter()
     streams = (_in_position_order(parts, is_offset, scratch) for is_offset in (False, True))
     for (line, column), alike in groupby(merge(*streams, key=itemgetter(0)), key=itemgetter(0)):
@@ -92,10 +112,10 @@ def _listed(parts: list[FileFindings], limit: int, scratch: Scratch) -> Iterator
                 path,
                 line,
                 column,
-                _safe(each.message) or "",
-                _safe(each.url),
-                _safe(each.suggestion),
-                _safe(each.found),
+                _safe(each.message, hide) or "",
+                _safe(each.url, hide),
+                _safe(each.suggestion, hide),
+                _safe(each.found, hide),
                 each.repairable,
             )
 
@@ -110,11 +130,11 @@ def _in_position_order(
     return located(places, is_offset, lambda: open_document(parts[0].source).pieces())
 
 
-def _safe(text: str | None) -> str | None:
+def _safe(text: str | None, hide: _Hide) -> str | None:
     """Masked and bounded. Bytes that were not valid become U+FFFD."""
     if not text:
         return None
-    text = mask(text[: 2 * _LONGEST_TEXT])[:_LONGEST_TEXT]
+    text = hide(text[: 2 * _LONGEST_TEXT])[:_LONGEST_TEXT]
     return (
         text if text.isascii() else text.encode(errors="surrogateescape").decode(errors="replace")
     )

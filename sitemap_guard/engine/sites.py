@@ -1,12 +1,12 @@
 """Apply the rules that need several files, robots.txt or the pages."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from .. import url
+from ..errors import CheckError, StoppedError
 from ..loading.deployments import load_deployments
-from ..model.response import Host, Response
+from ..model.response import Host
 from ..model.site import Deployment, Project, RobotsFile, Site
 from ..model.values import Value
 from ..rules import scopes
@@ -22,6 +22,17 @@ if TYPE_CHECKING:
     from ..hosts.live import Web
 
 
+class UnfinishedError(CheckError):
+    """The checks were refused or interrupted. `checked` is what they had found by then."""
+
+    def __init__(self, checked: Checked, reached: str) -> None:
+        self.checked, self.reached = checked, reached
+
+    def __str__(self) -> str:
+        why = self.__cause__ if isinstance(self.__cause__, StoppedError) else "interrupted"
+        return f"{why}. {self.reached}"
+
+
 def check_sites(
     checked: Checked,
     storage: Storage,
@@ -30,8 +41,29 @@ def check_sites(
     max_pages: int | None = None,
 ) -> Checked:
     """`web` is given only when robots.txt and the pages may be requested."""
-    deployments = list(load_deployments(checked.project, web))
-    project, found = checked.project._replace(deployments=deployments), SiteFindings(storage)
+    found = SiteFindings(storage)
+    project = checked.project
+
+    def result() -> Checked:
+        findings = [*checked.findings, *found.by_name.values()]
+        return Checked(project, findings, list(found.not_checked))
+
+    try:
+        project = project._replace(deployments=list(load_deployments(project, web)))
+        _check_project(project, found, progress, web, max_pages)
+    except (StoppedError, KeyboardInterrupt) as error:
+        raise UnfinishedError(result(), found.reached) from error
+    return result()
+
+
+def _check_project(
+    project: Project,
+    found: SiteFindings,
+    progress: Progress,
+    web: "Web | None",
+    max_pages: int | None,
+) -> None:
+    deployments = project.deployments
     # A sample of the live pages is no licence to request every alternate.
     hosts = _hosts(deployments, None if max_pages else web)
     for site in project.sites:
@@ -46,23 +78,12 @@ def check_sites(
         from .html_alternates import HtmlAlternates
         from .pages import check_pages
 
-        alternates = HtmlAlternates(storage.scratch)
+        alternates = HtmlAlternates(project.scratch)
         check_pages(deployments, found, alternates, web, max_pages, progress)
         for site in filter(None, map(alternates.site, project.sites)):
             _check_links(site, hosts, found, in_html=True)
     for rule, scope in checks_for_any(scopes.WholeProject, project.sitemaps()):
         found.add(rule, scope.check(project))
-    return Checked(project, [*checked.findings, *found.by_name.values()], list(found.not_checked))
-
-
-class _CachedHost:
-    """Many entries can name one alternate."""
-
-    def __init__(self, host: Host) -> None:
-        self._get = lru_cache(maxsize=1024)(host.get)
-
-    def get(self, address: str) -> Response | None:
-        return self._get(address)
 
 
 def _hosts(deployments: Sequence[Deployment], web: "Web | None") -> dict[str, Host]:
@@ -71,7 +92,9 @@ def _hosts(deployments: Sequence[Deployment], web: "Web | None") -> dict[str, Ho
     for deployment in deployments:
         first = deployment.sitemaps[0]
         if host := web.site(first.settings, first.mirror) if web else deployment.built:
-            hosts |= dict.fromkeys((each.name for each in deployment.sitemaps), _CachedHost(host))
+            from ..hosts.cache import CachedHost
+
+            hosts |= dict.fromkeys((each.name for each in deployment.sitemaps), CachedHost(host))
     return hosts
 
 

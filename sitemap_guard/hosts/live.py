@@ -1,18 +1,36 @@
 """The live site, or a preview that stands in for it."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from .. import limits, url
+from ..errors import StoppedError
 from ..model.response import Response
 from ..model.settings import Settings
-from ..reading.http import Body, Client, Route
+from ..reading.credentials import Header
+from ..reading.http import Answer, Body, Client, Route
 from ..reading.page import Page, is_html, read_page
 from ..reading.robots import sitemap_keys
 from ..reading.source import Source
 from ..scratch import Scratch
 from .references import resolved
+
+T = TypeVar("T")
+
+_HOW_TO_GET_IN = "if it is protected, name its URL with user:password@, or with --header"
+
+
+class Access(NamedTuple):
+    """What the command line says about requests. No URL here holds a login."""
+
+    arguments: Sequence[str]
+    others: Sequence[str]  # the URLs in --primary-mirror and --compare
+    preview: str | None  # a key that ends in a slash
+    headers: Sequence[Header]
+    logins: Mapping[str, Sequence[Header]]  # by origin
+    concurrency: int
+    timeout: float | None
 
 
 class Fetched(NamedTuple):
@@ -22,34 +40,71 @@ class Fetched(NamedTuple):
 
 class FetchedArgument(NamedTuple):
     fetched: Fetched
+    settings: Settings  # with the preview, if it came from one
     key: str  # of its public URL
     in_robots: bool = False
+
+
+def connect(access: Access, settings: Settings, scratch: Scratch) -> "Web":
+    """Headers go to the previews if there are any, and else to every origin that was named."""
+    implied = [
+        x for each in access.arguments if (x := _implied_preview(each, access.preview, settings))
+    ]
+    previews = [*filter(None, [access.preview]), *implied]
+    named = {_origin(each) for each in (*access.arguments, *access.others, *previews)}
+    trusted = set(map(_origin, previews)) or named
+    credentials = {
+        origin: [*(access.headers if origin in trusted else ()), *access.logins.get(origin, ())]
+        for origin in named
+    }
+    entrances = previews or [*access.arguments, *filter(None, [settings.primary_mirror])]
+    client = Client(
+        named, credentials, access.concurrency, access.timeout, list(map(url.from_key, entrances))
+    )
+    return Web(client, next(iter(previews), None), scratch)
+
+
+def _origin(address: str) -> str:
+    return url.normal_origin(url.origin_of(address))
+
+
+def _implied_preview(address: str, given: str | None, settings: Settings) -> str | None:
+    """A sitemap's URL on another origin than the mirror is on a preview."""
+    if not settings.primary_mirror:
+        return None
+    origin, mirror = _origin(address), url.origin_of(settings.primary_mirror)
+    if settings.owns(origin, mirror) or url.is_variant(origin, mirror):
+        return None
+    return given if given and url.origin_of(given) == origin else origin + "/"
 
 
 class Web:
     """Takes the URLs that the site has in public, and requests them wherever they are served."""
 
-    def __init__(self, named: Iterable[str], preview: str | None, scratch: Scratch) -> None:
-        self.client = Client(url.origin_of(key) for each in named if (key := url.key(each)))
-        self.preview = preview  # a key that ends in a slash
+    def __init__(self, client: Client, preview: str | None, scratch: Scratch) -> None:
+        self.client = client
+        self.preview = preview  # for the sitemaps that did not come from one of their own
+        self.refusal: StoppedError | None = None  # it left some of an index's children unread
         self._scratch = scratch
         self._fetched: dict[str, Fetched] = {}
 
     def route(self, settings: Settings, mirror: str | None) -> Route | None:
-        if not (self.preview and mirror):
+        preview = settings.preview or self.preview
+        if not (preview and mirror):
             return None
-        has_path = url.path_of(self.preview) != "/"
+        has_path = url.path_of(preview) != "/"
         base = settings.primary_mirror if has_path and settings.primary_mirror else mirror + "/"
-        return Route(url.from_key(base), url.from_key(self.preview))
+        return Route(url.from_key(base), url.from_key(preview))
 
     def site(self, settings: Settings, mirror: str | None) -> "LiveSite":
-        return LiveSite(self, settings, mirror)
+        return LiveSite(self.client, self.route(settings, mirror))
 
     def fetch(
         self, address: str, settings: Settings, mirror: str | None, limit: int = limits.STREAM_BYTES
     ) -> Fetched:
         route = self.route(settings, mirror)
-        address = route.there(address) if route else address
+        there = route.there if route else str
+        address = there(address)
 
         def store(body: Body) -> Source:
             path = self._scratch.spool(body.chunks(), limit)
@@ -57,52 +112,54 @@ class Web:
 
         if address not in self._fetched:
             permitted = [*settings.verified_origins, *([mirror] if mirror and not route else [])]
-            answer = self.client.follow(address, store, permitted)
-            if answer.content:
+            answer = self.client.follow(address, store, permitted, there)
+            if answer.content and not answer.unknown_encoding:
                 fetched = Fetched(answer.content._replace(final_address=answer.address))
             else:
-                fetched = Fetched(
-                    Source("", address, spooled=True), Response(answer.status, answer.trouble)
-                )
+                fetched = Fetched(Source("", address, spooled=True), _failure(answer, address))
             self._fetched[address] = fetched
         return self._fetched[address]
-
-    def arguments(self, address: str, settings: Settings) -> Iterator[FetchedArgument]:
-        """The sitemaps that a URL argument stands for."""
-        key = url.key(address) or ""
-        if not key.endswith("/") or "?" in key:
-            yield self._argument(address, settings)
-            return
-        named = (
-            self._named_in_robots(url.origin_of(key), settings) if url.path_of(key) == "/" else []
-        )
-        for each in named or [url.from_key(key) + "sitemap.xml"]:
-            yield self._argument(each, settings)._replace(in_robots=bool(named))
-
-    def _named_in_robots(self, origin: str, settings: Settings) -> list[str]:
-        robots = self.robots(origin, settings, None)
-        keys = [] if robots.failure else sitemap_keys(robots.source)
-        return [url.from_key(key) for key in keys if url.is_variant(url.origin_of(key), origin)]
 
     def robots(self, origin: str, settings: Settings, mirror: str | None) -> Fetched:
         return self.fetch(origin + "/robots.txt", settings, mirror, limits.ROBOTS_BYTES)
 
-    def _argument(self, address: str, settings: Settings) -> FetchedArgument:
-        fetched = self.fetch(address, settings, None)
-        asked = url.key(address) or ""
+    def arguments(self, address: str, settings: Settings) -> Iterator[FetchedArgument]:
+        """The sitemaps that a URL argument stands for."""
+        key = url.comparable(address)
+        origin = url.origin_of(key)
+        settings = settings._replace(preview=_implied_preview(address, self.preview, settings))
+        mirror = url.origin_of(settings.primary_mirror or origin)
+        if not key.endswith("/") or "?" in key:
+            yield self._argument(address, settings, mirror)
+            return
+        named = self._named_in_robots(origin, settings, mirror) if key == origin + "/" else []
+        for each in named or [url.from_key(key) + "sitemap.xml"]:
+            yield self._argument(each, settings, mirror)._replace(in_robots=bool(named))
+
+    def _named_in_robots(self, origin: str, settings: Settings, mirror: str) -> list[str]:
+        robots = self.robots(origin, settings, mirror)
+        keys = [] if robots.failure else sitemap_keys(robots.source)
+        return [
+            url.from_key(key)
+            for key in keys
+            if any(url.is_variant(url.origin_of(key), each) for each in (origin, mirror))
+        ]
+
+    def _argument(self, address: str, settings: Settings, mirror: str) -> FetchedArgument:
+        fetched = self.fetch(address, settings, mirror)
+        asked = url.comparable(fetched.source.name)
         final = url.key(fetched.source.final_address) or asked
         # After a redirect, the file may list whatever either of its two URLs allows.
-        rest = min(
-            (url.split(each)[1] for each in (asked, final)), key=lambda each: each.count("/")
-        )
-        origin = url.origin_of(final)
-        mirror = url.origin_of(settings.primary_mirror or origin)
-        if settings.owns(origin, mirror):
-            return FetchedArgument(fetched, origin + rest)
-        self.preview = self.preview or origin + "/"
-        route = self.route(settings, mirror)
-        public = route.back(url.from_key(origin + rest)) if route else mirror + rest
-        return FetchedArgument(fetched, url.comparable(public))
+        rest = min((url.split(each)[1] for each in (asked, final)), key=lambda x: x.count("/"))
+        origin, route = url.origin_of(final), self.route(settings, mirror)
+        if route is None and settings.primary_mirror and not settings.owns(origin, mirror):
+            # Its scheme or www differs from the mirror's, and it did not redirect there.
+            settings = settings._replace(preview=origin + "/")
+            route = self.route(settings, mirror)
+        elif route and url.is_variant(origin, url.origin_of(route.server)):
+            origin = url.origin_of(route.server)
+        public = route.back(url.from_key(origin + rest)) if route else origin + rest
+        return FetchedArgument(fetched, settings, url.comparable(public))
 
     def children(
         self,
@@ -112,34 +169,49 @@ class Web:
         progress: Callable[[str], None],
     ) -> dict[str, Fetched]:
         """Fetch those of an index's children that are on the site's own origins."""
-        wanted = [
-            each
-            for each in dict.fromkeys(addresses)
-            if settings.owns(url.origin_of(url.key(each) or ""), mirror)
-        ]
+        wanted = [x for x in dict.fromkeys(addresses) if settings.owns(_origin(x), mirror)]
         fetched = {}
-        answers = self.client.each(lambda address: self.fetch(address, settings, mirror), wanted)
-        for address, answer in zip(wanted, answers, strict=True):
-            fetched[address] = answer
-            progress(f"Fetching sitemaps: {len(fetched):,} of {len(wanted):,}")
+        try:
+            for address, answer in self.client.each(
+                lambda address: (address, self.fetch(address, settings, mirror)), wanted
+            ):
+                fetched[address] = answer
+                progress(f"Fetching sitemaps: {len(fetched):,} of {len(wanted):,}")
+        except StoppedError as error:
+            self.refusal = error
         return fetched
+
+
+def _failure(answer: Answer[T], subject: str) -> Response:
+    if encoding := answer.unknown_encoding:
+        why = f"{subject} (the server sends the encoding {encoding[:20]}, which was not asked for)"
+        return Response(None, not_checked=why)
+    if answer.status in (401, 403):
+        return Response(answer.status, f"{answer.trouble}; {_HOW_TO_GET_IN}")
+    return Response(answer.status, answer.trouble)
 
 
 class LiveSite(NamedTuple):
     """The pages of one mirror."""
 
-    web: Web
-    settings: Settings
-    mirror: str | None
+    client: Client
+    route: Route | None
 
     def get(self, address: str) -> Response:
-        route = self.web.route(self.settings, self.mirror)
+        route = self.route
         target, public = (route.there(address), route.back) if route else (address, str)
-        is_preview = route is not None and target.startswith(route.server)
-        answer = self.web.client.get(target, partial(_read, is_preview=is_preview))
+        is_preview = route is not None and target.startswith(url.origin_of(route.server) + "/")
+        answer = self.client.get(target, partial(_read, is_preview=is_preview))
         if answer.content:
-            return Response(200, page=resolved(answer.content, address, public))
-        return Response(answer.status, answer.trouble, answer.location and public(answer.location))
+            not_checked = _failure(answer, "the HTML of some pages").not_checked
+            return Response(
+                200, page=resolved(answer.content, address, public), not_checked=not_checked
+            )
+        if answer.location is None:
+            return _failure(answer, "some pages")
+        if target != address and url.page_key(answer.location) == url.page_key(address):
+            return Response(None, not_checked="pages that the preview redirects to the mirror")
+        return Response(answer.status, answer.trouble, public(answer.location))
 
 
 def _read(body: Body, is_preview: bool) -> Page:

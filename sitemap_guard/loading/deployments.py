@@ -23,18 +23,20 @@ if TYPE_CHECKING:
 
 def load_deployments(project: Project, web: "Web | None") -> Iterator[Deployment]:
     """The files must have been read, since their URLs may tell the mirror."""
-    groups: dict[tuple[str | None, str | None, bool, str], list[Sitemap]] = {}
+    groups: dict[tuple[object, ...], list[Sitemap]] = {}
     for sitemap in project.reported():
         if sitemap.contents:
             settings, root = sitemap.settings, sitemap.settings.site_root
-            mirror = settings.primary_mirror or root or sitemap.mirror
-            groups.setdefault((root, mirror, settings.check_pages, settings.host), []).append(
+            server = settings.primary_mirror or root or sitemap.mirror, settings.preview
+            groups.setdefault((root, server, settings.check_pages, settings.host), []).append(
                 sitemap
             )
     for sitemaps in groups.values():
         root = sitemaps[0].settings.site_root
         mount, not_checked = _mount(sitemaps), list[str]()
         robots = _robots(sitemaps[0], mount, web, not_checked)
+        if web and web.route(sitemaps[0].settings, sitemaps[0].mirror):
+            not_checked.append("X-Robots-Tag (a preview's own is passed over)")
         if robots and root:
             mirrors = {x.mirror for x, *_ in groups.values() if x.settings.site_root == root}
             others = frozenset(each for each in mirrors if each and each != sitemaps[0].mirror)
@@ -84,12 +86,15 @@ def _robots(
         if mount or web:
             not_checked.append("robots.txt (the site has a base path, so the file is not its own)")
         return None
-    if web and not web.preview:
+    is_preview = web is not None and web.route(settings, origin) is not None
+    if web and not is_preview:
         source, failure = web.robots(origin, settings, origin)
         if failure is None:
             if robots := _read(source, settings, origin):
                 return robots
-        elif not failure.status or failure.status >= 500:
+        elif failure.status is None:
+            not_checked.append(str(failure.not_checked))
+        elif failure.status in (0, 429) or failure.status >= 500:
             from ..reading.robots import Robots
 
             return RobotsFile(source, settings, origin, Robots(""), failure=failure)
@@ -99,7 +104,7 @@ def _robots(
         if robots := _read(on_disk(path), settings, origin):
             return robots
         not_checked.append("robots.txt (it is an HTML page, which counts as none)")
-    elif web and web.preview:
+    elif is_preview:
         not_checked.append("robots.txt (a preview's own is passed over)")
     elif mount and not web:
         odd = [name for name in names_in(mount.folder.path) if name.lower() == "robots.txt"]
@@ -132,6 +137,7 @@ def _unreachable(robots: RobotsFile, mount: Mount | None, web: "Web") -> dict[st
         key = url.key(line.value) or ""
         if url.origin_of(key) != robots.origin or (mount and mount.file(key)):
             continue
-        if failure := web.fetch(line.value, robots.settings, robots.origin).failure:
+        failure = web.fetch(line.value, robots.settings, robots.origin).failure
+        if failure and failure.trouble:
             failures[line.value] = failure
     return failures

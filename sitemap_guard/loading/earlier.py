@@ -88,7 +88,7 @@ def load_earlier(against: str, paths: list[str], reach: Reach, with_pages: bool)
         read_arguments(words, not is_sitemap, reach.scratch),
         reach._replace(settings_for=settings_for, web=web, online=False, everything=True),
     )
-    if problem := next(_failures(project), None):
+    if problem := (web and web.refusal) or next(_failures(project), None):
         raise CheckError(f"--compare: {problem}")
     sites = [
         Site(
@@ -113,7 +113,7 @@ def _failures(project: Project) -> Iterator[str]:
         answers = [(entry.url, entry.response) for entry in sitemap.index_entries]
         for address, response in [(sitemap.name, sitemap.unreachable), *answers]:
             if response and response.status not in (404, 410):
-                yield f"{address} {response.trouble}"
+                yield response.not_checked or f"{address} {response.trouble}"
 
 
 def _in_folder(against: str, paths: list[str]) -> FolderPair:

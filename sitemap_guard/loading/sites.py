@@ -127,9 +127,9 @@ class _Loader:
         return self._update(name, named=True, reported=True)
 
     def _fetch(self, address: str, web: "Web") -> Iterator[str]:
-        settings = self._reach.settings_for(None)
-        assert settings
-        for (source, failure), key, in_robots in web.arguments(address, settings):
+        general = self._reach.settings_for(None)
+        assert general
+        for (source, failure), settings, key, in_robots in web.arguments(address, general):
             if failure:
                 self._sitemaps[source.name] = Sitemap(source, settings, unreachable=failure)
                 self._join(source.name, self._new_site())
@@ -399,13 +399,13 @@ class _Home(NamedTuple):
     """What sitemaps without an index have in common if they are one site."""
 
     place: str  # a folder, or the origin that they were fetched from
-    mirror: str | None = None
+    server: str | None = None  # the mirror, or the preview that they came from
 
 
 def _home_of(sitemap: Sitemap) -> _Home:
     source, settings = sitemap.source, sitemap.settings
     if source.spooled:
-        return _Home(url.origin_of(sitemap.key) if sitemap.key else source.path)
+        return _Home(url.origin_of(sitemap.key) if sitemap.key else source.path, settings.preview)
     return _Home(settings.site_root or os.path.dirname(source.path), settings.primary_mirror)
 
 

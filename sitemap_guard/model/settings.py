@@ -63,6 +63,7 @@ class Settings(NamedTuple):
     outside_root: bool = False  # there is a site-root, but this file is not in it
     check_pages: bool = False
     host: str = "auto"
+    preview: str | None = None  # the key of the server that it came from in the mirror's place
     max_drop: float = 20.0
     rules: Mapping[str, str] = {}  # only the levels that the user set
     ignore: Ignores = Ignores()

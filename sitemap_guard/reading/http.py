@@ -37,7 +37,13 @@ class Route(NamedTuple):
     server: str
 
     def there(self, address: str) -> str:
-        return _rebased(address, self.mirror, self.server)
+        """No URL stays on the mirror, even outside its base path or with another scheme or www."""
+        origin, rest = url.split(address)
+        home, mirror = url.key(origin), url.origin_of(self.mirror)
+        if not (home and url.is_variant(home[:-1], mirror)) or self.server.startswith(home):
+            return _rebased(address, self.mirror, self.server) if home == mirror + "/" else address
+        moved = _rebased(mirror + url.rooted(rest), self.mirror, self.server)
+        return moved if moved.startswith(self.server) else url.origin_of(self.server) + rest
 
     def back(self, address: str) -> str:
         return _rebased(address, self.server, self.mirror)

@@ -11,7 +11,7 @@ from functools import partial
 from time import monotonic
 from typing import NoReturn, TypeVar
 
-from ..errors import CheckError
+from ..errors import CheckError, StoppedError
 from .exchange import Answer
 
 T = TypeVar("T")
@@ -28,7 +28,7 @@ LOCKOUT_SECONDS = 2.0
 REFUSALS = 20  # before we give up on a site where nothing has worked
 
 
-class RefusedError(CheckError):
+class RefusedError(StoppedError):
     """A URL that worked no longer does, or none ever did."""
 
     def __init__(self, origin: str, answer: Answer[T]) -> None:

@@ -169,13 +169,14 @@ CHILD_MISSING = Rule(
 )
 
 
-def _unreachable(site: Site, _project: Project) -> Problems:
+def _unreachable(site: Site, _project: Project) -> SiteProblems:
     for sitemap in site.sitemaps:
-        if sitemap.unreachable:
-            yield Problem(f"Sitemap {sitemap.unreachable.trouble}", file=sitemap)
-        for entry in sitemap.index_entries:
-            if entry.response:
-                yield Problem(f"Sitemap {entry.response.trouble}", at=entry.loc, file=sitemap)
+        answers = [(entry.loc, entry.response) for entry in sitemap.index_entries if entry.response]
+        for at, response in [(WHOLE_FILE, sitemap.unreachable), *answers]:
+            if response and response.not_checked:
+                yield NotChecked(response.not_checked)
+            elif response:
+                yield Problem(f"Sitemap {response.trouble}", at=at, file=sitemap)
 
 
 UNREACHABLE = Rule(

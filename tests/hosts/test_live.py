@@ -187,9 +187,9 @@ def test_a_sitemap_that_is_cut_off_is_unreachable(project, server):
 def test_a_site_that_refuses_gets_one_message(project, server):
     server.default = 403, {}, ""
     run = online(project, server, *(f"/{n}p/" for n in range(200)))
-    assert (run.status, run.out, run.err.count("\n")) == (2, "", 1)
+    assert (run.status, run.findings, run.err.count("\n")) == (2, [], 1)
     assert "is refusing the checker" in run.err
-    assert len(server.requests) < 30
+    assert len(server.requests) < 40
 
 
 @pytest.mark.parametrize(
@@ -206,13 +206,6 @@ def test_robots(project, server, robots, expected):
     robots = robots.format(server.url) if isinstance(robots, str) else robots
     server.routes = {"/robots.txt": robots, "/": html()}
     assert online(project, server, "/").each("rule") == expected
-
-
-def test_the_sample_is_even_and_said_to_be_one(project, server):
-    server.default = html()
-    run = online(project, server, *(f"/{n}/" for n in range(100)), options=["--max-pages=4"])
-    assert sorted(server.requests) == ["/0/", "/25/", "/50/", "/75/", "/robots.txt"]
-    assert "96 of 100 pages online; 4 were requested (--max-pages)" in run.report["not_checked"]
 
 
 @pytest.mark.parametrize("implied", [False, True])

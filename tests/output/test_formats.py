@@ -74,7 +74,6 @@ def test_the_status_is_the_same_in_every_format(project, style, options, status)
         ("--config none.yaml", "cannot read the config none.yaml"),
         ("--report json:sitemap.xml", "would overwrite the sitemap"),
         ("--report sarif:.", "cannot write ."),
-        ("https://a:secret@example.uz/", "https://***@example.uz/ holds a user name or password"),
     ],
 )
 def test_bad_usage(project, options, message):
