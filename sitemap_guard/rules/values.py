@@ -16,7 +16,7 @@ _FULL_DATE = len("2026-03-04")
 # Real dates of this century, but for 29 February. One match clears a whole batch of them.
 _DAY = r"(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30)|(?:0[13578]|1[02])-31"
 _TIME = r"T(?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d+|)|)(?:Z|[+-](?:0\d|1[0-4]):[0-5]\d)"
-ORDINARY_DATES = re.compile(rf"(?:20\d\d-(?:{_DAY})(?:{_TIME}|)\0)*", re.A)
+ORDINARY_DATES = re.compile(rf"(?:20\d\d-(?:{_DAY})(?:{_TIME}|)\0)*+", re.A)
 
 
 def _entry(name: str, value: str) -> str:
