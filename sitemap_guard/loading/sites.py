@@ -1,6 +1,7 @@
 """Work out which files make which site."""
 
 import os
+import sys
 from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 from itertools import islice, takewhile
@@ -8,14 +9,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .. import url
 from ..errors import CheckError
-from ..model.schema import NAMESPACES
 from ..model.settings import Settings
 from ..model.site import Mount, Project, Site
 from ..model.sitemap import Absence, IndexEntry, Sitemap
 from ..paths import ancestors, is_inside, repository_root
-from ..reading.document import open_document
 from ..reading.folder import Folder
-from ..reading.search import reason_to_skip, search, sitemaps_in
+from ..reading.search import head_of, search, sitemaps_in
 from ..reading.source import Source, are_twins, on_disk
 from ..scratch import Scratch
 from .arguments import Arguments, Candidate
@@ -47,22 +46,6 @@ def load_sites(arguments: Arguments, reach: Reach) -> Project:
     return loader.project(arguments.problems)
 
 
-class _Head(NamedTuple):
-    """What a file's beginning shows."""
-
-    is_index: bool = False
-    may_have_alternates: bool = False
-
-
-def _head_of(source: Source) -> _Head:
-    try:
-        document = open_document(source)
-    except OSError:
-        return _Head()  # checking it will say why
-    signs = (NAMESPACES["xhtml"], "xhtml:", ":xhtml")
-    return _Head(document.root() == "sitemapindex", any(each in document.head for each in signs))
-
-
 class _Members:
     """A site while it is being put together."""
 
@@ -83,7 +66,7 @@ class _Loader:
         self._skipped: dict[str, str] = {}
         self._folder, self._head, self._read_index = (
             cache(Folder),
-            cache(_head_of),
+            cache(head_of),
             cache(read_index),
         )
         self._real: Callable[[str], str] = lru_cache(maxsize=64)(os.path.realpath)
@@ -116,7 +99,7 @@ class _Loader:
         if settings is None:
             self._skipped[source.name] = "excluded"
             return None
-        if skippable and (why := reason_to_skip(source, settings.opens_pages)):
+        if skippable and (why := self._head(source).reason_to_skip(settings.opens_pages)):
             self._skipped[source.name] = why
             return None
         if self._reach.online and not settings.primary_mirror:
@@ -224,16 +207,21 @@ class _Loader:
                     self._update(child, reported=True)
                 other = self._site_of.get(child)
                 if other is None:
-                    self._adopt(child, name, url.comparable(address))
+                    self._adopt(child, name, address)
                     self._join(child, site)
                     if self._is_index(child):
                         indexes.append(child)
                 elif other is not site:  # two indexes that share a child are one site
                     site = self._merge(site, into=other)
 
-    def _adopt(self, child: str, parent: str, key: str) -> None:
-        """An index tells its child's own URL, and with that its mirror."""
-        mirror = url.origin_of(self._sitemaps[child].settings.primary_mirror or key)
+    def _adopt(self, child: str, parent: str, address: str) -> None:
+        """An index tells its child's own URL, and with that its mirror.
+
+        There may be 50,000 children, so equal texts are held once.
+        """
+        key = url.comparable(address)
+        key = address if key == address else key
+        mirror = sys.intern(url.origin_of(self._sitemaps[child].settings.primary_mirror or key))
         self._update(child, parent=parent, key=key, mirror=mirror)
 
     def _locs(self, name: str) -> list[Loc]:
@@ -309,7 +297,7 @@ class _Loader:
     def _add_neighbours(self, sitemap: Sitemap, site: _Members) -> None:
         home, root = _home_of(sitemap), sitemap.settings.site_root
         for path in search(root).sitemaps if root else sitemaps_in(home.place):
-            if reason_to_skip(on_disk(path)) == "foreign":
+            if self._head(on_disk(path)).reason_to_skip() == "foreign":
                 continue
             name = self._neighbour(path)
             site.is_complete &= name is not None
@@ -344,6 +332,8 @@ class _Loader:
 
     def _add(self, source: Source, settings: Settings) -> str:
         """A link goes by the name of its target, and an identical twin by that of the other."""
+        if known := self._sitemaps.get(source.name):
+            return known.name
         folder, file_name = os.path.split(source.path)
         real = os.path.join(self._real(folder), file_name)
         real = os.path.realpath(real) if os.path.islink(real) else real
@@ -366,7 +356,7 @@ class _Loader:
 
     def _neighbour(self, path: str) -> str | None:
         """A file that nothing names, unless a search would pass it over."""
-        return None if reason_to_skip(on_disk(path)) else self._at(path)
+        return None if self._head(on_disk(path)).reason_to_skip() else self._at(path)
 
     def _update(self, name: str, **changes: Any) -> str:
         self._sitemaps[name] = self._sitemaps[name]._replace(**changes)

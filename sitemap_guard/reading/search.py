@@ -4,13 +4,14 @@ import os
 import re
 from typing import NamedTuple
 
-from ..paths import is_inside, names_in, repository_root
-from .document import open_document
+from ..paths import is_inside, repository_root
+from .document import SITEMAP_ROOTS, open_document
 from .source import Source
 
 # The hooks' `files` pattern is this one; a test keeps them equal.
 SITEMAP_NAME = r"(?i)(^|/)([^/]*sitemap[^/]*|(sitemaps?|__sitemap__)/[^/]+)\.(xml|txt)(\.gz)?$"
 HTML_SUFFIXES = (".html", ".htm", ".xhtml", ".shtml")
+_SIGNS_OF_ALTERNATES = ("http://www.w3.org/1999/xhtml", "xhtml:", ":xhtml")
 _NEVER_ENTERED = ("node_modules", "vendor", "site-packages")
 _HIDDEN_BUILDS = (".output", ".vitepress", ".vuepress")  # Nuxt, VitePress and VuePress build there
 
@@ -23,10 +24,12 @@ def is_sitemap_name(folder: str, name: str) -> bool:
 
 def sitemaps_in(folder: str) -> list[str]:
     """The sitemaps directly in a folder, without links."""
-    paths = (
-        os.path.join(folder, name) for name in names_in(folder) if is_sitemap_name(folder, name)
-    )
-    return [path for path in paths if os.path.isfile(path) and not os.path.islink(path)]
+    try:
+        with os.scandir(folder) as listing:
+            files = (each for each in listing if each.is_file(follow_symlinks=False))
+            return sorted(each.path for each in files if is_sitemap_name(folder, each.name))
+    except (OSError, ValueError):
+        return []
 
 
 class Found(NamedTuple):
@@ -79,16 +82,36 @@ def _is_entered(name: str) -> bool:
     return name in _HIDDEN_BUILDS or not (name.startswith(".") or name in _NEVER_ENTERED)
 
 
-def reason_to_skip(source: Source, is_served: bool = False) -> str | None:
-    """Why a search would pass a file over. XML that is served as it is gets no such excuse."""
+class Head(NamedTuple):
+    """What a file's beginning shows."""
+
+    is_index: bool = False
+    may_have_alternates: bool = False
+    is_prose: bool = False
+    is_template: bool = False
+    is_foreign: bool = False
+
+    def reason_to_skip(self, is_served: bool = False) -> str | None:
+        """Why a search would pass it over. XML that is served as it is gets no such excuse."""
+        if self.is_prose or is_served:
+            return "foreign" if self.is_prose else None
+        return "template" if self.is_template else "foreign" if self.is_foreign else None
+
+
+def head_of(source: Source) -> Head:
     try:
         document = open_document(source)
-        if document.is_prose():
-            return "foreign"
-        if is_served:
-            return None
-        if document.is_template():
-            return "template"
-        return "foreign" if document.is_foreign() else None
+        root = document.root()
+        return Head(
+            root == "sitemapindex",
+            any(x in document.head for x in _SIGNS_OF_ALTERNATES),
+            document.is_prose(),
+            document.is_template(),
+            root not in SITEMAP_ROOTS and document.is_foreign(),
+        )
     except OSError:
-        return None  # checking it will say why
+        return Head()  # checking it will say why
+
+
+def reason_to_skip(source: Source, is_served: bool = False) -> str | None:
+    return head_of(source).reason_to_skip(is_served)
