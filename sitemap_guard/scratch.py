@@ -94,8 +94,8 @@ class SpillFile:
 
     def append(self, record: Any) -> None:
         data = marshal.dumps(record)
-        self._room -= len(data)
-        if self._room >= 0:
+        if len(data) <= self._room:
+            self._room -= len(data)
             self._records.append(data)
         else:
             self._path = self._path or sys.intern(f"{self._scratch.folder()}{os.sep}{os.getpid()}")

@@ -1,6 +1,5 @@
 """Write down a file's usable URLs, a listing for each batch."""
 
-import sys
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
@@ -51,7 +50,7 @@ class Lister:
         for urls in groups:
             if urls.origin:
                 paths = "\0".join(urls.paths) if urls.has("?", "#") else urls.joined
-                self.origins[sys.intern(urls.origin)] += len(urls.column)
+                self.origins[urls.origin] += len(urls.column)
                 self.slashed += (paths + "\0").count("/\0")
 
 

@@ -3,9 +3,9 @@
 import gc
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from .. import limits
@@ -57,6 +57,12 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
+@lru_cache(maxsize=256)
+def _shared_dict(*items: tuple[str, int]) -> Mapping[str, int]:
+    """Small files often have equal counts, and an index may have 50,000 of them."""
+    return dict(items)
+
+
 class _FileCheck:
     def __init__(self, file: OpenSitemap, storage: Storage) -> None:
         self._file, self._storage = file, storage
@@ -97,7 +103,7 @@ class _FileCheck:
             entries=self._lister.entries,
             usable=self._usable,
             stop=stop,
-            origins=dict(self._lister.origins),
+            origins=_shared_dict(*self._lister.origins.items()),
             slashed=self._lister.slashed,
             has_alternates=self._has_alternates,
             first_surplus=self._lister.first_surplus,
