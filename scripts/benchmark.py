@@ -3,7 +3,7 @@
     python scripts/benchmark.py [--all] [--folder DIR] [PART OF A NAME ...]
 
 It times the sitemap-guard that is installed for this Python, on Linux or macOS. A rival that is not
-installed is left out: xmllint, ultimate-sitemap-parser and sitemap-verify.
+installed is left out: xmllint, ultimate-sitemap-parser, sitemap-verify and lychee.
 """
 
 import argparse
@@ -341,7 +341,7 @@ def main() -> None:
     )
     parser.add_argument("only", nargs="*", help="run the rows whose work holds one of these texts")
     parser.add_argument(
-        "--all", action="store_true", help="add the slow rows, which need 5 GB of disk"
+        "--all", action="store_true", help="add the slow and live rows, which need 5 GB of disk"
     )
     parser.add_argument("--folder", type=Path, help="keep the workloads here for the next run")
     parser.add_argument("--schema", help="sitemap.xsd, for xmllint --schema")
@@ -359,6 +359,9 @@ def main() -> None:
                 else options.all or not row.slow
             ):
                 print(measure(row, top), flush=True)
+    if options.all or options.only:  # in a process of its own, which has the memory of a new one
+        live = PROJECT / "scripts/live_benchmark.py"
+        subprocess.run([sys.executable, live, *options.only], check=True)
 
 
 if __name__ == "__main__":
