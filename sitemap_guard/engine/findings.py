@@ -60,7 +60,8 @@ class FileFindings:
         """`given` is what the check was given. `url_at` serves where the values have none."""
         at = given if problem.at is None else problem.at
         if isinstance(at, Value):
-            if self._is_past_limit(rule.id, at.place) and not self.settings.ignore.items:
+            is_plain = not (problem.cause or self.settings.ignore.items)
+            if is_plain and self._is_past_limit(rule.id, at.place):
                 self._count(rule.id, 1, problem.repair is not None)
                 return
             at = Column(
@@ -72,7 +73,8 @@ class FileFindings:
         if (ignore := self.settings.ignore).items:
             at = at.select([not ignore.match(rule.id, url_at(place)) for place in at.places])
         self._count(rule.id, len(at), problem.repair is not None)
-        if needed := self._within_limit(rule.id, at):
+        # Those with a cause are all kept, since each cause is reported with its own count.
+        if needed := at if problem.cause else self._within_limit(rule.id, at):
             self._store(_rows(rule, problem, needed, url_at))
 
     def _count(self, rule: str, count: int, repairable: bool) -> None:
@@ -161,6 +163,7 @@ def _rows(rule: Rule, problem: Problem, at: Column, url_at: UrlAt) -> Iterator[t
         repeat(edit.part if edit else at.part),
         [edit.place] if edit else at.places,
         olds if is_repair else repeat(""),
+        *map(repeat, problem.cause or ("", 0)),
     )
 
 

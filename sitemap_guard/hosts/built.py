@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from .. import limits, url
 from ..errors import CheckError, reason
-from ..model.response import Cause, Response
+from ..model.report import Cause
+from ..model.response import Response
 from ..model.site import Mount
 from ..paths import as_text, relative
 from ..reading.page import read_page

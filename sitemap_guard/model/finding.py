@@ -18,6 +18,8 @@ class StoredFinding(NamedTuple):
     part: str  # as in a Value
     edit_place: int  # the repair puts `suggestion` in the place of `old` there
     old: str
+    cause_path: str  # absolute, and perhaps of a built copy
+    cause_line: int
 
 
 class Edit(NamedTuple):

@@ -1,7 +1,17 @@
 """The result of a run. No text in it holds a URL's password."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+
+class Cause(NamedTuple):
+    """The line that is behind an answer or a finding."""
+
+    path: str
+    line: int
+
+
+FaultKey = tuple[str, Cause | str]
 
 
 class Finding(NamedTuple):
@@ -15,6 +25,30 @@ class Finding(NamedTuple):
     suggestion: str | None  # the right value
     found: str | None  # the bad value
     repairable: bool
+    cause: Cause | None = None  # the tracked line to change, if that is another than this
+    help: str | None = None
+
+    @property
+    def fault(self) -> FaultKey:
+        """What it shares with the findings that are the same problem."""
+        return self.rule, self.cause or self.message
+
+    def as_row(self) -> tuple[Any, ...]:
+        """In plain tuples, which can be spilled."""
+        return *self[:-2], self.cause and tuple(self.cause), self.help
+
+    @classmethod
+    def from_row(cls, row: tuple[Any, ...]) -> "Finding":
+        finding = cls._make(row)
+        return finding._replace(cause=Cause(*finding.cause)) if finding.cause else finding
+
+
+class Fault(NamedTuple):
+    """Findings with one cause, or with one message in many files."""
+
+    first: Finding
+    total: int
+    files: int
 
 
 class Count(NamedTuple):
@@ -65,6 +99,7 @@ class Report(NamedTuple):
     repairs: Sequence[Repair] = ()
     change: Change | None = None
     dry_run: bool = False  # the repairs were only shown
+    faults: Mapping[FaultKey, Fault] = {}
 
     @property
     def errors(self) -> int:

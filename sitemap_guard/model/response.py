@@ -2,15 +2,10 @@
 
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
+from .report import Cause
+
 if TYPE_CHECKING:
     from ..reading.page import Page
-
-
-class Cause(NamedTuple):
-    """The line that is behind an answer or a finding."""
-
-    path: str
-    line: int
 
 
 class Response(NamedTuple):

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import compress
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
+
+T = TypeVar("T")
 
 OFFSET = "#offset"  # as a `part`: the place is an offset in the text, not an element's ordinal
 
@@ -55,8 +57,8 @@ class Column:
         gone = set(other.places)
         return self.select([place not in gone for place in self.places])
 
-    def grouped(self, labels: Iterable[str]) -> "dict[str, Column]":
-        groups: dict[str, tuple[list[int], list[str]]] = {}
+    def grouped(self, labels: Iterable[T]) -> "dict[T, Column]":
+        groups: dict[T, tuple[list[int], list[str]]] = {}
         for label, place, value in zip(labels, self.places, self.values, strict=True):
             places, values = groups.get(label) or groups.setdefault(label, ([], []))
             places.append(place)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from .. import url
 from ..model.media import media_urls
+from ..model.report import Cause
 from ..model.response import Response
 from ..model.site import Deployment, ListedPage, Mount, OtherFile, Project, Site
 from ..model.sitemap import Absence, Sitemap
@@ -20,7 +21,7 @@ from .rule import ERROR, GOOGLE, GOOGLE_SITEMAPS, OFF, ROOTED, TEA, WARNING, Exa
 from .scopes import EachDeployment, EachPage, EachSite, NotChecked, Problem, Problems, SiteProblems
 
 if TYPE_CHECKING:
-    from ..reading.page import Page
+    from ..reading.page import Page, Reference
 
 
 def built(head: str, sitemap: str = TEA, start: str = "<html>") -> Example:
@@ -41,6 +42,13 @@ def _served(path: str) -> Example:
         (("tea/index.html", "<html></html>"),),
         options="--online --primary-mirror [server]",
     )
+
+
+def _tag_or_rule(page: ListedPage, line: int | None) -> Cause | None:
+    """A line of the page's file. A header has none, and comes from a rule of the host's."""
+    if line is None:
+        return page.response.cause
+    return Cause(page.response.file, line) if page.response.file else None
 
 
 def _missing(page: ListedPage) -> Problems:
@@ -193,10 +201,11 @@ def _redirect(page: ListedPage) -> Problems:
         message = f"{response.hosts} would redirect this URL to {target}"
     else:
         message = f"Page redirects to {target}"
+    cause = _tag_or_rule(page, page.html.redirect.line if page.html.redirect else None)
     if _is_same_page(page, target):
-        yield Problem(message, repair=url.from_key(url.comparable(target)))
+        yield Problem(message, repair=url.from_key(url.comparable(target)), cause=cause)
     else:
-        yield Problem(message, suggest=target)
+        yield Problem(message, suggest=target, cause=cause)
 
 
 def redirect_of(response: Response, key: str) -> str | None:
@@ -309,17 +318,16 @@ def _noindex(page: ListedPage) -> Problems:
         return
     name, date = page.html.noindex.meta_name, page.html.noindex.unavailable_after
     if date and name:
-        yield Problem(f"Page says unavailable_after {date}, which is past, in a {name} meta tag")
+        message = f"Page says unavailable_after {date}, which is past, in a {name} meta tag"
     elif date:
-        yield Problem(
-            f"Page says unavailable_after {date}, which is past, in the X-Robots-Tag header"
-        )
+        message = f"Page says unavailable_after {date}, which is past, in the X-Robots-Tag header"
     elif name:
-        yield Problem(f"Page says noindex in a {name} meta tag")
+        message = f"Page says noindex in a {name} meta tag"
     elif hosts := page.response.hosts:
-        yield Problem(f"{hosts} would send noindex for this URL in the X-Robots-Tag header")
+        message = f"{hosts} would send noindex for this URL in the X-Robots-Tag header"
     else:
-        yield Problem("Page says noindex in the X-Robots-Tag header")
+        message = "Page says noindex in the X-Robots-Tag header"
+    yield Problem(message, cause=_tag_or_rule(page, page.html.noindex.line))
 
 
 NOINDEX = Rule(
@@ -338,12 +346,16 @@ NOINDEX = Rule(
 
 def _not_canonical(page: ListedPage) -> Problems:
     if other := _other_canonical(page.html, page.key):
-        origin, rest = url.split(other)
-        yield Problem(f"Page names {other} as its canonical URL", suggest=origin + url.encode(rest))
+        origin, rest = url.split(other.href)
+        yield Problem(
+            f"Page names {other.href} as its canonical URL",
+            suggest=origin + url.encode(rest),
+            cause=_tag_or_rule(page, other.line),
+        )
 
 
-def _other_canonical(html: "Page", key: str) -> str | None:
-    return next((each.href for each in html.canonicals if url.page_key(each.href) != key), None)
+def _other_canonical(html: "Page", key: str) -> "Reference | None":
+    return next((each for each in html.canonicals if url.page_key(each.href) != key), None)
 
 
 NOT_CANONICAL = Rule(

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from ..model.batch import Batch, Entry
 from ..model.layout import Defect
 from ..model.listing import Listing
+from ..model.report import Cause
 from ..model.site import Deployment, LinkedEntry, ListedPage, OtherFile, Project, RobotsFile, Site
 from ..model.sitemap import Contents, OpenSitemap, Sitemap
 from ..model.url_group import UrlGroup
@@ -29,6 +30,7 @@ class Problem(NamedTuple):
     at: Value | Column | None = None  # by default, what the check was given
     edit: Value | None = None  # where the repair is written, if not at the finding
     file: Sitemap | RobotsFile | OtherFile | None = None  # needed if the check was given several
+    cause: Cause | None = None  # the line in another file on disk that is behind it
 
 
 class NotChecked(NamedTuple):

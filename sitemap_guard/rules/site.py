@@ -3,12 +3,13 @@
 import os
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from .. import url
 from ..hashes import repeated_across
 from ..model.listing import Listing
 from ..model.media import media_urls
+from ..model.report import Cause
 from ..model.site import Deployment, Mount, Project, RobotsFile, Site
 from ..model.sitemap import Sitemap
 from ..model.values import OFFSET, WHOLE_FILE, Column, Value
@@ -242,20 +243,34 @@ def _blocked(deployment: Deployment, project: Project) -> Problems:
         for listing in sitemap.listings():
             bans = _bans(robots, listing.keys)
             for ban, locs in listing.locs(list(bans)).grouped(bans.values()).items():
-                yield Problem(f"robots.txt disallows this URL for {ban}", at=locs, file=sitemap)
+                yield _ban_of("URL", ban, robots)._replace(at=locs, file=sitemap)
         for videos in media_urls(sitemap, ["video:content_loc"], project.scratch):
             bans = _bans(robots, list(map(url.comparable, videos.values)))
             blocked = videos.select(number in bans for number in range(len(videos)))
             for ban, files in blocked.grouped(bans.values()).items():
-                yield Problem(f"robots.txt disallows this video for {ban}", at=files, file=sitemap)
+                yield _ban_of("video", ban, robots)._replace(at=files, file=sitemap)
         if sitemap.parent not in checked and (key := deployment.key_of(sitemap)):
             for ban in _bans(robots, [key]).values():
                 at = WHOLE_FILE._replace(text=url.from_key(key))
-                yield Problem(f"robots.txt disallows this sitemap for {ban}", at=at, file=sitemap)
+                yield _ban_of("sitemap", ban, robots)._replace(at=at, file=sitemap)
 
 
-def _bans(robots: RobotsFile, keys: Sequence[str]) -> dict[int, str]:
-    """For each key that is blocked, by its index: a list of the crawlers, each with its line."""
+class _Ban(NamedTuple):
+    line: "Line"
+    crawlers: tuple[str, ...]
+
+
+def _ban_of(what: str, bans: Sequence[_Ban], robots: RobotsFile) -> Problem:
+    where = " and for ".join(
+        f"{' and '.join(crawlers)} on line {line.number} (Disallow: {line.value[:80]})"
+        for line, crawlers in bans
+    )
+    cause = None if robots.source.spooled else Cause(robots.source.path, bans[0].line.number)
+    return Problem(f"robots.txt disallows this {what} for {where}", cause=cause)
+
+
+def _bans(robots: RobotsFile, keys: Sequence[str]) -> dict[int, tuple[_Ban, ...]]:
+    """For each key that is blocked, by its index."""
     home = robots.origin + "/"
     ours = [index for index, key in enumerate(keys) if key.startswith(home)]
     paths = [keys[index][len(robots.origin) :].partition("#")[0] for index in ours]
@@ -264,10 +279,7 @@ def _bans(robots: RobotsFile, keys: Sequence[str]) -> dict[int, str]:
         for number, line in group.forbidding(paths).items():
             banned.setdefault(ours[number], {}).setdefault(line, []).append(crawlers)
     return {
-        index: " and for ".join(
-            f"{' and '.join(crawlers)} on line {line.number} (Disallow: {line.value[:80]})"
-            for line, crawlers in banned[index].items()
-        )
+        index: tuple(_Ban(line, tuple(crawlers)) for line, crawlers in banned[index].items())
         for index in sorted(banned)
     }
 
