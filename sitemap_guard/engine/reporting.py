@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from heapq import merge
 from itertools import chain, groupby, islice
 from operator import itemgetter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .. import limits
 from ..model.finding import StoredFinding
@@ -18,8 +18,12 @@ from ..reading.source import Source
 from ..rules.catalog import RULES
 from ..scratch import Scratch, SpillFile, in_order
 from ..url import mask
+from .faults import Faults
 from .files import Checked
 from .findings import FileFindings, by_file, total
+
+if TYPE_CHECKING:
+    from .causes import Causes
 
 _LONGEST_TEXT = 4096
 _Hide = Callable[[str], str]
@@ -28,14 +32,27 @@ _Hide = Callable[[str], str]
 class _SpilledFindings(Sequence[Finding]):
     """A report's findings in flat memory. They can be read until the run's scratch is closed."""
 
-    def __init__(self, blocks: SpillFile, length: int) -> None:
-        self._blocks, self._length = blocks, length
+    def __init__(self, scratch: Scratch) -> None:
+        self._blocks, self._length = SpillFile(scratch, 4 * limits.MIB), 0
+
+    def keep(self, findings: Iterator[Finding], limit: int) -> Iterator[Finding]:
+        """Pass one file's findings on, and keep the first `limit` of each rule."""
+        seen: Counter[str] = Counter()
+        while block := list(islice(findings, 1000)):
+            rows = []
+            for finding in block:
+                seen[finding.rule] += 1
+                if not limit or seen[finding.rule] <= limit:
+                    rows.append(finding.as_row())
+            self._blocks.append(rows)
+            self._length += len(rows)
+            yield from block
 
     def __len__(self) -> int:
         return self._length
 
     def __iter__(self) -> Iterator[Finding]:
-        return map(Finding._make, chain.from_iterable(self._blocks))
+        return map(Finding.from_row, chain.from_iterable(self._blocks))
 
     def __getitem__(self, index: Any) -> Any:
         return list(self)[index]
@@ -60,19 +77,23 @@ def build_report(checked: Checked, limit: int, scrub: Callable[[str], str]) -> R
     ]
     by_name = sorted(by_file(checked.findings).items())
     counts = [count for _, parts in by_name for count in _counts(parts, hide)]
-    rows = (tuple(x) for _, parts in by_name for x in _listed(parts, limit, project.scratch, hide))
-    blocks, length = SpillFile(project.scratch, 4 * limits.MIB), 0
-    while block := list(islice(rows, 1000)):
-        blocks.append(block)
-        length += len(block)
+    findings, faults = _SpilledFindings(project.scratch), Faults()
+    if by_name:
+        from .causes import Causes
+
+        causes = Causes()
+        for _, parts in by_name:
+            found = _findings_of(parts, causes, project.scratch, hide)
+            faults.add_file(findings.keep(found, limit), total(part.counts for part in parts))
     return Report(
         files,
         [Skipped(as_text(name), why) for name, why in sorted(project.skipped.items())],
-        _SpilledFindings(blocks, length),
+        findings,
         counts,
         not_checked=list(map(hide, checked.not_checked)),
         problems=list(map(hide, project.problems)),
         change=project.change and _hidden(project.change, hide),
+        faults=faults.result(),
     )
 
 
@@ -94,21 +115,20 @@ def _counts(parts: list[FileFindings], hide: _Hide) -> Iterator[Count]:
         yield Count(path, rule, RULES[rule].level_in(parts[0].settings), count, repairable[rule])
 
 
-def _listed(
-    parts: list[FileFindings], limit: int, scratch: Scratch, hide: _Hide
+def _findings_of(
+    parts: list[FileFindings], causes: "Causes", scratch: Scratch, hide: _Hide
 ) -> Iterator[Finding]:
     """One file's findings, by their position, their rule and their message."""
-    settings, path = parts[0].settings, _shown(parts[0].source, hide)
-    shown: Counter[str] = Counter()
+    source, settings, path = parts[0].source, parts[0].settings, _shown(parts[0].source, hide)
+    rules = [RULES[rule] for part in parts for rule in part.counts]
+    levels = {rule.id: rule.level_in(settings) for rule in rules}
+    helps = {rule.id: causes.help(rule, source) for rule in rules}
     streams = (_in_position_order(parts, is_offset, scratch) for is_offset in (False, True))
     for (line, column), alike in groupby(merge(*streams, key=itemgetter(0)), key=itemgetter(0)):
         for each in sorted((each for _, each in alike), key=lambda x: (x.rule, x.message)):
-            shown[each.rule] += 1
-            if limit and shown[each.rule] > limit:
-                continue
             yield Finding(
                 each.rule,
-                RULES[each.rule].level_in(settings),
+                levels[each.rule],
                 path,
                 line,
                 column,
@@ -117,6 +137,8 @@ def _listed(
                 _safe(each.suggestion, hide),
                 _safe(each.found, hide),
                 each.repairable,
+                causes.of(each, source, line, settings),
+                helps[each.rule],
             )
 
 

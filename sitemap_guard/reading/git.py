@@ -1,4 +1,4 @@
-"""Write out files as they were at a git revision."""
+"""What git knows: the files that it tracks or ignores, and those of a revision."""
 
 import os
 import subprocess
@@ -50,6 +50,15 @@ def ignored(repository: str, paths: list[str]) -> list[str]:
     if found.returncode > 1:  # one lies in a submodule or behind a link, so none can be vouched for
         return paths
     return list(map(os.fsdecode, found.stdout.split(b"\0")[:-1]))
+
+
+def tracked(repository: str) -> list[str]:
+    """Absolute paths. There are none where git is missing, or refuses the repository."""
+    try:
+        names = _git(repository, "ls-files", "-z").stdout.split(b"\0")[:-1]
+    except CheckError:
+        return []
+    return [os.path.join(repository, os.fsdecode(name).replace("/", os.sep)) for name in names]
 
 
 def _commit(repository: str, revision: str) -> str | None:

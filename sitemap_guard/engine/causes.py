@@ -1,0 +1,168 @@
+"""The tracked line to change. Most sitemaps are build output, and so in no pull request's diff.
+
+A wrong cause is worse than none, so every doubt gives None.
+"""
+
+import os
+from functools import cache, cached_property, lru_cache
+from hashlib import file_digest
+from itertools import starmap, takewhile
+from operator import eq
+
+from .. import url
+from ..model.finding import StoredFinding
+from ..model.report import Cause
+from ..model.settings import Settings
+from ..paths import ancestors, as_text, is_inside, relative, repository_root
+from ..reading.generators import Project, find_project, is_source_folder
+from ..reading.git import tracked
+from ..reading.source import Source
+from ..rules import site, structure, url_origins, url_spelling
+from ..rules.rule import SITE_URL_HELP, Rule
+
+_FROM_SITE_URL = {
+    url_origins.NOT_ABSOLUTE.id,
+    url_origins.LOCAL_HOST.id,
+    url_origins.PREVIEW_HOST.id,
+    url_origins.PLACEHOLDER_HOST.id,
+    url_spelling.MIRROR_MISMATCH.id,
+    site.OUT_OF_SCOPE.id,
+    structure.NO_ENTRIES.id,
+}
+
+
+class Causes:
+    """It remembers what it has read, so it serves one report."""
+
+    def __init__(self) -> None:
+        self._repository = cache(_Repository)
+        self._root = cache(_root)
+        self._project = cache(find_project)
+        self._shown = lru_cache(maxsize=1024)(_shown)
+        self._original = lru_cache(maxsize=1024)(self._find_original)
+
+    def of(
+        self, finding: StoredFinding, source: Source, line: int, settings: Settings
+    ) -> Cause | None:
+        if finding.cause_path:
+            return self._shown(self._original(finding.cause_path), finding.cause_line)
+        if source.spooled:
+            return None
+        if (original := self._original(source.path)) not in (None, source.path):
+            return self._shown(original, line)
+        if finding.rule in _FROM_SITE_URL:
+            return self._setting_behind(source.path, finding.found, settings.primary_mirror)
+        return None
+
+    def help(self, rule: Rule, source: Source) -> str | None:
+        """Of the generators that a rule's help names, only the one in use is left."""
+        if SITE_URL_HELP in rule.help and not source.spooled:
+            project = self._project_of(source.path)
+            if project and project.is_output and self._original(source.path) in (None, source.path):
+                generator = project.generator
+                advice = f"Set the site's public URL in {generator.name}: {generator.url_name}."
+                return rule.help.replace(SITE_URL_HELP, advice)
+        return rule.help or None
+
+    def _project_of(self, path: str) -> Project | None:
+        folder = os.path.dirname(path)
+        return self._project(folder, self._root(folder) or os.getcwd())
+
+    def _find_original(self, path: str) -> str | None:
+        """The tracked file that a built one is a copy of; else the file itself if it is tracked."""
+        root = self._root(os.path.dirname(path))
+        if root is None:
+            return None
+        repository = self._repository(root)
+        if not repository.tracks(path):
+            return _likeliest(repository.copies(path), path, root)
+        project = self._project_of(path)
+        if project and project.is_output and not project.is_source:  # a build that is committed
+            sources = [x for x in repository.copies(path) if _is_source(x, root)]
+            return _likeliest(sources, path, root) or path
+        return path
+
+    def _setting_behind(self, path: str, address: str, mirror: str | None) -> Cause | None:
+        project = self._project_of(path)
+        if project is None or (mirror and url.key(project.site_url or "") == mirror):
+            return None
+        setting = project.setting_behind(address, mirror and url.from_key(mirror))
+        return setting and self._shown(self._original(setting.path), setting.line)
+
+
+def _root(folder: str) -> str | None:
+    """A build folder can be a repository of its own, so the current one comes first."""
+    current = repository_root(os.getcwd())
+    return current if current and is_inside(folder, current) else repository_root(folder)
+
+
+def _shown(path: str | None, line: int) -> Cause | None:
+    return Cause(as_text(relative(path)), line) if path else None
+
+
+def _is_source(path: str, root: str) -> bool:
+    return is_source_folder(os.path.dirname(path), root)
+
+
+def _likeliest(copies: list[str], path: str, root: str) -> str | None:
+    """The only one; or the only one that ends most like `path`, or that a build reads from."""
+
+    def rank(copy: str) -> tuple[bool, int]:
+        pairs = zip(reversed(copy.split(os.sep)), reversed(path.split(os.sep)), strict=False)
+        return _is_source(copy, root), sum(takewhile(bool, starmap(eq, pairs)))
+
+    if len(copies) > 20:
+        return None
+    ranks = {copy: rank(copy) for copy in copies}
+    best = [copy for copy in copies if ranks[copy] == max(ranks.values())]
+    return best[0] if len(best) == 1 else None
+
+
+class _Repository:
+    def __init__(self, root: str) -> None:
+        self._root = root
+        self._by_digest = cache(self._read_digests)
+
+    @cached_property
+    def _by_name(self) -> dict[str, set[str]]:
+        by_name: dict[str, set[str]] = {}
+        for path in tracked(self._root):
+            by_name.setdefault(os.path.basename(path), set()).add(path)
+        return by_name
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        holders = {os.path.dirname(path) for paths in self._by_name.values() for path in paths}
+        return {above for folder in holders for above in ancestors(folder)}
+
+    def tracks(self, path: str) -> bool:
+        return path in self._by_name.get(os.path.basename(path), ())
+
+    def copies(self, path: str) -> list[str]:
+        """The other tracked files with its name and its bytes. Another site's do not count."""
+        name = os.path.basename(path)
+        if not self._by_name.get(name):
+            return []
+        homes = (
+            folder
+            for folder in ancestors(os.path.dirname(os.path.dirname(path)))
+            if folder in self._folders and not os.path.basename(folder).startswith(".")
+        )
+        home = next(homes, self._root)
+        alike = self._by_digest(name).get(_digest(path), [])
+        return [each for each in alike if each != path and is_inside(each, home)]
+
+    def _read_digests(self, name: str) -> dict[bytes | None, list[str]]:
+        by_digest: dict[bytes | None, list[str]] = {}
+        for path in self._by_name[name]:
+            if not os.path.islink(path) and (digest := _digest(path)):
+                by_digest.setdefault(digest, []).append(path)
+        return by_digest
+
+
+def _digest(path: str) -> bytes | None:
+    try:
+        with open(path, "rb") as file:
+            return file_digest(file, "sha1").digest()
+    except OSError:
+        return None
