@@ -84,10 +84,10 @@ def _check(options: Namespace, scratch: Scratch) -> int:
         try:
             if any(os.path.abspath(path) == os.path.abspath(each.path) for each in report.files):
                 raise CheckError(f"--report would overwrite the sitemap {path}")
-            _save(path, _rendered(report, name, colour=False), "w")
+            _save(path, _rendered(report, name, _limit(name, options)), "w")
         except CheckError as error:
             report = report._replace(problems=[*report.problems, str(error)])
-    terminal.write(_rendered(report, style, terminal.wants_colour()))
+    terminal.write(_rendered(report, style, _limit(style, options), terminal.wants_colour()))
     _publish(report, style)
     failed = report.errors or report.changed or (options.strict and report.warnings)
     return 2 if report.problems else int(bool(failed))
@@ -148,7 +148,7 @@ def _request(options: Namespace, style: str, progress: terminal.ProgressLine) ->
     return Request(
         options.arguments,
         config,
-        max_per_rule=options.max_per_rule,
+        max_per_rule=min(_limit(each, options) for each in (style, *dict(options.report))),
         jobs=options.jobs,
         skip_foreign=options.skip_foreign,
         online=options.online,
@@ -172,11 +172,18 @@ def _format(name: str) -> str:
     return ("github" if in_workflow else "text") if name == "auto" else name
 
 
-def _rendered(report: Report, style: str, colour: bool) -> Iterable[str]:
+def _limit(style: str, options: Namespace) -> int:
+    """The findings that a format lists for each file and rule; 0 for all."""
+    if options.max_per_rule is not None:
+        return int(options.max_per_rule)
+    return 5 if style in ("text", "github") else 0
+
+
+def _rendered(report: Report, style: str, limit: int, colour: bool = False) -> Iterable[str]:
     if style == "text":
-        return _ended(text.render(report, colour))
+        return _ended(text.render(report, limit, colour))
     if style == "github":
-        return _ended(github.render(report))
+        return _ended(github.render(report, limit))
     from ..output import data
 
     return data.as_json(report) if style == "json" else data.as_sarif(report)

@@ -147,8 +147,7 @@ def parser() -> argparse.ArgumentParser:
         "--max-per-rule",
         metavar="N",
         type=partial(_number, least=0),
-        default=5,
-        help="findings listed per file and rule; default 5, 0 for all",
+        help="findings per file and rule, 0 for all; default 5 in text and github",
     )
 
     add = top.add_argument_group("instead of checking").add_argument

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from itertools import islice
 from urllib.parse import quote
 
-from ..model.report import Finding, Report
+from ..model.report import Fault, Finding, Report
 from ..rules.catalog import RULES
 from ..rules.rule import OFF, Rule
 from ..version import VERSION
-from .wording import full_message, most_telling_first, repository_path
+from .selection import annotations
+from .wording import full_message, how_many, plain, repository_path
 
 _SARIF_RESULTS = 5000  # GitHub keeps this many, and refuses a file with over 25,000
 
@@ -43,7 +44,7 @@ def as_json(report: Report) -> Iterator[str]:
 
 
 def _finding(finding: Finding) -> dict[str, object]:
-    return finding._asdict() | {"help": RULES[finding.rule].help or None}
+    return finding._asdict() | {"cause": finding.cause and finding.cause._asdict()}
 
 
 def as_sarif(report: Report) -> Iterator[str]:
@@ -64,7 +65,7 @@ def as_sarif(report: Report) -> Iterator[str]:
                 "toolExecutionNotifications": notifications,
             }
         ],
-        "results": [_result(*each) for each in islice(most_telling_first(report), _SARIF_RESULTS)],
+        "results": list(map(_result, islice(annotations(report, limit=0), _SARIF_RESULTS))),
     }
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
     yield _dumped({"$schema": schema, "version": "2.1.0", "runs": [run]}) + "\n"
@@ -82,18 +83,23 @@ def _descriptor(rule: Rule) -> dict[str, object]:
     }
 
 
-def _result(finding: Finding, total: int) -> dict[str, object]:
+def _result(fault: Fault) -> dict[str, object]:
+    finding = fault.first
     # GitHub refuses an absolute URL as a location, so a fetched file goes by its host and path.
     path = repository_path(finding.path) or finding.path.rpartition("://")[2]
+    region = {"startLine": finding.line, "startColumn": finding.column}
     lines = full_message(finding)
-    if total > 1:
-        lines.append(f"{total:,} in this file.")
+    if cause := finding.cause:
+        lines[0] = f"{plain(path)}:{finding.line}:{finding.column}: {lines[0]}"
+        path, region = repository_path(cause.path) or cause.path, {"startLine": cause.line}
+    if count := how_many(fault):
+        lines.append(f"{count}.")
     text = "\n".join(lines)[:1500]
     # In a SARIF message, brackets make a link and braces a placeholder.
     escapes = {"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{", "}": "}}"}
     location = {
         "artifactLocation": {"uri": quote(path, errors="surrogateescape")},
-        "region": {"startLine": finding.line, "startColumn": finding.column},
+        "region": region,
     }
     return {
         "ruleId": finding.rule,

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from ..model.report import Report
+from .selection import annotations
 from .text import closing_lines
-from .wording import full_message, most_telling_first, plain, repository_path
+from .wording import full_message, how_many, plain, repository_path
 
 
 def _escaped(message: str) -> str:
@@ -22,16 +23,19 @@ def command(level: str, message: str, **properties: object) -> str:
     return f"::{level} {listed}::{_escaped(message[:4000])}"
 
 
-def render(report: Report) -> Iterator[str]:
+def render(report: Report, limit: int) -> Iterator[str]:
     """GitHub shows ten annotations of each level, and its log shows only their messages."""
-    for finding, total in most_telling_first(report):
+    for fault in annotations(report, limit):
+        finding, count = fault.first, how_many(fault)
         path = repository_path(finding.path)
         first, *rest = full_message(finding)
-        count = f" ({total:,} in this file)" if total > 1 else ""
         place = plain(f"{path or finding.path}:{finding.line}:{finding.column}:")
-        message = "\n".join([f"{place} {first}{count}", *rest])
+        heading = f"{place} {first} ({count})" if count else f"{place} {first}"
         where = {"file": path, "line": finding.line, "col": finding.column} if path else {}
-        yield command(finding.level, message, **where, title=finding.rule)
+        if cause := finding.cause:
+            where = {"file": repository_path(cause.path), "line": cause.line}
+            rest.append(plain(f"cause: {where['file']}:{cause.line}"))
+        yield command(finding.level, "\n".join([heading, *rest]), **where, title=finding.rule)
     yield from closing_lines(report)
 
 

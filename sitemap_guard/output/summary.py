@@ -1,12 +1,12 @@
 """The step summary, in Markdown. It is kept far below the 1 MiB at which GitHub drops it."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
 from .. import limits
 from ..model.report import Change, File, Finding, Report
-from ..rules.catalog import RULES
 from .wording import (
     change_line,
     details,
@@ -60,12 +60,17 @@ def _findings(report: Report) -> Iterator[str]:
     for finding in report.findings:
         firsts.setdefault(finding.rule, finding)
     totals, rows = report.by_rule, []
+    files = Counter(count.rule for count in report.counts)
     for finding in sorted(firsts.values(), key=attrgetter("level")):
         lines = [_code(f"{finding.path}:{finding.line}:{finding.column}"), _prose(finding.message)]
         lines += [f"{label}: {_code(value)}" for label, value in details(finding)]
-        if advice := RULES[finding.rule].help:
-            lines.append(_prose(advice))
+        if cause := finding.cause:
+            lines.append(f"cause: {_code(f'{cause.path}:{cause.line}')}")
+        if finding.help:
+            lines.append(_prose(finding.help))
         count = f"{totals[finding.rule]:,}"
+        if files[finding.rule] > 1:
+            count += f" in {files[finding.rule]:,} files"
         rows.append((f"`{finding.rule}`", finding.level, count, "<br>".join(lines)))
     return _table("| Rule | Level | Count | First finding |", "|---|---|--:|---|", rows)
 

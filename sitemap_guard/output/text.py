@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from ..model.report import Report
-from ..rules.catalog import RULES
+from ..model.report import Finding, Report
+from .selection import listed
 from .wording import change_line, details, plain, remarks, repair_lines, shortened, totals_line
 
+_FEW_FINDINGS = 10
 _COLOURS = {"error": "1;31", "warning": "1;33", "place": "1", "use": "32", "quiet": "2"}
 
 
@@ -14,33 +15,36 @@ def _painted(text: str, style: str, colour: bool) -> str:
     return f"\x1b[{_COLOURS[style]}m{text}\x1b[0m" if colour and style in _COLOURS else text
 
 
-def render(report: Report, colour: bool = False) -> Iterator[str]:
+def render(report: Report, limit: int, colour: bool = False) -> Iterator[str]:
     totals = {(count.path, count.rule): count.total for count in report.counts}
-    listed = Counter((finding.path, finding.rule) for finding in report.findings)
-    shown: Counter[tuple[str, str]] = Counter()
+    left = Counter((finding.path, finding.rule) for finding in listed(report, limit))
+    unlisted = {group: totals[group] - count for group, count in left.items()}
     explained = set()
-    for finding in report.findings:
-        place = _painted(plain(f"{finding.path}:{finding.line}:{finding.column}:"), "place", colour)
-        label = _painted(f"{finding.level}[{finding.rule}]", finding.level, colour)
-        yield f"{place} {label} {plain(shortened(finding.message, 600))}"
-        for name, value in details(finding):
-            yield _painted(plain(f"    {name + ':':<6} {value}"), name, colour)
-        group = finding.path, finding.rule
-        shown[group] += 1
-        if shown[group] == listed[group] < totals[group]:
-            yield _painted(
-                f"    ... and {totals[group] - listed[group]:,} more in this file", "quiet", colour
-            )
-        if (
-            (advice := RULES[finding.rule].help)
-            and shown[group] == listed[group]
-            and advice not in explained
-        ):
-            explained.add(advice)
-            yield from _wrapped(advice)
+    for finding in listed(report, limit):
+        yield from _finding(finding, colour)
+        group, fault = (finding.path, finding.rule), report.faults.get(finding.fault)
+        left[group] -= 1
+        if limit and fault and fault.files > 1:
+            more = f"    ... and {fault.total - 1:,} more like it, in {fault.files:,} files"
+            yield _painted(more, "quiet", colour)
+        elif unlisted[group] and not left[group]:
+            yield _painted(f"    ... and {unlisted[group]:,} more in this file", "quiet", colour)
+        if finding.help and not left[group] and finding.help not in explained:
+            explained.add(finding.help)
+            yield from _wrapped(finding.help)
     if report.findings:
         yield ""
     yield from closing_lines(report)
+
+
+def _finding(finding: Finding, colour: bool) -> Iterator[str]:
+    place = _painted(plain(f"{finding.path}:{finding.line}:{finding.column}:"), "place", colour)
+    label = _painted(f"{finding.level}[{finding.rule}]", finding.level, colour)
+    yield f"{place} {label} {plain(shortened(finding.message, 600))}"
+    for name, value in details(finding):
+        yield _painted(plain(f"    {name + ':':<6} {value}"), name, colour)
+    if cause := finding.cause:
+        yield _painted(plain(f"    cause: {cause.path}:{cause.line}"), "place", colour)
 
 
 def _wrapped(advice: str) -> list[str]:
@@ -50,7 +54,7 @@ def _wrapped(advice: str) -> list[str]:
 
 
 def closing_lines(report: Report) -> Iterator[str]:
-    lines = list(repair_lines(report))
+    lines = [*_count_by_rule(report), *repair_lines(report)]
     if change := report.change:
         lines.append(change_line(change))
         lines += [f"    + {shortened(address)}" for address in change.added_examples[:3]]
@@ -58,3 +62,13 @@ def closing_lines(report: Report) -> Iterator[str]:
     if report.files or report.counts or not report.problems:
         lines.append(totals_line(report))
     return map(plain, [*lines, *remarks(report)])
+
+
+def _count_by_rule(report: Report) -> Iterator[str]:
+    """Only after an output that is too long to take in."""
+    totals: Counter[str] = Counter()
+    for count in report.counts:
+        totals[f"{count.level}[{count.rule}]"] += count.total
+    if totals.total() > _FEW_FINDINGS:
+        width = len(f"{max(totals.values()):,}")
+        yield from (f"  {total:>{width},} {label}" for label, total in totals.most_common())

@@ -1,15 +1,12 @@
 """Words that several formats share, and the escaping that makes any text safe to print."""
 
 import os
-from collections import Counter
 from collections.abc import Iterator
 from functools import cache
-from typing import Any
 
-from ..model.report import Change, Finding, Report
+from ..model.report import Change, Fault, Finding, Report
 from ..paths import ancestors, as_path, as_text, is_inside, relative, repository_root
 from ..rules.catalog import RULES
-from ..scratch import Scratch, in_order
 from ..url import is_url
 
 _SKIP_REASONS = {
@@ -51,30 +48,14 @@ def full_message(finding: Finding) -> list[str]:
         shortened(finding.message, 600),
         *(f"{label}: {value}" for label, value in details(finding)),
     ]
-    return [plain(line) for line in (*lines, RULES[finding.rule].help) if line]
+    return [plain(line) for line in (*lines, finding.help) if line]
 
 
-def most_telling_first(report: Report) -> Iterator[tuple[Finding, int]]:
-    """One finding for each file and rule, with the count of all; then the repeats, with 0.
-
-    Among the first ones, every rule comes once before any comes again.
-    """
-    totals = {(count.path, count.rule): count.total for count in report.counts}
-
-    def ranked() -> Iterator[tuple[int, int, int, tuple[Any, ...]]]:
-        in_file: Counter[tuple[str, str]] = Counter()
-        files: Counter[str] = Counter()
-        for number, finding in enumerate(report.findings):
-            repeat = in_file[finding.path, finding.rule]
-            yield repeat, 0 if repeat else files[finding.rule], number, tuple(finding)
-            in_file[finding.path, finding.rule] += 1
-            if not repeat:
-                files[finding.rule] += 1
-
-    with Scratch() as scratch:
-        for repeat, _, _, fields in in_order(ranked(), scratch):
-            finding = Finding._make(fields)
-            yield finding, 0 if repeat else totals[finding.path, finding.rule]
+def how_many(fault: Fault) -> str:
+    """Empty for a single finding."""
+    if fault.files > 1:
+        return f"{fault.total:,} in {fault.files:,} files"
+    return f"{fault.total:,} in this file" if fault.total > 1 else ""
 
 
 def repository_path(path: str) -> str | None:

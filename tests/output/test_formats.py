@@ -29,6 +29,8 @@ sitemap.xml:1207:6: warning[url-fragment] URL has a #fragment, which crawlers dr
     found: {HOME}/a/#b
     use:   {HOME}/a/
 
+  1,204 error[url-unencoded]
+      1 warning[url-fragment]
 1 sitemap, 1,205 URLs: 1,204 errors, 1 warning. 1,204 can be repaired with --fix.
 Not checked: scheme and host (set primary-mirror), location and robots.txt (set site-root), \
 pages (--check-pages or --online).

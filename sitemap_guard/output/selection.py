@@ -1,0 +1,61 @@
+"""Which findings a format shows, and in which order."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from ..model.report import Fault, Finding, Report
+from ..scratch import Scratch, in_order
+
+
+def listed(report: Report, limit: int) -> Iterator[Finding]:
+    """The first `limit` of each file and rule, and of a fault in several files only the first.
+
+    With a limit of 0, all.
+    """
+    seen: Counter[tuple[str, str]] = Counter()
+    said = set()
+    for finding in report.findings:
+        seen[finding.path, finding.rule] += 1
+        if limit and (seen[finding.path, finding.rule] > limit or finding.fault in said):
+            continue
+        if (fault := report.faults.get(finding.fault)) and fault.files > 1:
+            said.add(finding.fault)
+        yield finding
+
+
+def annotations(report: Report, limit: int) -> Iterator[Fault]:
+    """What to mark in the files. Every rule comes once before any comes again."""
+
+    def ranked() -> Iterator[tuple[int, int, int, tuple[Any, ...], int, int]]:
+        in_file: Counter[tuple[str, str]] = Counter()
+        files: Counter[str] = Counter()
+        for number, (finding, total, spread) in enumerate(_once_for_each_cause(report, limit)):
+            place = (finding.cause or finding).path, finding.rule
+            repeat = in_file[place]
+            rank = 0 if repeat else files[finding.rule]
+            yield repeat, rank, number, finding.as_row(), total, spread
+            in_file[place] += 1
+            if not repeat:
+                files[finding.rule] += 1
+
+    with Scratch() as scratch:
+        for *_, row, total, spread in in_order(ranked(), scratch):
+            yield Fault(Finding.from_row(row), total, spread)
+
+
+def _once_for_each_cause(report: Report, limit: int) -> Iterator[Fault]:
+    """Then the findings with no cause, of which a file's first has the count of them all."""
+    caused = {key: fault for key, fault in report.faults.items() if fault.first.cause}
+    per_file: Counter[tuple[str, str]] = Counter()
+    for fault in caused.values():
+        per_file[fault.first.path, fault.first.rule] += 1
+        if not limit or per_file[fault.first.path, fault.first.rule] <= max(limit, 10):
+            yield fault
+    totals = {(count.path, count.rule): count.total for count in report.counts}
+    for finding in listed(report, limit):
+        if limit and not finding.cause and finding.fault in report.faults:
+            yield report.faults[finding.fault]
+        elif finding.fault not in caused:
+            total = 1 if finding.cause else totals.pop((finding.path, finding.rule), 1)
+            yield Fault(finding, total, files=1)

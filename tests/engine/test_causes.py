@@ -1,0 +1,190 @@
+"""The tracked line to change, for a fault in build output."""
+
+import json
+
+import pytest
+from documents import CONFIG, HOME, MIRRORED, document, html, index
+
+ROOTED = f"{MIRRORED}\nsite-root: public"
+BUILT = f"{ROOTED}\ncheck-pages: true"
+LOCAL = "http://localhost:1313"
+HUGO = f'title = "Tea"\nbaseURL = "{LOCAL}/"\n'
+MESSAGE = "URL points at a local or private host, which crawlers cannot reach"
+FAULTY = document("/a/", "/b c/")
+NOINDEX = html("\n<meta name=robots content=noindex>")
+
+
+def causes(project, tracked, built, config=None, *arguments):
+    project.commit({".gitignore": "public/\ndist/\n"} | tracked, config)
+    return [
+        (rule, cause and f"{cause['path']}:{cause['line']}")
+        for rule, cause in project.check(built, *arguments).each("rule", "cause")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("tracked", "cause"),
+    [
+        ({"static/sitemap.xml": FAULTY}, "static/sitemap.xml:4"),
+        ({"static/sitemap.xml": FAULTY + "\n"}, None),
+        ({"static/other.xml": FAULTY}, None),
+        ({"a/sitemap.xml": FAULTY, "b/sitemap.xml": FAULTY}, None),
+        (
+            {"hugo.toml": "", "old/sitemap.xml": FAULTY, "static/sitemap.xml": FAULTY},
+            "static/sitemap.xml:4",
+        ),
+    ],
+)
+def test_a_copy_of_a_tracked_file(project, tracked, cause):
+    built = {"public/sitemap.xml": FAULTY}
+    assert causes(project, tracked, built, ROOTED) == [("url-unencoded", cause)]
+
+
+def test_a_tracked_sitemap_is_its_own_cause(project):
+    tracked = {"sitemap.xml": FAULTY, "old/sitemap.xml": FAULTY}
+    assert causes(project, tracked, {}, None, "sitemap.xml") == [("url-unencoded", None)]
+
+
+def test_a_committed_build_has_its_source_as_the_cause(project):
+    tracked = {".gitignore": "", "hugo.toml": ""}
+    tracked |= dict.fromkeys(["static/sitemap.xml", "public/sitemap.xml"], FAULTY)
+    assert causes(project, tracked, {}, ROOTED) == [("url-unencoded", "static/sitemap.xml:4")]
+
+
+def test_another_sites_file_is_no_cause(project):
+    tracked = {"a/package.json": "{}", "b/static/sitemap.xml": FAULTY}
+    built = {"a/dist/sitemap.xml": FAULTY}
+    assert causes(project, tracked, built, None, "a") == [("url-unencoded", None)]
+
+
+@pytest.mark.parametrize(
+    ("setting", "listed", "config", "expected"),
+    [
+        (LOCAL, f"{LOCAL}/a/", None, ("url-local-host", "hugo.toml:2")),
+        (HOME, f"{LOCAL}/a/", None, ("url-local-host", None)),  # as `hugo server` writes it
+        ("https://old.uz", "https://old.uz/a/", ROOTED, ("mirror-mismatch", "hugo.toml:2")),
+        (HOME, "https://old.uz/a/", ROOTED, ("mirror-mismatch", None)),
+        (HOME, f"{HOME}/a b/", ROOTED, ("url-unencoded", None)),
+        (HOME, f"{HOME}/a/", f"primary-mirror: {HOME}/docs/", ("url-out-of-scope", "hugo.toml:2")),
+        (f"{HOME}/docs", f"{HOME}/a/", f"primary-mirror: {HOME}/docs/", ("url-out-of-scope", None)),
+    ],
+)
+def test_the_site_url(project, setting, listed, config, expected):
+    tracked = {"hugo.toml": HUGO.replace(LOCAL, setting)}
+    assert causes(project, tracked, {"public/sitemap.xml": document(listed)}, config) == [expected]
+
+
+def test_help_names_the_generator_also_without_git(project, monkeypatch):
+    project.commit({"hugo.toml": HUGO})
+    monkeypatch.setenv("PATH", "")
+    assert project.check({"public/sitemap.xml": document(LOCAL)}).each("cause", "help") == [
+        (
+            None,
+            "Use the production build, not a development server's. "
+            "Set the site's public URL in Hugo: baseURL.",
+        )
+    ]
+
+
+def test_the_rules_of_robots_txt_and_the_host(project):
+    files = {
+        "robots.txt": f"User-agent: *\nDisallow: /cart/\nSitemap: {HOME}/sitemap.xml\n",
+        "_redirects": "/x /y 301\n/old/ /cart/ 301\n/* /404.html 404\n",
+        "_headers": "/hidden/*\n  X-Robots-Tag: noindex\n",
+    }
+    built = files | dict.fromkeys(["cart/index.html", "hidden/index.html", "404.html"], html())
+    built["sitemap.xml"] = document("/cart/", "/old/", "/hidden/", "/gone/")
+    assert causes(
+        project,
+        {f"static/{name}": content for name, content in files.items()},
+        {f"public/{name}": content for name, content in built.items()},
+        f"{BUILT}\nhost: netlify",
+    ) == [
+        ("robots-blocked", "static/robots.txt:2"),
+        ("page-redirect", "static/_redirects:2"),
+        ("page-noindex", "static/_headers:2"),
+        ("page-missing", None),
+    ]
+
+
+def test_a_pages_own_tag_if_the_page_is_tracked(project):
+    pages = {
+        "a/index.html": NOINDEX,
+        "b/index.html": html("\n\n<link rel=canonical href=/a/>"),
+        "c/index.html": html("\n\n\n<meta http-equiv=refresh content='0; url=/a/'>"),
+    }
+    built = pages | {"d/index.html": NOINDEX + "\n"}
+    built["sitemap.xml"] = document("/a/", "/b/", "/c/", "/d/")
+    first = html().partition("</head>")[0].count("\n") + 1
+    assert causes(
+        project,
+        {f"static/{name}": content for name, content in pages.items()},
+        {f"public/{name}": content for name, content in built.items()},
+        BUILT,
+    ) == [
+        ("page-noindex", f"static/a/index.html:{first + 1}"),
+        ("page-not-canonical", f"static/b/index.html:{first + 2}"),
+        ("page-redirect", f"static/c/index.html:{first + 3}"),
+        ("page-noindex", None),
+    ]
+
+
+def annotations(project, *arguments):
+    lines = project.run("--format=github", *arguments).out.splitlines()
+    return [line.partition("%0A")[0] for line in lines if line.startswith("::")]
+
+
+def test_each_cause_is_annotated_once_with_its_exact_count(project):
+    robots = f"User-agent: *\nDisallow: /a\nDisallow: /b\nSitemap: {HOME}/sitemap.xml\n"
+    project.commit({CONFIG: ROOTED, "public/robots.txt": robots})
+    project.write({"public/sitemap.xml": document(*(f"/a{n}/" for n in range(20)), "/b/")})
+    start = "::error file=public/robots.txt,line={},title=robots-blocked::public/sitemap.xml:{}:6:"
+    message = "robots.txt disallows this URL for Googlebot and Yandex on line"
+    assert annotations(project) == [
+        f"{start.format(2, 3)} {message} 2 (Disallow: /a) (20 in this file)",
+        f"{start.format(3, 23)} {message} 3 (Disallow: /b)",
+    ]
+
+
+@pytest.fixture
+def children(project):
+    names = [f"sitemap-{n}.xml" for n in range(20)]
+    files = {name: document(*(f"{LOCAL}/{name}/{n}/" for n in range(50))) for name in names}
+    files["sitemap.xml"] = index(*(f"{LOCAL}/{name}" for name in names))
+    project.write({f"public/{name}": content for name, content in files.items()})
+
+
+@pytest.mark.usefixtures("children")
+@pytest.mark.parametrize("is_tracked", [True, False])
+def test_one_wrong_site_url_is_said_once(project, is_tracked):
+    project.write({"hugo.toml": HUGO})
+    if is_tracked:
+        project.git("add", "hugo.toml")
+    lines = project.run().out.splitlines()
+    assert lines[: 3 + is_tracked] == [
+        f"public/sitemap-0.xml:3:6: error[url-local-host] {MESSAGE}",
+        f"    found: {LOCAL}/sitemap-0.xml/0/",
+        *(["    cause: hugo.toml:2"] if is_tracked else []),
+        "    ... and 1,019 more like it, in 21 files",
+    ]
+    assert [line for line in lines if "error[" in line][1:] == ["  1,020 error[url-local-host]"]
+    where = "hugo.toml,line=2" if is_tracked else "public/sitemap-0.xml,line=3,col=6"
+    assert annotations(project) == [
+        f"::error file={where},title=url-local-host::"
+        f"public/sitemap-0.xml:3:6: {MESSAGE} (1,020 in 21 files)"
+    ]
+    assert project.run("--max-per-rule=0").out.count("error[url-local-host] ") == 1020
+    assert len(project.run("--format=json").findings) == 1020
+
+
+@pytest.mark.usefixtures("children")
+def test_sarif_stands_at_the_cause(project):
+    project.write({"hugo.toml": HUGO})
+    project.git("add", "hugo.toml")
+    [result] = json.loads(project.run("--format=sarif").out)["runs"][0]["results"]
+    assert result["locations"][0]["physicalLocation"] == {
+        "artifactLocation": {"uri": "hugo.toml"},
+        "region": {"startLine": 2},
+    }
+    lines = result["message"]["text"].splitlines()
+    assert (lines[0], lines[-1]) == (f"public/sitemap-0.xml:3:6: {MESSAGE}", "1,020 in 21 files.")
