@@ -65,6 +65,8 @@ def _with_slash_after_host(address: str, mirror: str, kind: UrlKind) -> str | No
     """`https://a.uz/tea.html` for `https://a.uztea.html`, if the mirror's host runs into a path."""
     written, rest = url.split(address)
     host, authority = (x.partition("://")[2].removeprefix("www.") for x in (mirror, written))
+    if not url.decode(authority).isascii() and not authority.lower().startswith(host):
+        host, authority = _in_unicode(host), url.decode(authority)
     start = authority[len(host) :]
     if not authority.lower().startswith(host) or not re.fullmatch("[^.:@][^:@]*", start):
         return None
@@ -74,6 +76,13 @@ def _with_slash_after_host(address: str, mirror: str, kind: UrlKind) -> str | No
     if is_longer_number or domain in _LONGER_DOMAINS or may_be_cdn:
         return None
     return f"{mirror}/{url.encode(start + rest)}"
+
+
+def _in_unicode(host: str) -> str:
+    try:
+        return re.sub(r"\bxn--([\w-]+)", lambda label: label[1].encode().decode("punycode"), host)
+    except UnicodeError:
+        return host
 
 
 def _may_be_ftp_video(address: str) -> bool:

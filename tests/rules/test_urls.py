@@ -215,6 +215,9 @@ def test_slash_styles_are_weighed_over_the_children(project):
     ]
 
 
+IDN = "https://xn--80as4b.xn--p1ai"
+
+
 @pytest.mark.parametrize(
     ("mirror", "address", "rule", "suggestion"),
     [
@@ -224,6 +227,12 @@ def test_slash_styles_are_weighed_over_the_children(project):
         (HOME, f"{HOME}2024/tea/", "url-malformed", f"{HOME}/2024/tea/"),
         (f"{HOME}:8443", f"{HOME}:8443tea/", "url-malformed", f"{HOME}:8443/tea/"),
         (HOME, f"{HOME}{HOME}/a", "url-malformed", f"{HOME}/a"),
+        ("https://чай.рф", "https://Чай.рфtea.html", "url-malformed", f"{IDN}/tea.html"),
+        (IDN, "https://www.чай.рфч/a", "url-malformed", f"{IDN}/%D1%87/a"),
+        (IDN, "https://чай.%D1%80%D1%84tea/", "url-malformed", f"{IDN}/tea/"),
+        ("https://чай.рф", f"{IDN}ч/", "url-malformed", f"{IDN}/%D1%87/"),
+        ("https://чай.co", "https://чай.com/", "mirror-mismatch", None),
+        ("https://xn--9.uz", "https://чай.uz/", "mirror-mismatch", None),
         (HOME, f"{HOME}.kz/", "mirror-mismatch", None),
         (f"{HOME}:800", f"{HOME}:8000/", "mirror-mismatch", None),
         ("https://tea.co", "https://tea.com/", "mirror-mismatch", None),
