@@ -335,11 +335,12 @@ MIRROR_DISPUTED = Rule(
 
 _RESERVED = (".example.com", ".example.org", ".example.net", ".example", ".invalid", ".tld")
 _STOCK_NAME = r"""(?x)(.+\.)?(
-    your-?(docusaurus-(test-)?)?((web-?)?site|domain|url|blog|app|project|company)(-?(name|url))?
-    \.(com|org|net|netlify\.app|vercel\.app|pages\.dev)
-  | my-?(site|domain|website)\.com
+    your-?(docusaurus-(test-)?)?((web-?)?site|domain|url|blog|app|project|company)
+    (-?(name|url|link|address))?(-?here)?\.(com|org|net|netlify\.app|vercel\.app|pages\.dev)
+  | my-?(site|domain|website)(-?(name|url|link|address))?\.com
+  | example(-?site)?\.(co|[^.]{3,})\.[^.]+
   | ((your|my)-?)?(git(hub|lab)-?)?user-?name\.git(hub|lab)\.io
-  | (user|your-?(name|user|org))\.git(hub|lab)\.io
+  | (user|owner|org|organi[sz]ation|project|your-?(name|user|org|project))\.git(hub|lab)\.io
 )"""
 
 
@@ -347,7 +348,7 @@ def is_placeholder(origin: str) -> bool:
     """Whether a normal origin is a sample from a theme or a manual."""
     host = url.host_of(origin)
     # Few hosts pass this, so most runs never compile the pattern.
-    has_word = any(word in host for word in ("your", "my", "user"))
+    has_word = any(word in host for word in ("your", "my", "example", ".github.io", ".gitlab.io"))
     is_reserved = f".{host}".endswith(_RESERVED)
     return is_reserved or (has_word and bool(re.fullmatch(_STOCK_NAME, host)))
 

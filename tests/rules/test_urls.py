@@ -268,11 +268,14 @@ PREVIEWS = """deploy-preview-12--tea.netlify.app main--tea-shop.netlify.app 0a1b
     menu.tea.pages.dev 0a1b2c3d-tea.me.workers.dev tea-k3j9x2m1q-team.vercel.app
     tea-git-new-menu-team.vercel.app tea--pr12-a1b2c3d4.web.app""".split()
 STOCK_NAMES = """example.com www.yoursite.com your-domain.netlify.app username.github.io tea.example
-    your-github-username.github.io yourname.gitlab.io domain.tld""".split()
+    your-github-username.github.io yourname.gitlab.io domain.tld my-website-link.com
+    your-domain-here.com example.docsy.dev example.co.uk example.netlify.app project.github.io
+    org.gitlab.io""".split()
 REAL_HOSTS = """tea.netlify.app xn--80a1acny.netlify.app tea.pages.dev tea-shop.me.workers.dev
     my-portfolio-site.vercel.app my-project01-site.vercel.app my-web3store-app.vercel.app
     tea-123456789-shop.vercel.app git-tea-shop.vercel.app tea-shop.web.app a--b.example.uz
-    counterexample.com yourtea.com superuser.github.io username.uz""".split()
+    counterexample.com yourtea.com superuser.github.io username.uz my-tea-link.com
+    www.example.uz tea-example.docsy.dev tea-project.github.io""".split()
 
 
 @pytest.mark.parametrize(
