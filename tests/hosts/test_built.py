@@ -118,3 +118,17 @@ def test_an_old_redirect_is_not_new(project):
     assert check(project, ["/a.html"], files=files).each("rule") == ["page-redirect"]
     project.commit({})
     assert project.check(None, "--compare=HEAD", "--new-only").findings == []
+
+
+def test_robots_txt_may_name_the_sitemap_of_another_github_repository(project):
+    home = "https://tea.github.io"
+    lines = [f"Sitemap: {home}/{path}" for path in ("sitemap.xml", "shop/sitemap.xml", "gone.xml")]
+    files = {
+        "public/index.html": html(),
+        "public/sitemap.xml": document(f"{home}/", f"{home}/shop/"),
+        "public/robots.txt": "\n".join(lines),
+    }
+    run = project.check(files, config="site-root: public\ncheck-pages: true")
+    assert run.findings == ["public/robots.txt:3 robots-sitemap-url"]
+    reason = "some pages (GitHub Pages may serve another repository's site at that path)"
+    assert reason in run.report["not_checked"]

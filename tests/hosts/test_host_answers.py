@@ -355,6 +355,18 @@ def test_jekyll_may_make_a_page(repo):
     assert repo.answers("/x", host="github-pages") == ["unknown@_config.yml:1"]
 
 
+def test_an_owner_s_github_host_serves_their_other_repositories(repo, tmp_path):
+    paths = "/shop /shop/ /tea.js/sitemap.xml /gone.html /%D1%87/ /a/ /D/ /d/gone/ /d/"
+    own = ["404"] * 5 + ["d/index.html"]
+    repo.write(pages=PAGES)
+    assert repo.answers(paths, "https://tea.github.io") == ["unknown"] * 3 + own
+    assert repo.answers(paths, host="github-pages") == ["404"] * 3 + own
+    assert repo.answers("/shop/gone/", "https://tea.github.io/shop/") == ["404"]
+    with_domain = Repository(tmp_path / "tea.github.io")
+    with_domain.write({"public/CNAME": "example.uz"}, PAGES)
+    assert with_domain.answers(paths) == ["unknown"] * 3 + own
+
+
 ON_REQUEST = "export const onRequest = () => {}"
 NEXT = {"package.json": {"dependencies": {"next": "15"}}}
 

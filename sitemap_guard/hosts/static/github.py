@@ -3,8 +3,9 @@
 import os
 import re
 
+from ...paths import names_in
 from .code import code
-from .model import Line, Routing, Rule
+from .model import PROJECT_SITE, Line, Request, Routing, Rule
 from .patterns import EVERYTHING, ignore_rules, never_published
 from .project import Project, Provider, Table
 from .workflows import Deployment, deployments, workflow_files
@@ -31,7 +32,28 @@ def cname(project: Project, path: str) -> str:
     return text.rpartition("://")[2].partition("/")[0].rstrip(".").lower()
 
 
-def _routing(project: Project, config: Table) -> Routing:
+def _routing(project: Project, _config: Table) -> Routing:
+    routing = _own_routing(project)
+    is_owner_s = any(each.endswith(".github.io") for each in (project.origin, project.repository))
+    if is_owner_s and project.base == "/":
+        return routing._replace(rules=[*routing.rules, _project_sites(project)])
+    return routing
+
+
+def _project_sites(project: Project) -> Rule:
+    """The host of the repository OWNER.github.io also serves the owner's others, at /NAME/."""
+    own = {name.lower().removesuffix(".html") for name in names_in(project.root)}
+
+    def is_other_repository(request: Request) -> dict[str, str] | None:
+        name = re.match(r"(?a)/([\w.-]+(?=/)|[\w-]+$)", request.path)
+        return {} if name and name[1].lower() not in own else None
+
+    return Rule(
+        EVERYTHING, None, force=False, conditions=[is_other_repository], unknown=PROJECT_SITE
+    )
+
+
+def _own_routing(project: Project) -> Routing:
     uploads = [
         each for each in deployments(project) if each.host == GITHUB_PAGES.id and each.folder
     ]
