@@ -40,7 +40,9 @@ def check_file(
     if not source.spooled and settings.trailing_slash != "consistent":
         folder = Folder(settings.site_root or os.path.dirname(os.path.abspath(source.name)))
     document = open_document(source)
-    file = OpenSitemap(source, settings, sitemap.mirror, document, folder, time.time())
+    file = OpenSitemap(
+        source, settings, sitemap.mirror, document, folder, time.time(), sitemap.online
+    )
     with _collector_paused():
         return read_batches(document, lambda batches: _FileCheck(file, storage).run(batches, tick))
 

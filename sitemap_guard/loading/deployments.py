@@ -18,6 +18,7 @@ from ..reading.text import Text
 from .mounts import base_of_pages, first_origin
 
 if TYPE_CHECKING:
+    from ..hosts.built import BuiltSite
     from ..hosts.live import Web
 
 
@@ -49,20 +50,23 @@ def load_deployments(project: Project, web: "Web | None") -> Iterator[Deployment
 
 
 def _with_host(deployment: Deployment) -> Deployment:
-    """It gets none if the pages are not to be opened, and the host has no rules."""
-    if (mount := deployment.mount) is None:
-        return deployment
-    root, settings = mount.folder.path, deployment.sitemaps[0].settings
+    settings = deployment.sitemaps[0].settings
+    built = deployment.mount and built_site(deployment.mount, settings.host, settings.check_pages)
+    return deployment._replace(built=built, hosts=built.hosts) if built else deployment
+
+
+def built_site(mount: Mount, host: str, check_pages: bool) -> "BuiltSite | None":
+    """None if the pages are not to be opened, and the host has no rules."""
+    root = mount.folder.path
     # The build folder can be a repository of its own, and the host's files lie above it.
     repository = repository_root(os.path.dirname(root)) if root != os.getcwd() else None
     repository = repository or repository_root(root) or os.getcwd()
-    pages = mount.folder if settings.check_pages else None
-    if (found := predictor(settings.host, root, mount.base, repository, pages)) is None:
-        return deployment
+    pages = mount.folder if check_pages else None
+    if (found := predictor(host, root, mount.base, repository, pages)) is None:
+        return None
     from ..hosts.built import BuiltSite
 
-    built = BuiltSite(mount, found)
-    return deployment._replace(built=built, hosts=built.hosts)
+    return BuiltSite(mount, found)
 
 
 def _mount(sitemaps: list[Sitemap]) -> Mount | None:

@@ -346,7 +346,7 @@ class _Loader:
             mount = self._configured_mount(settings)
             mirror = url.origin_of(settings.primary_mirror) if settings.primary_mirror else None
             key = mount.key_of(source.path) if mount else None
-            self._sitemaps[name] = Sitemap(source, settings, mirror, key)
+            self._sitemaps[name] = Sitemap(source, settings, mirror, key, online=self._reach.online)
         return name
 
     def _at(self, path: str) -> str | None:

@@ -23,6 +23,7 @@ class OpenSitemap(NamedTuple):
     document: Document
     folder: Folder | None  # where its pages would be, if they are on disk
     now: float
+    online: bool  # its pages will be requested
 
 
 class Contents(NamedTuple):
@@ -75,6 +76,7 @@ class Sitemap(NamedTuple):
     reported: bool = False  # its own faults are findings
     needed: bool = False  # it is read even if it is not reported
     in_robots: bool = False  # it was found through a Sitemap: line
+    online: bool = False  # its pages will be requested
     parent: str | None = None  # the name of the index that lists it
     index_entries: tuple[IndexEntry, ...] = ()
     may_have_lost_child: bool = False  # it does not list a named sitemap beside or below it
