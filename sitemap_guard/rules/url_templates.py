@@ -1,14 +1,18 @@
 """The rules on what a template or a program left in a URL in place of a value."""
 
 import re
+from functools import lru_cache, partial
 
 from .. import url
+from ..loading.deployments import built_site
 from ..loading.mounts import best_base
+from ..model.response import Host
+from ..model.site import ListedPage, Mount
 from ..model.sitemap import OpenSitemap
-from ..model.url_group import UrlGroup
+from ..model.url_group import UrlGroup, UrlKind
 from ..reading.folder import Folder
 from .rule import ERROR, GOOGLE_SITEMAPS, TEA, WARNING, Rule
-from .scopes import EachUrl, EachUrlGroup, Problem, Problems
+from .scopes import EachPage, EachUrl, EachUrlGroup, Problem, Problems
 from .url_search import may_hold
 
 # Once decoded. Only known names count between % or #: /wiki/%25PATH%25 and ?q=%23NBA%23 are pages.
@@ -45,27 +49,54 @@ def _parameter_in(address: str) -> str | None:
     return found[0] if found else None
 
 
-def _built_site(address: str, file: OpenSitemap) -> str | None:
-    """The folder that has this URL's page or proves that there is none, with `check-pages`."""
-    is_ours = not file.mirror or url.comparable(address).startswith(file.mirror + "/")
-    return file.settings.site_root if file.settings.check_pages and is_ours else None
+def _is_requested(address: str, file: OpenSitemap) -> bool:
+    origin = url.origin_of(url.comparable(address))
+    return file.online and file.settings.owns(origin, file.mirror)
 
 
-def _is_unfilled(address: str, file: OpenSitemap) -> bool:
+@lru_cache(maxsize=1)
+def _host(root: str, base: str, setting: str, _opened: float) -> Host | None:
+    """Its files are read once for each sitemap that is opened."""
+    return built_site(Mount(base, Folder(root)), setting, check_pages=True)
+
+
+def _is_built(address: str, parameter: str, file: OpenSitemap) -> bool | None:
+    """Whether a file or a rewrite gives this URL a page; None if that is not checked."""
+    settings, key = file.settings, url.bare(url.comparable(address))
+    root, home = settings.site_root, url.origin_of(key) + "/"
+    if not (root and settings.check_pages) or (file.mirror and home != file.mirror + "/"):
+        return None
+    if best_base([key], lambda path: parameter in path and Folder(root).page(path)):
+        return True
+    host = _host(root, settings.primary_mirror or home, settings.host, file.now)
+    response = host.get(address) if host else None
+    if response and response.not_checked:
+        return None
+    return response is not None and response.status == 200 and not response.is_shell
+
+
+def _is_unfilled(address: str, file: OpenSitemap, is_page: bool) -> bool:
     """An API manual has real pages like `/users/%7Bid%7D`."""
     if _variable_in(address):
         return True
-    if not (parameter := _parameter_in(address)):
+    if not (parameter := _parameter_in(address)) or (is_page and _is_requested(address, file)):
         return False
-    if root := _built_site(address, file):
-        key, folder = url.bare(url.comparable(address)), Folder(root)
-        return not best_base([key], lambda path: parameter in path and folder.page(path))
+    if (is_built := _is_built(address, parameter, file)) is not None:
+        return not is_built
     return not parameter.startswith("{") or parameter in address
 
 
 def _template(urls: UrlGroup, file: OpenSitemap) -> Problems:
     if any(sign in urls.decoded for sign in "{[<%#"):
-        yield Problem(_why_template, at=urls.column.where(lambda each: _is_unfilled(each, file)))
+        is_page = urls.kind is UrlKind.PAGE or urls.column.part == "href"
+        unfilled = urls.column.where(partial(_is_unfilled, file=file, is_page=is_page))
+        yield Problem(_why_template, at=unfilled)
+
+
+def _template_not_served(page: ListedPage) -> Problems:
+    """With `--online`, the live site decides."""
+    if page.response.trouble and page.response.status in (404, 410) and _parameter_in(page.key):
+        yield Problem(_why_template)
 
 
 def _why_template(address: str) -> str:
@@ -79,16 +110,23 @@ TEMPLATE = Rule(
     "A URL holds a template's placeholder that was never filled in",
     "Raw or percent-encoded: a whole segment `[slug]`, `[...path]`, `<name>` or `{name}`; anywhere "
     "`{{ name }}`, `${name}`, `%postname%`, `#SECTION_CODE#` or `[object Object]`. An API manual "
-    "has real pages like `/users/%7Bid%7D`, so with `check-pages` such a segment is fine if the "
-    "page is there. Without it, an encoded `{name}` is only `url-suspect`.",
+    "has real pages like `/users/%7Bid%7D`, so with `check-pages` or `--online` such a segment is "
+    "fine if its page is served. Otherwise an encoded `{name}` is only `url-suspect`.",
     GOOGLE_SITEMAPS,
     bad="https://example.uz/blog/[slug]/",
     good="https://example.uz/blog/tea/",
     help="The generator listed a route or a template. Make it list the pages that come of it.",
-    check=EachUrlGroup(_template, media=True, final=True),
+    check=[
+        EachUrlGroup(_template, media=True, final=True),
+        EachPage(_template_not_served, final=True),
+    ],
 )
 
 _ODD_SEGMENT = r"(?a)/(:[A-Za-z_]\w*[*+]?|\([A-Za-z_][\w-]*\)|undefined|null|None|NaN)(?![^/])"
+
+
+def _is_checked(address: str, parameter: str, file: OpenSitemap) -> bool:
+    return _is_requested(address, file) or _is_built(address, parameter, file) is not None
 
 
 def _suspect(address: str, file: OpenSitemap) -> Problems:
@@ -96,7 +134,7 @@ def _suspect(address: str, file: OpenSitemap) -> Problems:
     parameter = _parameter_in(address)
     if segment := re.search(_ODD_SEGMENT, path):
         yield Problem(f'URL has the segment "{segment[1]}", which is probably left by a program')
-    elif parameter and parameter.startswith("{") and not _built_site(address, file):
+    elif parameter and parameter.startswith("{") and not _is_checked(address, parameter, file):
         yield Problem(f'URL has the segment "{parameter}", which is probably left by a program')
     elif link := re.search(r"/(mailto:|tel:(?=[\d+( ]|%2B))", path):
         yield Problem(f"URL's path holds a {link[1]} link, which was probably taken for a page")

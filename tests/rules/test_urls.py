@@ -353,6 +353,25 @@ def test_the_built_site_tells_a_manual_s_page_from_a_template(project):
     assert run.each("line", "rule") == [(line, "url-template") for line in (5, 6, 7)]
 
 
+@pytest.mark.parametrize("mirror", [MIRRORED, ""])
+def test_a_rewrite_serves_such_a_page_but_an_app_s_shell_does_not(project, mirror):
+    rules = "/api/* /api.html 200\n/proxied/* https://example.kz/:splat 200\n/* /index.html 200"
+    listed = ["/api/[id]", "/api/%7Bid%7D", "/blog/[id]", "/proxied/[id]", "/proxied/%7Bid%7D"]
+    files = {"_redirects": rules, "api.html": html(), "index.html": html()}
+    config = f"{mirror}site-root: .\ncheck-pages: true\nhost: netlify"
+    run = project.check(files | {"sitemap.xml": document(*listed)}, config=config)
+    assert run.findings == ["5 url-template", "6 url-template", "7 url-suspect"]
+
+
+@pytest.mark.parametrize("config", ["", "site-root: .\ncheck-pages: true"])
+def test_the_live_site_tells_a_manual_s_page_from_a_template(project, server, config):
+    server.routes = dict.fromkeys(["/api/[id]", "/users/%7Bid%7D", "/%7B%7Ba%7D%7D"], html())
+    listed = [server.url + path for path in [*server.routes, "/blog/[slug]"]]
+    content = document(entry(listed[0], versions(f"en {listed[0]}")), *listed[1:])
+    run = project.check(content, "--online", f"--primary-mirror={server.url}", config=config)
+    assert run.findings == ["5 url-template", "6 url-template"]
+
+
 NOT_PAGES = """/site.CSS?v=2 /f/a.woff2 /a.js.map /site.webmanifest /manifest.json /robots.txt
     /icons/manifest.json /sitemap.xml /ru/post-sitemap2.xml.gz /google0123456789abcdef.html
     /google0123456789abcdef /yandex_0123456789abcdef.html /BingSiteAuth.xml /200.html
