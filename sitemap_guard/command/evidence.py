@@ -18,7 +18,7 @@ from ..reading.generators import find_project
 from ..reading.page import read_page
 from ..reading.robots import sitemap_keys
 from ..reading.source import on_disk
-from ..rules.url_origins import is_placeholder, is_preview
+from ..rules.url_origins import is_placeholder, may_be_preview
 from ..rules.url_spelling import is_file_path
 
 _SAMPLED_URLS, _SAMPLED_PAGES = 500, 20
@@ -80,7 +80,7 @@ def can_be_mirror(origin: str) -> bool:
     host = url.host_of(origin)
     if "." not in host or url.is_local(host) or host.removeprefix("www.") in _CODE_HOSTS:
         return False
-    return not (is_placeholder(origin) or is_preview(origin))
+    return not (is_placeholder(origin) or may_be_preview(origin))
 
 
 def commonest_origin(keys: Iterable[str]) -> str:

@@ -197,7 +197,9 @@ def on_mirror(address: str, mirror: str) -> str | None:
     """The same page on the mirror, unless the URL may well be another site's."""
     written, rest = url.split(address)
     origin = url.normal_origin(written)
-    stands_in = url.is_local(url.host_of(origin)) or is_placeholder(origin) or is_preview(origin)
+    stands_in = (
+        url.is_local(url.host_of(origin)) or is_placeholder(origin) or may_be_preview(origin)
+    )
     return mirror + url.encode(rest) if stands_in or url.is_variant(origin, mirror) else None
 
 
@@ -226,24 +228,37 @@ LOCAL_HOST = Rule(
 _PREVIEW_NAMES = {
     ".netlify.app": r"(?!xn--)[^.]+--[^.]+",
     ".pages.dev": r"(?!www\.)[^.]+\.[^.]+",
-    ".workers.dev": r"[0-9a-f]{8}-[^.]+\.[^.]+",
-    # A hash has nine letters and digits, and is not a word with a number, such as "project01".
-    ".vercel.app": r"[^.]+-(git-[^.]+|(?![a-z]+-|\d+-|[a-z]{4,}\d+-|\w*web3)[a-z0-9]{9})-[^.]+",
+    # A hash changes between letters and digits more often than a word with a number does.
+    ".workers.dev": r"(?=(?:\d*[a-f]+\d){2})[0-9a-f]{8}-[^.]+\.[^.]+",
+    ".vercel.app": r"[^.]+-(?=[a-z]*(?:\d+[a-z]+){2}\d)[a-z0-9]{9}-[^.]+",
     ".web.app": r"(?!xn--)[^.]+--[^.]+-[a-z0-9]+",
+}
+# An owner can choose these too: learn-git-the-hard-way.vercel.app, 20240501-tea.me.workers.dev.
+_POSSIBLE_PREVIEW_NAMES = {
+    ".workers.dev": r"[0-9a-f]{8}-[^.]+\.[^.]+",
+    ".vercel.app": r"[^.]+-(git-[^.]+|(?![a-z]+-|\d+-|[a-z]{4,}\d+-|\w*web3)[a-z0-9]{9})-[^.]+",
 }
 
 
-def is_preview(origin: str) -> bool:
-    """Whether a normal origin is one deployment's or one branch's, and so not the site's."""
+def _is_named(origin: str, names: dict[str, str]) -> bool:
     host = url.host_of(origin)
     return any(
         host.endswith(domain) and re.fullmatch(name, host.removesuffix(domain))
-        for domain, name in _PREVIEW_NAMES.items()
+        for domain, name in names.items()
     )
 
 
+def may_be_preview(origin: str) -> bool:
+    """Whether a normal origin looks like one deployment's or one branch's."""
+    return _is_named(origin, _PREVIEW_NAMES) or _is_named(origin, _POSSIBLE_PREVIEW_NAMES)
+
+
+def _is_unconfirmed(origin: str, file: OpenSitemap) -> bool:
+    return not (file.mirror or file.settings.owns(origin, None))
+
+
 def _preview_host(urls: UrlGroup, file: OpenSitemap) -> Problems:
-    if not (file.mirror or file.settings.owns(urls.origin, None)) and is_preview(urls.origin):
+    if _is_unconfirmed(urls.origin, file) and _is_named(urls.origin, _PREVIEW_NAMES):
         host = url.host_of(urls.origin)
         yield Problem(f"{host} is the host of one deployment or branch, not the site's")
 
@@ -261,6 +276,30 @@ PREVIEW_HOST = Rule(
     help="Build with the production URL, not VERCEL_URL, DEPLOY_PRIME_URL or CF_PAGES_URL. "
     "If this is the production host, set primary-mirror to it.",
     check=EachUrlGroup(_preview_host),
+)
+
+
+def _possible_preview_host(urls: UrlGroup, file: OpenSitemap) -> Problems:
+    origin = urls.origin
+    is_possible = _is_unconfirmed(origin, file) and may_be_preview(origin)
+    if is_possible and not _is_named(origin, _PREVIEW_NAMES):
+        first = Value(urls.column.places[0], urls.column.values[0])
+        message = f"{url.host_of(origin)} looks like the host of one deployment or branch"
+        yield Problem(message, at=first)
+
+
+MAY_BE_PREVIEW = Rule(
+    "url-may-be-preview",
+    WARNING,
+    "The host is named like a preview, but a site can have such a name too",
+    "Vercel names a branch's host `PROJECT-git-BRANCH-TEAM`, and `learn-git-with-me` has the same "
+    "form. A short hash can look like a word or a date. Reported once a file, when no mirror is "
+    "known.",
+    PREVIEW_HOST.source,
+    bad="https://tea-git-menu-team.vercel.app/green/",
+    good="https://tea.vercel.app/green/",
+    help=PREVIEW_HOST.help,
+    check=EachUrlGroup(_possible_preview_host, once=True),
 )
 
 

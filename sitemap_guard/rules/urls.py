@@ -22,6 +22,7 @@ from .url_not_pages import ERROR_PAGE, NOT_PAGE
 from .url_origins import (
     LOCAL_HOST,
     MALFORMED,
+    MAY_BE_PREVIEW,
     MIRROR_DISPUTED,
     MIRROR_MIXED,
     NOT_ABSOLUTE,
@@ -29,7 +30,7 @@ from .url_origins import (
     PREVIEW_HOST,
     how_it_differs,
     is_placeholder,
-    is_preview,
+    may_be_preview,
 )
 from .url_search import may_hold
 from .url_spelling import (
@@ -47,7 +48,7 @@ __all__ = [
     "how_it_differs",
     "is_file_path",
     "is_placeholder",
-    "is_preview",
+    "may_be_preview",
     "repeated_rows",
 ]
 
@@ -193,6 +194,7 @@ RULES = (
     MIRROR_MISMATCH,
     LOCAL_HOST,
     PREVIEW_HOST,
+    MAY_BE_PREVIEW,
     MIRROR_MIXED,
     MIRROR_DISPUTED,
     PLACEHOLDER_HOST,

@@ -266,7 +266,10 @@ def test_the_origin_of_media(project, media, expected):
 
 PREVIEWS = """deploy-preview-12--tea.netlify.app main--tea-shop.netlify.app 0a1b2c3d.tea.pages.dev
     menu.tea.pages.dev 0a1b2c3d-tea.me.workers.dev tea-k3j9x2m1q-team.vercel.app
-    tea-git-new-menu-team.vercel.app tea--pr12-a1b2c3d4.web.app""".split()
+    tea--pr12-a1b2c3d4.web.app""".split()
+POSSIBLE_PREVIEWS = """tea-git-new-menu-team.vercel.app learn-git-the-hard-way.vercel.app
+    my-html5game-app.vercel.app my-b2b4teams-app.vercel.app 20240501-tea.me.workers.dev
+    cafe2024-menu.me.workers.dev""".split()
 STOCK_NAMES = """example.com www.yoursite.com your-domain.netlify.app username.github.io tea.example
     your-github-username.github.io yourname.gitlab.io domain.tld my-website-link.com
     your-domain-here.com example.docsy.dev example.co.uk example.netlify.app project.github.io
@@ -282,6 +285,7 @@ REAL_HOSTS = """tea.netlify.app xn--80a1acny.netlify.app tea.pages.dev tea-shop.
     ("host", "expected"),
     [
         *((host, ["3 url-preview-host", "4 url-preview-host"]) for host in PREVIEWS),
+        *((host, ["3 url-may-be-preview"]) for host in POSSIBLE_PREVIEWS),
         *((host, ["3 url-placeholder-host"]) for host in STOCK_NAMES),
         *((host, []) for host in REAL_HOSTS),
     ],
@@ -456,6 +460,9 @@ MESSAGES = {
     "url-error-page": ["This is the error page; leave it out of the sitemap"],
     "url-preview-host": [
         "deploy-preview-12--tea.netlify.app is the host of one deployment or branch, not the site's"
+    ],
+    "url-may-be-preview": [
+        "tea-git-menu-team.vercel.app looks like the host of one deployment or branch"
     ],
     "mirror-disputed": ["CNAME names example.uz, but the sitemap's URLs are on www.example.uz"],
     "url-template": ["URL holds [slug] where a value should have been filled in"],
