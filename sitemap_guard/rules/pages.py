@@ -55,10 +55,11 @@ def _missing(page: ListedPage) -> Problems:
     folder, hosts, status = page.response.missing_from, page.response.hosts, page.response.status
     if folder is None:
         return
+    name = "this folder" if folder == os.curdir else folder
     if hosts:
-        message = f"{hosts} would answer {status}: {folder} has no page for this URL"
+        message = f"{hosts} would answer {status}: {name} has no page for this URL"
     else:
-        message = f"There is no file for this URL in {folder}"
+        message = f"There is no file for this URL in {name}"
     yield Problem(message, suggest=partial(_similar_page, page=page, folder=folder))
 
 

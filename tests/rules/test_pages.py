@@ -178,7 +178,7 @@ def test_a_url_that_differs_in_its_final_slash_is_another_page(project):
 
 
 MESSAGES = {
-    "page-missing": ["There is no file for this URL in ."],
+    "page-missing": ["There is no file for this URL in this folder"],
     "page-fallback": [
         "Netlify would answer with the app's shell for 1 of this file's URLs, which have no "
         "page of their own"
