@@ -7,7 +7,7 @@ from functools import cache
 from ..model.report import Change, Fault, Finding, Report
 from ..paths import ancestors, as_path, as_text, is_inside, relative, repository_root
 from ..rules.catalog import RULES
-from ..url import is_url
+from ..url import decode, is_url, mask
 
 _SKIP_REASONS = {
     "template": "a template",
@@ -27,6 +27,14 @@ def plain(text: str) -> str:
 
 def shortened(text: str, length: int = 300) -> str:
     return text if len(text) <= length else f"{text[: length - 40]} ... {text[-35:]}"
+
+
+def readable(address: str) -> str:
+    """`/чай/` for `/%D1%87%D0%B0%D0%B9/`. Escapes stay if they hide what cannot be seen."""
+    if "%" not in address:
+        return address
+    decoded = mask(decode(address))
+    return decoded if decoded.isprintable() else address
 
 
 def counted(number: int, noun: str) -> str:
