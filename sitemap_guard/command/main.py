@@ -87,6 +87,8 @@ def _check(options: Namespace, scratch: Scratch) -> int:
             _save(path, _rendered(report, name, _limit(name, options)), "w")
         except CheckError as error:
             report = report._replace(problems=[*report.problems, str(error)])
+    if style in ("csv", "html"):
+        terminal.write_utf8()
     terminal.write(_rendered(report, style, _limit(style, options), terminal.wants_colour()))
     _publish(report, style)
     failed = report.errors or report.changed or (options.strict and report.warnings)
@@ -140,7 +142,7 @@ def _request(options: Namespace, style: str, progress: terminal.ProgressLine) ->
         safe = (
             "\t".join(plain("." + part)[1:] for part in mask(body).split("\t")) + line[len(body) :]
         )
-        if style in ("json", "sarif"):
+        if style not in ("text", "github"):
             terminal.aside(safe + "\n")
         else:
             terminal.write([safe + "\n"])
@@ -184,6 +186,14 @@ def _rendered(report: Report, style: str, limit: int, colour: bool = False) -> I
         return _ended(text.render(report, limit, colour))
     if style == "github":
         return _ended(github.render(report, limit))
+    if style == "csv":
+        from ..output import csv
+
+        return _ended(csv.render(report))
+    if style == "html":
+        from ..output import html
+
+        return _ended(html.render(report))
     from ..output import data
 
     return data.as_json(report) if style == "json" else data.as_sarif(report)

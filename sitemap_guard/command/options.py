@@ -8,7 +8,7 @@ from typing import NoReturn
 from ..errors import CheckError, did_you_mean
 from ..version import VERSION
 
-FORMATS = ["text", "github", "json", "sarif"]
+FORMATS = ["text", "github", "json", "sarif", "csv", "html"]
 _EPILOG = "Exit status: 0 no errors; 1 errors, or a file was repaired; 2 could not run."
 
 
@@ -133,7 +133,7 @@ def parser() -> argparse.ArgumentParser:
         choices=["auto", *FORMATS],
         default="auto",
         metavar="FORMAT",
-        help="auto, text, github, json or sarif",
+        help="auto, text, github, json, sarif, csv or html",
     )
     add(
         "--report",

@@ -19,6 +19,12 @@ def prepare_streams() -> None:
             stream.reconfigure(errors="backslashreplace")
 
 
+def write_utf8() -> None:
+    """For a format that states its own encoding, whatever the locale."""
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
 def wants_colour() -> bool:
     is_terminal = sys.stdout is not None and sys.stdout.isatty()
     understands = os.environ.get("TERM") != "dumb" and (

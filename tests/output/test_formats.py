@@ -216,3 +216,20 @@ def test_findings_come_in_order_when_they_are_sorted_on_disk(project, monkeypatc
     run = project.check(document(*(f"/{n} p/?a&b#c" for n in range(300))))
     rules = ("url-fragment", "url-unencoded", "xml-bare-ampersand")
     assert run.findings == [f"{line} {rule}" for line in range(3, 303) for rule in rules]
+
+
+def test_only_text_and_annotations_are_cut_by_default(project):
+    project.write(MANY)
+    run = project.run("--report=json:a.json", "--report=csv:a.csv", "--report=html:a.html")
+    assert run.out == project.run().out
+    assert len(json.loads(project.read("a.json"))["findings"]) == 1205
+    assert project.read("a.csv").count(b"\n") == 1206
+    assert b"the first 1,000 of 1,204" in project.read("a.html")
+    assert len(project.run("--format=json", "--max-per-rule=2").findings) == 3
+
+
+@pytest.mark.parametrize("style", ["csv", "html"])
+def test_a_document_is_utf8_in_any_locale(project, monkeypatch, style):
+    project.write(document("/чай/"))
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    assert f"{HOME}/чай/" in project.spawn(f"--format={style}").out
