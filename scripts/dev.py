@@ -4,6 +4,7 @@ python scripts/dev.py run [ARGUMENTS]        run sitemap-guard
 python scripts/dev.py test [PYTEST OPTIONS]  lint, types and tests
 python scripts/dev.py generators             check what real generators build
 python scripts/dev.py emulators              compare the hosts' answers with their makers' code
+python scripts/dev.py browser                open the reports in Chromium and LibreOffice
 python scripts/dev.py benchmark [OPTIONS]    time it
 python scripts/dev.py docs                   rewrite the generated docs and schema
 """
@@ -25,6 +26,7 @@ TASKS = {
     "test": ("[dev]", ["-m ruff check", "-m ruff format --check", "-m mypy", "-m pytest -n auto"]),
     "generators": ("[dev,generators]", ["-m pytest tests/generators"]),
     "emulators": ("[dev]", ["-m pytest tests/emulators"]),
+    "browser": ("[dev,browser]", ["-m pytest tests/browser"]),
     "benchmark": ("[dev]", ["scripts/benchmark.py"]),
     "docs": ("", ["scripts/make_docs.py"]),
 }
