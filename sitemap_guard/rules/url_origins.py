@@ -10,7 +10,7 @@ from ..model.site import Project, Site
 from ..model.sitemap import Contents, OpenSitemap, commonest_origin
 from ..model.url_group import UrlGroup, UrlKind
 from ..model.values import Value
-from ..paths import relative
+from ..paths import relative, repository_root
 from ..reading.folder import Folder
 from .rule import (
     ERROR,
@@ -224,13 +224,19 @@ LOCAL_HOST = Rule(
 )
 
 
+_VERCEL_HASH = r"(?=[a-z]*\d)(?=\d*[a-z])[a-z0-9]{9}"
+# A hash changes between letters and digits more often than a word with a number does.
+_UNLIKE_A_WORD = r"(?:(?=[a-z]*(?:\d+[a-z]+){2}\d)|(?![a-z0-9]*[a-z]{4}|[a-z]+\d+-|\w*web3))"
+# The words beside "git" in the name of a site about Git.
+_BEFORE_GIT = "about|awesome|intro|learn|learning|master|my|of|the|to|understand|using|visual|with"
+_AFTER_GIT = "a|and|by|cheat|commands?|commits?|course|for|guide|hub|in|the|to|tutorial|with"
+_BRANCH = rf"(?!(?:[^.]+-)?(?:{_BEFORE_GIT})-git-)[^.]+-git-(?!(?:{_AFTER_GIT})-)[^.]+-[^.]+"
 # By domain, what stands before it in the name of a deployment or a branch.
 _PREVIEW_NAMES = {
     ".netlify.app": r"(?!xn--)[^.]+--[^.]+",
     ".pages.dev": r"(?!www\.)[^.]+\.[^.]+",
-    # A hash changes between letters and digits more often than a word with a number does.
-    ".workers.dev": r"(?=(?:\d*[a-f]+\d){2})[0-9a-f]{8}-[^.]+\.[^.]+",
-    ".vercel.app": r"[^.]+-(?=[a-z]*(?:\d+[a-z]+){2}\d)[a-z0-9]{9}-[^.]+",
+    ".workers.dev": r"(?=[a-f]*\d)(?![0-9a-f]{0,4}20[0-3]\d)[0-9a-f]{8}-[^.]+\.[^.]+",
+    ".vercel.app": rf"[^.]+-{_UNLIKE_A_WORD}{_VERCEL_HASH}-[^.]+|{_BRANCH}",
     ".web.app": r"(?!xn--)[^.]+--[^.]+-[a-z0-9]+",
 }
 # An owner can choose these too: learn-git-the-hard-way.vercel.app, 20240501-tea.me.workers.dev.
@@ -257,8 +263,16 @@ def _is_unconfirmed(origin: str, file: OpenSitemap) -> bool:
     return not (file.mirror or file.settings.owns(origin, None))
 
 
+def _is_preview(origin: str, file: OpenSitemap) -> bool:
+    """A project is named after its repository, so one about Git has "git" in its own host."""
+    if not _is_named(origin, _PREVIEW_NAMES):
+        return False
+    root = repository_root(os.path.dirname(file.source.path)) or ""
+    return not ("-git-" in origin and "git" in re.split(r"[\W_]", os.path.basename(root).lower()))
+
+
 def _preview_host(urls: UrlGroup, file: OpenSitemap) -> Problems:
-    if _is_unconfirmed(urls.origin, file) and _is_named(urls.origin, _PREVIEW_NAMES):
+    if _is_unconfirmed(urls.origin, file) and _is_preview(urls.origin, file):
         host = url.host_of(urls.origin)
         yield Problem(f"{host} is the host of one deployment or branch, not the site's")
 
@@ -282,7 +296,7 @@ PREVIEW_HOST = Rule(
 def _possible_preview_host(urls: UrlGroup, file: OpenSitemap) -> Problems:
     origin = urls.origin
     is_possible = _is_unconfirmed(origin, file) and may_be_preview(origin)
-    if is_possible and not _is_named(origin, _PREVIEW_NAMES):
+    if is_possible and not _is_preview(origin, file):
         first = Value(urls.column.places[0], urls.column.values[0])
         message = f"{url.host_of(origin)} looks like the host of one deployment or branch"
         yield Problem(message, at=first)
@@ -296,7 +310,7 @@ MAY_BE_PREVIEW = Rule(
     "form. A short hash can look like a word or a date. Reported once a file, when no mirror is "
     "known.",
     PREVIEW_HOST.source,
-    bad="https://tea-git-menu-team.vercel.app/green/",
+    bad="https://learn-git-with-me.vercel.app/green/",
     good="https://tea.vercel.app/green/",
     help=PREVIEW_HOST.help,
     check=EachUrlGroup(_possible_preview_host, once=True),

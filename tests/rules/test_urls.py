@@ -266,8 +266,9 @@ def test_the_origin_of_media(project, media, expected):
 
 PREVIEWS = """deploy-preview-12--tea.netlify.app main--tea-shop.netlify.app 0a1b2c3d.tea.pages.dev
     menu.tea.pages.dev 0a1b2c3d-tea.me.workers.dev tea-k3j9x2m1q-team.vercel.app
-    tea--pr12-a1b2c3d4.web.app""".split()
-POSSIBLE_PREVIEWS = """tea-git-new-menu-team.vercel.app learn-git-the-hard-way.vercel.app
+    tea--pr12-a1b2c3d4.web.app tea-git-new-menu-team.vercel.app tea-abc123xyz-team.vercel.app
+    1234abcd-tea.me.workers.dev""".split()
+POSSIBLE_PREVIEWS = """tea-git-for-all.vercel.app learn-git-the-hard-way.vercel.app
     my-html5game-app.vercel.app my-b2b4teams-app.vercel.app 20240501-tea.me.workers.dev
     cafe2024-menu.me.workers.dev""".split()
 STOCK_NAMES = """example.com www.yoursite.com your-domain.netlify.app username.github.io tea.example
@@ -462,7 +463,7 @@ MESSAGES = {
         "deploy-preview-12--tea.netlify.app is the host of one deployment or branch, not the site's"
     ],
     "url-may-be-preview": [
-        "tea-git-menu-team.vercel.app looks like the host of one deployment or branch"
+        "learn-git-with-me.vercel.app looks like the host of one deployment or branch"
     ],
     "mirror-disputed": ["CNAME names example.uz, but the sitemap's URLs are on www.example.uz"],
     "url-template": ["URL holds [slug] where a value should have been filled in"],
@@ -478,3 +479,10 @@ MESSAGES = {
 @pytest.mark.parametrize("rule", urls.RULES, ids=lambda rule: rule.id)
 def test_the_message_of_each_bad_example(project, server, rule):
     assert messages_of(project, server, rule) == MESSAGES[rule.id]
+
+
+def test_a_repository_about_git_may_have_it_in_its_host(project):
+    project.git("init", "--quiet", "tea-git-graph-viewer")
+    content = document("https://tea-git-graph-viewer.vercel.app/")
+    run = project.check({"tea-git-graph-viewer/sitemap.xml": content})
+    assert run.each("rule") == ["url-may-be-preview"]
