@@ -16,18 +16,21 @@ from .engine.workers import Progress, Workers
 from .errors import CheckError
 from .loading.arguments import Arguments, governed_by, governs_sitemaps, read_arguments
 from .loading.sites import Reach, load_sites
-from .model.report import Report
+from .model.report import BaselineUse, Report
 from .model.settings import Settings
 from .model.site import Project
-from .paths import relative
-from .rules.rule import SITE_URL_HELP
+from .paths import as_text, relative
+from .rules.catalog import RULES
+from .rules.rule import ERROR, SITE_URL_HELP
 from .scratch import Scratch
 
 if TYPE_CHECKING:
-    from .engine.baseline import Baseline
+    from .engine.baseline.table import Baseline
     from .hosts.live import Web
     from .loading.earlier import EarlierState
     from .repair.fix import Repaired
+
+_MANY = 10
 
 
 class Request(NamedTuple):
@@ -45,6 +48,8 @@ class Request(NamedTuple):
     timeout: float | None = None
     compare: str | None = None
     new_only: bool = False
+    baseline: str | bool = True  # a file; or whether to use the default one, if it exists
+    update_baseline: bool = False
     fix: bool = False
     diff: Callable[[str], None] | None = None  # takes the lines of the repair that is not made
     progress: Progress = lambda _: None
@@ -63,8 +68,9 @@ class _Setup(NamedTuple):
     reach: Reach
     workers: Workers
     storage: Storage
+    baseline_file: str | None
     earlier: "EarlierState | None" = None
-    baseline: "Baseline | None" = None
+    baseline: "Baseline | None" = None  # from that file, and from the earlier state
 
     def scrub(self, text: str) -> str:
         """Without the secrets that a server may have echoed into it."""
@@ -75,6 +81,8 @@ def run(request: Request, scratch: Scratch) -> Report:
     """The report's findings can be read until `scratch` is closed."""
     setup = _set_up(request, scratch)
     try:
+        if setup.baseline_file or request.new_only:
+            setup = _with_baseline(setup)
         return _five_steps(_with_earlier_state(setup) if request.compare else setup)
     except CheckError as error:
         raise CheckError(setup.scrub(str(error))) from None
@@ -108,13 +116,15 @@ def _set_up(request: Request, scratch: Scratch) -> _Setup:
         is_governing = governs_sitemaps(word, FILE_NAMES)
         words += governed_by(word, config.site_roots()) if is_governing else [word]
     arguments = read_arguments(words, request.skip_foreign, scratch)
-    needs_every_finding = request.new_only or request.repairs
+    baseline_file = _baseline_file(request)
+    needs_every_finding = request.new_only or request.repairs or baseline_file
     return _Setup(
         request,
         arguments,
         Reach(config.settings_for, scratch, web, request.online, progress=request.progress),
         Workers(scratch, request.jobs, request.progress),
         Storage(scratch, 0 if needs_every_finding else request.max_per_rule),
+        baseline_file,
     )
 
 
@@ -163,8 +173,26 @@ def _connect(request: Request, scratch: Scratch) -> "tuple[Request, Web | None]"
     ), web
 
 
+def _baseline_file(request: Request) -> str | None:
+    if isinstance(request.baseline, str):
+        return os.path.abspath(request.baseline)
+    default = request.config.baseline_path()
+    is_used = request.update_baseline or (request.baseline and os.path.lexists(default))
+    return default if is_used else None
+
+
+def _with_baseline(setup: _Setup) -> _Setup:
+    from .engine.baseline import lines, table
+
+    path = setup.baseline_file
+    folder = os.path.dirname(path) if path else os.getcwd()
+    baseline = table.new_baseline(folder, setup.scrub, setup.storage.scratch)
+    if path and (os.path.lexists(path) or not setup.request.update_baseline):
+        table.add_stored(baseline, lines.read(path))
+    return setup._replace(baseline=baseline)
+
+
 def _with_earlier_state(setup: _Setup) -> _Setup:
-    from .engine.baseline import known_in, make_baseline
     from .loading.earlier import load_earlier
 
     new_only, paths = setup.request.new_only, setup.arguments.paths
@@ -174,10 +202,12 @@ def _with_earlier_state(setup: _Setup) -> _Setup:
     checked = check_files(earlier.project, storage, setup.workers)
     if checked.project.problems:
         raise CheckError(f"--compare: {checked.project.problems[0]}")
-    baseline = None
-    if new_only:
+    if new_only and setup.baseline:
+        from .engine.baseline.earlier import known_in
+        from .engine.baseline.table import add_earlier
+
         findings = check_sites(checked, storage, setup.workers.progress).findings
-        baseline = make_baseline(known_in(earlier, findings), storage.scratch)
+        add_earlier(setup.baseline, known_in(earlier, findings, setup.baseline))
 
     def settings_for(path: str | None) -> Settings | None:
         is_earlier = path and earlier.holds(path) and path not in paths
@@ -186,7 +216,6 @@ def _with_earlier_state(setup: _Setup) -> _Setup:
     return setup._replace(
         reach=setup.reach._replace(settings_for=settings_for, everything=True),
         earlier=earlier._replace(project=checked.project),
-        baseline=baseline,
     )
 
 
@@ -227,9 +256,36 @@ def _repair(checked: Checked, digests: dict[str, bytes], setup: _Setup) -> "Repa
 def _new(checked: Checked, setup: _Setup) -> Sequence[FileFindings]:
     if setup.baseline is None:
         return checked.findings
-    from .engine.baseline import without_known
+    from .engine.baseline.table import without_known
 
     return without_known(checked.findings, setup.baseline)
+
+
+def _apply_baseline(
+    checked: Checked, setup: _Setup
+) -> tuple[Sequence[FileFindings], BaselineUse | None]:
+    """The new findings. A run that is incomplete updates nothing, and calls nothing fixed."""
+    request, project, path = setup.request, checked.project, setup.baseline_file
+    new = _new(checked, setup)
+    if not (path and setup.baseline):
+        return new, None
+    from .engine.baseline import coverage, lines, table
+
+    site_folders = request.config.site_roots() or [os.path.dirname(path)]
+    extent = coverage.Extent(
+        setup.arguments.searched, site_folders, request.online, bool(request.max_pages)
+    )
+    is_complete = bool(project.sites) and not project.problems
+    fixed = table.count_fixed(setup.baseline, project, extent) if is_complete else 0
+    if updates := request.update_baseline and is_complete:
+        lines.write(path, table.updated(setup.baseline, checked.findings, project, extent))
+        new = _new(checked, setup)
+    hidden = _count(checked.findings) - _count(new)
+    return new, BaselineUse(as_text(relative(path)), hidden, fixed, updates)
+
+
+def _count(findings: Sequence[FileFindings]) -> int:
+    return sum(sum(each.counts.values()) for each in findings)
 
 
 def _report(checked: Checked, repaired: "Repaired | None", setup: _Setup) -> Report:
@@ -239,11 +295,13 @@ def _report(checked: Checked, repaired: "Repaired | None", setup: _Setup) -> Rep
         for path in setup.arguments.outside
         if not project.is_excluded(path)
     ]
-    shown = Checked(project, _new(checked, setup), [*checked.not_checked, *links])
+    new, baseline = _apply_baseline(checked, setup)
+    shown = Checked(project, new, [*checked.not_checked, *links])
     report = build_report(shown, request.max_per_rule, setup.scrub)
     problems = [*report.problems, *(repaired.problems if repaired else [])]
     return report._replace(
-        notes=list(map(setup.scrub, _notes(project, setup))),
+        notes=list(map(setup.scrub, _notes(project, report, setup))),
+        baseline=baseline,
         problems=problems or _nothing_found(project, setup),
         repairs=repaired.repairs if repaired else [],
         dry_run=request.diff is not None,
@@ -270,7 +328,7 @@ def _nothing_found(project: Project, setup: _Setup) -> list[str]:
     return [f"no sitemap found in {where}. {advice}"]
 
 
-def _notes(project: Project, setup: _Setup) -> Iterator[str]:
+def _notes(project: Project, report: Report, setup: _Setup) -> Iterator[str]:
     paths = [each.source.path for each in project.reported() if not each.source.spooled]
     for path in setup.request.config.unused_configs(paths):
         yield f"{relative(path)} was not used: one config serves a run. Use overrides or --config."
@@ -280,3 +338,6 @@ def _notes(project: Project, setup: _Setup) -> Iterator[str]:
         yield f"{url.mask(setup.earlier.against)} has no sitemap to compare with."
     elif setup.request.new_only:
         yield "Findings that the earlier state had too are left out (--new-only)."
+    old = (x for x in report.counts if x.level == ERROR and RULES[x.rule].can_be_known)
+    if not setup.baseline and setup.request.baseline and sum(x.total for x in old) >= _MANY:
+        yield "If these faults are old, --update-baseline records them, and only new ones fail."

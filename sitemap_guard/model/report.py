@@ -88,6 +88,13 @@ class Change(NamedTuple):
     removed_examples: Sequence[str]
 
 
+class BaselineUse(NamedTuple):
+    path: str
+    hidden: int
+    fixed: int  # its findings that this run would have met, and did not
+    updated: bool
+
+
 class Report(NamedTuple):
     files: Sequence[File] = ()
     skipped: Sequence[Skipped] = ()
@@ -99,6 +106,7 @@ class Report(NamedTuple):
     repairs: Sequence[Repair] = ()
     change: Change | None = None
     dry_run: bool = False  # the repairs were only shown
+    baseline: BaselineUse | None = None
     faults: Mapping[FaultKey, Fault] = {}
 
     @property

@@ -47,6 +47,11 @@ class Rule(NamedTuple):
     stops: bool = False  # the rest of the file is unread, so it cannot be lowered
     loses_urls: bool = False  # one finding can stand for any number, so no baseline hides it
 
+    @property
+    def can_be_known(self) -> bool:
+        """Whether a baseline may hide its findings."""
+        return not (self.stops or self.loses_urls)
+
     def level_in(self, settings: Settings) -> str:
         return settings.rules.get(self.id, self.level)
 

@@ -1,0 +1,1 @@
+"""Findings that are known already, and are left out of a report."""

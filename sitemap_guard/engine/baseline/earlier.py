@@ -1,0 +1,47 @@
+"""`--new-only`: the findings of the earlier state are a baseline made on the spot."""
+
+import os
+from collections.abc import Iterator, Sequence
+
+from ... import url
+from ...loading.earlier import EarlierState
+from ...paths import as_path, is_inside
+from ...reading.folder import holds_pages
+from ...reading.git import ignored
+from ...rules.pages import MISSING
+from ...rules.site import CHILD_MISSING, SITEMAP_URL
+from ..findings import FileFindings
+from .lines import Known
+from .table import Baseline
+
+_ABSENCES = (MISSING.id, CHILD_MISSING.id, SITEMAP_URL.id)
+
+
+def known_in(
+    earlier: EarlierState, findings: Sequence[FileFindings], baseline: Baseline
+) -> Iterator[Known]:
+    """Every finding that an earlier state surely had."""
+    for found in findings:
+        source = found.source._replace(path=earlier.folders.current(found.source.path))
+        unproven = _unproven(found, earlier)
+        for each in found:
+            if not (each.rule in _ABSENCES and each.found in unproven):
+                yield baseline.known(each, source)
+
+
+def _unproven(found: FileFindings, earlier: EarlierState) -> set[str]:
+    """The URLs whose files the earlier state lacks, and could not have held."""
+    absent = {each.found: each.rule for each in found if each.rule in _ABSENCES}
+    root = found.settings.site_root or os.path.dirname(found.source.path)
+    if MISSING.id in absent.values() and not holds_pages(root):
+        return {address for address, rule in absent.items() if rule == MISSING.id}
+    if not (absent and earlier.is_revision):
+        return set()
+    base, folder = url.path_of(found.settings.primary_mirror or "/"), earlier.folders.current(root)
+    files = {}
+    for address in absent:
+        path = url.unquote(url.path_of(address)).removeprefix(base).strip("/")
+        for name in (path, f"{path}.html", f"{path}/index.html"):
+            files[os.path.normpath(f"{folder}/{as_path(name)}")] = address
+    inside = [path for path in files if is_inside(path, folder) and "\0" not in path]
+    return {files[path] for path in ignored(earlier.folders.now, inside)}

@@ -1,0 +1,153 @@
+"""Match findings against the known ones, in SQLite so that memory stays flat."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain
+from sqlite3 import Connection
+from typing import NamedTuple
+
+from ... import url
+from ...model.finding import StoredFinding
+from ...model.site import Project
+from ...paths import as_text, relative
+from ...reading.source import Source
+from ...rules.catalog import RULES
+from ...scratch import Scratch, database
+from ..findings import FileFindings
+from . import coverage
+from .lines import Known, as_subject
+
+# `stored` is the number in the file, `earlier` in the earlier state, and `found` in this run.
+_CREATE = """
+    CREATE TABLE known (
+        rule, is_file, subject, is_online, stored DEFAULT 0, earlier DEFAULT 0, found DEFAULT 0,
+        PRIMARY KEY (rule, is_file, subject, is_online)
+    ) WITHOUT ROWID
+"""
+_ADD = """
+    INSERT INTO known (rule, subject, is_file, is_online, {column}) VALUES (?, ?, ?, ?, ?)
+    ON CONFLICT (rule, is_file, subject, is_online)
+    DO UPDATE SET {column} = {column} + excluded.{column}
+"""
+# The disk's line and the server's may be the same finding, so each use counts against both.
+_USE = """
+    UPDATE known SET found = found + 1
+    WHERE rule = ? AND subject = ? AND is_file = ? AND found < max(stored, earlier)
+"""
+_WAS_CHECKED = "has_run(rule, is_online) AND (would_be_met(subject, is_file) OR subject IN met)"
+
+
+class Baseline(NamedTuple):
+    database: str
+    folder: str  # the files' names start here
+    scrub: Callable[[str], str]
+
+    def subject(self, address: str) -> str:
+        return as_subject(url.mask(self.scrub(url.comparable(address))))
+
+    def file_subject(self, source: Source) -> str:
+        """A fetched file goes by its name alone, since a preview's host changes."""
+        if source.spooled:
+            return as_subject(self.scrub("/" + source.file_name))
+        return as_subject(as_text(relative(source.path, self.folder)))
+
+    def known(self, finding: StoredFinding, source: Source, is_online: bool = False) -> Known:
+        subject = self.subject(finding.url) if finding.url else self.file_subject(source)
+        return Known(finding.rule, subject, not finding.url, is_online)
+
+
+def new_baseline(folder: str, scrub: Callable[[str], str], scratch: Scratch) -> Baseline:
+    with database(path := scratch.new_path()) as connection:
+        connection.execute(_CREATE)
+    return Baseline(path, folder, scrub)
+
+
+def add_stored(baseline: Baseline, known: Iterable[Known]) -> None:
+    with database(baseline.database) as connection, connection:
+        connection.executemany(_ADD.format(column="stored"), known)
+
+
+def add_earlier(baseline: Baseline, known: Iterable[Known]) -> None:
+    with database(baseline.database) as connection, connection:
+        connection.executemany(_ADD.format(column="earlier"), known)
+
+
+def without_known(findings: Sequence[FileFindings], baseline: Baseline) -> list[FileFindings]:
+    """Each known finding hides one, so those in excess are kept."""
+    with database(baseline.database) as connection, connection:
+        connection.execute("UPDATE known SET found = 0 WHERE found")
+        return [x.where(partial(_is_new, connection, baseline, x.source)) for x in findings]
+
+
+def _is_new(
+    connection: Connection, baseline: Baseline, source: Source, finding: StoredFinding
+) -> bool:
+    if not RULES[finding.rule].can_be_known:
+        return True
+    known = baseline.known(finding, source)
+    subjects = [known.subject]
+    if known.is_file:  # the earlier state may have been fetched
+        subjects.append(baseline.file_subject(source._replace(spooled=True)))
+    return not any(
+        connection.execute(_USE, (known.rule, subject, known.is_file)).rowcount
+        for subject in subjects
+    )
+
+
+def count_fixed(baseline: Baseline, project: Project, extent: coverage.Extent) -> int:
+    """The stored findings that `without_known` did not meet, though it would have."""
+    with database(baseline.database) as connection:
+        if not connection.execute("SELECT 1 FROM known WHERE found < stored").fetchone():
+            return 0
+        _define_was_checked(connection, baseline, project, extent)
+        [(fixed,)] = connection.execute(
+            f"SELECT total(stored - found) FROM known WHERE found < stored AND {_WAS_CHECKED}"
+        )
+        return int(fixed)
+
+
+def updated(
+    baseline: Baseline, findings: Sequence[FileFindings], project: Project, extent: coverage.Extent
+) -> Iterator[Known]:
+    """Today's findings take the place of the lines that this run has checked."""
+    from_server = coverage.rules_from_server(extent)
+    today = (
+        baseline.known(each, found.source, found.source.spooled or each.rule in from_server)
+        for found in findings
+        for each in found
+        if RULES[each.rule].can_be_known
+    )
+    with database(baseline.database) as connection, connection:
+        connection.execute("UPDATE known SET found = 0 WHERE found")
+        connection.executemany(_ADD.format(column="found"), today)
+        _define_was_checked(connection, baseline, project, extent)
+        connection.execute(
+            "UPDATE known SET stored = found"
+            f" WHERE found > stored OR (found < stored AND {_WAS_CHECKED})"
+        )
+        rows = connection.execute(
+            "SELECT rule, subject, is_file, is_online, stored FROM known WHERE stored"
+            " ORDER BY rule, is_file, subject, is_online"
+        )
+        yield from map(Known._make, rows)
+
+
+def _define_was_checked(
+    connection: Connection, baseline: Baseline, project: Project, extent: coverage.Extent
+) -> None:
+    """Give the database what `_WAS_CHECKED` calls."""
+    rules = [coverage.rules_run(project, extent, is_online) for is_online in (False, True)]
+    is_whole, origins = coverage.is_whole(project, extent), coverage.origins(project)
+    is_fetched = any(each.source.spooled for each in project.reported())
+
+    def would_be_met(subject: str, is_file: bool) -> bool:
+        """One baseline can serve several live sites, each with a run of its own."""
+        return is_whole and (is_file or not is_fetched or url.origin_of(subject) in origins)
+
+    connection.create_function("has_run", 2, lambda rule, is_online: rule in rules[is_online])
+    connection.create_function("would_be_met", 2, would_be_met)
+    connection.execute("CREATE TEMP TABLE met (subject PRIMARY KEY) WITHOUT ROWID")
+    if not is_whole:
+        files = (baseline.file_subject(x.source) for x in project.reported() if x.is_whole)
+        met = chain(files, map(baseline.subject, coverage.listed_urls(project)))
+        connection.executemany("INSERT OR IGNORE INTO met VALUES (?)", zip(met))
