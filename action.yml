@@ -58,6 +58,15 @@ inputs:
   new-only:
     description: Drop the findings that the compared state had too.
     default: "false"
+  baseline:
+    description: The file of known findings. By default .sitemap-guard-baseline.tsv, if it exists.
+    default: ""
+  no-baseline:
+    description: Show the known findings too.
+    default: "false"
+  update-baseline:
+    description: Record today's findings in the baseline.
+    default: "false"
   report:
     description: >-
       Files to write as FORMAT:FILE, one a line, such as sarif:sitemap.sarif.
@@ -120,6 +129,9 @@ runs:
         INPUT_TIMEOUT: ${{ inputs.timeout }}
         INPUT_COMPARE: ${{ inputs.compare }}
         INPUT_NEW_ONLY: ${{ inputs.new-only }}
+        INPUT_BASELINE: ${{ inputs.baseline }}
+        INPUT_NO_BASELINE: ${{ inputs.no-baseline }}
+        INPUT_UPDATE_BASELINE: ${{ inputs.update-baseline }}
         INPUT_REPORT: ${{ inputs.report }}
         INPUT_MAX_PER_RULE: ${{ inputs.max-per-rule }}
         INPUT_JOBS: ${{ inputs.jobs }}

@@ -18,6 +18,7 @@ def check(
     *,
     max_per_rule: int = 0,
     jobs: int = 1,
+    baseline: PathLike | bool = True,
 ) -> Report:
     """Check files, folders and URLs as the command does, and list every finding.
 
@@ -26,7 +27,9 @@ def check(
     """
     named = [paths] if isinstance(paths, str | os.PathLike) else paths
     config = config if isinstance(config, Config) else Config.load(config)
-    request = Request([os.fspath(path) for path in named], config, max_per_rule, jobs)
+    known = baseline if isinstance(baseline, bool) else os.fspath(baseline)
+    words = [os.fspath(path) for path in named]
+    request = Request(words, config, max_per_rule, jobs, baseline=known)
     with Scratch() as scratch:
         report = run(request, scratch)
         if report.problems:

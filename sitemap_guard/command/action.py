@@ -19,10 +19,11 @@ VALUES = (
     "concurrency",
     "timeout",
     "compare",
+    "baseline",
     "max-per-rule",
     "jobs",
 )
-SWITCHES = ("strict", "check-pages", "online", "new-only")
+SWITCHES = ("strict", "check-pages", "online", "new-only", "no-baseline", "update-baseline")
 LISTS = {"rules": "--rule", "report": "--report", "header": "--header"}
 
 

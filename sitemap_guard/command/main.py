@@ -129,6 +129,17 @@ def _request(options: Namespace, style: str, progress: terminal.ProgressLine) ->
         ),
         (options.preview, fetches, "--preview needs --online"),
         (options.compare == "", False, "--compare needs a revision, a folder or a URL"),
+        (options.baseline == "", False, "--baseline needs a file"),
+        (
+            options.no_baseline,
+            not (options.baseline or options.update_baseline),
+            "--no-baseline cannot go with --baseline or --update-baseline",
+        ),
+        (
+            options.update_baseline,
+            not (options.fix or options.diff or options.new_only),
+            "--update-baseline cannot go with --fix, --diff or --new-only",
+        ),
     ):
         if given and not allowed:
             raise CheckError(complaint)
@@ -162,6 +173,8 @@ def _request(options: Namespace, style: str, progress: terminal.ProgressLine) ->
         timeout=options.timeout,
         compare=options.compare,
         new_only=options.new_only,
+        baseline=options.baseline or not options.no_baseline,
+        update_baseline=options.update_baseline,
         fix=options.fix and not options.diff,
         diff=show_diff if options.diff else None,
         progress=progress,

@@ -122,6 +122,11 @@ def parser() -> argparse.ArgumentParser:
     add("--compare", metavar="REV|DIR|URL", help="show the URLs added and removed since then")
     add("--new-only", action="store_true", help="drop the findings that the earlier state had too")
 
+    add = top.add_argument_group("old faults").add_argument
+    add("--update-baseline", action="store_true", help="record today's findings, to leave them out")
+    add("--baseline", metavar="FILE", help="default: .sitemap-guard-baseline.tsv, if it exists")
+    add("--no-baseline", action="store_true", help="show every finding")
+
     add = top.add_argument_group("repairing").add_argument
     add("--fix", action="store_true", help="repair in place what has one right value")
     add("--diff", action="store_true", help="print the repair and change nothing")

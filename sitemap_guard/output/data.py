@@ -34,6 +34,7 @@ def as_json(report: Report) -> Iterator[str]:
         "problems": report.problems,
         "repairs": [repair._asdict() for repair in report.repairs],
         "change": report.change and report.change._asdict(),
+        "baseline": report.baseline and report.baseline._asdict(),
     }
     yield _dumped(head).removesuffix("}") + ', "findings": ['
     findings, separator = map(_finding, report.findings), ""

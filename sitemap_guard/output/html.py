@@ -89,6 +89,9 @@ def _verdict(report: Report) -> tuple[str, str, str]:
         return "warning", f"No errors, {counted(report.warnings, 'warning')}", advice
     if not report.files:
         return "warning", "No sitemap was checked", "This report says nothing about the site."
+    if report.baseline and report.baseline.hidden:
+        known = counted(report.baseline.hidden, "known finding")
+        return "good", "No new problems", f"The baseline hides {known}."
     if report.not_checked:
         return "good", "No problems found", 'Some checks were <a href="#not-checked">left out</a>.'
     return "good", "No problems found", "Every check passed."

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from functools import cache
 
-from ..model.report import Change, Fault, Finding, Report
+from ..model.report import BaselineUse, Change, Fault, Finding, Report
 from ..paths import ancestors, as_path, as_text, is_inside, relative, repository_root
 from ..rules.catalog import RULES
 from ..url import decode, is_url, mask
@@ -111,8 +111,18 @@ def change_line(change: Change) -> str:
     )
 
 
+def _baseline_line(baseline: BaselineUse) -> str:
+    path, hidden, fixed, updated = baseline
+    if updated:
+        return f"Recorded {counted(hidden, 'finding')} in {path}, and removed {fixed:,} now fixed."
+    line = f"{path} hid {counted(hidden, 'known finding')}"
+    return f"{line}; {fixed:,} now fixed can go with --update-baseline." if fixed else f"{line}."
+
+
 def remarks(report: Report) -> Iterator[str]:
-    """What was skipped or not checked. Not yet escaped."""
+    """What was hidden, skipped or not checked. Not yet escaped."""
+    if report.baseline:
+        yield _baseline_line(report.baseline)
     for skipped in report.skipped:
         yield f"Skipped {skipped.path}: {_SKIP_REASONS[skipped.reason]}."
     yield from report.notes
