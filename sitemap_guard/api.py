@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from .config.config import Config
 from .errors import CheckError
 from .model.report import Report
-from .run import Request, run
+from .run.setup import Request
+from .run.steps import run
 from .scratch import Scratch
 
 PathLike = str | os.PathLike[str]

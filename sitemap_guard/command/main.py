@@ -12,7 +12,8 @@ from ..model.report import Report
 from ..output import github, text
 from ..output.wording import plain
 from ..rules.catalog import RULES
-from ..run import Request, run
+from ..run.setup import Request
+from ..run.steps import run
 from ..scratch import Scratch
 from ..url import is_url, mask
 from . import terminal

@@ -24,7 +24,8 @@ from hypothesis import strategies as st
 
 from sitemap_guard import Config, limits
 from sitemap_guard.model.schema import NAMESPACES
-from sitemap_guard.run import Request, run
+from sitemap_guard.run.setup import Request
+from sitemap_guard.run.steps import run
 from sitemap_guard.scratch import Scratch
 
 SPACE, ENCODED = document("/a b/"), document("/a%20b/")

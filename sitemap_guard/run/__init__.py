@@ -1,0 +1,1 @@
+"""One run. `steps.py` is the place to start."""

@@ -1,0 +1,49 @@
+"""What a report says about the run itself."""
+
+import os
+from collections.abc import Iterator
+
+from .. import url
+from ..model.report import Report
+from ..model.site import Project
+from ..paths import relative
+from ..rules.catalog import RULES
+from ..rules.rule import ERROR, SITE_URL_HELP
+from .setup import Setup
+
+_MANY = 10
+
+
+def nothing_found(project: Project, setup: Setup) -> list[str]:
+    """A search that the user asked for must find a sitemap. Named files may all be skipped."""
+    unread = [x.unreachable.not_checked for x in project.sitemaps() if x.unreachable]
+    if why := next(filter(None, unread), None):
+        return [setup.scrub(f"cannot read {why}")]
+    words = setup.request.arguments
+    if (
+        project.sites
+        or not setup.arguments.searched
+        or (words and not any(map(os.path.isdir, words)))
+    ):
+        return []
+    folders = map(relative, setup.arguments.searched)
+    where = ", ".join("this folder" if each == "." else each for each in folders)
+    advice = f"Build the site first, or name the file. If the build wrote none: {SITE_URL_HELP}"
+    if project.skipped:
+        return [f"no sitemap found in {where} except those skipped. {advice}"]
+    return [f"no sitemap found in {where}. {advice}"]
+
+
+def notes(project: Project, report: Report, setup: Setup) -> Iterator[str]:
+    paths = [each.source.path for each in project.reported() if not each.source.spooled]
+    for path in setup.request.config.unused_configs(paths):
+        yield f"{relative(path)} was not used: one config serves a run. Use overrides or --config."
+    for hosts in dict.fromkeys(each.hosts for each in project.deployments if each.hosts):
+        yield f"The host is taken to be {hosts}. If that is wrong, set host in the config."
+    if setup.earlier and not any(site.urlsets() for site in setup.earlier.project.sites):
+        yield f"{url.mask(setup.earlier.against)} has no sitemap to compare with."
+    elif setup.request.new_only:
+        yield "Findings that the earlier state had too are left out (--new-only)."
+    old = (x for x in report.counts if x.level == ERROR and RULES[x.rule].can_be_known)
+    if not setup.baseline and setup.request.baseline and sum(x.total for x in old) >= _MANY:
+        yield "If these faults are old, --update-baseline records them, and only new ones fail."
