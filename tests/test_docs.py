@@ -92,7 +92,10 @@ def test_the_protocol_table_names_real_rules():
 def test_links_lead_somewhere(path):
     for target, anchor in re.findall(r"]\((?!https:)([\w./-]*)#?([\w-]*)\)", page(path)):
         headings = re.findall("^#+ (.*)", page(path.parent / target if target else path), re.M)
-        assert anchor in ["", *(each.lower().replace(" ", "-") for each in headings)]
+        assert anchor in [
+            "",
+            *(re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings),
+        ]
 
 
 def test_the_version_stands_alike_everywhere():
