@@ -323,9 +323,10 @@ def _bad_target(entry: LinkedEntry) -> Problems:
 
 
 def _fault_of_target(alternate: Alternate, entry: LinkedEntry) -> Problem | None:
+    if entry.host is None:
+        return None
     address = url.from_key(alternate.key)
-    response = entry.host.get(address) if entry.host else None
-    if response is None:
+    if (response := entry.host.get(address)) is None:
         return None
     if response.missing_from or response.status in (404, 410):
         return Problem(f"The language version {address} does not exist")

@@ -98,8 +98,8 @@ def _has_other_scheme(value: str) -> bool:
 
 def _has_origin_twice(address: str) -> bool:
     """Like `https://a.uz/shop/https://a.uz/shop/x`, but not an image proxy's `/resize/https://...`."""
-    parts = re.split(r"https?:/+", address.partition("?")[0], maxsplit=2)
-    if len(parts) < 3:
+    path = address.partition("?")[0]
+    if path.count(":/") < 2 or len(parts := re.split(r"https?:/+", path, maxsplit=2)) < 3:
         return False
     _, first, second = parts
     return bool(second) and (second + "/").startswith(first.rstrip("/") + "/")
