@@ -17,7 +17,7 @@ from ..run.steps import run
 from ..scratch import Scratch
 from ..url import is_url, mask
 from . import terminal
-from .options import parser
+from .options import parse
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -25,7 +25,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     options = None
     try:
         with _termination_as_interrupt():
-            options = parser().parse_intermixed_args(argv)
+            options = parse(argv)
             return _do(options)
     except KeyboardInterrupt:
         terminal.complain("interrupted")

@@ -1,7 +1,9 @@
 """The command's options."""
 
 import argparse
+import os
 import re
+from collections.abc import Sequence
 from functools import partial
 from typing import NoReturn
 
@@ -56,6 +58,16 @@ def _report(text: str) -> tuple[str, str]:
             f"expected FORMAT:FILE, such as sarif:sitemap.sarif, not {text}"
         )
     return name.lower(), path
+
+
+def parse(argv: Sequence[str] | None) -> argparse.Namespace:
+    top = parser()
+    options = top.parse_intermixed_args(argv)
+    # argparse takes `--haeder=Name: secret` for a path, because of its space.
+    for word in options.arguments:
+        if word.startswith("--") and not os.path.lexists(word):
+            top.error(f"unrecognized arguments: {word}")
+    return options
 
 
 def parser() -> argparse.ArgumentParser:
