@@ -1,0 +1,128 @@
+"""A header or a password reaches only the server that the command line names, and no output."""
+
+from base64 import b64encode
+
+import pytest
+from documents import CONFIG, document, html, index
+from server import Server
+
+SECRET = "s3cret-t0ken"
+ENCODED = b64encode(f"me:{SECRET}".encode()).decode()
+FORMATS = ["text", "github", "json", "sarif", "csv", "html"]
+
+
+@pytest.fixture
+def other():
+    with Server() as running:
+        yield running
+
+
+@pytest.fixture(params=["header", "variable", "login"])
+def way_in(request, server, monkeypatch):
+    """The arguments that name the server's home page, with a secret."""
+    if request.param == "variable":
+        monkeypatch.setenv("SITEMAP_GUARD_HEADERS", f"X-Bypass: {SECRET}")
+        return [server.url]
+    if request.param == "header":
+        return [server.url, f"--header=X-Bypass: {SECRET}"]
+    return [server.url.replace("//", f"//me:{SECRET}@")]
+
+
+def got_secret(server):
+    return [SECRET in str(each) or ENCODED in str(each) for each in server.headers]
+
+
+def moved(target):
+    return 302, {"Location": target}, ""
+
+
+def test_no_redirect_sitemap_robots_txt_or_config_leads_it_elsewhere(
+    project, server, other, way_in, monkeypatch
+):
+    # The other server stands for a public one, which a config may have requested.
+    monkeypatch.setattr(
+        "sitemap_guard.reading.exchange.Connection._refuse_if", lambda *_, **__: None
+    )
+    server.routes = {
+        "/robots.txt": f"Sitemap: {server.url}/sitemap.xml\nSitemap: {other.url}/in-robots.xml",
+        "/sitemap.xml": index(*(f"{x}/{n}.xml" for n, x in enumerate([server.url, other.url] * 2))),
+        "/0.xml": moved(f"{other.url}/redirected.xml"),
+        "/2.xml": document(f"{server.url}/away/", f"{other.url}/page/"),
+        "/away/": moved(f"{other.url}/page/"),
+    }
+    other.default = document(f"{other.url}/page/")
+    project.check(None, *way_in, "--online", config=f"verified-origins: [{other.url}]")
+    assert {"/redirected.xml", "/1.xml", "/page/"} <= set(other.requests)
+    assert (set(got_secret(server)), set(got_secret(other))) == ({True}, {False})
+
+
+def test_a_mirror_in_the_config_gets_none(project, server, bystander):
+    project.write({CONFIG: f"primary-mirror: {bystander.url}", "sitemap.xml": document(server.url)})
+    assert project.run("--online", f"--header=X-Bypass: {SECRET}") == (
+        2,
+        "",
+        "sitemap-guard: headers go only to a URL on the command line; pass --primary-mirror\n",
+    )
+
+
+def test_with_a_preview_the_compared_site_gets_none(project, server, other):
+    server.routes["/sitemap.xml"] = other.routes["/sitemap.xml"] = document(f"{other.url}/")
+    run = project.check(
+        None,
+        f"{server.url}/sitemap.xml",
+        f"--primary-mirror={other.url}",
+        f"--compare={other.url}/sitemap.xml",
+        f"--header=X-Bypass: {SECRET}",
+    )
+    assert (run.findings, got_secret(server), got_secret(other)) == ([], [True], [False])
+
+
+def test_each_login_goes_to_its_own_server(project, server, other):
+    server.routes["/sitemap.xml"] = document(server.url)
+    other.routes["/sitemap.xml"] = document(other.url)
+    locked = server.url.replace("//", f"//me:{SECRET}@")
+    project.check(None, f"{locked}/sitemap.xml", f"{other.url}/sitemap.xml")
+    assert (got_secret(server), got_secret(other)) == ([True], [False])
+
+
+def test_what_a_server_echoes_is_in_no_output(project, server, way_in, monkeypatch):
+    def echo(handler):
+        return handler.headers["X-Bypass"] or f"{ENCODED}-{SECRET}"
+
+    server.routes = {
+        "/robots.txt": lambda x: f"Sitemap: {server.url}/sitemap.xml\nSitemap: /{echo(x)}",
+        "/sitemap.xml": lambda x: index(f"{server.url}/{echo(x)}.xml", f"{server.url}/a.xml"),
+        "/a.xml": lambda x: document(*(f"{server.url}/{p}" for p in ("a/", "b/", f"{echo(x)} c/"))),
+        "/a/": lambda x: moved(f"/login?token={echo(x)}"),
+        "/b/": lambda x: html(f"<link rel=canonical href=/{echo(x)}>"),
+    }
+    for name in ("GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY"):
+        monkeypatch.setenv(name, name)
+    reports = [f"--report={each}:report.{each}" for each in FORMATS]
+    run = project.run(*way_in, "--online", "--format=github", *reports)
+    update = project.run(*way_in, "--online", "--update-baseline")
+    saved = [path.read_text("utf-8") for path in project.path.iterdir() if path.is_file()]
+    assert (run.status, len(saved)) == (1, len(FORMATS) + 3)
+    assert "/login?token=***" in run.out
+    outputs = [run.out, run.err, update.out, update.err, *saved]
+    assert [each for each in outputs if SECRET in each or ENCODED in each] == []
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["{locked}/none.xml"],
+        ["{locked}:port/"],
+        ["{locked}/sitemap.xml", "--compare={locked}/none.xml"],
+        ["--online", "--preview={locked}/?a"],
+        ["--online", "--primary-mirror={locked}/?a"],
+        ["{url}", f"--header={SECRET}"],
+        ["{url}", f"--haeder=X-Bypass: {SECRET}"],
+        ["{url}", "--haeder", f"X-Bypass: {SECRET}"],
+    ],
+)
+def test_nor_in_an_error(project, server, arguments):
+    server.routes["/sitemap.xml"] = document(server.url)
+    locked = server.url.replace("//", f"//me:{SECRET}@")
+    run = project.run(*(each.format(url=server.url, locked=locked) for each in arguments))
+    assert (bool(run.out + run.err), SECRET in run.out + run.err) == (True, False)
