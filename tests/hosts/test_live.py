@@ -1,8 +1,11 @@
 """Real servers on loopback, and who may be asked."""
 
 import gzip
+import os
+import signal
 import socket
 import ssl
+import threading
 import time
 
 import pytest
@@ -269,3 +272,87 @@ def test_a_sitemap_is_judged_by_where_it_was_found(project, server):
     assert project.check(None, server.url).findings == [
         f"{server.url}/a/sitemap.xml:3 url-outside-folder"
     ]
+
+
+def test_the_sample_has_some_of_each_language_and_each_child(project, server):
+    pages = [f"{server.url}/{language}/{n}/" for n in range(100) for language in ("ru", "uz")]
+    files = {
+        "sitemap.xml": index(f"{server.url}/big.xml", f"{server.url}/small.xml"),
+        "big.xml": document(*pages),
+        "small.xml": document(f"{server.url}/about/"),
+    }
+    server.default = "no title"
+    run = project.check(files, "--online", f"--primary-mirror={server.url}", "--max-pages=40")
+    sample = set(server.requests) - {"/robots.txt"}
+    assert (len(sample), {path.split("/")[1] for path in sample}) == (40, {"ru", "uz", "about"})
+    assert "161 of 201 pages online; 40 were requested (--max-pages)" in run.report["not_checked"]
+    project.check(files, "--online", f"--primary-mirror={server.url}", "--max-pages=40")
+    assert set(server.requests) - {"/robots.txt"} == sample
+
+
+def titled(title):
+    return f"<title>{title}</title>"
+
+
+@pytest.mark.parametrize(
+    ("home", "expected"), [("Tea", ["4 page-soft-404", "5 page-soft-404"]), ("Not found", [])]
+)
+def test_a_soft_404_in_each_language_but_no_shell(project, server, home, expected):
+    server.default = lambda x: titled("Topilmadi" if x.path.startswith("/uz/") else "Not found")
+    server.routes = {"/": titled(home), "/a/": titled("Green"), "/robots.txt": (404, {}, "")}
+    server.routes["/uz/"] = titled("Choy" if expected else "Topilmadi")
+    assert online(project, server, "/a/", "/gone/", "/uz/gone/").findings == expected
+
+
+def test_members_only_pages_do_not_stop_the_run(project, server):
+    server.default = 403, {}, ""
+    server.routes = {"/": html(), "/last/": (404, {}, "")}
+    run = online(project, server, *(f"/{n}/" for n in range(40)), "/last/")
+    assert (run.status, run.findings) == (1, [f"{n} page-status" for n in range(3, 44)])
+    assert run.each("message")[0] == (
+        "Page answers 403; if it is protected, name its URL with user:password@, or with --header"
+    )
+
+
+def test_an_encoding_that_was_not_asked_for_is_not_checked(project, server):
+    server.routes["/a/"] = 200, {"Content-Encoding": "br"}, "<meta name=robots content=noindex>"
+    run = online(project, server, "/a/")
+    assert run.findings == []
+    assert (
+        "the HTML of some pages (the server sends the encoding br, which was not asked for)"
+        in run.report["not_checked"]
+    )
+
+
+def test_a_run_that_is_locked_out_keeps_its_findings(project, server, monkeypatch):
+    monkeypatch.setattr("sitemap_guard.reading.pacing.LOCKOUT_SECONDS", 0)
+
+    def lock(_):
+        server.routes.clear()
+        server.default = 403, {}, ""
+        return server.default
+
+    server.routes = {"/a/": "", "/lock/": lock}
+    run = online(project, server, "/a/", "/gone/", "/lock/", "/#z", options=["--concurrency=1"])
+    assert (run.status, run.findings) == (2, ["4 page-status", "6 url-fragment"])
+    assert run.err.endswith("It stopped after 2 of 4 pages.\n")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs signals")
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_run_prints_and_writes_its_findings(project, server, number):
+    reached, ended = threading.Event(), threading.Event()
+    server.routes["/slow/"] = lambda _: reached.set() or (ended.wait(30) and None)
+    project.write(document(f"{server.url}/gone/", f"{server.url}/slow/"))
+    options = ["--online", f"--primary-mirror={server.url}", "--concurrency=1"]
+    with project.process(*options, "--report=csv:report.csv") as process:
+        assert reached.wait(30)
+        process.send_signal(number)
+        out, err = process.communicate(timeout=30)
+    ended.set()
+    assert (process.returncode, err) == (
+        2,
+        "sitemap-guard: interrupted. It stopped after 1 of 2 pages.\n",
+    )
+    assert out.startswith("sitemap.xml:3:6: error[page-status] Page answers 404\n")
+    assert project.read("report.csv").count(b"page-status") == 1
