@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 
 from .. import limits, url
 from ..errors import StoppedError
-from ..model.response import Response
+from ..model.response import NO_SUCH_PAGE, Response
 from ..model.settings import Settings
 from ..reading.credentials import Header
 from ..reading.http import Answer, Body, Client, Route
@@ -201,11 +201,14 @@ class LiveSite(NamedTuple):
         route = self.route
         target, public = (route.there(address), route.back) if route else (address, str)
         is_preview = route is not None and target.startswith(url.origin_of(route.server) + "/")
-        answer = self.client.get(target, partial(_read, is_preview=is_preview))
+        read = partial(_read, is_preview=is_preview)
+        answer = self.client.get(target, read, also_404=NO_SUCH_PAGE in address)
         if answer.content:
             not_checked = _failure(answer, "the HTML of some pages").not_checked
             return Response(
-                200, page=resolved(answer.content, address, public), not_checked=not_checked
+                answer.status,
+                page=resolved(answer.content, address, public),
+                not_checked=not_checked,
             )
         if answer.location is None:
             return _failure(answer, "some pages")

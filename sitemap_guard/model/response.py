@@ -7,6 +7,9 @@ from .report import Cause
 if TYPE_CHECKING:
     from ..reading.page import Page
 
+# For a path with this name, the error page is read too.
+NO_SUCH_PAGE = "sitemap-guard-no-such-page"
+
 
 class Response(NamedTuple):
     """Every URL in it is absolute and public: none names a preview server."""

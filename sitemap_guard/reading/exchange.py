@@ -28,7 +28,7 @@ _HEADERS = {"User-Agent": f"sitemap-guard/{VERSION}", "Accept": "*/*", "Accept-E
 
 
 class Answer(Generic[T]):
-    """`status` is 0 when no answer came, and `content` is there only when it is 200."""
+    """`status` is 0 when no answer came, and `content` is there only if the body was read."""
 
     def __init__(self, address: str, status: int = 0, trouble: str = "") -> None:
         self.address, self.status = address, status
@@ -40,7 +40,7 @@ class Answer(Generic[T]):
 
 
 class Body:
-    """The body of a 200 answer, unpacked. In an encoding that we do not know, it is empty."""
+    """The body of an answer, unpacked. In an encoding that we do not know, it is empty."""
 
     def __init__(self, response: HTTPResponse, arrived: Callable[[int], None]) -> None:
         self.headers = response.headers
@@ -110,13 +110,15 @@ class Connection:
         self._http: HTTPConnection | None = None
         self._socket: socket.socket | None = None
 
-    def get(self, address: str, read: Callable[[Body], T], large: bool) -> Answer[T]:
+    def get(
+        self, address: str, read: Callable[[Body], T], large: bool, also_404: bool = False
+    ) -> Answer[T]:
         """A `large` body may take any time while it keeps arriving. Others get the timeout."""
         path = url.encode(url.rooted(url.split(address)[1].partition("#")[0]))
         self._deadline = time.monotonic() + self._timeout
         with self._respond(path) as response:
             answer: Answer[T] = Answer(address, response.status)
-            if response.status == 200:
+            if response.status == 200 or (also_404 and response.status == 404):
                 if large:
                     self._deadline = time.monotonic() + self._timeout
                 body = Body(response, self._extend if large else lambda _: None)

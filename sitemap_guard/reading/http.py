@@ -142,13 +142,17 @@ class Client:
                 return Answer(address, answer.status, trouble)
         return Answer(address, answer.status, f"redirects more than {REDIRECTS} times")
 
-    def get(self, address: str, read: Callable[[Body], T], large: bool = False) -> Answer[T]:
+    def get(
+        self, address: str, read: Callable[[Body], T], large: bool = False, also_404: bool = False
+    ) -> Answer[T]:
         """Request `address`, and try again where that may help, so `read` may run more than once.
 
         The timeout bounds the whole answer, or if it is `large`, only silence and dripping.
+        `read` gets the body of a 200, or with `also_404` of a 404 too.
         """
+        request = partial(self._request, address, read, large, also_404)
         try:
-            return self._pace(_origin(address)).ask(partial(self._request, address, read, large))
+            return self._pace(_origin(address)).ask(request)
         except RefusedError as error:
             self._stop(error)
             raise
@@ -180,10 +184,12 @@ class Client:
                 self._paces[origin] = Pace(origin, [*entrances, origin + "/"], probe)
             return self._paces[origin]
 
-    def _request(self, address: str, read: Callable[[Body], T], large: bool) -> Answer[T]:
+    def _request(
+        self, address: str, read: Callable[[Body], T], large: bool, also_404: bool = False
+    ) -> Answer[T]:
         try:
             with self._slots, self._connection(_origin(address)) as connection:
-                return connection.get(address, read, large)
+                return connection.get(address, read, large, also_404)
         except TimeoutError:
             if large:
                 return Answer(address, 0, f"stalls for more than {self._timeout:g} s")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from .. import url
 from ..model.media import media_urls
 from ..model.report import Cause
-from ..model.response import Response
+from ..model.response import NO_SUCH_PAGE, Response
 from ..model.site import Deployment, ListedPage, Mount, OtherFile, Project, Site
 from ..model.sitemap import Absence, Sitemap
 from ..model.values import OFFSET, WHOLE_FILE, Value
@@ -276,7 +276,7 @@ def _soft_404(page: ListedPage) -> Problems:
     # A site with several languages says "not found" in each of them.
     language = re.match(r"[a-z]{2}(?:-[A-Za-z]{2,4})?/(?=.)", page.key.removeprefix(page.home))
     folders = [page.home, page.home + language[0]] if language else [page.home]
-    name = "sitemap-guard-no-such-page/" if page.key.endswith("/") else "sitemap-guard-no-such-page"
+    name = NO_SUCH_PAGE + "/" if page.key.endswith("/") else NO_SUCH_PAGE
     for folder in folders:
         if _title(page.host.get(url.from_key(folder + name))) == page.html.title:
             if all(_home_title(page, each) not in (None, page.html.title) for each in folders):

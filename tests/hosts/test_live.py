@@ -356,3 +356,12 @@ def test_an_interrupted_run_prints_and_writes_its_findings(project, server, numb
     )
     assert out.startswith("sitemap.xml:3:6: error[page-status] Page answers 404\n")
     assert project.read("report.csv").count(b"page-status") == 1
+
+
+def test_a_soft_404_on_a_site_that_answers_404_elsewhere(project, server):
+    server.default = 404, {}, titled("Not found")
+    server.routes = {"/": titled("Tea"), "/sold-out/": titled("Not found")}
+    assert online(project, server, "/", "/sold-out/", "/gone/").findings == [
+        "4 page-soft-404",
+        "5 page-status",
+    ]
