@@ -69,14 +69,18 @@ def apply_baseline(
         return new, None
     from ..engine.baseline import coverage, lines, table
 
-    site_folders = request.config.site_roots() or [os.path.dirname(path)]
     extent = coverage.Extent(
-        setup.arguments.searched, site_folders, request.online, bool(request.max_pages)
+        setup.arguments.searched,
+        request.config.site_roots(),
+        os.path.dirname(path),
+        request.online,
+        is_sampled=bool(request.max_pages),
+        is_preview=bool(request.preview),
     )
     is_complete = bool(project.sites) and not project.problems
-    fixed = table.count_fixed(setup.baseline, project, extent) if is_complete else 0
+    fixed = table.count_fixed(setup.baseline, checked, extent) if is_complete else 0
     if updates := request.update_baseline and is_complete:
-        lines.write(path, table.updated(setup.baseline, checked.findings, project, extent))
+        lines.write(path, table.updated(setup.baseline, checked, extent))
         new = new_findings(checked, setup)
     hidden = _count(checked.findings) - _count(new)
     return new, BaselineUse(as_text(relative(path)), hidden, fixed, updates)

@@ -1,10 +1,11 @@
 """The stored baseline of old faults."""
 
 import os
+import shutil
 import signal
 
 import pytest
-from documents import HOME, MIRRORED, document, entry, html, index
+from documents import BUILT, HOME, MIRRORED, ROOTED, clip, document, entry, html, index, versions
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -123,6 +124,93 @@ def test_a_rule_that_did_not_run_keeps_its_lines(project, first, then, paths):
     assert lines(project) == [line]
 
 
+def assert_kept(project, stored, *options):
+    assert use(project.check(None, *options))[1] == 0
+    project.check(None, UPDATE, *options)
+    assert [each for each in stored if each not in lines(project)] == []
+
+
+@pytest.mark.parametrize(
+    ("rule", "listed", "then"),
+    [
+        ("asset-missing", entry("/", clip()), ["--site-root=public"]),
+        ("hreflang-target", entry("/", versions("ru /", "uz /uz/")), ["--site-root=public"]),
+        ("page-unlisted", "/a/", ["--site-root=public"]),
+        ("robots-blocked", "/cart/", []),
+        ("url-out-of-scope", "/b/", []),
+    ],
+)
+def test_so_does_one_that_lacked_the_files_of_the_site(project, rule, listed, then):
+    files = {
+        "public/a/sitemap.xml": document(listed),
+        "public/index.html": html(),
+        "public/robots.txt": "User-agent: *\nDisallow: /cart/",
+    }
+    config = MIRRORED + "rules: {page-unlisted: warning}"
+    project.check(files, UPDATE, "--site-root=public", "--check-pages", config=config)
+    stored = lines(project)
+    assert rule in [each.split()[0] for each in stored]
+    assert_kept(project, stored, *then)
+
+
+def test_and_one_that_is_off_for_some_files(project):
+    project.check({"sitemap-a.xml": document("/a b/"), "sitemap-b.xml": document("/")}, UPDATE)
+    project.write({}, "overrides: {files: sitemap-a.xml, rules: {url-unencoded: off}}")
+    assert_kept(project, [f"url-unencoded\t{HOME}/a b/"])
+
+
+def test_a_page_that_code_answers_keeps_its_lines(project):
+    project.check({"public/sitemap.xml": document("/api/a", "/b")}, UPDATE, config=BUILT)
+    project.write({"vercel.json": "{}", "api/a.js": "", "public/b/index.html": html()})
+    assert use(project.check(None, UPDATE)) == (0, 1)
+    assert lines(project) == [f"page-missing\t{HOME}/api/a"]
+
+
+def test_only_a_run_on_all_files_removes_the_lines_that_compare_them(project):
+    files = {"sitemap.xml": index("/a.xml", "/b.xml")}
+    project.check(files | dict.fromkeys(["a.xml", "b.xml"], document("/a/")), UPDATE)
+    assert_kept(project, [f"url-duplicate-across-files\t{HOME}/a/"], "b.xml")
+    project.check({"b.xml": document("/b/")}, UPDATE)
+    assert lines(project) == []
+
+
+def test_mixed_slashes_can_be_fixed_without_a_site_root(project):
+    project.check(document("/a/", "/b/", "/c/", "/d"), UPDATE)
+    assert use(project.check(document("/a/", "/b/", "/c/", "/d/"))) == (0, 1)
+
+
+def test_a_site_that_is_not_built_or_not_searched_keeps_its_lines(project):
+    config = ROOTED + "overrides: {files: 'shop/**', site-root: shop}"
+    files = {"public/sitemap.xml": document("/"), "shop/sitemap.xml": document("/a b/")}
+    project.check(files | {"shop/sitemap-b.xml": document("/b/")}, UPDATE, config=config)
+    stored = [f"url-unencoded\t{HOME}/a b/"]
+    assert_kept(project, stored, "public", "shop/sitemap-b.xml")
+    shutil.rmtree("shop")
+    assert_kept(project, stored, ".")
+
+
+def test_a_run_that_finds_no_sitemap_writes_nothing(project):
+    project.run(UPDATE, ".")
+    assert not os.path.exists(NAME)
+
+
+def test_a_files_line_is_the_same_from_any_folder(project, monkeypatch):
+    project.check({"site/sitemap.xml": document("/", NO_LOC)}, UPDATE)
+    monkeypatch.chdir("site")
+    assert use(project.check()) == (1, 0)
+
+
+def test_a_files_line_stays_if_reading_stops_before_its_fault(project):
+    project.check(document("/a/", NO_LOC), UPDATE)
+    project.write(document("/a/", "<url><</url>", NO_LOC))
+    assert_kept(project, ["loc-missing\tsitemap.xml\t1"])
+
+
+def test_a_line_never_ends_in_a_space(project):
+    project.check(document("/a b%20"), UPDATE)
+    assert (lines(project), project.check().findings) == ([f"url-unencoded\t{HOME}/a b\\x20"], [])
+
+
 def test_a_file_that_was_not_read_to_its_end_keeps_its_lines(project):
     project.check(document("/a/", "/a b/"), UPDATE)
     project.check(document("/a/", "<url><</url>", "/a b/"), UPDATE)
@@ -157,6 +245,60 @@ def test_a_live_site_leaves_the_lines_of_the_disk_and_of_another_site(project, s
         f"url-unencoded\t{server.url}/e f/\tonline",
         *others,
     ]
+
+
+@pytest.mark.parametrize(
+    ("named", "failing"),
+    [
+        ("/a.xml", None),
+        ("/ru/sitemap.xml", None),
+        ("/sitemap.xml", "/b.xml"),
+        ("/", "/b.xml"),
+    ],
+)
+def test_a_live_sitemap_that_was_not_read_keeps_its_lines(project, server, named, failing):
+    children = [server.url + path for path in ("/a.xml", "/ru/sitemap.xml", "/b.xml")]
+    server.routes = {
+        "/robots.txt": "".join(f"Sitemap: {each}\n" for each in children),
+        "/sitemap.xml": index(*children),
+        "/a.xml": document(f"{server.url}/a/"),
+        "/ru/sitemap.xml": document(f"{server.url}/ru/"),
+        "/b.xml": document(f"{server.url}/b c/"),
+    }
+    project.check(None, UPDATE, f"{server.url}/")
+    server.routes.pop(failing, None)
+    assert_kept(project, [f"url-unencoded\t{server.url}/b c/\tonline"], server.url + named)
+
+
+@pytest.mark.parametrize(
+    ("failing", "status"), [("/robots.txt", 500), ("/robots.txt", 403), ("/a/", 500)]
+)
+def test_a_server_error_fixes_nothing(project, server, failing, status):
+    online = ["--online", f"--primary-mirror={server.url}"]
+    server.routes = {
+        "/robots.txt": f"User-agent: *\nDisallow: /a/\nSitemap: {server.url}/sitemap.xml",
+        "/sitemap.xml": document(f"{server.url}/a/"),
+        "/a/": html("<meta name=robots content=noindex>"),
+    }
+    project.check(server.routes["/sitemap.xml"], UPDATE, *online)
+    stored = [f"{rule}\t{server.url}/a/\tonline" for rule in ("page-noindex", "robots-blocked")]
+    assert lines(project) == stored
+    server.routes[failing] = status, {}, ""
+    assert_kept(project, stored, *online)
+
+
+def test_a_preview_cannot_tell_what_the_live_site_forbids(project, server):
+    stored = [f"{rule}\t{HOME}/a/\tonline" for rule in ("page-noindex", "robots-blocked")]
+    files = {"public/sitemap.xml": document("/a/"), "public/robots.txt": ""}
+    project.write(files | {NAME: HEADER + "\n".join(stored)}, ROOTED)
+    server.routes["/a/"] = html()
+    assert_kept(project, stored, "--online", f"--preview={server.url}")
+
+
+def test_no_secret_that_a_server_echoes_is_stored(project, server):
+    server.routes["/sitemap.xml"] = document(f"{server.url}/a b/?key=tea-4711")
+    project.check(None, UPDATE, "--header=X-Key: tea-4711", f"{server.url}/sitemap.xml")
+    assert lines(project) == [f"url-unencoded\t{server.url}/a b/?key=***\tonline"]
 
 
 def test_a_run_that_could_not_finish_updates_nothing(project):

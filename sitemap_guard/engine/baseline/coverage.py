@@ -3,12 +3,15 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from ... import url
 from ...model.site import Deployment, Project
-from ...model.sitemap import Sitemap
+from ...model.sitemap import Absence, Sitemap
 from ...paths import is_inside
+from ...rules import language_versions, pages, site
 from ...rules.catalog import RULES
 from ...rules.rule import Rule
-from ...rules.scopes import EachDeployment, EachLinkedEntry, EachPage, Scope
+from ...rules.scopes import EachDeployment, EachLinkedEntry, EachPage, EachSite, Scope, WholeProject
+from ...rules.url_lists import SLASHES_MIXED
 from ...rules.url_spelling import MIRROR_MISMATCH
 
 
@@ -16,9 +19,11 @@ class Extent(NamedTuple):
     """What a run was asked to check."""
 
     searched: Sequence[str]  # folders
-    site_folders: Sequence[str]  # each `site-root`, or else the baseline's own folder
+    site_roots: Sequence[str]
+    baseline_folder: str  # the whole site, if there is no `site-root`
     online: bool
     is_sampled: bool
+    is_preview: bool
 
 
 def _rules_with(is_wanted: Callable[[Scope], bool]) -> set[str]:
@@ -29,10 +34,15 @@ def _rules_with(is_wanted: Callable[[Scope], bool]) -> set[str]:
     }
 
 
-_PAGE_RULES = _rules_with(
-    lambda x: isinstance(x, EachPage) or (isinstance(x, EachLinkedEntry) and x.in_html)
-)
-_DEPLOYMENT_RULES = _rules_with(lambda x: isinstance(x, EachDeployment))
+_PAGE_RULES = _rules_with(lambda x: isinstance(x, EachPage)) | {language_versions.TARGET.id}
+_BUILD_RULES = {pages.UNLISTED.id, pages.ASSET_MISSING.id}  # they open the files, also online
+_DEPLOYMENT_RULES = _rules_with(lambda x: isinstance(x, EachDeployment)) - _BUILD_RULES
+_ROBOTS_RULES = {site.BLOCKED.id, site.NO_SITEMAP.id, site.SITEMAP_URL.id}
+_LOCATION_RULES = {site.OUT_OF_SCOPE.id, site.OUTSIDE_FOLDER.id}
+_COMPARING_RULES = (
+    _rules_with(lambda x: isinstance(x, EachSite | EachLinkedEntry | WholeProject))
+    | {SLASHES_MIXED.id, pages.UNLISTED.id}
+) - {pages.MISSING.id}
 
 
 def rules_from_server(extent: Extent) -> set[str]:
@@ -44,7 +54,7 @@ def rules_run(project: Project, extent: Extent, is_online: bool) -> set[str]:
     """The rules that ran on every sitemap, either all from the server or all from the disk."""
     from_server = rules_from_server(extent)
     pairs = [(each, x) for x in project.deployments for each in x.sitemaps]
-    return {
+    run = {
         rule.id
         for rule in RULES.values()
         if pairs
@@ -54,30 +64,66 @@ def rules_run(project: Project, extent: Extent, is_online: bool) -> set[str]:
             for sitemap, deployment in pairs
         )
     }
+    return run if is_whole(project, extent) else run - _COMPARING_RULES
 
 
 def _runs(rule: Rule, sitemap: Sitemap, deployment: Deployment, extent: Extent) -> bool:
-    if not rule.is_on(sitemap.settings):
+    settings, robots = sitemap.settings, deployment.robots
+    if not rule.is_on(settings):
         return False
+    if rule is pages.NOINDEX and extent.online and (extent.is_preview or settings.preview):
+        return False  # a preview's X-Robots-Tag is passed over
     if rule.id in _PAGE_RULES:
-        return not extent.is_sampled if extent.online else sitemap.settings.opens_pages
-    if rule.id in _DEPLOYMENT_RULES:
-        return bool(deployment.robots or deployment.mount)
+        return not extent.is_sampled if extent.online else settings.opens_pages
+    if rule.id in _BUILD_RULES:
+        return settings.opens_pages
+    if rule.id in _ROBOTS_RULES:
+        return robots is not None and not robots.failure and robots.source.spooled == extent.online
+    if rule.id in _LOCATION_RULES:
+        return sitemap.key is not None
     return bool(sitemap.mirror) or rule is not MIRROR_MISMATCH
+
+
+def lacks_page(
+    rule: str, address: str, project: Project, extent: Extent, failing: set[str]
+) -> bool:
+    """Whether a rule had no page to look at. `failing` has the URLs with a bad status."""
+    if rule not in _PAGE_RULES:
+        return False
+    if extent.online:
+        return address in failing
+    answers = (each.built.get(url.from_key(address)) for each in project.deployments if each.built)
+    return any(each and each.not_checked for each in answers)
 
 
 def is_whole(project: Project, extent: Extent) -> bool:
     """Whether the run saw all of the site, so that a URL that it did not meet is gone."""
-    children = (entry for each in project.reported() for entry in each.index_entries)
-    if any(entry.response for entry in children) or not all(x.is_whole for x in project.reported()):
+    reported = project.reported()
+    if any(map(_hides_urls, reported)) or any(each.unreachable for each in project.sitemaps()):
         return False
-    tops = [each for each in project.reported() if each.named]
-    if any(each.source.spooled for each in tops):
-        return any(x.in_robots or x.is_index or x.source.file_name == "sitemap.xml" for x in tops)
-    return all(
+    tops = [each for each in reported if each.named]
+    if all(each.source.spooled for each in tops):
+        return any(map(_stands_for_site, tops))
+    is_built = set(extent.site_roots) <= {each.settings.site_root for each in reported}
+    return is_built and all(
         any(is_inside(folder, searched) for searched in extent.searched)
-        for folder in extent.site_folders
+        for folder in extent.site_roots or [extent.baseline_folder]
     )
+
+
+def _hides_urls(sitemap: Sitemap) -> bool:
+    """Whether a part of it, or a child that another run could read, is unread."""
+    absences = {entry.absence for entry in sitemap.index_entries}
+    may_be_on_disk = Absence.ELSEWHERE in absences and not sitemap.settings.site_root
+    return not sitemap.is_whole or Absence.UNREACHABLE in absences or may_be_on_disk
+
+
+def _stands_for_site(fetched: Sitemap) -> bool:
+    """One in a folder, like /ru/sitemap.xml, may be a child of another."""
+    home = fetched.settings.primary_mirror or f"{fetched.mirror}/"
+    is_at_top = fetched.key is not None and url.folder_of(fetched.key) == home
+    is_main = fetched.is_index or fetched.source.file_name == "sitemap.xml"
+    return fetched.in_robots or (is_at_top and is_main)
 
 
 def origins(project: Project) -> set[str]:

@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 from ... import url
 from ...model.finding import StoredFinding
-from ...model.site import Project
 from ...paths import as_text, relative
 from ...reading.source import Source
 from ...rules.catalog import RULES
+from ...rules.pages import STATUS
 from ...scratch import Scratch, database
+from ..files import Checked
 from ..findings import FileFindings
 from . import coverage
 from .lines import Known, as_subject
@@ -34,7 +35,10 @@ _USE = """
     UPDATE known SET found = found + 1
     WHERE rule = ? AND subject = ? AND is_file = ? AND found < max(stored, earlier)
 """
-_WAS_CHECKED = "has_run(rule, is_online) AND (would_be_met(subject, is_file) OR subject IN met)"
+_WAS_CHECKED = """
+    has_run(rule, is_online) AND (would_be_met(subject, is_file) OR subject IN met)
+    AND (is_file OR NOT lacks_page(rule, subject))
+"""
 
 
 class Baseline(NamedTuple):
@@ -94,33 +98,31 @@ def _is_new(
     )
 
 
-def count_fixed(baseline: Baseline, project: Project, extent: coverage.Extent) -> int:
+def count_fixed(baseline: Baseline, checked: Checked, extent: coverage.Extent) -> int:
     """The stored findings that `without_known` did not meet, though it would have."""
     with database(baseline.database) as connection:
         if not connection.execute("SELECT 1 FROM known WHERE found < stored").fetchone():
             return 0
-        _define_was_checked(connection, baseline, project, extent)
+        _define_was_checked(connection, baseline, checked, extent)
         [(fixed,)] = connection.execute(
             f"SELECT total(stored - found) FROM known WHERE found < stored AND {_WAS_CHECKED}"
         )
         return int(fixed)
 
 
-def updated(
-    baseline: Baseline, findings: Sequence[FileFindings], project: Project, extent: coverage.Extent
-) -> Iterator[Known]:
+def updated(baseline: Baseline, checked: Checked, extent: coverage.Extent) -> Iterator[Known]:
     """Today's findings take the place of the lines that this run has checked."""
     from_server = coverage.rules_from_server(extent)
     today = (
         baseline.known(each, found.source, found.source.spooled or each.rule in from_server)
-        for found in findings
+        for found in checked.findings
         for each in found
         if RULES[each.rule].can_be_known
     )
     with database(baseline.database) as connection, connection:
         connection.execute("UPDATE known SET found = 0 WHERE found")
         connection.executemany(_ADD.format(column="found"), today)
-        _define_was_checked(connection, baseline, project, extent)
+        _define_was_checked(connection, baseline, checked, extent)
         connection.execute(
             "UPDATE known SET stored = found"
             f" WHERE found > stored OR (found < stored AND {_WAS_CHECKED})"
@@ -133,12 +135,15 @@ def updated(
 
 
 def _define_was_checked(
-    connection: Connection, baseline: Baseline, project: Project, extent: coverage.Extent
+    connection: Connection, baseline: Baseline, checked: Checked, extent: coverage.Extent
 ) -> None:
     """Give the database what `_WAS_CHECKED` calls."""
+    project = checked.project
     rules = [coverage.rules_run(project, extent, is_online) for is_online in (False, True)]
     is_whole, origins = coverage.is_whole(project, extent), coverage.origins(project)
     is_fetched = any(each.source.spooled for each in project.reported())
+    with_status = (found for found in checked.findings if STATUS.id in found.counts)
+    failing = {baseline.subject(x.url) for x in chain(*with_status) if x.rule == STATUS.id}
 
     def would_be_met(subject: str, is_file: bool) -> bool:
         """One baseline can serve several live sites, each with a run of its own."""
@@ -146,6 +151,11 @@ def _define_was_checked(
 
     connection.create_function("has_run", 2, lambda rule, is_online: rule in rules[is_online])
     connection.create_function("would_be_met", 2, would_be_met)
+    connection.create_function(
+        "lacks_page",
+        2,
+        partial(coverage.lacks_page, project=project, extent=extent, failing=failing),
+    )
     connection.execute("CREATE TEMP TABLE met (subject PRIMARY KEY) WITHOUT ROWID")
     if not is_whole:
         files = (baseline.file_subject(x.source) for x in project.reported() if x.is_whole)
