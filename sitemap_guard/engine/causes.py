@@ -75,12 +75,22 @@ class Causes:
             return None
         repository = self._repository(root)
         if not repository.tracks(path):
-            return _likeliest(repository.copies(path), path, root)
+            return _likeliest(self._copies(path, repository), path, root)
         project = self._project_of(path)
         if project and project.is_output and not project.is_source:  # a build that is committed
-            sources = [x for x in repository.copies(path) if _is_source(x, root)]
+            sources = [x for x in self._copies(path, repository) if _is_source(x, root)]
             return _likeliest(sources, path, root) or path
         return path
+
+    def _copies(self, path: str, repository: "_Repository") -> list[str]:
+        return [each for each in repository.copies(path) if not self._goes_elsewhere(each, path)]
+
+    def _goes_elsewhere(self, copy: str, path: str) -> bool:
+        """Whether the generator would put a file of its sources at another URL than `path`."""
+        source, output = self._project_of(copy), self._project_of(path)
+        if not (source and source.is_source and output and output.is_output):
+            return False
+        return relative(copy, source.folder) != relative(path, output.folder)
 
     def _setting_behind(self, path: str, address: str, mirror: str | None) -> Cause | None:
         project = self._project_of(path)

@@ -1,9 +1,10 @@
 """The tracked line to change, for a fault in build output."""
 
 import json
+import os
 
 import pytest
-from documents import CONFIG, HOME, MIRRORED, document, html, index
+from documents import CONFIG, HOME, MIRRORED, document, html, index, posix_only
 
 ROOTED = f"{MIRRORED}\nsite-root: public"
 BUILT = f"{ROOTED}\ncheck-pages: true"
@@ -49,6 +50,43 @@ def test_a_committed_build_has_its_source_as_the_cause(project):
     tracked = {".gitignore": "", "hugo.toml": ""}
     tracked |= dict.fromkeys(["static/sitemap.xml", "public/sitemap.xml"], FAULTY)
     assert causes(project, tracked, {}, ROOTED) == [("url-unencoded", "static/sitemap.xml:4")]
+
+
+@pytest.mark.parametrize(
+    ("generator", "other"), [("hugo.toml", "old"), ("next-sitemap.config.js", "app")]
+)
+def test_but_no_file_that_the_build_does_not_copy(project, generator, other):
+    tracked = {".gitignore": "", generator: ""}
+    tracked |= dict.fromkeys([f"{other}/sitemap.xml", "public/sitemap.xml"], FAULTY)
+    assert causes(project, tracked, {}, ROOTED) == [("url-unencoded", None)]
+
+
+@pytest.mark.parametrize(
+    ("tracked", "cause"),
+    [
+        (["static/a/index.html", "static/b/index.html"], "static/b/index.html:2"),
+        (["hugo.toml", "static/a/index.html"], None),
+        (["hugo.toml", "static/index.html"], None),
+    ],
+)
+def test_of_pages_that_are_alike_only_the_one_at_its_path(project, tracked, cause):
+    built = {"public/sitemap.xml": document("/b/"), "public/b/index.html": NOINDEX}
+    found = causes(project, dict.fromkeys(tracked, NOINDEX), built, BUILT)
+    assert found == [("page-noindex", cause)]
+
+
+@posix_only
+def test_a_link_has_no_line_to_change(project):
+    project.write({"hugo.toml": "", "static/robots.txt": "", "data/sitemap.xml": FAULTY})
+    os.symlink("../data/sitemap.xml", "static/sitemap.xml")
+    built = {"public/sitemap.xml": FAULTY}
+    assert causes(project, {}, built, ROOTED) == [("url-unencoded", "data/sitemap.xml:4")]
+
+
+def test_a_build_that_is_a_repository_of_its_own(project):
+    project.git("init", "--quiet", "public")
+    found = causes(project, {"static/sitemap.xml": FAULTY}, {"public/sitemap.xml": FAULTY}, ROOTED)
+    assert found == [("url-unencoded", "static/sitemap.xml:4")]
 
 
 def test_another_sites_file_is_no_cause(project):
