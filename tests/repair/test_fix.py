@@ -3,6 +3,7 @@ import os
 import shutil
 import stat
 import subprocess
+from pathlib import Path
 
 import pytest
 from documents import (
@@ -24,6 +25,7 @@ from hypothesis import strategies as st
 
 from sitemap_guard import Config, limits
 from sitemap_guard.model.schema import NAMESPACES
+from sitemap_guard.repair import fix
 from sitemap_guard.run.setup import Request
 from sitemap_guard.run.steps import run
 from sitemap_guard.scratch import Scratch
@@ -89,6 +91,7 @@ UNCERTAIN = {
     "Windows path": document("http://example.uz/a b\\c/"),
     "would be too long": document("/" + "ч" * 400 + "/"),
     "comment inside the value": loc(f"{HOME}/a <!--b-->c/"),
+    "CDATA inside the value": loc(f"{HOME}/a b/<![CDATA[c/]]>"),
     "control inside the value": document("/a \bb/"),
     "control inside the tag": document("/a b/").replace("<loc>", "<loc a=\0'b'>"),
     "two URLs": document(f"/a/ {HOME}/b/"),
@@ -136,6 +139,14 @@ def test_only_rules_that_are_on_and_not_ignored(project):
     assert project.read().decode() == document("/o'ч/", "/old?a&amp;b")
 
 
+def test_the_encoding_stays_if_its_rule_is_off(project):
+    def saved(path):
+        return document(path, "<!--ч-->").replace("UTF-8", "koi8-r").encode("koi8-r")
+
+    project.check(saved("/a b/"), "--fix", "--rule=encoding-not-utf8=off")
+    assert project.read() == saved("/a%20b/")
+
+
 def test_a_text_sitemap(project):
     project.check({"sitemap.txt": f"{HOME}/a b?c&d \r\n\r\n{HOME}/ч"}, "--fix")
     assert project.read("sitemap.txt").decode() == f"{HOME}/a%20b?c&d \r\n\r\n{HOME}/%D1%87"
@@ -155,6 +166,15 @@ def test_links_follow_their_page_into_other_files(project):
     assert {name: project.read(name).decode() for name in site("")} == site("/ru/")
 
 
+def test_a_link_follows_its_page_in_any_spelling(project):
+    def site(listed, linked):
+        links = versions(f"ru {linked}", "uz /uz/")
+        return document(entry(listed, links), entry("/uz/", links))
+
+    project.check(site("/%D1%87", "/%d1%87"), "--fix", config=ALWAYS)
+    assert project.read().decode() == site("/%D1%87/", "/%D1%87/")
+
+
 def test_a_child_that_was_not_named_is_not_written(project):
     files = {"sitemap.xml": index("http://example.uz/a.xml"), "a.xml": SPACE}
     run = project.check(files, "--fix", "sitemap.xml", config=MIRRORED)
@@ -171,6 +191,28 @@ def test_twins_stay_identical(project, named):
         == []
     )
     assert project.read() == gzip.decompress(project.read("sitemap.xml.gz")) == ENCODED.encode()
+
+
+def test_a_gz_with_other_content_is_no_twin(project):
+    project.check({"sitemap.xml": SPACE, "sitemap.xml.gz": packed(TITLED)}, "--fix")
+    assert (project.read().decode(), project.read("sitemap.xml.gz")) == (ENCODED, packed(TITLED))
+
+
+@posix_only
+def test_a_twin_that_is_a_link_stays_one(project):
+    project.write({"sitemap.xml": SPACE, "store/a.gz": packed(SPACE)})
+    os.symlink("store/a.gz", "sitemap.xml.gz")
+    assert "its twin sitemap.xml.gz is a link" in project.run("--fix", "sitemap.xml").out
+    assert (project.read().decode(), os.path.islink("sitemap.xml.gz")) == (SPACE, True)
+
+
+@pytest.mark.skipif(os.name != "posix" or os.geteuid() != 0, reason="only root gives files away")
+def test_the_owner_is_kept(project):
+    project.write(SPACE)
+    os.chown("sitemap.xml", 1234, 5678)
+    project.run("--fix")
+    facts = os.stat("sitemap.xml")
+    assert (project.read().decode(), facts.st_uid, facts.st_gid) == (ENCODED, 1234, 5678)
 
 
 @posix_only
@@ -208,6 +250,15 @@ def test_the_diff_is_the_repair(project, start):
     subprocess.run(["patch", "-p1", "--output=patched"], input=run.out.encode(), check=True)
     project.run("--fix")
     assert project.read("patched") == project.read()
+
+
+def test_the_diff_leaves_the_folder_and_the_findings_as_they_are(project):
+    project.write(SPACE)
+    names = set()
+    request = Request([], Config(), diff=lambda _: names.update(os.listdir()))
+    with Scratch() as scratch:
+        rules = [each.rule for each in run(request, scratch).findings]
+    assert (names, rules) == ({".git", "sitemap.xml"}, ["url-unencoded"])
 
 
 def test_the_diff_of_one_long_line_is_short(project):
@@ -320,6 +371,22 @@ def test_nor_may_it_add_one_to_another_file(project):
     ]
 
 
+def test_a_finding_that_goes_does_not_excuse_a_new_one(project):
+    robots = f"Sitemap: {HOME}/sitemap.xml\nUser-agent: *\nDisallow: /cart/\nDisallow: /tea$"
+    files = {"sitemap.xml": document("/cart", "/tea"), "robots.txt": robots}
+    project.check(files, "--fix", config=ALWAYS + "site-root: .")
+    assert project.read().decode() == document("/cart", "/tea/")
+
+
+def test_a_draft_that_lost_an_entry_is_not_used(project, monkeypatch):
+    monkeypatch.setattr(fix, "write_draft", lambda _, path, __: Path(path).write_text(ENCODED))
+    run = project.check(content := document("/a b/", "/c/"), "--fix")
+    assert (project.read().decode(), run.report["repairs"][0]["refusal"]) == (
+        content,
+        "the repaired file would not have the same entries",
+    )
+
+
 def test_a_file_that_would_be_too_large_stays(project, monkeypatch):
     monkeypatch.setattr(limits, "SITEMAP_BYTES", len(SPACE))
     run = project.check(SPACE, "--fix")
@@ -351,6 +418,7 @@ def test_a_file_that_changed_meanwhile_stays_though_its_time_and_size_did_not(pr
 
     with Scratch() as scratch:
         report = run(Request([], Config(), fix=True, progress=edit), scratch)
+    assert (report.repairs, sorted(os.listdir())) == ([], [".git", "sitemap.xml"])
     assert (project.read().decode(), report.problems) == (
         edited,
         ["cannot repair sitemap.xml: sitemap.xml changed during the run. It is unchanged"],
@@ -372,3 +440,12 @@ def test_a_slash_changes_only_if_the_page_allows_it(project, root, style, listed
     run = project.check(files, "--fix", config=f"{MIRRORED}trailing-slash: {style}\n{root}")
     assert project.read().decode() == document(repaired)
     assert True not in run.each("repairable")
+
+
+@posix_only
+def test_a_full_disk_is_an_error_and_leaves_the_file(project):
+    project.write(SPACE)
+    script = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (50, 50))"
+    run = project.spawn("--fix", script=f"import sys; sys.dont_write_bytecode = True; {script}")
+    assert (run.status, project.read().decode()) == (2, SPACE)
+    assert run.err == "sitemap-guard: cannot repair sitemap.xml: File too large. It is unchanged\n"
