@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from documents import BUILT, document
+from documents import BUILT, HOME, document
 
 
 def pages(start, stop):
@@ -104,3 +104,20 @@ def test_only_new_faults_are_repaired(project):
     project.commit(document("/a b/"))
     project.check(document("/a b/", "/c d/"), *NEW_ONLY, "--fix")
     assert project.read().decode() == document("/a b/", "/c%20d/")
+
+
+def test_nor_was_an_ignored_page_below_a_base_path(project):
+    files = {
+        ".gitignore": "public/blog/",
+        "public/index.html": "",
+        "public/sitemap.xml": document("/docs/blog/a/"),
+    }
+    project.commit(files, BUILT.replace(HOME, f"{HOME}/docs/"))
+    assert project.check(None, *NEW_ONLY).each("rule") == ["page-missing"]
+
+
+def test_a_fault_of_the_live_file_is_old_in_the_built_one(project, server):
+    server.routes["/sitemap.xml"] = document("/a/", "<url/>")
+    files = {"public/sitemap.xml": document("/a/", "<url/>", "<url/>")}
+    run = project.check(files, f"--compare={server.url}/sitemap.xml", "--new-only")
+    assert run.findings == ["public/sitemap.xml:5 loc-missing"]

@@ -132,3 +132,23 @@ def test_robots_txt_may_name_the_sitemap_of_another_github_repository(project):
     assert run.findings == ["public/robots.txt:3 robots-sitemap-url"]
     reason = "some pages (GitHub Pages may serve another repository's site at that path)"
     assert reason in run.report["not_checked"]
+
+
+NOINDEX = html("<meta name=robots content=noindex>")
+
+
+def test_a_page_with_no_extension_is_read_and_a_download_is_not(project):
+    run = check(project, ["/tea", "/tea.txt"], files=dict.fromkeys(["tea", "tea.txt"], NOINDEX))
+    assert run.findings == ["public/sitemap.xml:3 page-noindex"]
+
+
+def test_a_pages_own_noindex_comes_before_the_hosts(project):
+    files = {"a.html": NOINDEX, "_headers": "/a\n  X-Robots-Tag: noindex"}
+    run = check(project, ["/a"], "--host=netlify", files=files)
+    assert run.each("message") == ["Page says noindex in a robots meta tag"]
+
+
+def test_the_folder_says_nothing_of_another_origin(project):
+    config = BUILT + "verified-origins: [https://example.kz]"
+    run = check(project, ["/", "https://example.kz/gone/"], config=config)
+    assert run.findings == []

@@ -115,6 +115,7 @@ https://www.example.uz/* /new 301!\r
         ("/old", "301 /new/@_redirects:4", "404"),
         ("/old/x/?y=1", "301 /new/x/?y=1@_redirects:4", "302 /new/x/?y=1@_redirects:4"),
         ("/p/7", "302 /new?id=7@_redirects:5", "302 /new?id=7@_redirects:5"),
+        ("/p/7?x=1", "302 /new?id=7@_redirects:5", "302 /new?id=7@_redirects:5"),
         ("/p/7/", "302 /new?id=7@_redirects:5", "404"),
         ("/de", "unknown@_redirects:6", "404"),
         ("/api/x", "unknown@_redirects:7", "404"),
@@ -287,6 +288,11 @@ def test_the_app_shell_counts_where_it_is_asked_for(repo, files, answer):
     assert repo.answers("/ /pricing") == ["index.html", answer]
 
 
+def test_the_home_page_is_no_shell_of_itself(repo):
+    repo.write({"public/_redirects": "/* /index.html 200!"}, PAGES)
+    assert repo.answers("/ /a", host="netlify") == ["index.html@_redirects:1", "shell@_redirects:1"]
+
+
 def test_a_rewrite_of_the_home_page_is_no_catch_all(repo):
     repo.write({"public/_redirects": "/ /ru/ 200"}, "ru/index.html")
     assert repo.answers("/") == ["ru/index.html@_redirects:1"]
@@ -333,6 +339,7 @@ HIDDEN = "_a.html .b.html .well-known/c.txt node_modules/d.html functions/e.txt 
         ("cloudflare-pages", {}, "de"),
         ("auto", workers() | {"public/.assetsignore": "*.txt\n!e.txt\n/_*"}, "acf"),
         ("auto", {"public/vercel.json": {}, "public/.vercelignore": "vendor/"}, "df"),
+        ("auto", {"vercel.json": {}, "public/.vercelignore": "vendor/"}, "d"),
         ("auto", firebase(ignore=["**/.*", "**/node_modules/**"]), "bd"),
         ("plain", {}, ""),
     ],
@@ -483,6 +490,13 @@ def test_several_hosts_must_agree(repo):
     assert repo.answers("/old /a.html", pages=False) == ["- or /d/", "-"]
     behind = repo.predictor().get("https://example.uz/d").hosts
     assert [host.name for host in behind] == ["Netlify", "Cloudflare Pages"]
+
+
+def test_no_page_is_judged_if_the_hosts_serve_different_ones(repo):
+    rewrites = [{"source": "/(.*)", "destination": "/"}]
+    files = {"public/CNAME": "example.uz", "vercel.json": {"rewrites": rewrites}}
+    repo.write(files, f"{PAGES} d.html")
+    assert repo.answers("/a /d") == ["200", "200"]
 
 
 def test_what_one_host_cannot_know_is_unknown(repo):
