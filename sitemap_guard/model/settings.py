@@ -1,6 +1,6 @@
 """What the config comes to for one file."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from .. import url, wildcards
@@ -14,9 +14,13 @@ def _as_key(pattern: str) -> wildcards.Pattern:
 
 
 class UrlPatterns:
-    """Patterns in which only `*` is special. They match a URL as written, or its key."""
+    """Patterns in which only `*` is special. They match a URL as written, or its key.
 
-    def __init__(self, patterns: Iterable[str]) -> None:
+    One that starts with a slash also matches what follows any origin.
+    """
+
+    def __init__(self, patterns: Sequence[str]) -> None:
+        self._has_paths = any(each.startswith("/") for each in patterns)
         self._wildcards = wildcards.index(
             parts for each in patterns for parts in (tuple(each.split("*")), _as_key(each))
         )
@@ -25,6 +29,8 @@ class UrlPatterns:
         if self._wildcards.matching(address):
             return True
         key = url.comparable(address)
+        if self._has_paths and self._wildcards.matching(url.split(key)[1]):
+            return True
         return key != address and bool(self._wildcards.matching(key))
 
 

@@ -65,7 +65,16 @@ def test_a_mistake_is_named_with_its_line(project, config, message):
     assert run.err.startswith(f"sitemap-guard: {CONFIG}:{message}")
 
 
-@pytest.mark.parametrize("pattern", [f"{HOME}/чай/*", f"{HOME}/%D1%87%d0%b0%D0%B9/*", "*/чай/a?b*"])
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        f"{HOME}/чай/*",
+        f"{HOME}/%D1%87%d0%b0%D0%B9/*",
+        "*/чай/a?b*",
+        "/чай/*",
+        "/%D1%87%d0%b0%D0%B9/*",
+    ],
+)
 def test_ignore_matches_either_spelling_and_covers_the_whole_entry(project, pattern):
     content = document(entry("/чай/a?b&c", element("priority", "x")), "/ча/#x")
     run = project.check(content, config=f"ignore: [{{urls: '{pattern}'}}]")
