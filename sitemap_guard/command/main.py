@@ -78,13 +78,13 @@ def _do(options: Namespace) -> int:
 def _check(options: Namespace, scratch: Scratch) -> int:
     style, progress = _format(options.format), terminal.ProgressLine()
     try:
-        report = run(_request(options, style, progress), scratch)
+        request = _request(options, style, progress)
+        report = run(request, scratch)
     finally:
         progress.clear()
     for name, path in options.report:
         try:
-            if any(os.path.abspath(path) == os.path.abspath(each.path) for each in report.files):
-                raise CheckError(f"--report would overwrite the sitemap {path}")
+            _refuse_to_overwrite(path, report, request.config)
             _save(path, _rendered(report, name, _limit(name, options)), "w")
         except CheckError as error:
             report = report._replace(problems=[*report.problems, str(error)])
@@ -94,6 +94,17 @@ def _check(options: Namespace, scratch: Scratch) -> int:
     _publish(report, style)
     failed = report.errors or report.changed or (options.strict and report.warnings)
     return 2 if report.problems else int(bool(failed))
+
+
+def _refuse_to_overwrite(path: str, report: Report, config: Config) -> None:
+    inputs = [("sitemap", each.path) for each in report.files]
+    inputs += [("config", config.path or ""), ("baseline", config.baseline_path())]
+    if report.baseline:
+        inputs.append(("baseline", report.baseline.path))
+    target = os.path.abspath(path)
+    for what, each in inputs:
+        if os.path.abspath(each) == target:
+            raise CheckError(f"--report would overwrite the {what} {path}")
 
 
 def _manual(rule: str | None) -> Iterable[str]:

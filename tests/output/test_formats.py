@@ -32,6 +32,7 @@ sitemap.xml:1207:6: warning[url-fragment] URL has a #fragment, which crawlers dr
   1,204 error[url-unencoded]
       1 warning[url-fragment]
 1 sitemap, 1,205 URLs: 1,204 errors, 1 warning. 1,204 can be repaired with --fix.
+If these faults are old, --update-baseline records them, and only new ones fail.
 Not checked: scheme and host (set primary-mirror), location and robots.txt (set site-root), \
 pages (--check-pages or --online).
 """,
@@ -75,6 +76,10 @@ def test_the_status_is_the_same_in_every_format(project, style, options, status)
         ("--site-root dist", "dist is not a folder"),
         ("--config none.yaml", "cannot read the config none.yaml"),
         ("--report json:sitemap.xml", "would overwrite the sitemap"),
+        ("--report csv:.sitemap-guard-baseline.tsv", "would overwrite the baseline"),
+        ("--update-baseline --baseline a --report csv:a", "would overwrite the baseline"),
+        ("--update-baseline --fix", "--update-baseline cannot go with"),
+        ("--update-baseline --no-baseline", "--no-baseline cannot go with"),
         ("--report sarif:.", "cannot write ."),
     ],
 )
