@@ -233,6 +233,7 @@ def _hook_advice(sites: list[Guess], repository: str) -> list[str]:
     return [
         plain(f"A hook on changed files may not see {relative(unseen[0])}."),
         "This one checks the whole site before a push: `pre-commit install --hook-type pre-push`.",
+        "It reads the last build, so put a hook that builds the site before it.",
         "",
         _SNIPPETS.format(hook="sitemap-guard-site"),
     ]

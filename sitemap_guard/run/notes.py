@@ -4,6 +4,8 @@ import os
 from collections.abc import Iterator
 
 from .. import url
+from ..config.config import FILE_NAMES
+from ..loading.arguments import governs_sitemaps
 from ..model.report import Report
 from ..model.site import Project
 from ..paths import relative
@@ -38,6 +40,12 @@ def notes(project: Project, report: Report, setup: Setup) -> Iterator[str]:
     paths = [each.source.path for each in project.reported() if not each.source.spooled]
     for path in setup.request.config.unused_configs(paths):
         yield f"{relative(path)} was not used: one config serves a run. Use overrides or --config."
+    governing = (x for x in setup.request.arguments if governs_sitemaps(x, FILE_NAMES))
+    if not project.sites and (path := next(governing, "")):
+        yield (
+            f"{path} governs no sitemap on disk, so nothing was checked. "
+            "If it goes into a build, check that build, as the sitemap-guard-site hook does."
+        )
     for hosts in dict.fromkeys(each.hosts for each in project.deployments if each.hosts):
         yield f"The host is taken to be {hosts}. If that is wrong, set host in the config."
     if setup.earlier and not any(site.urlsets() for site in setup.earlier.project.sites):

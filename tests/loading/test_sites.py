@@ -157,3 +157,14 @@ def test_a_file_that_governs_sitemaps_brings_them(project, changed, checked):
 def test_it_passes_where_there_is_no_sitemap(project, config):
     run = project.check({"robots.txt": ""}, "robots.txt", ".sitemap-guard.yaml", config=config)
     assert (run.status, run.report["files"], run.err) == (0, [], "")
+
+
+def test_a_source_file_that_governs_nothing_says_so(project):
+    run = project.check({"static/_redirects": "/a /b"}, "static/_redirects")
+    assert (run.status, run.report["notes"]) == (
+        0,
+        [
+            "static/_redirects governs no sitemap on disk, so nothing was checked. "
+            "If it goes into a build, check that build, as the sitemap-guard-site hook does."
+        ],
+    )
