@@ -97,13 +97,13 @@ def _check(options: Namespace, scratch: Scratch) -> int:
 
 
 def _refuse_to_overwrite(path: str, report: Report, config: Config) -> None:
-    inputs = [("sitemap", each.path) for each in report.files]
-    inputs += [("config", config.path or ""), ("baseline", config.baseline_path())]
+    inputs: list[tuple[str, str | None]] = [("sitemap", each.path) for each in report.files]
+    inputs += [("config", config.path), ("baseline", config.baseline_path())]
     if report.baseline:
         inputs.append(("baseline", report.baseline.path))
     target = os.path.abspath(path)
     for what, each in inputs:
-        if os.path.abspath(each) == target:
+        if each and os.path.abspath(each) == target:
             raise CheckError(f"--report would overwrite the {what} {path}")
 
 
