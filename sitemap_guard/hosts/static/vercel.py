@@ -39,15 +39,11 @@ def _governing(project: Project, path: str) -> Table | None:
 
 
 def _routing(project: Project, config: Table) -> Routing:
-    rules = [*_path_redirects(config), *_low_level(config)]
-    for each in config.each("redirects", Table):
-        permanent = each.get("permanent", bool)
-        status = {True: 308, False: 307, None: each.get("statusCode", int) or 308}[permanent]
-        rules.append(_rule(each)._replace(status=status))
+    rules = [*_path_redirects(config), *_low_level(config), *redirects(config)]
     rules += [*_functions(project), *framework_server(project)]
     rules += dependency(project, _OWN_ROUTES, force=False)
     for each in config.each("rewrites", Table):
-        rules.append(_rule(each)._replace(status=each.get("statusCode", int) or 200, force=False))
+        rules.append(route(each)._replace(status=each.get("statusCode", int) or 200, force=False))
     if line := config.line("bulkRedirectsPath"):
         rules.append(Rule(EVERYTHING, line, force=False, unknown=PATTERN))
     unpublished = never_published("node_modules .git .env.local")
@@ -57,7 +53,7 @@ def _routing(project: Project, config: Table) -> Routing:
         _endings(clean=bool(config.get("cleanUrls", bool))),
         rules=rules + dependency(project, _OWN_FALLBACK, force=False),
         headers=[
-            _rule(rule)._replace(line=line, target=value)
+            route(rule)._replace(line=line, target=value)
             for rule, line, value in listed_headers(config)
         ],
         unpublished=unpublished,
@@ -75,21 +71,33 @@ def _path_redirects(config: Table) -> Iterator[Rule]:
     slash = config.get("trailingSlash", bool)
     end = "/" if slash else ""
 
-    def redirect(regex: str, target: str, setting: str) -> Rule:
-        return Rule(Regex(regex), config.line(setting), target, 308)
+    def redirect(regex: str, target: str) -> Rule:
+        return Rule(Regex(regex), config.line("cleanUrls"), target, 308)
 
     if config.get("cleanUrls", bool):
-        yield redirect(r"/index(?:\.html)?/?", "/", "cleanUrls")
-        yield redirect(r"/(.+)/index(?:\.html)?/?", "/:1" + end, "cleanUrls")
-        yield redirect(r"/(.*)\.html/?", "/:1" + end, "cleanUrls")
-    if slash:
-        yield redirect(r"(?!/\.well-known(?:/|$))(.*/[^/.]++)", ":1/", "trailingSlash")
-        yield redirect(r"(?!/\.well-known/)(.*[^/]\.\w++)/", ":1", "trailingSlash")
-    elif slash is False:
-        yield redirect("/(.*)/", "/:1", "trailingSlash")
+        yield redirect(r"/index(?:\.html)?/?", "/")
+        yield redirect(r"/(.+)/index(?:\.html)?/?", "/:1" + end)
+        yield redirect(r"/(.*)\.html/?", "/:1" + end)
+    if slash is not None:
+        yield from slash_redirects(slash, config.line("trailingSlash"))
 
 
-def _rule(rule: Table) -> Rule:
+def slash_redirects(adds_slash: bool, line: Line | None) -> Iterator[Rule]:
+    if adds_slash:
+        yield Rule(Regex(r"(?!/\.well-known(?:/|$))(.*/[^/.]++)"), line, ":1/", 308)
+        yield Rule(Regex(r"(?!/\.well-known/)(.*[^/]\.\w++)/"), line, ":1", 308)
+    else:
+        yield Rule(Regex("/(.*)/"), line, "/:1", 308)
+
+
+def redirects(config: Table) -> Iterator[Rule]:
+    for each in config.each("redirects", Table):
+        permanent = each.get("permanent", bool)
+        status = {True: 308, False: 307, None: each.get("statusCode", int) or 308}[permanent]
+        yield route(each)._replace(status=status)
+
+
+def route(rule: Table) -> Rule:
     source, destination = rule.text("source"), rule.values.get("destination", "")
     conditions: list[Condition] = []
     # The source is compared with the encoded path, and we see only the decoded one.
@@ -132,17 +140,21 @@ def _low_level(config: Table) -> Iterator[Rule]:
             yield Rule(pattern, each.line("src", "source"), force=force, unknown=PATTERN)
 
 
-def _functions(project: Project) -> Iterator[Rule]:
-    for path in project.find(*(f"middleware{each}" for each in SCRIPTS)):
-        routes = declared_routes(project, path, "matcher", _matcher)
+def middleware(project: Project, names: list[str]) -> Iterator[Rule]:
+    for path in project.find(*names):
+        routes = declared_routes(project, path, "matcher", matcher)
         yield from routes or [code(EVERYTHING, Line(path))]
+
+
+def _functions(project: Project) -> Iterator[Rule]:
+    yield from middleware(project, [f"middleware{each}" for each in SCRIPTS])
     for folder in project.folders:
         scripts = project.files_under(os.path.join(folder, "api"))
         if path := next((each for each in scripts if each.endswith(_FUNCTIONS)), ""):
             yield code(Regex("/api(?:/.*)?"), Line(path), force=False)
 
 
-def _matcher(source: str) -> Regex:
+def matcher(source: str) -> Regex:
     return Regex(parameters(source) + "/?")
 
 
