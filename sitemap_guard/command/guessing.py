@@ -14,6 +14,7 @@ from ..paths import ancestors, as_text, is_inside, relative
 from ..reading.document import open_document
 from ..reading.folder import Folder
 from ..reading.generators import find_project, is_source_folder
+from ..reading.next_build import next_server
 from ..reading.robots import sitemap_keys
 from ..reading.search import HTML_SUFFIXES, is_sitemap_name
 from ..reading.source import Source, on_disk
@@ -218,7 +219,8 @@ def _guess(root: str, parts: list[_Listed], known: Known) -> Guess:
         *evidence.in_sitemap(files[0], public.keys, folder),
     ]
     is_source = is_source_folder(root, known.repository)
-    is_built = not is_source and _is_built(root, keys)
+    server = next_server(root)
+    is_built = os.path.isdir(server.pages) if server else not is_source and _is_built(root, keys)
     mirror = evidence.choose_mirror(found)
     is_shown = is_source or any(x.base for x in found) or root == known.root
     is_certain = is_shown or all(_fits(part, root) for part in parts)

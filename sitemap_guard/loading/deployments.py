@@ -13,6 +13,7 @@ from ..model.site import Deployment, Mount, Project, RobotsFile
 from ..model.sitemap import Sitemap
 from ..paths import names_in, repository_root
 from ..reading.folder import Folder
+from ..reading.next_build import next_server
 from ..reading.source import Source, on_disk
 from ..reading.text import Text
 from .mounts import base_of_pages, first_origin
@@ -104,7 +105,7 @@ def _robots(
             return RobotsFile(source, settings, origin, Robots(""), failure=failure)
         elif failure.status not in (404, 410):
             not_checked.append(f"the live robots.txt (it {failure.trouble})")
-    if mount and (path := mount.folder.file("robots.txt")):
+    if mount and (path := _robots_file(mount.folder)):
         if robots := _read(on_disk(path), settings, origin):
             return robots
         not_checked.append("robots.txt (it is an HTML page, which counts as none)")
@@ -117,6 +118,12 @@ def _robots(
         else:
             not_checked.append("robots.txt (site-root has none)")
     return None
+
+
+def _robots_file(root: Folder) -> str | None:
+    if server := next_server(root.path):
+        return Folder(server.public).file("robots.txt") or Folder(server.pages).file("robots.txt")
+    return root.file("robots.txt")
 
 
 def _read(source: Source, settings: Settings, origin: str) -> RobotsFile | None:

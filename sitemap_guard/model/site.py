@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from .. import url
 from ..paths import as_text, relative
 from ..reading.folder import Folder
+from ..reading.next_build import NEXT_BODY
 from ..reading.source import Source
 from ..scratch import Scratch
 from .listing import Alternate
@@ -80,7 +81,7 @@ class Mount(NamedTuple):
         return None if path is None else self.folder.file(path)
 
     def key_of(self, file: str) -> str:
-        path = as_text(relative(file, self.folder.path))
+        path = as_text(relative(file, self.folder.path)).removesuffix(NEXT_BODY)
         return self.base + path.replace("%", "%25").replace("?", "%3F").replace("#", "%23")
 
 

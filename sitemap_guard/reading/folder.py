@@ -5,6 +5,7 @@ from collections import OrderedDict
 
 from .. import url
 from ..paths import as_path, is_inside
+from .next_build import NEXT_BODY, NEXT_PAGES
 
 # The latest listings are kept: as many as fit in about 25 MB, but never fewer than this.
 _FEWEST_LISTINGS = 64
@@ -57,7 +58,10 @@ class Folder:
             if self._entries(here).get(folder) != "folder":
                 return None
             here += os.sep + folder
-        return here + os.sep + name if self._entries(here).get(name) == "file" else None
+        entries = self._entries(here)
+        if entries.get(name) != "file" and self.path.endswith(NEXT_PAGES):
+            name += NEXT_BODY
+        return here + os.sep + name if entries.get(name) == "file" else None
 
     def page(self, path: str) -> str | None:
         """The file that a static host would serve for `path`."""

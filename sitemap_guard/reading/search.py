@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ..paths import is_inside, repository_root
 from .document import SITEMAP_ROOTS, open_document
+from .next_build import NEXT_BODY, NEXT_PAGES, next_server
 from .source import Source
 
 # The hooks' `files` pattern is this one; a test keeps them equal.
@@ -17,6 +18,7 @@ _HIDDEN_BUILDS = (".output", ".vitepress", ".vuepress")  # Nuxt, VitePress and V
 
 
 def is_sitemap_name(folder: str, name: str) -> bool:
+    name = name.removesuffix(NEXT_BODY)
     if not name.lower().endswith((".xml", ".gz", ".txt")):
         return False
     return bool(re.search(SITEMAP_NAME, f"{os.path.basename(folder)}/{name}"))
@@ -64,10 +66,14 @@ def search(top: str) -> Found:
                 if is_sitemap_name(folder, entry.name):
                     found.sitemaps.append(entry.path)
             elif entry.is_file():
-                if entry.name == "robots.txt":
+                if entry.name.removesuffix(NEXT_BODY) == "robots.txt":
                     found.robots.append(entry.path)
                 elif is_sitemap_name(folder, entry.name):
                     found.sitemaps.append(entry.path)
+            elif entry.name == ".next" and target is None:
+                pages = os.path.join(folder, NEXT_PAGES)
+                if next_server(pages) and os.path.isdir(pages):
+                    folders.append(pages)
             elif not entry.is_dir() or not _is_entered(entry.name):
                 continue
             elif target is None:

@@ -4,9 +4,10 @@ import os
 from typing import TYPE_CHECKING
 
 from ...paths import ancestors, is_inside
+from ...reading.folder import Folder
+from ...reading.next_build import next_server
 
 if TYPE_CHECKING:
-    from ...reading.folder import Folder
     from .prediction import Predictor
 
 # Where a redirect or header rule can stand. A test keeps each host's config in this list.
@@ -17,7 +18,7 @@ RULE_FILES = (
 
 
 def predictor(
-    setting: str, root: str, mirror: str, repository: str, pages: "Folder | None"
+    setting: str, root: str, mirror: str, repository: str, pages: Folder | None
 ) -> "Predictor | None":
     """The predictor for the site in `root`; None if it would have nothing to say.
 
@@ -26,7 +27,8 @@ def predictor(
     """
     folders = [each for each in ancestors(root) if is_inside(each, repository)] or [root]
     paths = (os.path.join(folder, name) for folder in folders for name in RULE_FILES)
-    if not pages and (setting == "other" or not any(map(os.path.isfile, paths))):
+    server = next_server(root)
+    if not pages and (setting == "other" or not (server or any(map(os.path.isfile, paths)))):
         return None
 
     from .detection import detect
@@ -35,6 +37,10 @@ def predictor(
 
     project = Project(root, mirror.removesuffix("/") + "/", repository, folders)
     hosts = detect(setting, project)
+    if server:
+        from .nextjs import behind
+
+        hosts, pages = behind(hosts, project, server.config), pages and Folder(server.pages)
     has_rules = any(h.routing.headers or any(r.force for r in h.routing.rules) for h in hosts)
     if not pages and not has_rules:
         return None

@@ -1,0 +1,76 @@
+"""Next.js as a server: its prerendered pages, and the rules that its build lists."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+
+from .code import SCRIPTS, code, framework_server
+from .detection import Host
+from .headers import listed_headers
+from .model import PATTERN, Endings, Line, Routing, Rule
+from .patterns import EVERYTHING
+from .project import NO_CONFIG, Project, Table, UnreadableError
+from .vercel import matcher, middleware, redirects, route, slash_redirects
+
+_ENDINGS: Endings = {end: dict.fromkeys([".html", "/index.html"], end) for end in ("/", "")}
+_SOURCE = r"""\bsource: *["'`]%s["'`]"""
+_MIDDLEWARE = [
+    os.path.join(folder, name + suffix)
+    for folder in ("", "src")
+    for name in ("middleware", "proxy")
+    for suffix in SCRIPTS
+]
+
+
+def behind(hosts: Sequence[Host], project: Project, config: str) -> tuple[Host, ...]:
+    """The server behind each of `hosts`, whose forced rules come first; with none, it alone."""
+    try:
+        own, handing_over = _routing(project, config), framework_server(project)
+    except UnreadableError as error:
+        own = Routing(_ENDINGS, rules=[Rule(EVERYTHING, error.line, unknown=str(error))])
+        handing_over = []
+    found = []
+    for host in hosts:
+        first = [rule for rule in host.routing.rules if rule.force and rule not in handing_over]
+        headers = [*host.routing.headers, *own.headers]
+        routing = own._replace(rules=[*first, *own.rules], headers=headers)
+        found.append(host._replace(name=f"Next.js on {host.name}", routing=routing))
+    return tuple(found or [Host("next", "Next.js", (config,), own)])
+
+
+def _routing(project: Project, config: str) -> Routing:
+    """Redirects come first, then middleware, early rewrites and files. Code gets the rest."""
+    path = os.path.join(os.path.dirname(config), ".next", "routes-manifest.json")
+    manifest = project.config(path) if os.path.isfile(path) else NO_CONFIG
+    base, text = manifest.text("basePath"), project.read(config)
+
+    def served(rule: Rule, listed: Table) -> Rule:
+        """It takes a final slash too, and stands in the config if one line there spells it."""
+        source = listed.text("source")
+        found = list(re.finditer(_SOURCE % re.escape(source.removeprefix(base)), text))
+        if len(found) == 1:
+            rule = rule._replace(line=Line(config, text.count("\n", 0, found[0].start()) + 1))
+        return rule._replace(pattern=matcher(source))
+
+    rules = list(_slash_redirects(manifest))
+    for each, rule in zip(manifest.each("redirects", Table), redirects(manifest), strict=True):
+        if not each.get("internal", bool):
+            rules.append(served(rule, each))
+    rules += middleware(project, _MIDDLEWARE)
+    if isinstance(rewrites := manifest.values.get("rewrites"), Table):  # a list runs after files
+        for each in rewrites.each("beforeFiles", Table):
+            rules.append(served(route(each), each)._replace(unknown=PATTERN))
+    headers = [
+        served(route(each), each)._replace(target=value)
+        for each, _, value in listed_headers(manifest)
+    ]
+    rules.append(code(EVERYTHING, Line(config), force=False))
+    return Routing(_ENDINGS, rules=rules, headers=headers)
+
+
+def _slash_redirects(manifest: Table) -> Iterator[Rule]:
+    """The manifest shows `trailingSlash` only by the redirects that it adds."""
+    added = [each for each in manifest.each("redirects", Table) if each.get("internal", bool)]
+    if added:
+        adds_slash = any(each.text("destination").endswith(":notfile/") for each in added)
+        yield from slash_redirects(adds_slash, added[0].line("source"))

@@ -1,0 +1,92 @@
+"""Next.js as a server. tests/generators has the same with real builds."""
+
+import json
+
+import pytest
+from documents import CONFIG, HOME, document, html
+from repository import Repository
+
+PAGES = ".next/server/app"
+NO_SLASH = {"source": "/:path+/", "destination": "/:path+", "internal": True, "statusCode": 308}
+SLASH = {"source": r"/:notfile([^/\.]+)", "destination": "/:notfile/", "internal": True}
+OLD = {"source": "/old", "destination": "/", "statusCode": 307}
+HIDDEN = {"source": "/tea", "headers": [{"key": "X-Robots-Tag", "value": "noindex"}]}
+UNKNOWN = "unknown@next.config.js:1"
+
+
+def built(**manifest):
+    return {
+        "package.json": '{"dependencies": {"next": "16"}}',
+        "next.config.js": "module.exports = {\n source: '/old',\n source: '/tea' }",
+        ".next/routes-manifest.json": json.dumps({"redirects": [NO_SLASH, OLD]} | manifest),
+        **{f"{PAGES}/{name}.html": html() for name in ("index", "tea", "old")},
+    }
+
+
+@pytest.mark.parametrize("root", ["public", PAGES])
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        (
+            built(),
+            {
+                "/": f"{PAGES}/index.html",
+                "/tea": f"{PAGES}/tea.html",
+                "/tea/": "308 /tea@.next/routes-manifest.json:1",
+                "/old": "307 /@next.config.js:2",
+                "/tea.html": UNKNOWN,
+                "/made-on-request": UNKNOWN,
+            },
+        ),
+        (
+            built(redirects=[SLASH, OLD]),
+            {
+                "/tea": "308 /tea/@.next/routes-manifest.json:1",
+                "/tea/": f"{PAGES}/tea.html",
+                "/old/": "307 /@next.config.js:2",
+            },
+        ),
+        (built(redirects=[]), {"/tea": f"{PAGES}/tea.html", "/tea/": f"{PAGES}/tea.html"}),
+        (built(headers=[HIDDEN]), {"/tea": f"{PAGES}/tea.html [noindex@next.config.js:3]"}),
+        (
+            built(rewrites={"beforeFiles": [{"source": "/tea", "destination": "/"}]}),
+            {"/tea": "unknown@next.config.js:3", "/": f"{PAGES}/index.html"},
+        ),
+        (
+            built() | {"src/proxy.ts": ""},
+            {"/tea": "unknown@src/proxy.ts:1", "/old": "307 /@next.config.js:2"},
+        ),
+        (
+            built() | {"vercel.json": {"redirects": [{"source": "/", "destination": "/tea"}]}},
+            {"/": "308 /tea@vercel.json:1", "/tea": f"{PAGES}/tea.html", "/gone": UNKNOWN},
+        ),
+        (
+            built() | {".next/routes-manifest.json": "{"},
+            {"/tea": "unknown@.next/routes-manifest.json:1"},
+        ),
+        ({"next.config.js": "// output: 'export'"}, {"/tea": UNKNOWN}),
+        ({"next.config.js": "export default { output: 'export' }"}, {"/gone": "404"}),
+        (built() | {".next/export-detail.json": "{}"}, {"/gone": "404"}),
+    ],
+)
+def test_answers(tmp_path, root, files, expected):
+    repository = Repository(tmp_path)
+    repository.write(files)
+    assert repository.answers(" ".join(expected), root=root) == list(expected.values())
+
+
+@pytest.mark.parametrize("robots", ["public/robots.txt", f"{PAGES}/robots.txt.body"])
+@pytest.mark.parametrize("sitemap", ["public/sitemap.xml", f"{PAGES}/sitemap.xml.body"])
+def test_init_finds_the_build(project, sitemap, robots):
+    lines = f"User-agent: *\nDisallow: /cart\nSitemap: {HOME}/sitemap.xml\n"
+    project.write(built() | {sitemap: document("/tea", "/old", "/cart", "/live"), robots: lines})
+    assert [each["path"] for each in project.check().report["files"]] == [sitemap]
+    project.run("--init")
+    assert "\ncheck-pages: true\n" in project.read(CONFIG).decode()
+    assert project.check().findings == [f"{sitemap}:4 page-redirect", f"{sitemap}:5 robots-blocked"]
+
+
+def test_the_copy_that_an_export_leaves_is_not_searched(project):
+    files = dict.fromkeys([f"{PAGES}/sitemap.xml.body", "out/sitemap.xml"], document("/tea"))
+    run = project.check(built() | files | {".next/export-detail.json": "{}"})
+    assert [each["path"] for each in run.report["files"]] == ["out/sitemap.xml"]
