@@ -46,7 +46,8 @@ def notes(project: Project, report: Report, setup: Setup) -> Iterator[str]:
             f"{path} governs no sitemap on disk, so nothing was checked. "
             "If it goes into a build, check that build, as the sitemap-guard-site hook does."
         )
-    for hosts in dict.fromkeys(each.hosts for each in project.deployments if each.hosts):
+    detected = (x for x in project.deployments if x.hosts and x.sitemaps[0].settings.host == "auto")
+    for hosts in dict.fromkeys(each.hosts for each in detected):
         yield f"The host is taken to be {hosts}. If that is wrong, set host in the config."
     if setup.earlier and not any(site.urlsets() for site in setup.earlier.project.sites):
         yield f"{url.mask(setup.earlier.against)} has no sitemap to compare with."
