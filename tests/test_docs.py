@@ -39,9 +39,10 @@ def test_generated_files_are_current(name):
 
 def test_the_readme_shows_real_output(project, monkeypatch):
     monkeypatch.chdir(PROJECT)
-    command, output = blocks("README.md", "console")[0].split("\n", 1)
     assert blocks("README.md", "xml") == [page("examples/broken/sitemap.xml")]
-    assert project.run(*shlex.split(command)[2:]).out == output
+    for session in blocks("README.md", "console"):
+        command, output = session.split("\n", 1)
+        assert project.run(*shlex.split(command)[2:]).out == output
 
 
 def test_the_sound_example_leaves_nothing_unchecked(project, monkeypatch):
