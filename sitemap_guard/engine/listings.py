@@ -10,7 +10,7 @@ from ..model.batch import Batch
 from ..model.listing import Listing
 from ..model.url_group import UrlGroup
 from ..model.values import Column
-from ..rules.urls import repeated_rows
+from ..rules.url_lists import repeated_rows
 
 _MEDIA = frozenset(("image:image", "video:video", "news:news"))
 

@@ -9,7 +9,8 @@ from ..errors import StoppedError
 from ..model.response import NO_SUCH_PAGE, Response
 from ..model.settings import Settings
 from ..reading.credentials import Header
-from ..reading.http import Answer, Body, Client, Route
+from ..reading.exchange import Answer, Body
+from ..reading.http import Client, Route
 from ..reading.page import Page, is_html, read_page
 from ..reading.robots import sitemap_keys
 from ..reading.source import Source

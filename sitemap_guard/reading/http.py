@@ -20,8 +20,6 @@ from .credentials import Header, scrubber
 from .exchange import Answer, Body, Connection
 from .pacing import Pace, RefusedError
 
-__all__ = ["Answer", "Body", "Client", "RefusedError", "Route"]
-
 T = TypeVar("T")
 U = TypeVar("U")
 

@@ -117,7 +117,3 @@ def head_of(source: Source) -> Head:
         )
     except OSError:
         return Head()  # checking it will say why
-
-
-def reason_to_skip(source: Source, is_served: bool = False) -> str | None:
-    return head_of(source).reason_to_skip(is_served)

@@ -15,7 +15,7 @@ from ..model.sitemap import Absence, Sitemap
 from ..model.values import OFFSET, WHOLE_FILE, Value
 from ..paths import as_text, names_in
 from ..reading.document import open_document
-from ..reading.search import HTML_SUFFIXES, reason_to_skip, search
+from ..reading.search import HTML_SUFFIXES, head_of, search
 from ..reading.source import on_disk
 from .rule import ERROR, GOOGLE, GOOGLE_SITEMAPS, OFF, ROOTED, TEA, WARNING, Example, Rule
 from .scopes import EachDeployment, EachPage, EachSite, NotChecked, Problem, Problems, SiteProblems
@@ -401,7 +401,7 @@ def _were_all_read(deployment: Deployment, mount: Mount, project: Project) -> bo
     known = {each.source.path.removesuffix(".gz") for each in deployment.sitemaps}
     for path in search(mount.folder.path).sitemaps:
         is_other = path.removesuffix(".gz") not in known and not project.is_excluded(path)
-        if is_other and reason_to_skip(on_disk(path), is_served=True) is None:
+        if is_other and head_of(on_disk(path)).reason_to_skip(is_served=True) is None:
             return False
     return all(
         site.was_read_whole()

@@ -27,7 +27,7 @@ from .scopes import (
     SiteProblems,
     WholeProject,
 )
-from .urls import how_it_differs
+from .url_origins import how_it_differs
 
 if TYPE_CHECKING:
     from ..reading.robots import Line

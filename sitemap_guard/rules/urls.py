@@ -17,7 +17,7 @@ from .rule import (
     Rule,
 )
 from .scopes import EachUrl, Problem, Problems
-from .url_lists import DUPLICATE, SLASHES_MIXED, repeated_rows
+from .url_lists import DUPLICATE, SLASHES_MIXED
 from .url_not_pages import ERROR_PAGE, NOT_PAGE
 from .url_origins import (
     LOCAL_HOST,
@@ -28,9 +28,6 @@ from .url_origins import (
     NOT_ABSOLUTE,
     PLACEHOLDER_HOST,
     PREVIEW_HOST,
-    how_it_differs,
-    is_placeholder,
-    may_be_preview,
 )
 from .url_search import may_hold
 from .url_spelling import (
@@ -39,19 +36,8 @@ from .url_spelling import (
     TRAILING_SLASH,
     UNENCODED,
     UNICODE_HOST,
-    is_file_path,
 )
 from .url_templates import SUSPECT, TEMPLATE
-
-__all__ = [
-    "RULES",
-    "how_it_differs",
-    "is_file_path",
-    "is_placeholder",
-    "may_be_preview",
-    "repeated_rows",
-]
-
 
 _ENCODED_TWICE = r"%25(?=20|[89A-Fa-f][0-9A-Fa-f])"
 

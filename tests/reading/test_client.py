@@ -19,7 +19,8 @@ from server import Server
 from sitemap_guard.errors import CheckError
 from sitemap_guard.reading import pacing
 from sitemap_guard.reading.credentials import parse_headers, split_login
-from sitemap_guard.reading.http import Client, RefusedError, Route
+from sitemap_guard.reading.http import Client, Route
+from sitemap_guard.reading.pacing import RefusedError
 
 LOCKED, BUSY = (403, {}, ""), (503, {}, "")
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs tzset or pthread_kill")
