@@ -31,6 +31,13 @@ class UrlGroup:
         possible = [text for text in texts if text[0].isalpha() or text[0] in self.joined]
         return bool(possible) and any(map(self._lower_rests.__contains__, possible))
 
+    def may_hold(self, *texts: str) -> bool:
+        """False if no URL, once decoded, has one of the lower-case texts after its origin."""
+        if not self.has("%"):
+            return self.has_after_origin(texts)
+        origin = url.decode(self.written_origin)
+        return any(self.decoded.count(x) > len(self.column) * origin.count(x) for x in texts)
+
     @cached_property
     def _lower_rests(self) -> str:
         return f"\0{self.joined}".replace(f"\0{self.written_origin}", "\0").lower()

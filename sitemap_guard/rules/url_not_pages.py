@@ -9,7 +9,6 @@ from ..model.url_group import UrlGroup, UrlKind
 from . import iso
 from .rule import GOOGLE_SITEMAPS, TEA, WARNING, Rule
 from .scopes import EachUrl, EachUrlGroup, Problem, Problems
-from .url_search import may_hold
 from .url_spelling import LONGEST_URL
 
 
@@ -75,7 +74,7 @@ def _has_sign_of_file(paths: str) -> bool:
 def _may_hold_files(urls: UrlGroup) -> bool:
     if urls.has_after_origin((".",)):
         return _has_sign_of_file("\0".join(set(urls.paths)))
-    return may_hold(urls, *_NAMES)
+    return urls.may_hold(*_NAMES)
 
 
 def _not_page(urls: UrlGroup, file: OpenSitemap) -> Problems:
@@ -118,5 +117,5 @@ ERROR_PAGE = Rule(
     GOOGLE_SITEMAPS,
     bad="https://example.uz/404.html",
     good=TEA,
-    check=EachUrl(_error_page, only_if=lambda urls: may_hold(urls, "/404", "/500")),
+    check=EachUrl(_error_page, only_if=lambda urls: urls.may_hold("/404", "/500")),
 )

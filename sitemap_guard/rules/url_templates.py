@@ -13,7 +13,6 @@ from ..model.url_group import UrlGroup, UrlKind
 from ..reading.folder import Folder
 from .rule import ERROR, GOOGLE_SITEMAPS, TEA, WARNING, Rule
 from .scopes import EachPage, EachUrl, EachUrlGroup, Problem, Problems
-from .url_search import may_hold
 
 # Once decoded. Only known names count between % or #: /wiki/%25PATH%25 and ?q=%23NBA%23 are pages.
 _VARIABLE = r"""(?x)
@@ -150,7 +149,7 @@ def _may_be_suspect(urls: UrlGroup) -> bool:
     text = urls.decoded
     if any(sign in text for sign in "%({") or ("N" in text and "/N" in text):
         return True
-    return may_hold(urls, ":", "/undefined", "/null")
+    return urls.may_hold(":", "/undefined", "/null")
 
 
 SUSPECT = Rule(

@@ -29,7 +29,6 @@ from .url_origins import (
     PLACEHOLDER_HOST,
     PREVIEW_HOST,
 )
-from .url_search import may_hold
 from .url_spelling import (
     LONGEST_URL,
     MIRROR_MISMATCH,
@@ -157,7 +156,7 @@ def _odd_path(address: str, _file: OpenSitemap) -> Problems:
 
 
 def _may_be_odd(urls: UrlGroup) -> bool:
-    return may_hold(urls, "//") or (urls.has_after_origin((".",)) and may_hold(urls, "/."))
+    return urls.may_hold("//") or (urls.has_after_origin((".",)) and urls.may_hold("/."))
 
 
 ODD_PATH = Rule(
