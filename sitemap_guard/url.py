@@ -209,6 +209,10 @@ def origin_of(url: str) -> str:
     return split(url)[0]
 
 
+def normal_origin_of(url: str) -> str:
+    return normal_origin(origin_of(url))
+
+
 def bare(url: str) -> str:
     """Without its query and fragment."""
     return url.partition("#")[0].partition("?")[0]

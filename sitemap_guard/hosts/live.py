@@ -52,8 +52,8 @@ def connect(access: Access, settings: Settings, scratch: Scratch) -> "Web":
         x for each in access.arguments if (x := _implied_preview(each, access.preview, settings))
     ]
     previews = [*filter(None, [access.preview]), *implied]
-    named = {_origin(each) for each in (*access.arguments, *access.others, *previews)}
-    trusted = set(map(_origin, previews)) or named
+    named = {url.normal_origin_of(each) for each in (*access.arguments, *access.others, *previews)}
+    trusted = set(map(url.normal_origin_of, previews)) or named
     credentials = {
         origin: [*(access.headers if origin in trusted else ()), *access.logins.get(origin, ())]
         for origin in named
@@ -65,15 +65,11 @@ def connect(access: Access, settings: Settings, scratch: Scratch) -> "Web":
     return Web(client, next(iter(previews), None), scratch)
 
 
-def _origin(address: str) -> str:
-    return url.normal_origin(url.origin_of(address))
-
-
 def _implied_preview(address: str, given: str | None, settings: Settings) -> str | None:
     """A sitemap's URL on another origin than the mirror is on a preview."""
     if not settings.primary_mirror:
         return None
-    origin, mirror = _origin(address), url.origin_of(settings.primary_mirror)
+    origin, mirror = url.normal_origin_of(address), url.origin_of(settings.primary_mirror)
     if settings.owns(origin, mirror) or url.is_variant(origin, mirror):
         return None
     return given if given and url.origin_of(given) == origin else origin + "/"
@@ -170,7 +166,9 @@ class Web:
         progress: Callable[[str], None],
     ) -> dict[str, Fetched]:
         """Fetch those of an index's children that are on the site's own origins."""
-        wanted = [x for x in dict.fromkeys(addresses) if settings.owns(_origin(x), mirror)]
+        wanted = [
+            x for x in dict.fromkeys(addresses) if settings.owns(url.normal_origin_of(x), mirror)
+        ]
         fetched = {}
         try:
             for address, answer in self.client.each(

@@ -129,13 +129,16 @@ class Client:
 
         Each target passes through `rewrite` before it is judged and requested.
         """
-        origins = {*permitted, _origin(address)}
+        origins = {*permitted, url.normal_origin_of(address)}
         for _ in range(REDIRECTS + 1):
             answer = self.get(address, read, large)
             if answer.location is None:
                 return answer
             address = rewrite(answer.location)
-            if not (url.key(address) and any(url.is_variant(_origin(address), x) for x in origins)):
+            if not (
+                url.key(address)
+                and any(url.is_variant(url.normal_origin_of(address), x) for x in origins)
+            ):
                 trouble = f"redirects to another site, {self.scrub(url.mask(address))}"
                 return Answer(address, answer.status, trouble)
         return Answer(address, answer.status, f"redirects more than {REDIRECTS} times")
@@ -150,7 +153,7 @@ class Client:
         """
         request = partial(self._request, address, read, large, also_404)
         try:
-            return self._pace(_origin(address)).ask(request)
+            return self._pace(url.normal_origin_of(address)).ask(request)
         except RefusedError as error:
             self._stop(error)
             raise
@@ -177,7 +180,9 @@ class Client:
     def _pace(self, origin: str) -> Pace:
         with self._lock:
             if origin not in self._paces:
-                entrances = [each for each in self._entrances if _origin(each) == origin]
+                entrances = [
+                    each for each in self._entrances if url.normal_origin_of(each) == origin
+                ]
                 probe = partial(self._request, read=lambda _: None, large=False)
                 self._paces[origin] = Pace(origin, [*entrances, origin + "/"], probe)
             return self._paces[origin]
@@ -186,7 +191,7 @@ class Client:
         self, address: str, read: Callable[[Body], T], large: bool, also_404: bool = False
     ) -> Answer[T]:
         try:
-            with self._slots, self._connection(_origin(address)) as connection:
+            with self._slots, self._connection(url.normal_origin_of(address)) as connection:
                 return connection.get(address, read, large, also_404)
         except TimeoutError:
             if large:
@@ -222,10 +227,6 @@ class Client:
         with self._lock:
             self._tls = self._tls or ssl.create_default_context()
             return self._tls
-
-
-def _origin(address: str) -> str:
-    return url.normal_origin(url.origin_of(address))
 
 
 def _work(task: Callable[[T], U], jobs: SimpleQueue[tuple[Future[U], T] | None]) -> None:

@@ -325,7 +325,7 @@ def _mixed_origins(file: OpenSitemap, contents: Contents) -> Problems:
     for listing in map(Listing._make, contents.listings):
         strays = [not key.startswith(allowed) for key in listing.keys[: listing.compared]]
         yield Problem(
-            lambda address: how_it_differs(url.normal_origin(url.origin_of(address)), main),
+            lambda address: how_it_differs(url.normal_origin_of(address), main),
             suggest=partial(on_mirror, mirror=main),
             at=listing.locs().select(strays),
         )
