@@ -11,7 +11,7 @@ from ..model.sitemap import OpenSitemap
 from ..model.values import Value
 from . import iso
 from .dates import DAY, ended_before, is_full_date
-from .rule import ERROR, GOOGLE, WARNING, Rule
+from .rule import ERROR, GOOGLE, IMAGE, LOC, WARNING, Rule
 from .scopes import (
     AcrossBatches,
     EachBatch,
@@ -21,20 +21,19 @@ from .scopes import (
     Problems,
     StatefulCheck,
 )
-from .structure import IMAGE, defects_of, describe
+from .structure import defects_of, describe
 
-_LOC = "<loc>https://example.uz/tea/</loc>"
 _GOOGLE_IMAGES = f"{GOOGLE}/crawling-indexing/sitemaps/image-sitemaps"
 GOOGLE_VIDEO = f"{GOOGLE}/crawling-indexing/sitemaps/video-sitemaps"
 GOOGLE_NEWS = f"{GOOGLE}/crawling-indexing/sitemaps/news-sitemap"
-VIDEO = f"""<url>{_LOC}<video:video>
+VIDEO = f"""<url>{LOC}<video:video>
   <video:thumbnail_loc>https://example.uz/tea.jpg</video:thumbnail_loc>
   <video:title>Green tea</video:title>
   <video:description>How to brew it</video:description>
   <video:content_loc>https://example.uz/tea.mp4</video:content_loc>
   <video:duration>90</video:duration>
 </video:video></url>"""
-NEWS = f"""<url>{_LOC}<news:news>
+NEWS = f"""<url>{LOC}<news:news>
   <news:publication><news:name>Daily</news:name><news:language>ru</news:language></news:publication>
   <news:publication_date>[today]</news:publication_date>
   <news:title>Harvest</news:title>
@@ -96,8 +95,8 @@ IMAGE_INVALID = Rule(
     "An image has a missing, empty, repeated or unknown element",
     "Each `image:image` needs exactly one `image:loc`.",
     _GOOGLE_IMAGES,
-    bad=f"<url>{_LOC}<image:image/></url>",
-    good=f"<url>{_LOC}{IMAGE}</url>",
+    bad=f"<url>{LOC}<image:image/></url>",
+    good=f"<url>{LOC}{IMAGE}</url>",
     check=[EachDefect(_malformed_image), _bad_values("image:image", {"image:loc": _ANY})],
 )
 
@@ -113,8 +112,8 @@ IMAGE_TOO_MANY = Rule(
     "An entry has over 1,000 images",
     "Google takes at most 1,000 images for one page.",
     _GOOGLE_IMAGES,
-    bad=f"<url>{_LOC}\n[1,001 times] {IMAGE}\n</url>",
-    good=f"<url>{_LOC}\n[1,000 times] {IMAGE}\n</url>",
+    bad=f"<url>{LOC}\n[1,001 times] {IMAGE}\n</url>",
+    good=f"<url>{LOC}\n[1,000 times] {IMAGE}\n</url>",
     check=EachDefect(_too_many_images),
 )
 

@@ -13,12 +13,11 @@ from ..model.values import Column
 from . import iso
 from .extensions import MALFORMED
 from .pages import built, is_indexable, redirect_of
-from .rule import ERROR, GOOGLE, WARNING, Rule
+from .rule import ERROR, GOOGLE, LOC, WARNING, Rule
 from .scopes import EachBatch, EachEntry, EachLinkedEntry, EachListing, EachPage, Problem, Problems
 from .structure import defects_of
 
 GOOGLE_HREFLANG = f"{GOOGLE}/specialty/international/localized-versions"
-_LOC = "<loc>https://example.uz/tea/</loc>"
 
 
 def _example(path: str, *versions: str) -> str:
@@ -59,8 +58,8 @@ INVALID = Rule(
     "An `xhtml:link` is incomplete or misplaced",
     'A language version needs `rel="alternate"`, `hreflang` and `href`, directly inside `url`.',
     GOOGLE_HREFLANG,
-    bad=f'<url>{_LOC}<xhtml:link hreflang="uz" href="https://example.uz/tea/"/></url>',
-    good=f'<url>{_LOC}<xhtml:link rel="alternate" hreflang="uz" href="https://example.uz/tea/"/></url>',
+    bad=f'<url>{LOC}<xhtml:link hreflang="uz" href="https://example.uz/tea/"/></url>',
+    good=f'<url>{LOC}<xhtml:link rel="alternate" hreflang="uz" href="https://example.uz/tea/"/></url>',
     check=[defects_of("xhtml", *MALFORMED), EachBatch(_incomplete_links, only_if="xhtml:link")],
 )
 

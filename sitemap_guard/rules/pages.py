@@ -17,7 +17,19 @@ from ..paths import as_text, names_in
 from ..reading.document import open_document
 from ..reading.search import HTML_SUFFIXES, head_of, search
 from ..reading.source import on_disk
-from .rule import ERROR, GOOGLE, GOOGLE_SITEMAPS, OFF, ROOTED, TEA, WARNING, Example, Rule
+from .rule import (
+    ERROR,
+    GOOGLE,
+    GOOGLE_SITEMAPS,
+    IMAGE,
+    LOC,
+    OFF,
+    ROOTED,
+    TEA,
+    WARNING,
+    Example,
+    Rule,
+)
 from .scopes import EachDeployment, EachPage, EachSite, NotChecked, Problem, Problems, SiteProblems
 
 if TYPE_CHECKING:
@@ -467,8 +479,7 @@ def _missing_assets(deployment: Deployment, project: Project) -> Problems:
                 yield Problem("There is no file for this style sheet", at=at, file=sitemap)
 
 
-_CUP = "<image:image><image:loc>https://example.uz/cup.jpg</image:loc></image:image>"
-_WITH_CUP = built("", f"<url><loc>{TEA}</loc>{_CUP}</url>")
+_WITH_CUP = built("", f"<url>{LOC}{IMAGE}</url>")
 
 ASSET_MISSING = Rule(
     "asset-missing",

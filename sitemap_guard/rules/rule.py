@@ -15,6 +15,8 @@ GOOGLE_SITEMAPS = f"{GOOGLE}/crawling-indexing/sitemaps/build-sitemap"
 YANDEX = "https://yandex.com/support/webmaster/en/controlling-robot/sitemap"
 
 TEA = "https://example.uz/tea/"
+LOC = f"<loc>{TEA}</loc>"
+IMAGE = "<image:image><image:loc>https://example.uz/cup.jpg</image:loc></image:image>"
 MIRROR = "primary-mirror: https://example.uz"
 ROOTED = f"{MIRROR}\nsite-root: ."
 SITE_URL_HELP = (

@@ -12,11 +12,9 @@ from ..reading.entries import Declaration
 from ..reading.mending import UNDECLARED
 from ..reading.pieces import WHITE_SPACE
 from .file_and_xml import DECLARATION
-from .rule import ERROR, OFF, PROTOCOL, SITE_URL_HELP, TEA, WARNING, YANDEX, Rule
+from .rule import ERROR, IMAGE, LOC, OFF, PROTOCOL, SITE_URL_HELP, TEA, WARNING, YANDEX, Rule
 from .scopes import AcrossBatches, EachBatch, EachDefect, EachFile, Problem, Problems, StatefulCheck
 
-_LOC = "<loc>https://example.uz/tea/</loc>"
-IMAGE = "<image:image><image:loc>https://example.uz/cup.jpg</image:loc></image:image>"
 _LINK = '<xhtml:link rel="alternate" hreflang="uz" href="https://example.uz/"/>'
 _ENTRY = f"<url><loc>https://example.uz/</loc>{_LINK}</url>"
 _XHTML = f'xmlns:xhtml="{NAMESPACES["xhtml"]}"'
@@ -294,7 +292,7 @@ LOC_MISSING = Rule(
     "`loc` is the one element that every entry must have.",
     PROTOCOL,
     bad="<url><lastmod>2026-03-04</lastmod></url>",
-    good=f"<url>{_LOC}<lastmod>2026-03-04</lastmod></url>",
+    good=f"<url>{LOC}<lastmod>2026-03-04</lastmod></url>",
     check=[defects_of("", DefectKind.MISSING), EachBatch(_empty_locs)],
 )
 
@@ -304,8 +302,8 @@ REPEATED = Rule(
     "An entry has a second `loc`, `lastmod`, `changefreq` or `priority`",
     "Each may stand once. A second `loc` usually means that the template's loop is inside `url`.",
     PROTOCOL,
-    bad=f"<url>{_LOC}<loc>https://example.uz/coffee/</loc></url>",
-    good=f"<url>{_LOC}</url>\n<url><loc>https://example.uz/coffee/</loc></url>",
+    bad=f"<url>{LOC}<loc>https://example.uz/coffee/</loc></url>",
+    good=f"<url>{LOC}</url>\n<url><loc>https://example.uz/coffee/</loc></url>",
     check=defects_of("", DefectKind.TOO_MANY),
 )
 
@@ -315,8 +313,8 @@ UNKNOWN = Rule(
     "An element does not belong where it stands",
     "Names are case-sensitive, and an extension's elements need their prefix.",
     PROTOCOL,
-    bad=f"<url>{_LOC}<lastMod>2026-03-04</lastMod></url>",
-    good=f"<url>{_LOC}<lastmod>2026-03-04</lastmod></url>",
+    bad=f"<url>{LOC}<lastMod>2026-03-04</lastMod></url>",
+    good=f"<url>{LOC}<lastmod>2026-03-04</lastmod></url>",
     check=defects_of("", DefectKind.MISPLACED),
 )
 
@@ -368,8 +366,8 @@ ORDER = Rule(
     "The schema asks for `loc`, `lastmod`, `changefreq`, `priority`, then extensions. Crawlers "
     "take any order, but validators that use the schema do not.",
     "https://www.sitemaps.org/schemas/sitemap/0.9/sitemap.xsd",
-    bad=f"<url><lastmod>2026-03-04</lastmod>{_LOC}</url>",
-    good=f"<url>{_LOC}<lastmod>2026-03-04</lastmod></url>",
+    bad=f"<url><lastmod>2026-03-04</lastmod>{LOC}</url>",
+    good=f"<url>{LOC}<lastmod>2026-03-04</lastmod></url>",
     check=EachDefect(_out_of_order),
 )
 
@@ -385,10 +383,10 @@ DEPRECATED = Rule(
     "An element that Google has retired",
     "It does no harm, but only adds bytes.",
     "https://developers.google.com/search/blog/2022/05/spring-cleaning-sitemap-extensions",
-    bad=f"<url>{_LOC}{IMAGE}</url>".replace(
+    bad=f"<url>{LOC}{IMAGE}</url>".replace(
         "</image:loc>", "</image:loc><image:title>Cup</image:title>"
     ),
-    good=f"<url>{_LOC}{IMAGE}</url>",
+    good=f"<url>{LOC}{IMAGE}</url>",
     check=EachDefect(_retired),
 )
 
