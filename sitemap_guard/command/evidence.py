@@ -18,13 +18,12 @@ from ..reading.generators import find_project
 from ..reading.page import read_page
 from ..reading.robots import sitemap_keys
 from ..reading.source import on_disk
-from ..rules.url_origins import is_placeholder, may_be_preview
+from ..rules.url_origins import PROJECT_HOSTS, is_placeholder, may_be_preview
 from ..rules.url_spelling import is_file_path
 
 _SAMPLED_URLS, _SAMPLED_PAGES = 500, 20
 # People give a repository's address as the site's, but no site is served from there.
 _CODE_HOSTS = "github.com raw.githubusercontent.com rawgit.com gitlab.com bitbucket.org".split()
-_PROJECT_HOSTS = (".github.io", ".gitlab.io")  # they serve each repository under its name
 
 
 class Kind(IntEnum):
@@ -96,7 +95,7 @@ def served_at(keys: Sequence[str], folder: Folder) -> str | None:
     if base and 2 * sum((key + "/").startswith(base) for key in keys) > len(keys):
         return url.path_of(base)
     # A URL that starts all the others is the home page's. One alone may be a page that is lost.
-    if origin.endswith(_PROJECT_HOSTS) or (len(set(keys)) > 1 and folder.page("")):
+    if origin.endswith(PROJECT_HOSTS) or (len(set(keys)) > 1 and folder.page("")):
         home = min(keys, key=len)
         if all((key + "/").startswith(_as_folder(home)) for key in keys):
             return _base_of_home(home, folder)

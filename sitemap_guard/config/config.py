@@ -136,14 +136,16 @@ class Config:
         )
         return list(dict.fromkeys(layer["site_root"] for layer in layers if "site_root" in layer))
 
+    def _top(self) -> str:
+        """The config's folder, or else the repository's root."""
+        return self._folder if self.path else repository_root(self._folder) or self._folder
+
     def baseline_path(self) -> str:
-        """The default: beside the config, or else in the repository's root."""
-        folder = self._folder if self.path else repository_root(self._folder) or self._folder
-        return os.path.join(folder, ".sitemap-guard-baseline.tsv")
+        return os.path.join(self._top(), ".sitemap-guard-baseline.tsv")
 
     def unused_configs(self, paths: Iterable[str]) -> list[str]:
         """Other config files that lie between this one and any of `paths`."""
-        top = self._folder if self.path else repository_root(self._folder) or self._folder
+        top = self._top()
         folders = {
             above for folder in set(map(os.path.dirname, paths)) for above in ancestors(folder)
         }

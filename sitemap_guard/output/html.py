@@ -16,6 +16,7 @@ from .. import limits
 from ..model.report import Change, File, Finding, Report
 from ..rules.catalog import RULES
 from ..version import VERSION
+from .selection import fullness
 from .wording import change_line, counted, plain, readable, remarks, repair_lines, shortened
 
 _ROWS = 1000
@@ -212,13 +213,7 @@ def _change(change: Change) -> Iterator[str]:
 def _sitemaps(sitemaps: Sequence[File]) -> Iterator[str]:
     if not sitemaps:
         return
-    fullest = nlargest(
-        _ROWS,
-        sitemaps,
-        key=lambda file: max(
-            file.entries / limits.SITEMAP_ENTRIES, file.bytes / limits.SITEMAP_BYTES
-        ),
-    )
+    fullest = nlargest(_ROWS, sitemaps, key=fullness)
     yield '<section><h2>Sitemaps against their limits</h2><div class="card">'
     yield from _folded(map(_sitemap, fullest), len(fullest), _OPEN_ROWS)
     if len(sitemaps) > _ROWS:

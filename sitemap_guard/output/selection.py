@@ -1,11 +1,17 @@
-"""Which findings a format shows, and in which order."""
+"""Which findings and files a format shows, and in which order."""
 
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from ..model.report import Fault, Finding, Report
+from .. import limits
+from ..model.report import Fault, File, Finding, Report
 from ..scratch import Scratch, in_order
+
+
+def fullness(file: File) -> float:
+    """Its share of the nearer of the protocol's two limits."""
+    return max(file.entries / limits.SITEMAP_ENTRIES, file.bytes / limits.SITEMAP_BYTES)
 
 
 def listed(report: Report, limit: int) -> Iterator[Finding]:

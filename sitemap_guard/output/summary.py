@@ -6,16 +6,9 @@ from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
 from .. import limits
-from ..model.report import Change, File, Finding, Report
-from .wording import (
-    change_line,
-    details,
-    plain,
-    remarks,
-    repair_lines,
-    shortened,
-    totals_line,
-)
+from ..model.report import Change, Finding, Report
+from .selection import fullness
+from .wording import change_line, details, plain, remarks, repair_lines, shortened, totals_line
 
 _ROWS = 50
 
@@ -83,14 +76,10 @@ def _change(change: Change) -> Iterator[str]:
             yield from (f"- {_code(address)}" for address in examples)
 
 
-def _fullness(file: File) -> float:
-    return max(file.entries / limits.SITEMAP_ENTRIES, file.bytes / limits.SITEMAP_BYTES)
-
-
 def _files(report: Report) -> Iterator[str]:
     files = report.files
     if len(files) > _ROWS:
-        files = sorted(files, key=_fullness, reverse=True)
+        files = sorted(files, key=fullness, reverse=True)
     rows = [
         (
             _code(file.path),

@@ -5,6 +5,7 @@ from datetime import date
 from functools import cache, lru_cache
 
 DAY = 86_400
+FULL_DATE = len("2026-03-04")
 _EPOCH = date(1970, 1, 1).toordinal()
 _TIME = r"([01]\d|2[0-3]):([0-5]\d)(?::([0-5]\d)(?:\.\d+)?)?"
 _ZONE = r"(?:Z|([+-])(0\d|1[0-4]):([0-5]\d))"
@@ -37,15 +38,12 @@ def moment(value: str) -> int | None:
 
 
 def is_full_date(value: str) -> bool:
-    return len(value) >= len("2026-03-04") and moment(value) is not None
+    return len(value) >= FULL_DATE and moment(value) is not None
 
 
 def ended_before(value: str, deadline: float) -> bool:
-    """Whether a full date ended strictly before `deadline`. A bare date ends with its day in UTC.
-
-    To compare two dates of which one is bare, compare their first ten characters.
-    """
+    """Whether a full date ended before `deadline`. A bare date ends with its day in UTC."""
     start = moment(value)
-    if start is None or len(value) < len("2026-03-04"):
+    if start is None or len(value) < FULL_DATE:
         return False
     return start + (0 if "T" in value else DAY) < deadline

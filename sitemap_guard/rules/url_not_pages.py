@@ -9,6 +9,7 @@ from ..model.url_group import UrlGroup, UrlKind
 from . import iso
 from .rule import GOOGLE_SITEMAPS, TEA, WARNING, Rule
 from .scopes import EachUrl, EachUrlGroup, Problem, Problems
+from .url_origins import PROJECT_HOSTS
 from .url_spelling import LONGEST_URL
 
 
@@ -17,7 +18,7 @@ def _path_in_site(address: str, file: OpenSitemap) -> str:
     origin, path = url.split(url.bare(url.comparable(address)))
     if file.settings.primary_mirror:
         return "/" + path.removeprefix(url.path_of(file.settings.primary_mirror)).lstrip("/")
-    if origin.endswith((".github.io", ".gitlab.io")):  # the first folder is a project's base
+    if origin.endswith(PROJECT_HOSTS):
         return re.sub("^/[^/]+(?=/.)", "", path)
     return path
 

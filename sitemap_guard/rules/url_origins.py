@@ -25,6 +25,8 @@ from .rule import (
 )
 from .scopes import EachFile, EachSite, EachUrlGroup, Problem, Problems
 
+PROJECT_HOSTS = (".github.io", ".gitlab.io")  # they serve each repository under its name
+
 
 def _malformed(urls: UrlGroup, file: OpenSitemap) -> Problems:
     if not urls.written_origin:
@@ -401,7 +403,7 @@ def is_placeholder(origin: str) -> bool:
     """Whether a normal origin is a sample from a theme or a manual."""
     host = url.host_of(origin)
     # Few hosts pass this, so most runs never compile the pattern.
-    has_word = any(word in host for word in ("your", "my", "example", ".github.io", ".gitlab.io"))
+    has_word = any(word in host for word in ("your", "my", "example", *PROJECT_HOSTS))
     is_reserved = f".{host}".endswith(_RESERVED)
     return is_reserved or (has_word and bool(re.fullmatch(_STOCK_NAME, host)))
 

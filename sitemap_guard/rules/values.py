@@ -7,12 +7,11 @@ from collections.abc import Sequence
 from ..errors import nearest
 from ..model.batch import Batch
 from ..model.sitemap import Contents, OpenSitemap
-from .dates import DAY, moment
+from .dates import DAY, FULL_DATE, moment
 from .rule import ERROR, GOOGLE_SITEMAPS, OFF, PROTOCOL, WARNING, Rule
 from .scopes import AcrossBatches, EachBatch, EachValue, Problem, Problems, StatefulCheck
 
 _W3C = "https://www.w3.org/TR/NOTE-datetime"
-_FULL_DATE = len("2026-03-04")
 # Real dates of this century, but for 29 February. One match clears a whole batch of them.
 _DAY = r"(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30)|(?:0[13578]|1[02])-31"
 _TIME = r"T(?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d+|)|)(?:Z|[+-](?:0\d|1[0-4]):[0-5]\d)"
@@ -67,7 +66,7 @@ LASTMOD_INVALID = Rule(
 
 
 def _imprecise(value: str, _file: OpenSitemap) -> Problems:
-    if len(value) < _FULL_DATE and moment(value) is not None:
+    if len(value) < FULL_DATE and moment(value) is not None:
         yield Problem("lastmod should give the day, like 2026-03-04")
 
 
@@ -79,7 +78,7 @@ LASTMOD_IMPRECISE = Rule(
     PROTOCOL,
     bad=_entry("lastmod", "2026-03"),
     good=_entry("lastmod", "2026-03-04"),
-    check=EachValue("lastmod", _imprecise, only_if=lambda dates: min(map(len, dates)) < _FULL_DATE),
+    check=EachValue("lastmod", _imprecise, only_if=lambda dates: min(map(len, dates)) < FULL_DATE),
 )
 
 
