@@ -174,8 +174,8 @@ def canonicals(folder: Folder, paths: Sequence[str]) -> dict[str, str]:
 
 def _canonical(file: str) -> str | None:
     with suppress(OSError), open(file, "rb") as stream:
-        for canonical in read_page(stream.read(limits.PAGE_BYTES)).canonicals:
-            return url.key(url.bare(canonical.href))
+        if found := read_page(stream.read(limits.PAGE_BYTES)).canonicals:
+            return url.key(url.bare(found[0].href))
     return None
 
 

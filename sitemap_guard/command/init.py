@@ -55,7 +55,8 @@ def init(arguments: list[str], path: str | None, options: Mapping[str, object]) 
     """`options` beat what the disk shows. Returns the lines to print."""
     target = os.path.abspath(path or FILE_NAMES[0])
     folder = os.path.dirname(target)
-    for existing in filter(os.path.lexists, [target] if path else configs_in(folder)):
+    rivals = [target] if path else configs_in(folder)
+    if existing := next(filter(os.path.lexists, rivals), None):
         raise CheckError(f"{relative(existing)} exists already, and is left as it is")
     given = Config()
     given.take_options(options)

@@ -31,13 +31,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         terminal.complain("interrupted")
     except MemoryError:
         terminal.complain("out of memory")
-    except (CheckError, OSError) as error:
-        fail(
-            str(error)
-            if isinstance(error, CheckError)
-            else f"{error.filename or 'error'}: {reason(error)}",
-            options,
-        )
+    except CheckError as error:
+        fail(str(error), options)
+    except OSError as error:
+        fail(f"{error.filename or 'error'}: {reason(error)}", options)
     return 2
 
 
@@ -119,9 +116,9 @@ def _manual(rule: str | None) -> Iterable[str]:
 
 def _settings(options: Namespace) -> dict[str, object]:
     names = ("primary-mirror", "trailing-slash", "site-root", "check-pages", "host")
-    given = {name: getattr(options, name.replace("-", "_")) for name in names} | {
-        "rules": options.rule and dict(options.rule)
-    }
+    given = {name: getattr(options, name.replace("-", "_")) for name in names}
+    if options.rule:
+        given["rules"] = dict(options.rule)
     if "@" in (options.primary_mirror or ""):
         from ..reading.credentials import split_login
 
@@ -129,32 +126,28 @@ def _settings(options: Namespace) -> dict[str, object]:
     return {name: value for name, value in given.items() if value is not None}
 
 
-def _request(options: Namespace, style: str, progress: terminal.ProgressLine) -> Request:
+def _refuse_conflicts(options: Namespace) -> None:
     fetches = options.online or any(map(is_url, options.arguments))
-    for given, allowed, complaint in (
-        (options.new_only, options.compare, "--new-only needs --compare"),
-        (options.max_pages, options.online, "--max-pages needs --online"),
-        (
-            options.header,
-            fetches or is_url(options.compare or ""),
-            "--header needs --online or a URL",
-        ),
-        (options.preview, fetches, "--preview needs --online"),
-        (options.compare == "", False, "--compare needs a revision, a folder or a URL"),
-        (options.baseline == "", False, "--baseline needs a file"),
-        (
-            options.no_baseline,
-            not (options.baseline or options.update_baseline),
-            "--no-baseline cannot go with --baseline or --update-baseline",
-        ),
-        (
-            options.update_baseline,
-            not (options.fix or options.diff or options.new_only),
-            "--update-baseline cannot go with --fix, --diff or --new-only",
-        ),
-    ):
-        if given and not allowed:
-            raise CheckError(complaint)
+    if options.new_only and not options.compare:
+        raise CheckError("--new-only needs --compare")
+    if options.max_pages and not options.online:
+        raise CheckError("--max-pages needs --online")
+    if options.header and not (fetches or is_url(options.compare or "")):
+        raise CheckError("--header needs --online or a URL")
+    if options.preview and not fetches:
+        raise CheckError("--preview needs --online")
+    if options.compare == "":
+        raise CheckError("--compare needs a revision, a folder or a URL")
+    if options.baseline == "":
+        raise CheckError("--baseline needs a file")
+    if options.no_baseline and (options.baseline or options.update_baseline):
+        raise CheckError("--no-baseline cannot go with --baseline or --update-baseline")
+    if options.update_baseline and (options.fix or options.diff or options.new_only):
+        raise CheckError("--update-baseline cannot go with --fix, --diff or --new-only")
+
+
+def _request(options: Namespace, style: str, progress: terminal.ProgressLine) -> Request:
+    _refuse_conflicts(options)
     config = Config.load(options.config)
     config.take_options(_settings(options))
 
