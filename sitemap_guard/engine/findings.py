@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import repeat
 from typing import NamedTuple
 
+from .. import limits
 from ..model.finding import StoredFinding
 from ..model.settings import Settings
 from ..model.site import OtherFile, RobotsFile
@@ -21,7 +22,7 @@ _LONGEST_VALUE = 5000
 class Storage(NamedTuple):
     scratch: Scratch
     limit: int = 0  # findings that are needed of each rule in a file; 0 for all
-    room: int = 1 << 20  # bytes that one spill file may hold in memory
+    room: int = limits.MIB  # bytes that one spill file may hold in memory
 
     def spill_file(self) -> SpillFile:
         return SpillFile(self.scratch, self.room)

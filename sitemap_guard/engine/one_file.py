@@ -161,7 +161,7 @@ class _FileCheck:
         for rule, check in self._stateful:
             self._add(rule, check.check(batch), WHOLE_FILE, batch)
         for rule, scope in checks(scopes.EachBatch, settings):
-            if scope.only_if is None or scope.only_if in batch.names:
+            if _may_apply_to_batch(scope.only_if, batch):
                 self._add(rule, scope.check(batch, file), WHOLE_FILE, batch)
         for rule, (element, check_value, only_if) in checks(scopes.EachValue, settings):
             texts = batch.texts(element) if element in batch.names else None
@@ -178,7 +178,7 @@ class _FileCheck:
 
     def _check_entries(self, batch: Batch) -> None:
         for rule, (check, only_if) in checks(scopes.EachEntry, self._file.settings):
-            if only_if(batch) if callable(only_if) else only_if is None or only_if in batch.names:
+            if _may_apply_to_batch(only_if, batch):
                 for entry in batch.entries():
                     self._add(rule, check(entry, self._file), Value(entry.place), batch)
 
@@ -213,7 +213,7 @@ class _FileCheck:
                 if problems and scope.once:
                     self._done_once.add(rule.id)
             for rule, (check, only_if, media) in checks(scopes.EachUrl, file.settings):
-                if (is_loc or media) and _may_apply(only_if, urls):
+                if (is_loc or media) and _may_apply_to_urls(only_if, urls):
                     self._add(rule, _for_each_value(urls.column, check, file), urls.column, batch)
         return groups
 
@@ -237,7 +237,13 @@ class _FileCheck:
         return urls
 
 
-def _may_apply(
+def _may_apply_to_batch(only_if: str | Callable[[Batch], bool] | None, batch: Batch) -> bool:
+    if only_if is None:
+        return True
+    return only_if(batch) if callable(only_if) else only_if in batch.names
+
+
+def _may_apply_to_urls(
     only_if: tuple[str, ...] | Callable[[UrlGroup], bool] | None, urls: UrlGroup
 ) -> bool:
     if only_if is None:

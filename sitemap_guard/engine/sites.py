@@ -91,7 +91,8 @@ def _hosts(deployments: Sequence[Deployment], web: "Web | None") -> dict[str, Ho
     hosts: dict[str, Host] = {}
     for deployment in deployments:
         first = deployment.sitemaps[0]
-        if host := web.site(first.settings, first.mirror) if web else deployment.built:
+        host = web.site(first.settings, first.mirror) if web else deployment.built
+        if host:
             from ..hosts.cache import CachedHost
 
             hosts |= dict.fromkeys((each.name for each in deployment.sitemaps), CachedHost(host))
@@ -122,13 +123,8 @@ def _check_deployments(
             for result in scope.check(deployment, project):
                 if isinstance(result, Problem) and isinstance(result.file, RobotsFile):
                     place = result.at.place if isinstance(result.at, Value) else 0
-                    if (
-                        seen := (
-                            result.file.source.name,
-                            rule.id if place else result.message,
-                            place,
-                        )
-                    ) in on_robots:
+                    seen = result.file.source.name, rule.id if place else result.message, place
+                    if seen in on_robots:
                         continue
                     on_robots.add(seen)
                 found.add(rule, [result])

@@ -30,9 +30,8 @@ def load_deployments(project: Project, web: "Web | None") -> Iterator[Deployment
         if sitemap.contents:
             settings, root = sitemap.settings, sitemap.settings.site_root
             server = settings.primary_mirror or root or sitemap.mirror, settings.preview
-            groups.setdefault((root, server, settings.check_pages, settings.host), []).append(
-                sitemap
-            )
+            shared = root, server, settings.check_pages, settings.host
+            groups.setdefault(shared, []).append(sitemap)
     for sitemaps in groups.values():
         root = sitemaps[0].settings.site_root
         mount, not_checked = _mount(sitemaps), list[str]()

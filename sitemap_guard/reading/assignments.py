@@ -63,10 +63,9 @@ def _in_yaml(text: str) -> list[Assignment]:
     found = {}
     for key, value in root.value:
         if isinstance(key, yaml.ScalarNode):
-            is_text = isinstance(value, yaml.ScalarNode) and value.tag.endswith(":str")
-            literal = (
-                value.value.strip() if is_text else "" if value.tag.endswith(":null") else None
-            )
+            literal = "" if value.tag.endswith(":null") else None
+            if isinstance(value, yaml.ScalarNode) and value.tag.endswith(":str"):
+                literal = value.value.strip()
             found[key.value] = Assignment(key.value, value.start_mark.index, literal)
     return list(found.values())  # of a repeated key, the last one counts
 

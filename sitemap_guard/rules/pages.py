@@ -243,8 +243,9 @@ def _is_same_page(page: ListedPage, target: str) -> bool:
 
 
 def _refresh_target(html: "Page", key: str) -> str | None:
-    is_elsewhere = html.redirect and url.page_key(html.redirect.href) != key
-    return html.redirect.href if html.redirect and is_elsewhere else None
+    if html.redirect and url.page_key(html.redirect.href) != key:
+        return html.redirect.href
+    return None
 
 
 REDIRECT = Rule(

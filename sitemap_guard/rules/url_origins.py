@@ -127,7 +127,7 @@ MALFORMED = Rule(
     check=EachUrlGroup(_malformed, media=True, final=True),
 )
 
-_UNSET = r"(?i)(none|null|undefined|nil|false)(/|$)"
+_UNSET = r"(?i)^(none|null|undefined|nil|false)(/|$)"
 
 
 def _not_absolute(urls: UrlGroup, file: OpenSitemap) -> Problems:
@@ -150,7 +150,7 @@ def _absolute(value: str, mirror: str | None) -> str | None:
     elif re.match(r"(?i)[\w.-]{1,253}\.(?!html?\b|php\b|xml\b)[a-z]{2,}(:\d+)?(/|$)", value):
         guess = f"{scheme}://{value}"
     elif mirror and not re.fullmatch(_UNSET, value) and "{" not in value:
-        guess = mirror + url.rooted(re.sub(f"(?i)^{_UNSET[4:]}", "", value))
+        guess = mirror + url.rooted(re.sub(_UNSET, "", value))
     else:
         return None
     origin, rest = url.split(guess)
