@@ -77,6 +77,7 @@ class _FileCheck:
         self._listings = storage.spill_file()
         self._kind = "unknown"
         self._usable = 0
+        self._media: set[str] = set()
         self._has_alternates = self._was_measured = False
         self._first_invalid_byte: int | None = None
 
@@ -108,6 +109,7 @@ class _FileCheck:
             origins=_shared_dict(*self._lister.origins.items()),
             slashed=self._lister.slashed,
             has_alternates=self._has_alternates,
+            media=tuple(self._media),
             first_surplus=self._lister.first_surplus,
             first_invalid_byte=self._first_invalid_byte,
         )
@@ -190,6 +192,7 @@ class _FileCheck:
             self._has_alternates = True
             alternates = self._check_urls(batch.link_hrefs, UrlKind.OTHER, batch)
         for name in batch.names.intersection(MEDIA_URLS):
+            self._media.add(name)
             self._check_urls(batch.texts(name), UrlKind.OTHER, batch)
         listing = self._lister.listing(batch, locs, alternates)
         if listing.urls:

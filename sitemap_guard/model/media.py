@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
+from .. import limits
 from ..reading.document import open_document
 from ..reading.source import StopError
 from ..scratch import Scratch, SpillFile
@@ -15,7 +16,7 @@ def media_urls(sitemap: Sitemap, names: Sequence[str], scratch: Scratch) -> Iter
     """The elements of these names, a batch at a time. The file is read again if it has any."""
 
     def collect(batches: Iterator[Batch]) -> SpillFile:
-        spill = SpillFile(scratch, 1 << 20)
+        spill = SpillFile(scratch, limits.MIB)
         with suppress(StopError):
             for batch in batches:
                 for column in (batch.texts(name) for name in names if name in batch.names):
@@ -23,9 +24,6 @@ def media_urls(sitemap: Sitemap, names: Sequence[str], scratch: Scratch) -> Iter
                     spill.append((column.values, entries))
         return spill
 
-    extensions = {name.partition(":")[0] for name in names}
-    if sitemap.contents and any(listing.media for listing in sitemap.listings()):
-        document = open_document(sitemap.source)
-        if any(extension in document.head for extension in extensions):
-            for values, entries in read_batches(document, collect):
-                yield Column(list(entries), values, url_at=entries.get)
+    if sitemap.contents and any(name in sitemap.contents.media for name in names):
+        for values, entries in read_batches(open_document(sitemap.source), collect):
+            yield Column(list(entries), values, url_at=entries.get)

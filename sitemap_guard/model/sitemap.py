@@ -37,6 +37,7 @@ class Contents(NamedTuple):
     origins: Mapping[str, int] = {}  # of the usable URLs, with their counts
     slashed: int = 0  # of those, the ones whose path ends in a slash
     has_alternates: bool = False
+    media: tuple[str, ...] = ()  # those of MEDIA_URLS that it has
     first_surplus: int | None = None  # the place of the 50,001st entry
     first_invalid_byte: int | None = None  # an offset
 

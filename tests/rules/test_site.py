@@ -5,6 +5,7 @@ from documents import BUILT, HOME, MIRRORED, ROOTED, clip, document, entry, inde
 
 from examples import messages_of
 from sitemap_guard import hashes
+from sitemap_guard.model.schema import NAMESPACES
 from sitemap_guard.rules import site
 
 
@@ -204,6 +205,15 @@ MESSAGES = {
 @pytest.mark.parametrize("rule", site.RULES, ids=lambda rule: rule.id)
 def test_the_message_of_each_bad_example(project, server, rule):
     assert messages_of(project, server, rule) == MESSAGES[rule.id]
+
+
+def test_a_blocked_video_whose_namespace_is_declared_far_below_the_root(project):
+    video = clip(content_loc=f"{HOME}/private/b.mp4")
+    last = entry("/", video).replace("<url>", f'<url xmlns:video="{NAMESPACES["video"]}">')
+    content = document(*(f"/{n}/" for n in range(300))).replace("</urlset>", f"{last}</urlset>")
+    robots = f"{LINE}User-agent: *\nDisallow: /private/"
+    run = project.check({"public/sitemap.xml": content, "public/robots.txt": robots}, config=ROOTED)
+    assert run.each("rule", "found") == [("robots-blocked", f"{HOME}/private/b.mp4")]
 
 
 def test_a_blocked_video(project):
