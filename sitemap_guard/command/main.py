@@ -11,6 +11,7 @@ from ..errors import CheckError, did_you_mean, reason
 from ..model.report import Report
 from ..output import github, text
 from ..output.wording import plain
+from ..paths import as_path
 from ..rules.catalog import RULES
 from ..run.setup import Request
 from ..run.steps import run
@@ -94,14 +95,20 @@ def _check(options: Namespace, scratch: Scratch) -> int:
 
 
 def _refuse_to_overwrite(path: str, report: Report, config: Config) -> None:
-    inputs: list[tuple[str, str | None]] = [("sitemap", each.path) for each in report.files]
+    inputs: list[tuple[str, str | None]] = [("sitemap", as_path(x.path)) for x in report.files]
     inputs += [("config", config.path), ("baseline", config.baseline_path())]
     if report.baseline:
         inputs.append(("baseline", report.baseline.path))
-    target = os.path.abspath(path)
     for what, each in inputs:
-        if each and os.path.abspath(each) == target:
+        if each and _is_same_file(path, each):
             raise CheckError(f"--report would overwrite the {what} {path}")
+
+
+def _is_same_file(one: str, other: str) -> bool:
+    try:
+        return os.path.samefile(one, other)
+    except OSError:  # a baseline may not exist yet
+        return os.path.abspath(one) == os.path.abspath(other)
 
 
 def _manual(rule: str | None) -> Iterable[str]:

@@ -89,6 +89,15 @@ def test_bad_usage(project, options, message):
     assert (run.status, message in run.err) == (2, True)
 
 
+@posix_only
+def test_a_report_does_not_overwrite_a_sitemap_by_another_path(project):
+    project.write(document("/"))
+    os.symlink(".", "here")
+    run = project.run("sitemap.xml", "--report", "json:here/sitemap.xml")
+    assert (run.status, Path("sitemap.xml").read_text("utf-8")) == (2, document("/"))
+    assert "--report would overwrite the sitemap here/sitemap.xml" in run.err
+
+
 @pytest.fixture
 def workflow(project, monkeypatch, tmp_path):
     monkeypatch.setenv("GITHUB_ACTIONS", "true")
