@@ -185,7 +185,7 @@ def _next_js_redirect(text: str, tags: list[Tag]) -> Reference | None:
     if _first(tags, "html", "id") != "__next_error__" or not (found := _NEXT_REDIRECT.search(text)):
         return None
     target = re.sub(r";(?:30\d|true|false);?$", "", found[1])
-    target = re.sub(r"\\+u00(..)", lambda escape: chr(int(escape[1], 16)), target)
+    target = re.sub(r"(?<!\\)\\++u00(..)", lambda escape: chr(int(escape[1], 16)), target)
     return Reference(_href(target), next(tag.line for tag in tags if tag.name == "html"))
 
 

@@ -127,6 +127,13 @@ def test_a_redirect_by_next_js(text, target):
     assert read(text).redirect == (target and Reference(target, 1))
 
 
+def test_a_long_run_of_backslashes_in_a_redirect_is_got_through():
+    """Were the time quadratic, this test would seem to hang."""
+    target = "/" + "\\" * 2_000_000 + "u1234"
+    text = next_js("id=__next_error__", f"NEXT_REDIRECT;push;{target};307;")
+    assert read(text).redirect == Reference(target, 1)
+
+
 @pytest.mark.parametrize(
     "date",
     [
