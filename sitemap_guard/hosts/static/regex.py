@@ -157,6 +157,8 @@ def _choices(
             following = _first(parts[position : position + 1], after)
             if part.kind == "lookaround":
                 yield from _choices(part.branches, None, in_repeat=False)
+                if in_repeat and _has_repeat(part):  # each round may read to the end
+                    yield ""
             elif part.kind == "group" and part.quantifier.startswith(("*", "+", "{")):
                 again = _first([part._replace(quantifier="")], "") or ""
                 yield from _choices(part.branches, again, in_repeat=True)
@@ -169,6 +171,11 @@ def _choices(
     if own and in_repeat:  # the ways multiply with each round
         raise UndecidableError
     yield from own
+
+
+def _has_repeat(part: _Part) -> bool:
+    inner = (each for parts in part.branches for each in parts)
+    return part.quantifier.startswith(("*", "+", "{")) or any(map(_has_repeat, inner))
 
 
 def _has_one_end(part: _Part, following: str) -> bool:
