@@ -133,7 +133,9 @@ def test_firebase_sites_that_share_a_folder(repo):
         ("vercel.json", '{"cleanUrls": true,\n"redirects": [}', 2, "its syntax is not valid"),
         ("vercel.json", "{\n// not allowed here\n}", 2, "its syntax is not valid"),
         ("vercel.json", "{}".encode("utf-16"), 1, "its syntax is not valid"),
-        ("vercel.json", "[" * 100_000, 1, "its syntax is not valid"),
+        ("vercel.json", "[" * 100_000, 1, "it is nested too deeply"),
+        ("firebase.json", '{"a":' * 300 + "1" + "}" * 300, 1, "it is nested too deeply"),
+        ("netlify.toml", "a.'b' . " * 100_000 + "c = 1", 1, "it is nested too deeply"),
         ("vercel.json", "[]", 1, "it holds no settings"),
         ("vercel.json", '{\n"cleanUrls": "yes"}', 2, "cleanUrls has the wrong type"),
         ("vercel.json", '{"redirects": ["/a"]}', 1, "redirects has the wrong type"),
@@ -148,6 +150,21 @@ def test_an_unreadable_file_is_the_reason(repo, name, content, line, problem):
     answer = repo.predictor().get("https://example.uz/").answer
     assert answer.unknown == f"The file cannot be read: {problem}."
     assert answer.cause == (str(repo.path / name), line)
+
+
+@pytest.mark.parametrize(
+    ("line", "answer"),
+    [
+        ("status = 0x" + "f" * 5000, "index.html"),
+        ("""'a\\d"' = 1""", "301 /b@netlify.toml:2"),
+        ('a = "' + "a." * 100 + '"', "301 /b@netlify.toml:2"),
+    ],
+    ids=["huge number", "literal key", "dots in a value"],
+)
+def test_unusual_toml_is_read(repo, line, answer):
+    rule = f"[[redirects]]\nfrom = '/'\nto = '/b'\nforce = true\n{line}"
+    repo.write({"netlify.toml": rule}, "index.html")
+    assert repo.answers("/") == [answer]
 
 
 def test_nothing_outside_the_repository_is_read(repo):

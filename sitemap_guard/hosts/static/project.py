@@ -12,14 +12,17 @@ from ...paths import is_inside
 from .model import Endings, Line, Routing
 
 HOST_FILE_BYTES = 4 * MIB
+_DEEPEST = 32  # tomllib takes quadratic time over a dotted key, and comparing tables recurses
 
 _STRING = r'"(?:\\.|[^"\\\n])*"?'
 _COMMENT = rf"(?s)({_STRING})|//[^\n]*|/\*.*?(?:\*/|\Z)"
 _TRAILING_COMMA = rf"({_STRING})|,(?=\s*[\]}}])"
 _JSON_KEY = rf"\n|(?P<key>{_STRING})(?P<sign>[ \t]*:)?"
+_TOML_NAME = rf"""(?>{_STRING}|'[^'\n]*'?|[\w-]+)"""
 _TOML_KEY = rf"""(?xs)
     \n | \#[^\n]* | \"\"\"(?:\\.|[^\\])*?(?:"{{3,5}}|\\?\Z) | '''.*?(?:'{{3,5}}|\Z)
-  | (?P<key>{_STRING}|'[^'\n]*'?|[\w-]+)(?P<sign>[ \t]*=)?
+  | (?P<too_deep>(?:{_TOML_NAME}[ \t]*+\.[ \t]*+){{{_DEEPEST}}})
+  | (?P<key>{_TOML_NAME})(?P<sign>[ \t]*=)?
 """
 _T = TypeVar("_T")
 
@@ -157,7 +160,9 @@ class Project(NamedTuple):
 
                 parsed = json.loads(_number_keys(_strict(text) if comments else text, _JSON_KEY))
             config = _tables(parsed, path)
-        except (ValueError, RecursionError) as error:
+        except RecursionError as error:
+            raise UnreadableError("it is nested too deeply", Line(path)) from error
+        except ValueError as error:
             number = re.search(r"line (\d+)", str(error))
             line = Line(path, int(number[1]) if number else 1)
             raise UnreadableError("its syntax is not valid", line) from error
@@ -193,18 +198,26 @@ def _number_keys(text: str, tokens: str) -> str:
     def numbered(token: re.Match[str]) -> str:
         nonlocal number
         number += token[0].count("\n")
+        if token.lastgroup == "too_deep":
+            raise RecursionError
         if not token["sign"]:
             return token[0]
         key = token["key"]
         name = key[1:-1] if key[0] in "\"'" else key
+        if key[0] == "'":  # TOML's literal string has no escapes
+            name = re.sub(r'["\\]', r"\\\g<0>", name)
         return f'"{name}\\u0000{number}"{token["sign"]}'
 
     return re.sub(tokens, numbered, text)
 
 
-def _tables(parsed: Any, path: str) -> Any:
+def _tables(parsed: Any, path: str, depth: int = 0) -> Any:
+    if depth > _DEEPEST:
+        raise RecursionError
     if isinstance(parsed, list):
-        return [_tables(item, path) for item in parsed]
+        return [_tables(item, path, depth + 1) for item in parsed]
+    if isinstance(parsed, int) and parsed.bit_length() > 64:
+        return float("inf")  # Python refuses to print the longest numbers
     if isinstance(parsed, str):
         return parsed.encode(errors="replace").decode()  # JSON can spell half a character
     if not isinstance(parsed, dict):
@@ -212,7 +225,7 @@ def _tables(parsed: Any, path: str) -> Any:
     table = Table(path, {}, {})
     for key, value in parsed.items():
         name, _, number = key.partition("\0")
-        table.values[name] = inner = _tables(value, path)
+        table.values[name] = inner = _tables(value, path, depth + 1)
         # A TOML [table] has no numbered key, and takes the line of its first setting.
         first = min(inner.numbers.values(), default=1) if isinstance(inner, Table) else 1
         table.numbers[name] = int(number) if number.isdecimal() else first
