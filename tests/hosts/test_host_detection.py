@@ -132,7 +132,9 @@ def test_firebase_sites_that_share_a_folder(repo):
     [
         ("vercel.json", '{"cleanUrls": true,\n"redirects": [}', 2, "its syntax is not valid"),
         ("vercel.json", "{\n// not allowed here\n}", 2, "its syntax is not valid"),
-        ("vercel.json", "{}".encode("utf-16"), 1, "its syntax is not valid"),
+        ("vercel.json", "{}".encode("utf-16"), 1, "it is saved as UTF-16, not UTF-8"),
+        ("public/_redirects", "/ /a".encode("utf-16"), 1, "it is saved as UTF-16, not UTF-8"),
+        ("public/_headers", "/*\r  X-Robots-Tag: none\r", 1, "its lines end in CR, not LF or CRLF"),
         ("vercel.json", "[" * 100_000, 1, "it is nested too deeply"),
         ("firebase.json", '{"a":' * 300 + "1" + "}" * 300, 1, "it is nested too deeply"),
         ("netlify.toml", "a.'b' . " * 100_000 + "c = 1", 1, "it is nested too deeply"),
@@ -165,6 +167,12 @@ def test_unusual_toml_is_read(repo, line, answer):
     rule = f"[[redirects]]\nfrom = '/'\nto = '/b'\nforce = true\n{line}"
     repo.write({"netlify.toml": rule}, "index.html")
     assert repo.answers("/") == [answer]
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_any_line_end_ends_a_comment(repo, end):
+    repo.write({"wrangler.jsonc": "// a" + end + '{"assets": {}}'}, "index.html")
+    assert repo.answers("/") == ["index.html"]
 
 
 def test_nothing_outside_the_repository_is_read(repo):

@@ -1,5 +1,6 @@
 """Read a host's files, with the line of each setting, and never outside the repository."""
 
+import codecs
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -15,7 +16,7 @@ HOST_FILE_BYTES = 4 * MIB
 _DEEPEST = 32  # tomllib takes quadratic time over a dotted key, and comparing tables recurses
 
 _STRING = r'"(?:\\.|[^"\\\n])*"?'
-_COMMENT = rf"(?s)({_STRING})|//[^\n]*|/\*.*?(?:\*/|\Z)"
+_COMMENT = rf"(?s)({_STRING})|//[^\r\n]*|/\*.*?(?:\*/|\Z)"
 _TRAILING_COMMA = rf"({_STRING})|,(?=\s*[\]}}])"
 _JSON_KEY = rf"\n|(?P<key>{_STRING})(?P<sign>[ \t]*:)?"
 _TOML_NAME = rf"""(?>{_STRING}|'[^'\n]*'?|[\w-]+)"""
@@ -138,12 +139,17 @@ class Project(NamedTuple):
             raise UnreadableError(reason(error), Line(path)) from error
         if len(data) > HOST_FILE_BYTES:
             raise UnreadableError(f"it is over {HOST_FILE_BYTES // MIB} MiB", Line(path))
+        if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            raise UnreadableError("it is saved as UTF-16, not UTF-8", Line(path))
         return data.decode("utf-8-sig", "replace")
 
     def lines(self, path: str | None) -> Iterator[tuple[Line, str]]:
         """The lines that are neither empty nor comments, trimmed."""
         if path:
-            for number, line in enumerate(self.read(path).split("\n"), 1):
+            lines = self.read(path).split("\n")
+            if "\r" in lines[0].strip():
+                raise UnreadableError("its lines end in CR, not LF or CRLF", Line(path))
+            for number, line in enumerate(lines, 1):
                 if (text := line.strip()) and not text.startswith("#"):
                     yield Line(path, number), text
 
