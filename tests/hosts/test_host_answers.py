@@ -518,3 +518,32 @@ def test_with_no_rules_and_no_pages_there_is_no_predictor(repo):
     repo.write({"netlify.toml": ""})
     assert repo.predictor(pages=False) is None
     assert {name for each in PROVIDERS for name in each.configs} <= set(RULE_FILES)
+
+
+def vercel_redirect(**rule):
+    return {"vercel.json": {"redirects": [{"source": "/d/", "destination": "/b", **rule}]}}
+
+
+NO_QUERY = {"type": "query", "key": "a"}
+OTHER_ROUTES = [f"/x{number}/*" for number in range(5000)]
+
+
+@pytest.mark.parametrize(
+    ("files", "answer"),
+    [
+        (vercel_redirect(missing=[NO_QUERY] * 16), "308 /b@vercel.json:1"),
+        (vercel_redirect(missing=[NO_QUERY] * 5000), "unknown@vercel.json:1"),
+        (vercel_redirect(destination="/b" * 5000), "unknown@vercel.json:1"),
+        (workers(run_worker_first=OTHER_ROUTES), "d/index.html"),
+        (workers(run_worker_first=[*OTHER_ROUTES, "/d/*"]), "unknown@wrangler.json:1"),
+        (workers(run_worker_first=["/*", "!/d/*"]), "d/index.html"),
+        (workers(run_worker_first=["/*", "!/d" + "*/" * 30]), "unknown@wrangler.json:1"),
+        (
+            {"netlify.toml": "", "public/_redirects": "/d/*/x /b 301!\n" * 5000},
+            "unknown@_redirects:101",
+        ),
+    ],
+)
+def test_the_work_for_one_url_is_bounded(repo, files, answer):
+    repo.write(files, PAGES)
+    assert repo.answers("/d/") == [answer]

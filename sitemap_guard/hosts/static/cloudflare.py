@@ -9,6 +9,7 @@ from ... import url
 from ...paths import as_text, relative
 from .code import code, framework_server, scripts_in
 from .headers import header_blocks
+from .matching import Rules
 from .model import Condition, Endings, Line, Request, Routing, Rule
 from .patterns import EVERYTHING, ignore_rules, never_published, splats, starting_like
 from .project import Project, Provider, Table, UnreadableError
@@ -104,12 +105,15 @@ def _functions(project: Project) -> list[Rule]:
 
 def _invoked(include: list[str], exclude: list[str]) -> Condition:
     """The condition that a request reaches the code, by two lists of patterns."""
-    included = [starting_like(each) for each in include]
-    excluded = [Regex(splats(each)) for each in exclude]
+    included = Rules([Rule(starting_like(each), None) for each in include])
+    excluded = Rules([Rule(Regex(splats(each)), None) for each in exclude])
 
     def condition(request: Request) -> dict[str, str] | None:
-        def is_in(patterns: list[Regex]) -> bool:
-            return any(each.match(request.path) is not None for each in patterns)
+        def is_in(routes: Rules) -> bool:
+            match = next(routes.matches(request), None)
+            if match and match.rule.unknown:
+                raise UndecidableError
+            return match is not None
 
         return {} if is_in(included) and not is_in(excluded) else None
 

@@ -4,7 +4,7 @@ import os
 
 from ... import url
 from .code import code
-from .headers import listed_headers
+from .headers import header_rules
 from .model import CODE, CONDITION, PATTERN, Endings, Line, Routing, Rule
 from .patterns import EVERYTHING, glob, regular
 from .project import Project, Provider, Table, UnreadableError
@@ -51,10 +51,7 @@ def _routing(project: Project, site: Table) -> Routing:
         _endings(bool(site.get("cleanUrls", bool)), site.get("trailingSlash", bool)),
         settings={"/index.html": clean, "/index": clean, ".html": clean, "/": slash, "": slash},
         rules=rules,
-        headers=[
-            _rule(rule)._replace(line=line, target=value)
-            for rule, line, value in listed_headers(site)
-        ],
+        headers=list(header_rules(site, _rule)),
         unpublished=[
             Rule(Regex(glob(url.rooted(each))), site.line("ignore"), status=404)
             for each in site.each("ignore", str)

@@ -1,9 +1,9 @@
 """Read X-Robots-Tag from `_headers`, which Netlify and Cloudflare share, and from JSON configs."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from .model import Line
+from .model import Line, Rule
 from .project import Project, Table
 
 NAME = "x-robots-tag"
@@ -24,9 +24,14 @@ def header_blocks(project: Project) -> Iterator[tuple[str, list[tuple[Line, str]
         yield pattern, values
 
 
-def listed_headers(config: Table) -> Iterator[tuple[Table, Line | None, str]]:
-    """Each rule under `headers` that sets the header, with the value and its line."""
-    for rule in config.each("headers", Table):
-        for header in rule.each("headers", Table):
-            if header.text("key").lower() == NAME:
-                yield rule, header.line("value"), header.text("value")
+def listed_headers(config: Table) -> Iterator[tuple[Table, list[tuple[Line | None, str]]]]:
+    """Each rule under `headers` that sets the header, with its values and their lines."""
+    for listed in config.each("headers", Table):
+        if tags := [x for x in listed.each("headers", Table) if x.text("key").lower() == NAME]:
+            yield listed, [(tag.line("value"), tag.text("value")) for tag in tags]
+
+
+def header_rules(config: Table, read_rule: Callable[[Table], Rule]) -> Iterator[Rule]:
+    for listed, values in listed_headers(config):
+        rule = read_rule(listed)
+        yield from (rule._replace(line=line, target=value) for line, value in values)

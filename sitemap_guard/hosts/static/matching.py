@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from .model import PATTERN, TOO_MANY, Request, Rule
-from .regex import WILDCARD, UndecidableError
+from .regex import MOST_CHARACTERS, WILDCARD, UndecidableError
 
 MOST_TRIED = 100  # for one request
 _CAPTURE = r":(\w+)(?:[*+]|\?(?=/|$))?"
@@ -34,11 +34,12 @@ class Rules:
         unfiled: list[int] = []
         filed: dict[_Slice, dict[str, list[int]]] = {}
         for position, each in enumerate(clues):
+            alike = unfiled
             if each:
                 cut, text = min(each, key=uses.__getitem__)
-                filed.setdefault(cut, {}).setdefault(text, []).append(position)
-            else:
-                unfiled.append(position)
+                alike = filed.setdefault(cut, {}).setdefault(text, [])
+            if len(alike) <= MOST_TRIED:  # no request gets as far as the rest
+                alike.append(position)
         return unfiled, filed
 
     def matches(self, request: Request) -> Iterator[Match]:
@@ -82,6 +83,8 @@ def _target(rule: Rule, request: Request) -> str | None:
         if (more := condition(request)) is None:
             return None
         captures = more | captures
+    if len(rule.target) > MOST_CHARACTERS:
+        raise UndecidableError
     if rule.target.count(":") * len(request.path + request.query) > _MOST_TARGET_CHARACTERS:
         raise UndecidableError
     return re.sub(_CAPTURE, lambda name: captures.get(name[1], name[0]), rule.target)

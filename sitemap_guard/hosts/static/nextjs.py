@@ -60,10 +60,10 @@ def _routing(project: Project, config: str) -> Routing:
     if isinstance(rewrites := manifest.values.get("rewrites"), Table):  # a list runs after files
         for each in rewrites.each("beforeFiles", Table):
             rules.append(served(route(each), each)._replace(unknown=PATTERN))
-    headers = [
-        served(route(each), each)._replace(target=value)
-        for each, _, value in listed_headers(manifest)
-    ]
+    headers = []
+    for each, values in listed_headers(manifest):
+        rule = served(route(each), each)
+        headers += [rule._replace(target=value) for _, value in values]
     rules.append(code(EVERYTHING, Line(config), force=False))
     return Routing(_ENDINGS, rules=rules, headers=headers)
 

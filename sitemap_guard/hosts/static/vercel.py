@@ -7,7 +7,7 @@ from functools import partial
 
 from ... import url
 from .code import SCRIPTS, code, declared_routes, dependency, framework_server
-from .headers import listed_headers
+from .headers import header_rules
 from .model import CONDITION, PATTERN, Condition, Endings, Line, Request, Routing, Rule
 from .patterns import (
     EVERYTHING,
@@ -28,6 +28,7 @@ _OWN_FALLBACK = (
     r"|polymer-cli|sirv-cli|umi|@stencil/core|@dojo/framework|sanity|express|hono|koa|fastify"
 )
 _FUNCTIONS = (*SCRIPTS, ".py", ".go", ".rb", ".rs", ".php")
+_MOST_CONDITIONS = 32  # Vercel's schema allows 16 in `has` and 16 in `missing`
 
 
 def _governing(project: Project, path: str) -> Table | None:
@@ -52,10 +53,7 @@ def _routing(project: Project, config: Table) -> Routing:
     return Routing(
         _endings(clean=bool(config.get("cleanUrls", bool))),
         rules=rules + dependency(project, _OWN_FALLBACK, force=False),
-        headers=[
-            route(rule)._replace(line=line, target=value)
-            for rule, line, value in listed_headers(config)
-        ],
+        headers=list(header_rules(config, route)),
         unpublished=unpublished,
         follows_dead_rewrites=True,
     )
@@ -109,6 +107,8 @@ def route(rule: Table) -> Rule:
                 conditions.append(partial(_has, each, Regex(regular(value)), key == "has"))
             else:
                 unknown = CONDITION
+    if len(conditions) > _MOST_CONDITIONS:
+        conditions, unknown = [], PATTERN
     target = re.sub(r"\$(?=\d)", ":", str(destination))
     pattern = Regex(parameters(source))
     return Rule(pattern, rule.line("source"), target, conditions=conditions, unknown=unknown)
