@@ -180,3 +180,11 @@ def test_nothing_outside_the_repository_is_read(repo):
     assert repo.hosts() == {}
     (repo.path / "public/_redirects").symlink_to(repo.path.parent / "rules")
     assert repo.answers("/") == ["unknown@_redirects:1"]
+
+
+def test_a_script_that_aliases_repeat_is_got_through(repo):
+    """Were it searched once for each step, this test would seem to hang."""
+    script = "a " * 200_000 + "vercel deploy"
+    steps = "    - run: *script\n" * 5000
+    repo.write({WORKFLOW: f"env: &script {script}\njobs:\n  a:\n    steps:\n{steps}"}, "index.html")
+    assert repo.hosts() == {"vercel": [WORKFLOW]}

@@ -28,6 +28,7 @@ _ACTIONS = {
     "amondnet/vercel-action": _Action("vercel"),
 }
 _MAY_DEPLOY = "(?i)pages|netlify|vercel|gh-deploy"  # spares most runs the YAML parser
+_LONGEST_NAME = 1000  # of an action or a folder, which an alias can repeat without end
 # Each with a group for the folder.
 _COMMANDS = {
     r"\bmkdocs gh-deploy\b()": _Action("github-pages", default_folder="site"),
@@ -71,19 +72,27 @@ def _in_workflow(path: str, workflow: dict[Any, Any]) -> list[Deployment]:
     # An alias gives the same object many times, so each is looked at once.
     lists = {id(job.get("steps")): job.get("steps") for job in _mappings(workflow.get("jobs"))}
     steps = {id(step): step for each in lists.values() for step in _mappings(each)}
-    found = [each for step in steps.values() for each in _in_step(path, step)]
+    found = [each for step in steps.values() if (each := _by_action(path, step))]
+    scripts = (_text(step.get("run") or _inputs(step).get("command")) for step in steps.values())
+    found += [each for script in dict.fromkeys(scripts) for each in _by_commands(path, script)]
     if any(each.action == "actions/upload-pages-artifact" for each in found):  # it has the folder
         return [each for each in found if each.action != "actions/deploy-pages"]
     return found
 
 
-def _in_step(path: str, step: dict[Any, Any]) -> Iterator[Deployment]:
-    inputs = step["with"] if isinstance(step.get("with"), dict) else {}
-    name, _, version = _text(step.get("uses")).lower().partition("@")
-    if action := _ACTIONS.get(name):
-        folder = _text(inputs.get(action.folder_input)) or action.default_folder
-        yield Deployment(action.host, path, folder, name, version, inputs)
-    script = _text(step.get("run") or inputs.get("command"))
+def _inputs(step: dict[Any, Any]) -> dict[Any, Any]:
+    return step["with"] if isinstance(step.get("with"), dict) else {}
+
+
+def _by_action(path: str, step: dict[Any, Any]) -> Deployment | None:
+    name, _, version = _text(step.get("uses"))[:_LONGEST_NAME].lower().partition("@")
+    if not (action := _ACTIONS.get(name)):
+        return None
+    folder = _text(_inputs(step).get(action.folder_input))[:_LONGEST_NAME] or action.default_folder
+    return Deployment(action.host, path, folder, name, version, _inputs(step))
+
+
+def _by_commands(path: str, script: str) -> Iterator[Deployment]:
     for command, action in _COMMANDS.items():
         for folder in re.findall(command, script):
             yield Deployment(action.host, path, folder or action.default_folder)
