@@ -1,21 +1,33 @@
 """What must hold for any bytes. test_fuzz.py runs these briefly, and fuzz.py at length."""
 
 import io
+import json
 import os
 import re
 import shutil
 import subprocess
 import tempfile
+import tomllib
 from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
+from unittest.mock import patch
 from xml.parsers import expat
 
 from documents import DECLARATION, HOME, clip, document, element, entry, html, versions
+from hosts.repository import Repository
 
 import sitemap_guard
 from sitemap_guard import url
 from sitemap_guard.command.main import main
-from sitemap_guard.reading import pieces
+from sitemap_guard.engine.baseline import lines as baseline_file
+from sitemap_guard.errors import CheckError
+from sitemap_guard.hosts.static import patterns
+from sitemap_guard.hosts.static.matching import Rules
+from sitemap_guard.hosts.static.model import Request, Rule
+from sitemap_guard.hosts.static.project import Project, Table, UnreadableError
+from sitemap_guard.hosts.static.regex import Regex, UndecidableError
+from sitemap_guard.reading import markup, pieces
+from sitemap_guard.reading.assignments import assignments
 from sitemap_guard.reading.locator import located
 from sitemap_guard.reading.page import read_page
 from sitemap_guard.reading.robots import Robots
@@ -151,6 +163,110 @@ def page(data):
         read_page(data, [(name, data.decode("latin-1"))])
 
 
+def scanner(data):
+    """Each tag is on the line that it is given, and skipping ahead loses or adds none."""
+    read_page(data)
+    text = data.decode(errors="replace").replace("\r", "\n")
+    tags, lines = list(markup.descriptive_tags(text)), text.lower().split("\n")
+    assert all(f"<{tag.name}" in lines[tag.line - 1] for tag in tags)
+    with patch.multiple(markup, _CANDIDATE=re.compile("<"), _ORDINARY=re.compile("(?!)")):
+        assert list(markup.descriptive_tags(text)) == tags
+
+
+def baseline(data):
+    """It is refused by its line, or a run can use it. Whatever is written can be read again."""
+    with saved(data, "known.tsv") as path:
+        known = []
+        try:
+            known += list(baseline_file.read(str(path)))
+        except CheckError as error:
+            if not re.search(r"known\.tsv:\d+: the baseline", str(error)):
+                raise
+        if known:
+            (sitemap := path.with_name("sitemap.xml")).write_text(FAULTY, "utf-8")
+            assert command(sitemap, "--baseline", path, "--update-baseline")[0] < 2
+            assert command(sitemap, "--baseline", path)[0] < 2
+        subject = baseline_file.as_subject(data.decode(errors="surrogateescape") or "/")
+        known += [baseline_file.Known("a", subject, is_file, False) for is_file in (False, True)]
+        baseline_file.write(str(path), known)
+        assert list(baseline_file.read(str(path))) == known
+
+
+def host_rules(data):
+    """The first line names a host's file. Whatever it holds, each URL gets a well-formed answer."""
+    first, _, content = data.partition(b"\n")
+    name = first.decode("latin-1")
+    if name not in HOST_FILES:
+        return
+    with saved(document(*map(entry, PATHS)).encode()) as sitemap:
+        repository = Repository(sitemap.parent)
+        repository.write({name: content}, "index.html a.html d/index.html")
+        site = repository.predictor(mirror=HOME)
+        for answer in (site.get(url.key(HOME + path)).answer for path in PATHS):
+            assert (answer.status is None) == bool(answer.unknown)
+            assert bool(answer.location) == (300 <= (answer.status or 0) < 400)
+            assert not answer.cause or 1 <= answer.cause.number <= content.count(b"\n") + 1
+        if len(data) % 4 == 0:  # a whole run is slow
+            root = repository.path / "public"
+            assert command(sitemap, "--site-root", root, "--check-pages")[0] < 2
+
+
+def host_patterns(data):
+    """A path, a space and a pattern. In any syntax, we agree with `re` or decline to match."""
+    path, _, source = data.decode(errors="replace").replace("\0", "").partition(" ")
+    path = url.decode("/" + path)
+    for translate in (patterns.splats, patterns.parameters, patterns.glob, patterns.regular):
+        regex = Regex(translate(source))
+        by_index = list(Rules([Rule(regex, None)]).matches(Request(HOME, path, "")))
+        with suppress(UndecidableError):
+            assert (regex.match(path) is not None) == bool(by_index)
+            if regex._compiled and len(path) < 20:
+                assert bool(regex._compiled.regex.fullmatch(path)) == bool(by_index)
+
+
+def host_settings(data):
+    """JSON and TOML give what the standard library gives, and JSON's comments change nothing."""
+    text = data.decode("utf-8-sig", "replace")
+    commented = "/* { */" + text.replace("\n", ' // "a": /*\r\n')
+    for name, parse, spellings in (
+        ("a.json", json.loads, [text, commented]),
+        ("a.toml", tomllib.loads, [text]),
+    ):
+        found = [settings_in(name, each) for each in spellings]
+        with suppress(ValueError, RecursionError):
+            expected = json.dumps(parse(text), default=str)
+            # A NUL in a key, half a character and a huge number are not kept.
+            is_kept = not re.search(r"\\u0000|\\ud|\d{20}", expected)
+            if expected[0] == "{" and is_kept and is_shallow(text):
+                assert found == [expected] * len(found)
+
+
+def is_shallow(text):
+    return sum(map(text.count, "[{.")) < 32
+
+
+def settings_in(name, text):
+    """As JSON; None if the file is refused."""
+    with saved(text.encode(), name) as path, suppress(UnreadableError):
+        folder = str(path.parent)
+        table = Project(folder, HOME + "/", folder, [folder]).config(str(path), comments=True)
+        return json.dumps(unnumbered(table), default=str)
+    return None
+
+
+def unnumbered(value):
+    if isinstance(value, Table):
+        return {key: unnumbered(each) for key, each in value.values.items()}
+    return [unnumbered(each) for each in value] if isinstance(value, list) else value
+
+
+def generator_config(data):
+    """Any text can be read in each language, and every value stands within it."""
+    text = data.decode(errors="replace")
+    for name in ("a.js", "a.toml", "a.yml"):
+        assert all(0 <= each.offset <= len(text) for each in assignments(name, text))
+
+
 def config(data):
     """A config works, or is refused in a line that names it."""
     with saved(data, "config.yaml") as path:
@@ -175,6 +291,66 @@ overrides:
     check-pages: true
 """
 HEAD = '<meta charset=utf-8><link rel="canonical" href="/a"><meta name=robots content="noindex">'
+BODY = """<body><svg><title>a</title><![CDATA[<link b>]]><foreignObject><link c>
+</foreignObject></svg><template><meta name=robots></template>
+<script><!--<script></script>--></script>
+<p title="<link d>"><math><mi>&amp;</mi></math><meta http-equiv=refresh content="0;url=/&#97;">"""
+NEXT_REDIRECT = '<html id=__next_error__><script>"NEXT_REDIRECT;replace;/a\\u0026b;307;"</script>'
+HTML_WORDS = (
+    "<|>|</|/>|'|\"|=|\n|&#|&#x|<!--|-->|<![CDATA[|]]>|<script>|</script>|<meta |<link |<title>"
+    "|<svg>|</svg>|<math>|<template>|</head>|<p>|<plaintext>|<noscript>|<meta charset=|gbk|\\u00"
+).split("|")
+KNOWN = f"""# sitemap-guard baseline, format 1
+lastmod-invalid\tsitemap.xml\t2
+page-noindex\t{HOME}/ч\tonline
+url-fragment\t{HOME}/a#b
+"""
+PATHS = ["/", "/a", "/a/", "/a.html?id=1", "/d", "/d/index.html", "/ч/%2F/%00/../x"]
+REDIRECTS = """/a.html id=:id /d/:id 302!
+/d/* https://example.uz/:splat 301! # moved
+https://example.uz/a /b 301 Country=uz
+/:x/ /:x
+/* /index.html 200
+"""
+HEADERS = "/*\n  X-Robots-Tag: noindex\nhttps://:x.uz/d/:y\n  ! X-Robots-Tag\n"
+NETLIFY = """[build]
+publish = "public" # built
+processing.html.pretty_urls = false
+[[redirects]]
+from = "/a.html"
+to = '/d/:id'
+status = 302
+force = true
+query = {id = ":id"}
+[[headers]]
+for = "/*"
+[headers.values]
+"X-Robots-Tag" = '''
+noindex'''
+"""
+ROUTING = """"cleanUrls": true, "trailingSlash": false,
+"redirects": [{"source": "/d/:x*", "destination": "/:x", "type": 302, "statusCode": 302,
+  "has": [{"type": "host", "value": "(?<y>.*)"}]}, {"regex": "/a(.+)", "destination": "/:1"}],
+"rewrites": [{"source": "/(.*)", "destination": "/index.html"}],
+"headers": [{"source": "/a", "headers": [{"key": "X-Robots-Tag", "value": "noindex"}]}]"""
+WRANGLER = """{ // a Worker
+"main": "a.js", /* its files */ "assets": {"directory": "./public",
+  "html_handling": "drop-trailing-slash", "run_worker_first": ["/d/*", "!/d/a",],},
+"env": {"a": {"assets": {}}}}"""
+HOST_FILES = {
+    "public/_redirects": REDIRECTS,
+    "public/_headers": HEADERS,
+    "public/CNAME": "example.uz\n",
+    "netlify.toml": NETLIFY,
+    "vercel.json": f"{{{ROUTING}}}",
+    "firebase.json": f'{{"hosting": [{{"public": "public", "ignore": ["**/.*"], {ROUTING}}}]}}',
+    "wrangler.jsonc": WRANGLER,
+    "wrangler.toml": 'pages_build_output_dir = "public"\n',
+}
+PATTERN_WORDS = [*"/*?+()[]{}|,!^$.%\\ч", *"** :x :x* (.*) (?: (?! (?<x> [^/] {2,9} @( %2F".split()]
+SETTING_WORDS = [*"\"'{}[],:=.#\n", *r'// /* */ """ \" \u0000 \ud800 null 1e999 -1'.split()]
+SCRIPT = """import a from "b"; const url = 'https://example.uz' // c
+export default defineConfig({site: new URL(`/`), url, x: /['"]/, sitemap: {hostname: url}})"""
 # Each target's starting points, and the words that are worth inserting.
 TARGETS = {
     mending: ([SOUND, FAULTY], XML_WORDS),
@@ -192,6 +368,21 @@ TARGETS = {
             *"\"'>\n,:&",
             *"<!--|-->|<script>|</script>|<meta |<base href=|<svg>|<template>".split("|"),
         ],
+    ),
+    scanner: ([f"<html lang=ru><title>a</title>{HEAD}\n{BODY}", NEXT_REDIRECT], HTML_WORDS),
+    baseline: ([KNOWN], [*"\t\n\r \0\ufeff\x85\\", "\tonline", "\t999999999", "=======", "://"]),
+    host_rules: (
+        [f"{name}\n{content}" for name, content in HOST_FILES.items()],
+        [*PATTERN_WORDS, *SETTING_WORDS, " 200", " 404!", "https://", "../"],
+    ),
+    host_patterns: (
+        ["a/b.c /:x/*", "a/b /:x(a|b)/:y*{/}?", "a/b.js /**/*.@(js|{c,d})", r"a1 ^/(?<x>\w)\d+$"],
+        PATTERN_WORDS,
+    ),
+    host_settings: ([NETLIFY, WRANGLER, HOST_FILES["vercel.json"]], SETTING_WORDS),
+    generator_config: (
+        [SCRIPT, NETLIFY, CONFIG],
+        [*SETTING_WORDS, *"`()/;", "const ", "return ", "!!", "&a ", "*a", "%YAML "],
     ),
     config: ([CONFIG], [*"*&[]{}:-#'\"\t\n", "!!binary ", "? ", "<<: ", "&a ", "*a", "---\n"]),
 }

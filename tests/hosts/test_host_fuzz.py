@@ -6,11 +6,12 @@ import tomllib
 from pathlib import Path
 
 import pytest
+from fuzz_targets import unnumbered
 from hypothesis import given
 from hypothesis import strategies as st
 from repository import MIRROR, Repository
 
-from sitemap_guard.hosts.static.project import Project, Table
+from sitemap_guard.hosts.static.project import Project
 
 PATHS = ["/", "/a", "/a/", "/a.html?id=1", "/d/index.html", "/ч/%2F/%00/../x", "//"]
 WORDS = (
@@ -84,12 +85,6 @@ def test_any_content_gives_an_answer(host, name, data):
             assert (answer.status is None) == bool(answer.unknown)
             assert bool(answer.location) == (300 <= (answer.status or 0) < 400)
             assert not answer.cause or 1 <= answer.cause.number <= lines
-
-
-def unnumbered(value):
-    if isinstance(value, Table):
-        return {key: unnumbered(each) for key, each in value.values.items()}
-    return [unnumbered(each) for each in value] if isinstance(value, list) else value
 
 
 @pytest.mark.parametrize("name", ["a.json", "a.jsonc", "a.toml"])
