@@ -13,7 +13,7 @@ from .project import NO_CONFIG, Project, Table, UnreadableError
 from .vercel import matcher, middleware, redirects, route, slash_redirects
 
 _ENDINGS: Endings = {end: dict.fromkeys([".html", "/index.html"], end) for end in ("/", "")}
-_SOURCE = r"""\bsource: *["'`]%s["'`]"""
+_SOURCE = r"""\bsource: *(["'`])(?P<source>(?:(?!\1).)*+)\1"""
 _MIDDLEWARE = [
     os.path.join(folder, name + suffix)
     for folder in ("", "src")
@@ -42,14 +42,13 @@ def _routing(project: Project, config: str) -> Routing:
     """Redirects come first, then middleware, early rewrites and files. Code gets the rest."""
     path = os.path.join(os.path.dirname(config), ".next", "routes-manifest.json")
     manifest = project.config(path) if os.path.isfile(path) else NO_CONFIG
-    base, text = manifest.text("basePath"), project.read(config)
+    base, spelled = manifest.text("basePath"), _source_lines(project, config)
 
     def served(rule: Rule, listed: Table) -> Rule:
         """It takes a final slash too, and stands in the config if one line there spells it."""
         source = listed.text("source")
-        found = list(re.finditer(_SOURCE % re.escape(source.removeprefix(base)), text))
-        if len(found) == 1:
-            rule = rule._replace(line=Line(config, text.count("\n", 0, found[0].start()) + 1))
+        if len(lines := spelled.get(source.removeprefix(base), [])) == 1:
+            rule = rule._replace(line=lines[0])
         return rule._replace(pattern=matcher(source))
 
     rules = list(_slash_redirects(manifest))
@@ -66,6 +65,14 @@ def _routing(project: Project, config: str) -> Routing:
         headers += [rule._replace(target=value) for _, value in values]
     rules.append(code(EVERYTHING, Line(config), force=False))
     return Routing(_ENDINGS, rules=rules, headers=headers)
+
+
+def _source_lines(project: Project, config: str) -> dict[str, list[Line]]:
+    lines: dict[str, list[Line]] = {}
+    for line, text in project.lines(config):
+        for found in re.finditer(_SOURCE, text):
+            lines.setdefault(found["source"], []).append(line)
+    return lines
 
 
 def _slash_redirects(manifest: Table) -> Iterator[Rule]:
