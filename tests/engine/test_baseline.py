@@ -399,3 +399,9 @@ def test_an_update_hides_whatever_it_recorded(project, endings):
     project.run(UPDATE)
     run = project.check()
     assert (run.findings, use(run)[1]) == ([], 0)
+
+
+def test_counts_that_add_up_past_the_greatest_can_be_read_again(project):
+    line = "lastmod-invalid\t/other.xml\t999999999\tonline"
+    project.check({"sitemap.xml": document("/"), NAME: f"{HEADER}{line}\n{line}\n"}, UPDATE)
+    assert (lines(project), project.check().status) == ([line], 0)

@@ -14,6 +14,7 @@ from ...paths import relative
 _VERSION = 1
 _HEADER = "# sitemap-guard baseline, format"
 _LONGEST_SUBJECT = 4096
+_MOST = 999_999_999  # the greatest count that a line can hold
 _LINE = re.compile(r"([a-z][a-z0-9-]*)\t([^\t]+)(?:\t([1-9][0-9]{0,8}))?(\tonline)?")
 
 
@@ -79,7 +80,7 @@ def write(path: str, known: Iterable[Known]) -> None:
             for each in known:
                 end = "\tonline\n" if each.is_online else "\n"
                 if each.is_file:
-                    file.write(f"{each.rule}\t{each.subject}\t{each.number}{end}")
+                    file.write(f"{each.rule}\t{each.subject}\t{min(each.number, _MOST)}{end}")
                 else:
                     file.writelines(repeat(f"{each.rule}\t{each.subject}{end}", each.number))
             file.flush()
