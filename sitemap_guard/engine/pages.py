@@ -1,7 +1,6 @@
 """Ask the hosts for each listed page, and apply the page rules to the answers."""
 
 import time
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from typing import TYPE_CHECKING, NamedTuple
@@ -64,7 +63,8 @@ def check_pages(
         total = total if any(built for _, built in files) else sample.size
         tasks = _with_live_site(tasks, sample, web)
     check = partial(_check_page, cached=cache(CachedHost))
-    summaries, start = _Summaries(), time.monotonic()
+    summaries: dict[tuple[str, str], _Summary] = {}  # by the sitemap's name and the rule
+    start = time.monotonic()
     results = _once_let_in(web.client.each(check, tasks)) if web else map(check, tasks)
     for done, (task, page, problems) in enumerate(results, 1):
         found.reached = f"It stopped after {done:,} of {total:,} pages."
@@ -77,11 +77,15 @@ def check_pages(
         if page.response.status == 200 and page.response.page and is_indexable(page.html, page.key):
             alternates.add(task.sitemap, page)
         for rule, scope, problem in problems:
-            if scope.summary:
-                summaries.add(rule, scope.summary, problem, page, task.sitemap)
-            else:
+            if not scope.summary:
                 found.of(task.sitemap).add(rule, problem, page.loc)
-    summaries.report(found)
+            elif rule.applies(task.sitemap.settings, page.loc.text):
+                group = task.sitemap.name, rule.id
+                first = problem._replace(at=page.loc._replace(url=""), file=task.sitemap)
+                summary = summaries.get(group) or _Summary(rule, scope.summary, first)
+                summaries[group] = summary._replace(pages=summary.pages + 1)
+    for summary in summaries.values():
+        found.add(summary.rule, [summary.problem()])
 
 
 def _progress(done: int, total: int, seconds: float) -> str:
@@ -90,30 +94,17 @@ def _progress(done: int, total: int, seconds: float) -> str:
     return f"Checking pages: {done:,} of {total:,}, {rate:,.1f} a second, {minutes}:{rest:02} left"
 
 
-class _Summaries:
+class _Summary(NamedTuple):
     """The problems of which a file gets one finding, with their count."""
 
-    def __init__(self) -> None:
-        self._firsts: dict[tuple[str, str], tuple[Rule, Callable[[str, int], str], Problem]] = {}
-        self._counts: Counter[tuple[str, str]] = Counter()
+    rule: Rule
+    wording: Callable[[str, int], str]
+    first: Problem
+    pages: int = 0
 
-    def add(
-        self,
-        rule: Rule,
-        summary: Callable[[str, int], str],
-        problem: Problem,
-        page: ListedPage,
-        sitemap: Sitemap,
-    ) -> None:
-        if rule.applies(sitemap.settings, page.loc.text):
-            first = problem._replace(at=page.loc._replace(url=""), file=sitemap)
-            self._firsts.setdefault((sitemap.name, rule.id), (rule, summary, first))
-            self._counts[sitemap.name, rule.id] += 1
-
-    def report(self, found: SiteFindings) -> None:
-        for group, (rule, summary, first) in self._firsts.items():
-            message = summary(text_for(first.message, ""), self._counts[group])
-            found.add(rule, [first._replace(message=message)])
+    def problem(self) -> Problem:
+        message = self.wording(text_for(self.first.message, ""), self.pages)
+        return self.first._replace(message=message)
 
 
 def _tasks(files: list[tuple[Sitemap, Host | None]]) -> Iterator[_Task]:
