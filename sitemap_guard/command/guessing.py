@@ -28,8 +28,8 @@ if TYPE_CHECKING:
 _BUILD_FOLDERS = ("_site", "build", "dist", "out", "public")
 
 
-class Known(NamedTuple):
-    """What need not be guessed."""
+class Given(NamedTuple):
+    """What the options and the current folder say, and so need not be guessed."""
 
     repository: str
     host: str = "auto"
@@ -57,24 +57,24 @@ class _Listed(NamedTuple):
     keys: list[str]
 
 
-def guesses(sites: Sequence[Site], known: Known) -> list[Guess]:
+def guesses(sites: Sequence[Site], given: Given) -> list[Guess]:
     """One for each site, the main one first."""
-    by_root = _by_root([part for site in sites for part in _parts(site)], known)
-    found = [x for root, parts in by_root.items() for x in _in_folder(root, parts, known)]
+    by_root = _by_root([part for site in sites for part in _parts(site)], given)
+    found = [x for root, parts in by_root.items() for x in _in_folder(root, parts, given)]
     kept: list[Guess] = []
-    for guess in sorted(found, key=lambda each: _rank(each, known), reverse=True):
+    for guess in sorted(found, key=lambda each: _rank(each, given), reverse=True):
         for number, other in enumerate(kept):
-            if _is_copy(guess, other, known.repository):
+            if _is_copy(guess, other, given.repository):
                 kept[number] = other._replace(copies=[*other.copies, guess])
                 break
         else:
             kept.append(guess)
     if len(kept) == 1:
-        kept = [_with_cname_above(kept[0], known.repository)]
+        kept = [_with_cname_above(kept[0], given.repository)]
     if kept:
         main = kept[0]
-        kept[0] = main._replace(mirror=known.mirror or main.mirror, root=known.root or main.root)
-    return [each._replace(style=_slash_style(each, known)) for each in kept]
+        kept[0] = main._replace(mirror=given.mirror or main.mirror, root=given.root or main.root)
+    return [each._replace(style=_slash_style(each, given)) for each in kept]
 
 
 def named_by_robots(robots: str) -> Iterator[str]:
@@ -112,29 +112,29 @@ def _joined(parts: Sequence[_Listed]) -> _Listed:
 # Which folder is served.
 
 
-def _by_root(parts: list[_Listed], known: Known) -> dict[str, list[_Listed]]:
+def _by_root(parts: list[_Listed], given: Given) -> dict[str, list[_Listed]]:
     """A folder with no pages of its own is part of the site around it, if it has that domain."""
     by_root: dict[str, list[_Listed]] = {}
-    rooted = [(_root(part, known), part) for part in parts]
+    rooted = [(_root(part, given), part) for part in parts]
     for root, part in sorted(rooted, key=lambda each: len(each[0])):
         outer = next((each for each in ancestors(root) if each in by_root), root)
         domains = {_domain(each) for each in by_root.get(outer, ())}
         is_apart = _domain(part) and _domain(part) not in domains and any(domains)
-        if is_apart or _is_built(root, part.keys) or is_source_folder(root, known.repository):
+        if is_apart or _is_built(root, part.keys) or is_source_folder(root, given.repository):
             outer = root
         by_root.setdefault(outer, []).append(part)
     return by_root
 
 
-def _root(part: _Listed, known: Known) -> str:
+def _root(part: _Listed, given: Given) -> str:
     top = part.files[0]
-    if known.root and is_inside(top, known.root):
-        return known.root
+    if given.root and is_inside(top, given.root):
+        return given.root
     root = os.path.dirname(top)
-    project = find_project(root, known.repository)
+    project = find_project(root, given.repository)
     if project and (project.is_source or Folder(project.folder).page("")):
         return project.folder
-    above = _folders_above(root, known.repository)
+    above = _folders_above(root, given.repository)
     for folder in above:
         keys = sitemap_keys(on_disk(os.path.join(folder, "robots.txt")))
         if not set(part.files).isdisjoint(map(Folder(folder).file, map(url.path_of, keys))):
@@ -144,7 +144,7 @@ def _root(part: _Listed, known: Known) -> str:
     for folder in above:
         way = f"/{as_text(relative(own, folder))}/"
         if base:
-            is_part = base.endswith(way) and _is_served(folder, known.repository)
+            is_part = base.endswith(way) and _is_served(folder, given.repository)
         else:
             is_under = part.keys and all(way in url.path_of(key) + "/" for key in part.keys)
             is_part = is_under or is_sitemap_name(root, "any.xml")  # a folder of sitemaps
@@ -188,15 +188,15 @@ def _domain(part: _Listed) -> str:
     return url.host_of(origin).removeprefix("www.") if is_public else ""
 
 
-def _in_folder(root: str, parts: list[_Listed], known: Known) -> list[Guess]:
+def _in_folder(root: str, parts: list[_Listed], given: Given) -> list[Guess]:
     """One site, unless several domains are listed and the other files have nothing against it."""
-    whole = _guess(root, parts, known)
+    whole = _guess(root, parts, given)
     domains = list(dict.fromkeys(filter(None, map(_domain, parts))))
     if len(domains) < 2:
         return [whole]
     apart = []
     for domain in domains:
-        guess = _guess(root, [x for x in parts if (_domain(x) or domains[0]) == domain], known)
+        guess = _guess(root, [x for x in parts if (_domain(x) or domains[0]) == domain], given)
         own = [x for x in guess.evidence if x.host.removeprefix("www.") == domain]
         usable = [x for x in guess.evidence if evidence.can_be_mirror(x.origin)]
         if len(own) == 1 < len(usable):  # its own sitemap is all that speaks for the domain
@@ -205,24 +205,24 @@ def _in_folder(root: str, parts: list[_Listed], known: Known) -> list[Guess]:
     return apart
 
 
-def _guess(root: str, parts: list[_Listed], known: Known) -> Guess:
+def _guess(root: str, parts: list[_Listed], given: Given) -> Guess:
     parts = sorted(parts, key=lambda part: (not _domain(part), part.files[0].count(os.sep)))
     (files, keys), folder = _joined(parts), Folder(root)
     # What a local build left behind does not speak for the sitemaps that are deployed.
     public = _joined([part for part in parts if _domain(part)] or parts)
     paths = _paths(keys, folder)
     found = [
-        *evidence.in_cname([root], known.repository),
-        *evidence.in_generator(root, known.repository),
+        *evidence.in_cname([root], given.repository),
+        *evidence.in_generator(root, given.repository),
         *evidence.in_canonicals(folder, paths),
         *evidence.in_robots(folder, set(files)),
         *evidence.in_sitemap(files[0], public.keys, folder),
     ]
-    is_source = is_source_folder(root, known.repository)
+    is_source = is_source_folder(root, given.repository)
     server = next_server(root)
     is_built = os.path.isdir(server.pages) if server else not is_source and _is_built(root, keys)
     mirror = evidence.choose_mirror(found)
-    is_shown = is_source or any(x.base for x in found) or root == known.root
+    is_shown = is_source or any(x.base for x in found) or root == given.root
     is_certain = is_shown or all(_fits(part, root) for part in parts)
     return Guess(root, files, paths, found, mirror, is_source, is_built, is_certain)
 
@@ -244,14 +244,14 @@ def _with_cname_above(guess: Guess, repository: str) -> Guess:
 # Which folder is the deployed one.
 
 
-def _rank(guess: Guess, known: Known) -> tuple[int, ...]:
+def _rank(guess: Guess, given: Given) -> tuple[int, ...]:
     """The greatest is the likeliest to be what the user deploys."""
-    site = _predictor(guess, known)
+    site = _predictor(guess, given)
     host_files = {path for host in site.hosts for path in host.evidence} if site else set()
     listed = [x.origin for x in guess.evidence if x.kind is Kind.SITEMAP]
     return (
-        guess.root == known.root,
-        _is_same_url(guess.mirror, known.mirror),
+        guess.root == given.root,
+        _is_same_url(guess.mirror, given.mirror),
         guess.is_built,
         any(not os.path.basename(path).startswith("_") for path in host_files),  # builds copy those
         any(map(evidence.can_be_mirror, listed)),
@@ -281,23 +281,23 @@ def _is_same_url(one: str | None, other: str | None) -> bool:
 # Slashes.
 
 
-def _predictor(guess: Guess, known: Known) -> "Predictor | None":
+def _predictor(guess: Guess, given: Given) -> "Predictor | None":
     pages = Folder(guess.root) if guess.is_built else None
-    return predictor(known.host, guess.root, _address(guess), known.repository, pages)
+    return predictor(given.host, guess.root, _address(guess), given.repository, pages)
 
 
 def _address(guess: Guess) -> str:
     return guess.mirror or "https://example.com/"
 
 
-def _slash_style(guess: Guess, known: Known) -> str:
+def _slash_style(guess: Guess, given: Given) -> str:
     """The style of all the listed pages, unless their canonicals or the host have the other."""
     paths = [path for path in guess.paths if path and not is_file_path(path)]
     keys = [_address(guess) + path for path in paths]
     canonicals = evidence.canonicals(Folder(guess.root), paths) if guess.is_built else {}
     canonicals.pop("", None)
     slashed = {key.endswith("/") for key in [*keys, *canonicals.values()]}
-    site = _predictor(guess, known)
+    site = _predictor(guess, given)
     if len(slashed) != 1 or (site and any(_needs_other_style(key, site) for key in keys)):
         return "consistent"
     return "always" if True in slashed else "never"

@@ -21,7 +21,7 @@ from ..reading import git
 from ..reading.search import is_sitemap_name
 from ..scratch import Scratch
 from .evidence import Kind
-from .guessing import Guess, Known, guesses, named_by_robots
+from .guessing import Given, Guess, guesses, named_by_robots
 
 _SNIPPETS = """\
 For pre-commit, in .pre-commit-config.yaml:
@@ -58,12 +58,12 @@ def init(arguments: list[str], path: str | None, options: Mapping[str, object]) 
     rivals = [target] if path else configs_in(folder)
     if existing := next(filter(os.path.lexists, rivals), None):
         raise CheckError(f"{relative(existing)} exists already, and is left as it is")
-    given = Config()
-    given.take_options(options)
-    settings = given.settings()
+    config = Config()
+    config.take_options(options)
+    settings = config.settings()
     repository = repository_root(os.getcwd()) or os.getcwd()
-    known = Known(repository, settings.host, settings.primary_mirror, settings.site_root)
-    sites = _look(arguments or [settings.site_root or "."], known)
+    given = Given(repository, settings.host, settings.primary_mirror, settings.site_root)
+    sites = _look(arguments or [settings.site_root or "."], given)
     if "check-pages" in options:
         sites[0] = sites[0]._replace(is_built=settings.check_pages)
     if "trailing-slash" in options:
@@ -75,13 +75,13 @@ def init(arguments: list[str], path: str | None, options: Mapping[str, object]) 
     return [*map(plain, said), *_hook_advice(sites, repository)]
 
 
-def _look(words: list[str], known: Known) -> list[Guess]:
+def _look(words: list[str], given: Given) -> list[Guess]:
     with Scratch() as scratch:
-        found = guesses(_load(words, scratch), known)
+        found = guesses(_load(words, scratch), given)
         if not any(each.is_built for each in found):
             hidden = _load(_hidden_folders(words), scratch)
-            if not found or any(each.is_built for each in guesses(hidden, known)):
-                found = guesses([*_load(words, scratch), *hidden], known)
+            if not found or any(each.is_built for each in guesses(hidden, given)):
+                found = guesses([*_load(words, scratch), *hidden], given)
     if not found:
         raise CheckError(
             "no sitemap was found on disk, so no config was written. Build the site and run "
