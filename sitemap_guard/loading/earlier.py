@@ -10,7 +10,7 @@ from .. import url
 from ..errors import CheckError
 from ..hosts.static import RULE_FILES
 from ..model.settings import Settings
-from ..model.site import Project, Site
+from ..model.site import Project
 from ..paths import is_inside, relative, repository_root
 from ..reading.document import SITEMAP_ROOTS, open_document
 from ..reading.git import export
@@ -90,12 +90,10 @@ def load_earlier(against: str, paths: list[str], reach: Reach, with_pages: bool)
     )
     if problem := (web and web.refusal) or next(_failures(project), None):
         raise CheckError(f"--compare: {problem}")
-    sites = [
-        Site(
-            [x._replace(reported=True) for x in sitemaps if x.reported or not is_sitemap], complete
-        )
-        for sitemaps, complete in project.sites
-    ]
+    sites = []
+    for site in project.sites:
+        wanted = [each for each in site.sitemaps if each.reported or not is_sitemap]
+        sites.append(site._replace(sitemaps=[each._replace(reported=True) for each in wanted]))
     return EarlierState(against, folders, project._replace(sites=sites), is_revision)
 
 

@@ -64,11 +64,9 @@ class _Loader:
         self._site_of: dict[str, _Members] = {}
         self._sites: list[_Members] = []
         self._skipped: dict[str, str] = {}
-        self._folder, self._head, self._read_index = (
-            cache(Folder),
-            cache(head_of),
-            cache(read_index),
-        )
+        self._folder = cache(Folder)
+        self._head = cache(head_of)
+        self._read_index = cache(read_index)
         self._real: Callable[[str], str] = lru_cache(maxsize=64)(os.path.realpath)
 
     # The files that the user asked for.

@@ -132,7 +132,7 @@ class ListedPage(NamedTuple):
     key: str  # without the URL's fragment
     alternates: Sequence[Alternate]  # in the sitemap; none if one of them is not usable
     response: Response
-    html: "Page"  # its title, lang, canonicals and so on; empty unless the answer is 200
+    html: "Page"  # its title, canonicals and so on; empty unless the answer is 200
     home: str  # the key of the site's home page
     host: Host  # which gave the answer, and can be asked for another
 

@@ -123,7 +123,6 @@ class Client:
         read: Callable[[Body], T],
         permitted: Iterable[str],
         rewrite: Callable[[str], str] = str,
-        large: bool = True,
     ) -> Answer[T]:
         """Like `get`, but follows redirects to `permitted` origins and their variants.
 
@@ -131,7 +130,7 @@ class Client:
         """
         origins = {*permitted, url.normal_origin_of(address)}
         for _ in range(REDIRECTS + 1):
-            answer = self.get(address, read, large)
+            answer = self.get(address, read, large=True)
             if answer.location is None:
                 return answer
             address = rewrite(answer.location)

@@ -32,7 +32,7 @@ class RefusedError(StoppedError):
     """A URL that worked no longer does, or none ever did."""
 
     def __init__(self, origin: str, answer: Answer[T]) -> None:
-        self.origin, self.status = origin, answer.status
+        self.status = answer.status
         advice = "Lower --concurrency, or try later"
         if answer.status in LOCKED:
             advice = "Pass --header or user:password@, or let the user agent sitemap-guard through"

@@ -1,4 +1,4 @@
-"""The rules on a URL's length and parts, and the list of the chapter, with the `url_` modules'."""
+"""The rules on a URL's length and parts. `RULES` also lists those of the `url_` modules."""
 
 import re
 from posixpath import normpath
