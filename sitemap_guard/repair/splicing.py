@@ -73,7 +73,7 @@ def _splice(piece: Piece, start: int, edit: Edit, small: dict[int, Splice]) -> S
         return None
     if not attribute:
         start, end = tag.end(), markup.find("<", tag.end())
-        if text[start:end] == old and not _SPECIAL.search(old):
+        if text[start:end] == old and not _SPECIAL.search(old + new):
             return start, end, new
         if (opening := text.find("<![CDATA[", start, end)) >= 0:
             start, end = _trimmed(text, opening + len("<![CDATA["), text.find("]]>", opening))

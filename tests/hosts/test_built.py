@@ -101,6 +101,12 @@ def test_fix_writes_the_hosts_own_form_and_links_follow(project):
     assert [each["by_rule"] for each in run.report["repairs"]] == [{"page-redirect": 2}]
 
 
+@pytest.mark.parametrize("query", ["", "?a&amp;b"])
+def test_and_escapes_it_for_xml(project, query):
+    check(project, [f"/o%27z{query}"], "--fix", "--host=plain", files={"o'z/index.html": html()})
+    assert project.read("public/sitemap.xml").decode() == document(f"/o&apos;z/{query}")
+
+
 @pytest.mark.parametrize(
     ("files", "config"),
     [
