@@ -6,6 +6,11 @@ import pytest
 from documents import CONFIG, document, html, index
 from server import Server
 
+from sitemap_guard import CheckError, Config
+from sitemap_guard.run import steps
+from sitemap_guard.run.setup import Request
+from sitemap_guard.scratch import Scratch
+
 SECRET = "s3cret-t0ken"
 ENCODED = b64encode(f"me:{SECRET}".encode()).decode()
 FORMATS = ["text", "github", "json", "sarif", "csv", "html"]
@@ -126,3 +131,42 @@ def test_nor_in_an_error(project, server, arguments):
     locked = server.url.replace("//", f"//me:{SECRET}@")
     run = project.run(*(each.format(url=server.url, locked=locked) for each in arguments))
     assert (bool(run.out + run.err), SECRET in run.out + run.err) == (True, False)
+
+
+@pytest.mark.parametrize("ending", [":port/", f"/{SECRET}.xml"])
+def test_nor_in_an_exception(project, server, ending):
+    server.routes = {"/sitemap.xml": document(server.url), ending: (400, {}, "")}
+    locked = server.url.replace("//", f"//me:{SECRET}@")
+    request = Request([f"{locked}/sitemap.xml"], Config(), compare=locked + ending)
+    with Scratch() as scratch, pytest.raises(CheckError) as error:
+        steps.run(request, scratch)
+    assert (server.url in str(error.value), SECRET in str(error.value)) == (True, False)
+
+
+def test_nor_where_a_sitemap_is_named(project, server):
+    name, shown = f"/{SECRET}.xml", f"{server.url}/***.xml"
+    server.routes = {
+        "/robots.txt": f"Sitemap: {server.url}{name}",
+        name: document(server.url) + "junk",
+    }
+    progress = []
+    request = Request([server.url], Config(), headers=f"X: {SECRET}", progress=progress.append)
+    with Scratch() as scratch:
+        report = steps.run(request, scratch)
+        paths = [each.path for each in (*report.files, *report.findings)]
+    for texts in (paths, report.not_checked, progress):
+        assert (shown in str(texts), SECRET in str(texts)) == (True, False)
+
+
+def test_nor_among_the_added_and_removed_urls(project, server, way_in):
+    server.routes["/sitemap.xml"] = document(f"{server.url}/new/{SECRET}")
+    server.routes["/old.xml"] = document(f"{server.url}/old/{SECRET}")
+    out = project.check(None, *way_in, f"--compare={server.url}/old.xml").out
+    assert ("/old/***" in out, "/new/***" in out, SECRET in out) == (True, True, False)
+
+
+def test_nor_is_a_part_of_it_left_where_a_long_value_is_cut(project, server):
+    address = f"{server.url}/".ljust(4090, "a")
+    server.routes["/sitemap.xml"] = document(address + SECRET)
+    run = project.check(None, server.url, f"--header=X-Bypass: {SECRET}")
+    assert run.each("found") == [address + "***"]

@@ -79,6 +79,11 @@ def test_every_form_of_a_login_is_scrubbed():
     assert scrubber([header])(text) == "*** *** Basic *** staging.a.uz"
 
 
+def test_a_token_in_the_place_of_the_user_is_scrubbed():
+    _, headers = split_login("https://t0ken-4711@a.uz")
+    assert scrubber(headers)("/?key=t0ken-4711") == "/?key=***"
+
+
 @given(st.text("ab1 /+=&<%'Чж", min_size=8).filter(lambda text: text == text.strip()))
 def test_a_secret_is_found_however_it_is_escaped(secret):
     scrub = scrubber(parse_headers(f"X-Bypass: {secret}"))
