@@ -189,6 +189,15 @@ def test_a_site_that_is_not_built_or_not_searched_keeps_its_lines(project):
     assert_kept(project, stored, ".")
 
 
+def test_a_child_that_cannot_be_found_without_site_root_keeps_its_lines(project):
+    files = {
+        "public/maps/sitemap.xml": index("/a.xml?v=2", "/b.xml"),
+        "public/b.xml": document("/a b/"),
+    }
+    project.check(files, UPDATE, "--site-root=public", config=MIRRORED)
+    assert_kept(project, [f"url-unencoded\t{HOME}/a b/"])
+
+
 def test_a_run_that_finds_no_sitemap_writes_nothing(project):
     project.run(UPDATE, ".")
     assert not os.path.exists(NAME)

@@ -91,7 +91,7 @@ UNCERTAIN = {
     "Windows path": document("http://example.uz/a b\\c/"),
     "would be too long": document("/" + "ч" * 400 + "/"),
     "comment inside the value": loc(f"{HOME}/a <!--b-->c/"),
-    "CDATA inside the value": loc(f"{HOME}/a b/<![CDATA[c/]]>"),
+    "CDATA inside the value": loc(f"<![CDATA[{HOME}/a b/]]>c/"),
     "control inside the value": document("/a \bb/"),
     "control inside the tag": document("/a b/").replace("<loc>", "<loc a=\0'b'>"),
     "two URLs": document(f"/a/ {HOME}/b/"),
