@@ -4,8 +4,8 @@ A wrong cause is worse than none, so every doubt gives None.
 """
 
 import os
+from collections.abc import Iterable
 from functools import cache, cached_property, lru_cache
-from hashlib import file_digest
 from itertools import starmap, takewhile
 from operator import eq
 
@@ -14,16 +14,18 @@ from ..model.finding import StoredFinding
 from ..model.report import Cause
 from ..model.settings import Settings
 from ..paths import ancestors, as_text, is_inside, relative, repository_root
+from ..reading.assignments import config_text
 from ..reading.generators import Project, find_project, is_source_folder
 from ..reading.git import tracked
-from ..reading.source import Source
-from ..rules import site, structure, url_origins, url_spelling
+from ..reading.source import Source, digest_of
+from ..rules import pages, site, structure, url_origins, url_spelling
 from ..rules.rule import SITE_URL_HELP, Rule
 
 _FROM_SITE_URL = {
     url_origins.NOT_ABSOLUTE.id,
     url_origins.LOCAL_HOST.id,
     url_origins.PREVIEW_HOST.id,
+    url_origins.MAY_BE_PREVIEW.id,
     url_origins.PLACEHOLDER_HOST.id,
     url_spelling.MIRROR_MISMATCH.id,
     site.OUT_OF_SCOPE.id,
@@ -40,17 +42,23 @@ class Causes:
         self._project = cache(find_project)
         self._shown = lru_cache(maxsize=1024)(_shown)
         self._original = lru_cache(maxsize=1024)(self._find_original)
+        self._in_template = lru_cache(maxsize=1024)(self._find_in_template)
 
     def of(
         self, finding: StoredFinding, source: Source, line: int, settings: Settings
     ) -> Cause | None:
         if finding.cause_path:
-            return self._shown(self._original(finding.cause_path), finding.cause_line)
+            path, number = finding.cause_path, finding.cause_line
+            return self._shown(self._original(path), number) or self._in_template(path, number)
         if source.spooled:
             return None
         if (original := self._original(source.path)) not in (None, source.path):
             return self._shown(original, line)
         if finding.rule in _FROM_SITE_URL:
+            return self._setting_behind(source.path, finding.found, settings.primary_mirror)
+        if finding.rule == pages.MISSING.id and self._has_extra_base(
+            source.path, finding, settings
+        ):
             return self._setting_behind(source.path, finding.found, settings.primary_mirror)
         return None
 
@@ -92,6 +100,28 @@ class Causes:
             return False
         return relative(copy, source.folder) != relative(path, output.folder)
 
+    def _find_in_template(self, path: str, number: int) -> Cause | None:
+        """A built file of rules has its template's name, as Hugo's layouts/robots.txt does."""
+        root = self._root(os.path.dirname(path))
+        if root is None or os.path.basename(path) not in ("robots.txt", "_redirects", "_headers"):
+            return None
+        wanted = _lines(path)[number - 1 : number]
+        found = [
+            self._shown(template, index)
+            for template in self._repository(root).namesakes(path)
+            for index, line in enumerate(_lines(template), 1)
+            if line in wanted
+        ]
+        return found[0] if len(found) == 1 else None
+
+    def _has_extra_base(self, path: str, finding: StoredFinding, settings: Settings) -> bool:
+        """Whether the generator starts a URL with a folder that the mirror does not have."""
+        project, mirror = self._project_of(path), settings.primary_mirror
+        base = url.key(project.site_url or "") if project else None
+        if not (base and mirror and base != mirror and base.startswith(mirror)):
+            return False
+        return url.comparable(finding.found).startswith(base)
+
     def _setting_behind(self, path: str, address: str, mirror: str | None) -> Cause | None:
         project = self._project_of(path)
         if project is None or (mirror and url.key(project.site_url or "") == mirror):
@@ -108,6 +138,10 @@ def _root(folder: str) -> str | None:
 
 def _shown(path: str | None, line: int) -> Cause | None:
     return Cause(as_text(relative(path)), line) if path else None
+
+
+def _lines(path: str) -> list[str]:
+    return [line.strip() for line in config_text(path).split("\n")]
 
 
 def _is_source(path: str, root: str) -> bool:
@@ -149,18 +183,24 @@ class _Repository:
         return path in self._by_name.get(os.path.basename(path), ())
 
     def copies(self, path: str) -> list[str]:
-        """The other tracked files with its name and its bytes. Another site's do not count."""
+        """The other tracked files of its site with its name and its bytes."""
         name = os.path.basename(path)
-        if not self._by_name.get(name):
+        if name not in self._by_name:
             return []
+        return self._of_its_site(self._by_digest(name).get(_digest(path), []), path)
+
+    def namesakes(self, path: str) -> list[str]:
+        return self._of_its_site(self._by_name.get(os.path.basename(path), ()), path)
+
+    def _of_its_site(self, others: Iterable[str], path: str) -> list[str]:
+        """A site's folder is the nearest above its build that holds tracked files."""
         homes = (
             folder
             for folder in ancestors(os.path.dirname(os.path.dirname(path)))
             if folder in self._folders and not os.path.basename(folder).startswith(".")
         )
         home = next(homes, self._root)
-        alike = self._by_digest(name).get(_digest(path), [])
-        return [each for each in alike if each != path and is_inside(each, home)]
+        return [each for each in others if each != path and is_inside(each, home)]
 
     def _read_digests(self, name: str) -> dict[bytes | None, list[str]]:
         by_digest: dict[bytes | None, list[str]] = {}
@@ -172,7 +212,6 @@ class _Repository:
 
 def _digest(path: str) -> bytes | None:
     try:
-        with open(path, "rb") as file:
-            return file_digest(file, "sha1").digest()
+        return digest_of(path)
     except OSError:
         return None

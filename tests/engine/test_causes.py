@@ -226,3 +226,27 @@ def test_sarif_stands_at_the_cause(project):
     }
     lines = result["message"]["text"].splitlines()
     assert (lines[0], lines[-1]) == (f"public/sitemap-0.xml:3:6: {MESSAGE}", "1,020 in 21 files.")
+
+
+@pytest.mark.parametrize(
+    ("template", "cause"),
+    [
+        ("{{/* Rules */}}\r\nUser-agent: *\r\n  Disallow: /a/\r\n", "layouts/robots.txt:3"),
+        ("User-agent: *\nDisallow: {{ .Path }}\n", None),
+        ("{{ if .A }}\nDisallow: /a/\n{{ else }}\nDisallow: /a/\n{{ end }}", None),
+    ],
+)
+def test_a_rule_in_a_template(project, template, cause):
+    built = {
+        "public/robots.txt": f"User-agent: *\nDisallow: /a/\nSitemap: {HOME}/sitemap.xml",
+        "public/sitemap.xml": document("/a/"),
+    }
+    tracked = {"layouts/robots.txt": template}
+    assert causes(project, tracked, built, ROOTED) == [("robots-blocked", cause)]
+
+
+@pytest.mark.parametrize(("base", "cause"), [("/site", "hugo.toml:2"), ("", None)])
+def test_a_base_path_that_the_mirror_does_not_have(project, base, cause):
+    tracked = {"hugo.toml": HUGO.replace(LOCAL, HOME + base)}
+    built = {"public/sitemap.xml": document("/site/a/"), "public/a/index.html": html()}
+    assert causes(project, tracked, built, BUILT) == [("page-missing", cause)]
