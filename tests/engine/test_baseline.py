@@ -414,3 +414,20 @@ def test_counts_that_add_up_past_the_greatest_can_be_read_again(project):
     line = "lastmod-invalid\t/other.xml\t999999999\tonline"
     project.check({"sitemap.xml": document("/"), NAME: f"{HEADER}{line}\n{line}\n"}, UPDATE)
     assert (lines(project), project.check().status) == ([line], 0)
+
+
+@pytest.mark.parametrize("child", [None, document("https://staging.example.uz/a b/")])
+def test_a_broken_build_keeps_the_lines_of_its_urls(project, child):
+    files = {"sitemap.xml": index("/a.xml"), "a.xml": document("/a b/")}
+    project.check(files, UPDATE, config=f"{MIRRORED}site-root: .")
+    os.remove("a.xml")
+    assert use(project.check(child and {"a.xml": child})) == (0, 0)
+    project.check(None, UPDATE)
+    assert f"url-unencoded\t{HOME}/a b/" in lines(project)
+
+
+def test_a_url_that_an_index_no_longer_leads_to_is_fixed(project):
+    files = {"sitemap.xml": index("/a.xml"), "a.xml": document("/a/", "/a b/")}
+    project.check(files, UPDATE)
+    project.check({"a.xml": document("/a/")}, UPDATE)
+    assert lines(project) == []

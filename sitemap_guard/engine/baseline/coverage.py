@@ -112,10 +112,13 @@ def is_whole(project: Project, extent: Extent) -> bool:
 
 
 def _hides_urls(sitemap: Sitemap) -> bool:
-    """Whether a part of it, or a child that another run could read, is unread."""
+    """Whether a part of it or a child is unread, or its URLs all have a wrong start."""
     absences = {entry.absence for entry in sitemap.index_entries}
+    if absences & {Absence.UNREACHABLE, Absence.MISSING}:
+        return True
     may_be_on_disk = Absence.ELSEWHERE in absences and not sitemap.settings.site_root
-    return not sitemap.is_whole or Absence.UNREACHABLE in absences or may_be_on_disk
+    has_none_usable = bool(sitemap.contents and sitemap.contents.entries and not sitemap.usable)
+    return not sitemap.is_whole or may_be_on_disk or has_none_usable
 
 
 def _stands_for_site(fetched: Sitemap) -> bool:
