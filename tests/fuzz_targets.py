@@ -198,17 +198,17 @@ def host_rules(data):
     name = first.decode("latin-1")
     if name not in HOST_FILES:
         return
-    with saved(document(*map(entry, PATHS)).encode()) as sitemap:
-        repository = Repository(sitemap.parent)
-        repository.write({name: content}, "index.html a.html d/index.html")
+    with saved(b"", "empty") as empty:
+        repository, root = Repository(empty.parent), empty.with_name("public")
+        files = {name: content, "public/sitemap.xml": document(*PATHS)}
+        repository.write(files, "index.html a.html d/index.html")
         site = repository.predictor(mirror=HOME)
         for answer in (site.get(url.key(HOME + path)).answer for path in PATHS):
             assert (answer.status is None) == bool(answer.unknown)
             assert bool(answer.location) == (300 <= (answer.status or 0) < 400)
             assert not answer.cause or 1 <= answer.cause.number <= content.count(b"\n") + 1
         if len(data) % 4 == 0:  # a whole run is slow
-            root = repository.path / "public"
-            assert command(sitemap, "--site-root", root, "--check-pages")[0] < 2
+            assert command(root / "sitemap.xml", "--site-root", root, "--check-pages")[0] < 2
 
 
 def host_patterns(data):
