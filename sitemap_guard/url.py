@@ -86,6 +86,8 @@ def _punycode(host: str) -> str:
     from unicodedata import normalize
 
     host = _lower(normalize("NFKC", host))
+    if len(host) > 254:  # too long for a host, and encoding takes quadratic time
+        raise ValueError(host)
     if _DEVIATIONS.isdisjoint(host):
         return host.encode("idna").decode().lower()
     labels = host.replace("。", ".").split(".")

@@ -158,3 +158,10 @@ def test_the_folder_says_nothing_of_another_origin(project):
     config = BUILT + "verified-origins: [https://example.kz]"
     run = check(project, ["/", "https://example.kz/gone/"], config=config)
     assert run.findings == []
+
+
+def test_hosts_that_are_too_long_are_got_through(project):
+    """Were each one encoded, this test would seem to hang."""
+    host = "".join(map(chr, range(0x4E00, 0x4E00 + 1900)))
+    rules = "".join(f"https://{number}{host}/a /d/ 301!\n" for number in range(500))
+    assert check(project, ["/a"], "--host=netlify", files={"_redirects": rules}).findings == []
