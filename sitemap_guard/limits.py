@@ -14,4 +14,5 @@ DEPTH = 32
 CONFIG_BYTES = 1 * MIB
 ROBOTS_BYTES = 500 * KIB
 PAGE_BYTES = 2 * MIB  # Googlebot indexes the first 2 MB of a page, counted unpacked
+UNLISTED_VERSIONS = 200  # that are looked up for one page's HTML
 ANSWER_SECONDS = 20.0

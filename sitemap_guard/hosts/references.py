@@ -6,10 +6,12 @@ from urllib.parse import urljoin
 from .. import url
 from ..reading.page import Page
 
+_LONGEST_BASE = 2048  # no sitemap may list a longer URL, and each link repeats the base
+
 
 def resolved(page: Page, address: str, public: Callable[[str], str] = str) -> Page:
     """`public` turns a URL on a preview server into the public one."""
-    base = join(address, page.base) if page.base else address
+    base = join(address, page.base[:_LONGEST_BASE]) if page.base else address
 
     def absolute(href: str, line: int | None) -> str:
         return public(join(address if line is None else base, href))  # <base> is not for headers

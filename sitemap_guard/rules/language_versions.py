@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 
-from .. import url
+from .. import limits, url
 from ..model.batch import Batch, Entry
 from ..model.listing import Alternate, Listing
 from ..model.site import LinkedEntry, ListedPage
@@ -438,7 +438,7 @@ def _html_targets(entry: LinkedEntry) -> Problems:
     for alternate in _one_way(entry):
         address = url.from_key(alternate.key)
         yield Problem(f"The page's HTML links to the version {address}, which does not link back")
-    for alternate in _not_listed(entry):
+    for alternate in _not_listed(entry)[: limits.UNLISTED_VERSIONS]:
         if problem := _fault_of_target(alternate, entry):
             yield problem
 

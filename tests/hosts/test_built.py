@@ -165,3 +165,15 @@ def test_hosts_that_are_too_long_are_got_through(project):
     host = "".join(map(chr, range(0x4E00, 0x4E00 + 1900)))
     rules = "".join(f"https://{number}{host}/a /d/ 301!\n" for number in range(500))
     assert check(project, ["/a"], "--host=netlify", files={"_redirects": rules}).findings == []
+
+
+def test_only_so_many_unlisted_versions_of_a_page_are_looked_up(project):
+    links = "".join(f"<link rel=alternate hreflang=ru href=/gone/{n}>" for n in range(300))
+    messages = check(project, ["/a"], files={"a.html": html(links)}).each("message")
+    assert sum(each.endswith("does not exist") for each in messages) == 200
+
+
+def test_a_long_base_under_many_links_is_got_through(project):
+    """Were the time quadratic, this test would seem to hang."""
+    head = f"<base href=/{'a/' * 500_000}>" + "<link rel=canonical href=/a>" * 20_000
+    assert check(project, ["/a"], files={"a.html": html(head)}).findings == []
