@@ -5,6 +5,7 @@ import os
 import stat
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
+from shutil import copy2
 
 from ..reading.document import open_document
 from ..reading.source import Source
@@ -65,12 +66,22 @@ def _write(path: str, chunks: Iterable[bytes], packed: bool) -> None:
 
 
 def replace(drafts: dict[str, str]) -> None:
-    """Put each draft in the place of its file, with that file's owner and mode."""
+    """Put each draft in the place of its file, with that file's owner and mode.
+
+    If one cannot be, as when Windows has the file locked, the earlier ones are put back.
+    """
     for path, draft in drafts.items():
         facts = os.stat(path)
         if hasattr(os, "chown"):
             with suppress(PermissionError):
                 os.chown(draft, facts.st_uid, facts.st_gid)
         os.chmod(draft, stat.S_IMODE(facts.st_mode))
-    for path, draft in drafts.items():
-        os.replace(draft, path)
+    with ExitStack() as cleanup, ExitStack() as undo:
+        for number, (path, draft) in enumerate(drafts.items(), 1):
+            old = draft_path(path, cleanup)
+            if number < len(drafts):
+                copy2(path, old)
+            os.replace(draft, path)
+            if number < len(drafts):
+                undo.callback(os.replace, old, path)
+        undo.pop_all()

@@ -449,3 +449,25 @@ def test_a_full_disk_is_an_error_and_leaves_the_file(project):
     run = project.spawn("--fix", script=f"import sys; sys.dont_write_bytecode = True; {script}")
     assert (run.status, project.read().decode()) == (2, SPACE)
     assert run.err == "sitemap-guard: cannot repair sitemap.xml: File too large. It is unchanged\n"
+
+
+def test_a_rename_that_fails_leaves_the_whole_site_unchanged(project, monkeypatch):
+    files = {
+        "sitemap.xml": index("/a.xml", "/b.xml"),
+        "a.xml": document("/a b/"),
+        "b.xml": document("/c d/"),
+    }
+    rename = os.replace
+
+    def locked(draft, path):
+        if path.endswith("b.xml"):
+            raise PermissionError(13, "Permission denied")
+        rename(draft, path)
+
+    monkeypatch.setattr(os, "replace", locked)
+    run = project.check(files, "--fix", *files)
+    assert (run.status, run.report["problems"]) == (
+        2,
+        [f"cannot repair {name}.xml: Permission denied. It is unchanged" for name in "ab"],
+    )
+    assert {x.name: x.read_text() for x in project.path.iterdir() if x.is_file()} == files
