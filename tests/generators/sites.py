@@ -111,6 +111,7 @@ simpleSitemapAndIndex({
 def npm_sitemap(project, address):
     pages = ["index.html", "ru/чай/index.html", "uz/choy/index.html", "news/index.html"]
     project.write({"build.js": _NPM_SCRIPT, **{f"dist/{page}": html() for page in pages}})
+    project.write({"dist/cup 1.jpg": b""})
     _run("node", "build.js", address)
     return "dist"
 
