@@ -4,7 +4,7 @@ import marshal
 import os
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from heapq import merge
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -69,6 +69,18 @@ class Scratch:
             import shutil
 
             shutil.rmtree(self._folder, ignore_errors=True)
+
+
+def draft_path(path: str, cleanup: ExitStack) -> str:
+    """Beside `path`. Hidden, and not named like a sitemap, in case a kill leaves it behind."""
+    draft = os.path.join(os.path.dirname(path), f".sitemap-guard-{os.urandom(6).hex()}.tmp")
+    cleanup.callback(remove, draft)
+    return draft
+
+
+def remove(path: str) -> None:
+    with suppress(OSError):
+        os.remove(path)
 
 
 def append(path: str, data: bytes) -> int:

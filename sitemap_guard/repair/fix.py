@@ -16,10 +16,11 @@ from ..model.report import Repair
 from ..model.site import Project, Site
 from ..paths import relative
 from ..reading.source import StopError, digest_of
+from ..scratch import draft_path
 from .diff import diff_lines
 from .harm import Harm, added, to_blame
 from .plans import Plan, objection_to, plan_site, twin_of
-from .writing import draft_path, replace, write_draft, write_twin
+from .writing import replace, write_draft, write_twin
 
 _ATTEMPTS = 5  # to find the values that do harm; after that, whole files are left
 

@@ -10,20 +10,8 @@ from shutil import copy2
 from ..reading.document import open_document
 from ..reading.source import Source
 from ..rules.file_and_xml import ENCODING
-from ..scratch import Scratch
+from ..scratch import Scratch, draft_path, remove
 from .plans import Plan
-
-
-def draft_path(path: str, cleanup: ExitStack) -> str:
-    """Hidden, and not named like a sitemap, in case a kill leaves it behind."""
-    draft = os.path.join(os.path.dirname(path), f".sitemap-guard-{os.urandom(6).hex()}.tmp")
-    cleanup.callback(_remove, draft)
-    return draft
-
-
-def _remove(path: str) -> None:
-    with suppress(OSError):
-        os.remove(path)
 
 
 def write_draft(plan: Plan, path: str, scratch: Scratch) -> bool:
@@ -54,7 +42,7 @@ def write_twin(draft: str, twin: str, path: str) -> None:
 
 
 def _write(path: str, chunks: Iterable[bytes], packed: bool) -> None:
-    _remove(path)
+    remove(path)
     with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
         if packed:
             with gzip.GzipFile("", "wb", 6, file, mtime=0) as packer:
@@ -78,10 +66,10 @@ def replace(drafts: dict[str, str]) -> None:
         os.chmod(draft, stat.S_IMODE(facts.st_mode))
     with ExitStack() as cleanup, ExitStack() as undo:
         for number, (path, draft) in enumerate(drafts.items(), 1):
-            old = draft_path(path, cleanup)
-            if number < len(drafts):
-                copy2(path, old)
-            os.replace(draft, path)
-            if number < len(drafts):
+            if number == len(drafts):  # nothing can fail after it, so it needs no copy
+                os.replace(draft, path)
+            else:
+                old = copy2(path, draft_path(path, cleanup))
+                os.replace(draft, path)
                 undo.callback(os.replace, old, path)
         undo.pop_all()

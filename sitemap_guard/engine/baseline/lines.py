@@ -3,13 +3,14 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import ExitStack
 from functools import partial
 from itertools import repeat
 from typing import NamedTuple
 
 from ...errors import CheckError, reason
 from ...paths import relative
+from ...scratch import draft_path
 
 _VERSION = 1
 _HEADER = "# sitemap-guard baseline, format"
@@ -73,7 +74,8 @@ def _damaged(path: str, number: int, line: str, expected: str) -> CheckError:
 
 def write(path: str, known: Iterable[Known]) -> None:
     """By renaming a new file, so that a kill leaves the old one whole."""
-    draft = os.path.join(os.path.dirname(path), f".sitemap-guard-{os.urandom(6).hex()}.tmp")
+    cleanup = ExitStack()
+    draft = draft_path(path, cleanup)
     try:
         with open(draft, "x", encoding="utf-8", newline="\n") as file:
             file.write(f"{_HEADER} {_VERSION}\n")
@@ -89,5 +91,4 @@ def write(path: str, known: Iterable[Known]) -> None:
     except OSError as error:
         raise CheckError(f"cannot write the baseline {relative(path)}: {reason(error)}") from error
     finally:
-        with suppress(OSError):
-            os.remove(draft)
+        cleanup.close()
