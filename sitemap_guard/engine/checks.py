@@ -32,7 +32,6 @@ def _by_scope(levels: frozenset[tuple[str, str]]) -> dict[type, list[tuple[Rule,
     found: dict[type, list[tuple[Rule, Any]]] = {}
     for rule in RULES.values():
         if rule.is_on(settings):
-            scopes = rule.check if isinstance(rule.check, list) else [rule.check]
-            for scope in scopes:
+            for scope in rule.scopes:
                 found.setdefault(type(scope), []).append((rule, scope))
     return found

@@ -50,6 +50,10 @@ class Rule(NamedTuple):
     loses_urls: bool = False  # one finding can stand for any number, so no baseline hides it
 
     @property
+    def scopes(self) -> list[Scope]:
+        return self.check if isinstance(self.check, list) else [self.check]
+
+    @property
     def can_be_known(self) -> bool:
         """Whether a baseline may hide its findings."""
         return not (self.stops or self.loses_urls)

@@ -109,7 +109,7 @@ def _connect(request: Request, scratch: Scratch) -> "tuple[Request, Web | None]"
             return word
         address, login = split_login(word)
         try:
-            logins.setdefault(url.normal_origin(url.origin_of(address)), []).extend(login)
+            logins.setdefault(url.normal_origin_of(address), []).extend(login)
         except url.BadOriginError as error:
             raise CheckError(url.mask(error.about(address))) from None
         return address

@@ -27,11 +27,7 @@ class Extent(NamedTuple):
 
 
 def _rules_with(is_wanted: Callable[[Scope], bool]) -> set[str]:
-    return {
-        rule.id
-        for rule in RULES.values()
-        if any(map(is_wanted, rule.check if isinstance(rule.check, list) else [rule.check]))
-    }
+    return {rule.id for rule in RULES.values() if any(map(is_wanted, rule.scopes))}
 
 
 _PAGE_RULES = _rules_with(lambda x: isinstance(x, EachPage)) | {language_versions.TARGET.id}
