@@ -169,7 +169,7 @@ class _FileCheck:
             texts = batch.texts(element) if element in batch.names else None
             if texts and (only_if is None or only_if(texts.values)):
                 self._add(rule, _for_each_value(texts, check_value, file), texts, batch)
-        self._list(batch)
+        self._check_and_store_listing(batch)
 
     def _check_layouts(self, batch: Batch) -> None:
         for layout, starts in batch.layouts:
@@ -184,7 +184,7 @@ class _FileCheck:
                 for entry in batch.entries():
                     self._add(rule, check(entry, self._file), Value(entry.place), batch)
 
-    def _list(self, batch: Batch) -> None:
+    def _check_and_store_listing(self, batch: Batch) -> None:
         """Check the batch's URLs, and keep those that are usable for the site's rules."""
         kind = UrlKind.SITEMAP if batch.kind == "sitemapindex" else UrlKind.PAGE
         locs, alternates = self._check_urls(batch.texts("loc"), kind, batch), []

@@ -34,8 +34,10 @@ def cname(project: Project, path: str) -> str:
 
 def _routing(project: Project, _config: Table) -> Routing:
     routing = _own_routing(project)
-    is_owner_s = any(each.endswith(".github.io") for each in (project.origin, project.repository))
-    if is_owner_s and project.base == "/":
+    is_owner_site = any(
+        each.endswith(".github.io") for each in (project.origin, project.repository)
+    )
+    if is_owner_site and project.base == "/":
         return routing._replace(rules=[*routing.rules, _project_sites(project)])
     return routing
 
