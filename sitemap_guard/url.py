@@ -26,7 +26,8 @@ _LOGIN = (
 )
 
 UNSAFE_ASCII = "".join(map(chr, range(1, 33))) + '"<>\x7f'
-UNSAFE = rf"[^\x00!#-;=?-~]+|{_STRAY_PERCENT}"
+# A run of unsafe characters, or a stray `%`. `re` is far quicker if a pattern starts with a set.
+UNSAFE = r"[^\x00!#$&-;=?-~](?:(?<!%)[^\x00!#-;=?-~]*|(?![0-9A-Fa-f]{2}))"
 
 
 def split(url: str) -> tuple[str, str]:
@@ -58,6 +59,14 @@ def normal_origin(origin: str) -> str:
         raise BadOriginError("{url} has a port that is not a number from 1 to 65535")
     shown_port = f":{int(port)}" if port and int(port) != _DEFAULT_PORTS[scheme] else ""
     return f"{scheme}://{_normal_host(host)}{shown_port}"
+
+
+def sound_origin(origin: str) -> str:
+    """Like `normal_origin`, but empty for one that is not valid."""
+    try:
+        return normal_origin(origin)
+    except ValueError:
+        return ""
 
 
 def _normal_host(host: str) -> str:

@@ -20,7 +20,7 @@ class UrlGroup:
 
     def __init__(self, written_origin: str, column: Column, kind: UrlKind) -> None:
         self.written_origin, self.column, self.kind = written_origin, column, kind
-        self.origin = (url.key(written_origin) or "/")[:-1]  # empty if it is not sound
+        self.origin = url.sound_origin(written_origin)
         self.joined = "\0".join(column.values)
 
     def has(self, *texts: str) -> bool:

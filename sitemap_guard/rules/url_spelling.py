@@ -48,7 +48,7 @@ def _respellings(message: str, column: Column, urls: UrlGroup, file: OpenSitemap
 def _respelled(address: str, kind: UrlKind, file: OpenSitemap) -> str:
     """`address` as the rules that are on want it."""
     written, rest = url.split(address)
-    origin, settings = (url.key(written) or "/")[:-1], file.settings
+    origin, settings = url.sound_origin(written), file.settings
     moves = kind is not UrlKind.OTHER and _can_move(origin, file)
     if moves and MIRROR_MISMATCH.applies(settings, address):
         written = file.mirror or written
