@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from heapq import merge
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar
 
 from .errors import CheckError, reason
 
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 Row = TypeVar("Row", bound=tuple[Any, ...])
 _SORTED_AT_ONCE = 5000
+_OPEN_FILES: dict[tuple[int, str], BinaryIO] = {}  # by the process and the path
 
 
 @contextmanager
@@ -68,6 +69,10 @@ class Scratch:
         if self._folder is not None:
             import shutil
 
+            for process, path in list(_OPEN_FILES):
+                if os.path.dirname(path) == self._folder:
+                    with suppress(OSError):
+                        _OPEN_FILES.pop((process, path)).close()
             shutil.rmtree(self._folder, ignore_errors=True)
 
 
@@ -83,12 +88,17 @@ def remove(path: str) -> None:
         os.remove(path)
 
 
-def append(path: str, data: bytes) -> int:
-    """Returns where in the file the data starts."""
+def append(path: str, data: bytes) -> None:
     with temporary_space(), open(path, "ab") as file:
-        start = file.tell()
         file.write(data)
-    return start
+
+
+def _kept_open(path: str) -> BinaryIO:
+    """Until its scratch is closed. A forked worker opens its own, since it must seek."""
+    key = os.getpid(), path
+    if key not in _OPEN_FILES:
+        _OPEN_FILES[key] = open(path, "a+b")  # noqa: SIM115
+    return _OPEN_FILES[key]
 
 
 class SpillFile:
@@ -110,8 +120,7 @@ class SpillFile:
             self._room -= len(data)
             self._records.append(data)
         else:
-            self._path = self._path or sys.intern(f"{self._scratch.folder()}{os.sep}{os.getpid()}")
-            self._records.append(append(self._path, len(data).to_bytes(8, "little") + data))
+            self._records.append(self._write(data))
 
     def __bool__(self) -> bool:
         return bool(self._records)
@@ -120,10 +129,19 @@ class SpillFile:
         for record in self._records:
             yield marshal.loads(record if isinstance(record, bytes) else self._read(record))
 
+    def _write(self, data: bytes) -> int:
+        self._path = self._path or sys.intern(f"{self._scratch.folder()}{os.sep}{os.getpid()}")
+        with temporary_space():
+            file = _kept_open(self._path)
+            start = file.seek(0, os.SEEK_END)
+            file.write(len(data).to_bytes(8, "little") + data)
+            file.flush()
+        return start
+
     def _read(self, start: int) -> bytes:
-        with open(self._path, "rb") as file:
-            file.seek(start)
-            return file.read(int.from_bytes(file.read(8), "little"))
+        file = _kept_open(self._path)
+        file.seek(start)
+        return file.read(int.from_bytes(file.read(8), "little"))
 
 
 @contextmanager
