@@ -27,9 +27,13 @@ class UrlGroup:
         return any(map(self.joined.__contains__, texts))
 
     def has_after_origin(self, texts: Sequence[str]) -> bool:
-        """In any letter case. A search for one sign is far quicker, so that comes first."""
-        possible = [text for text in texts if text[0].isalpha() or text[0] in self.joined]
-        return bool(possible) and any(map(self._lower_rests.__contains__, possible))
+        """In any letter case."""
+        for text in texts:
+            # A search for one sign is far quicker, and `rfind` is twice as quick as `in`.
+            is_possible = text[0].isalpha() or text[0] in self.joined
+            if is_possible and self._lower_rests.rfind(text) >= 0:
+                return True
+        return False
 
     def may_hold(self, *texts: str) -> bool:
         """False if no URL, once decoded, has one of the lower-case texts after its origin."""

@@ -159,7 +159,7 @@ class _Tree:
 
 def _declarations(piece: Piece, first: int) -> Iterator[Declaration]:
     markup = piece.markup
-    if "=" not in markup or "xmlns" not in markup:  # the first search is far quicker
+    if "=" not in markup or markup.rfind("xmlns") < 0:  # the quickest searches
         return
     element, counted, in_tag = first - 1, 0, False
     for found in _NAMESPACE.finditer(markup):

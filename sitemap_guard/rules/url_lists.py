@@ -45,7 +45,7 @@ def repeated_rows(keys: Sequence[str], seen: set[int]) -> list[int]:
 def _stems(keys: Sequence[str]) -> Iterable[str]:
     """`_stem` of each, which for most batches takes no call in Python."""
     joined = "\0".join(keys)
-    if "/index." in joined:
+    if joined.rfind("/index.") >= 0:
         return map(_stem, keys)
     if "?" not in joined:
         return map(str.removesuffix, keys, repeat("/"))
