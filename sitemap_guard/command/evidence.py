@@ -9,10 +9,9 @@ from enum import IntEnum, auto
 from typing import NamedTuple
 
 from .. import limits, url
-from ..hosts.static.github import cname
-from ..hosts.static.project import Project, UnreadableError
 from ..loading.mounts import best_base
 from ..paths import relative
+from ..reading.cname import host_in_cname
 from ..reading.folder import Folder
 from ..reading.generators import find_project
 from ..reading.page import read_page
@@ -118,14 +117,12 @@ def in_sitemap(path: str, keys: Sequence[str], folder: Folder) -> Iterator[Evide
         yield Evidence(Kind.SITEMAP, relative(path), origin, base)
 
 
-def in_cname(folders: Sequence[str], repository: str) -> Iterator[Evidence]:
+def in_cname(folders: Sequence[str]) -> Iterator[Evidence]:
     """The first CNAME in `folders`, which start with the site's own."""
-    project = Project(folders[0], "", repository, folders)
-    path = next(project.find("CNAME"), None)
-    with suppress(UnreadableError):
-        if path and (key := url.key(f"https://{cname(project, path)}")):
-            base = "/" if os.path.dirname(path) == project.root else None
-            yield Evidence(Kind.CNAME, relative(path), url.origin_of(key), base)
+    path = next(filter(None, (Folder(each).file("CNAME") for each in folders)), None)
+    if path and (host := host_in_cname(path)):
+        base = "/" if os.path.dirname(path) == folders[0] else None
+        yield Evidence(Kind.CNAME, relative(path), f"https://{host}", base)
 
 
 def in_generator(root: str, repository: str) -> Iterator[Evidence]:

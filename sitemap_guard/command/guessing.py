@@ -212,7 +212,7 @@ def _guess(root: str, parts: list[_Listed], given: Given) -> Guess:
     public = _joined([part for part in parts if _domain(part)] or parts)
     paths = _paths(keys, folder)
     found = [
-        *evidence.in_cname([root], given.repository),
+        *evidence.in_cname([root]),
         *evidence.in_generator(root, given.repository),
         *evidence.in_canonicals(folder, paths),
         *evidence.in_robots(folder, set(files)),
@@ -237,7 +237,7 @@ def _with_cname_above(guess: Guess, repository: str) -> Guess:
     """A CNAME outside the site's folder is about that site only if there is no other."""
     folders = [guess.root, *_folders_above(guess.root, repository)]
     found = [x for x in guess.evidence if x.kind is not Kind.CNAME]
-    found = [*evidence.in_cname(folders, repository), *found]
+    found = [*evidence.in_cname(folders), *found]
     return guess._replace(evidence=found, mirror=evidence.choose_mirror(found))
 
 

@@ -11,6 +11,7 @@ from ..model.sitemap import Contents, OpenSitemap, commonest_origin
 from ..model.url_group import UrlGroup, UrlKind
 from ..model.values import Value
 from ..paths import relative, repository_root
+from ..reading.cname import host_in_cname
 from ..reading.folder import Folder
 from .rule import (
     ERROR,
@@ -23,7 +24,7 @@ from .rule import (
     Example,
     Rule,
 )
-from .scopes import EachFile, EachSite, EachUrlGroup, Problem, Problems
+from .scopes import EachFile, EachSite, EachUrlGroup, NotChecked, Problem, Problems, SiteProblems
 
 PROJECT_HOSTS = (".github.io", ".gitlab.io")  # they serve each repository under its name
 
@@ -346,13 +347,15 @@ MIRROR_MIXED = Rule(
 )
 
 
-def _disputed(site: Site, _project: Project) -> Problems:
+def _disputed(site: Site, _project: Project) -> SiteProblems:
     """Only usable URLs have an origin here, so those with `mirror-mismatch` take no part."""
     top = site.sitemaps[0]
     beside = None if top.source.spooled else os.path.dirname(top.source.path)
     paths = (Folder(each).file("CNAME") for each in (top.settings.site_root, beside) if each)
-    path = next(filter(None, paths), None)
-    if not (path and (named := _host_in_cname(path))):
+    if not (path := next(filter(None, paths), None)):
+        return
+    if not (named := host_in_cname(path)):
+        yield NotChecked(f"{relative(path)} (its first line is not a host name in UTF-8)")
         return
     files = [each for each in site.sitemaps if each.reported and each.usable]
     origins = [commonest_origin(x.contents.origins, x.settings) for x in files if x.contents]
@@ -360,19 +363,6 @@ def _disputed(site: Site, _project: Project) -> Problems:
     if hosts and named not in hosts:
         message = f"{relative(path)} names {named}, but the sitemap's URLs are on {hosts[0]}"
         yield Problem(message, at=next(files[0].listings()).loc(0), file=files[0])
-
-
-def _host_in_cname(path: str) -> str | None:
-    from ..hosts.static import project
-    from ..hosts.static.github import cname
-
-    folder = os.path.dirname(path)
-    try:
-        key = url.key("https://" + cname(project.Project(folder, "", folder, [folder]), path))
-    except project.UnreadableError:
-        return None
-    host = url.host_of(url.origin_of(key or ""))
-    return host if "." in host else None
 
 
 MIRROR_DISPUTED = Rule(

@@ -298,7 +298,17 @@ def test_a_host_that_is_not_the_site_s_unless_it_is_the_mirror(project, host, ex
 
 
 @pytest.mark.parametrize(
-    "form", ["{}", "\ufeff{}\r\n", "# Ours\n\n {} \nother.uz\n", "https://{}/", "HTTP://{}", "{}."]
+    "form",
+    [
+        "{}",
+        "\ufeff{}\r\n",
+        "# Ours\n\n {} \nother.uz\n",
+        "https://{}/",
+        "HTTP://{}",
+        "{}.",
+        "{} # ours",
+        "{}\r",
+    ],
 )
 def test_cname_as_people_write_it(project, form):
     files = {"sitemap.xml": document("/a/", "/b/"), "CNAME": form.format("Example.UZ")}
@@ -308,9 +318,11 @@ def test_cname_as_people_write_it(project, form):
     ]
 
 
-@pytest.mark.parametrize("content", ["", "# tea.uz", "none", b"\xff\x00\xfe"])
-def test_a_cname_with_no_host_disputes_nothing(project, content):
-    assert project.check({"sitemap.xml": document("/"), "CNAME": content}).findings == []
+@pytest.mark.parametrize("content", ["", "# tea.uz", "none", "tea.uz".encode("utf-16")])
+def test_a_cname_with_no_host_disputes_nothing_and_says_so(project, content):
+    run = project.check({"sitemap.xml": document("/"), "CNAME": content})
+    assert run.findings == []
+    assert run.report["not_checked"][0] == "CNAME (its first line is not a host name in UTF-8)"
 
 
 def test_cname_disputes_once_a_site_and_not_on_top_of_a_mismatch(project):

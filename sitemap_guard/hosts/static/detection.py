@@ -7,9 +7,10 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from ... import url
+from ...reading.cname import host_in_cname
 from .cloudflare import PAGES, WORKERS
 from .firebase import FIREBASE
-from .github import GITHUB_PAGES, cname
+from .github import GITHUB_PAGES
 from .model import Routing, Rule
 from .netlify import NETLIFY
 from .patterns import EVERYTHING
@@ -78,10 +79,9 @@ def _clues(project: Project) -> Iterator[tuple[str, str]]:
         yield NETLIFY.id, path
     for path in project.find(os.path.join(".vercel", "project.json")):
         yield VERCEL.id, path
-    with suppress(UnreadableError):
-        file = project.published("CNAME")
-        if file and (domain := cname(project, file)) and not domain.endswith(".surge.sh"):
-            yield GITHUB_PAGES.id, file
+    file = project.published("CNAME")
+    if file and (domain := host_in_cname(file)) and not domain.endswith(".surge.sh"):
+        yield GITHUB_PAGES.id, file
     with suppress(UnreadableError):
         if (file := project.published(".htaccess")) and routing_line(project, file):
             yield PLAIN.id, file

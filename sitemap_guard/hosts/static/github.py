@@ -26,12 +26,6 @@ _SKIPS_JEKYLL = "nojekyll|ghp-import|deploy-pages|actions-gh-pages"
 _MAKES_PAGES = {"permalink", "collections", "defaults", "paginate", "plugins", "gems", "source"}
 
 
-def cname(project: Project, path: str) -> str:
-    """The host that a CNAME file names, in lower case; empty if it names none."""
-    text = next((text for _, text in project.lines(path)), "")
-    return text.rpartition("://")[2].partition("/")[0].rstrip(".").lower()
-
-
 def _routing(project: Project, _config: Table) -> Routing:
     routing = _own_routing(project)
     is_owner_site = any(
