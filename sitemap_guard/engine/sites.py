@@ -109,8 +109,11 @@ def _check_links(site: Site, hosts: dict[str, Host], found: SiteFindings, in_htm
         findings = found.of(sitemap)
         for rule, scope in checks(scopes.EachLinkedEntry, sitemap.settings):
             if scope.in_html == in_html:
-                for problem in scope.check(entry):
-                    findings.add(rule, problem, entry.entry)
+                for result in scope.check(entry):
+                    if isinstance(result, Problem):
+                        findings.add(rule, result, entry.entry)
+                    else:
+                        found.skip(result.what)
 
 
 def _check_deployments(

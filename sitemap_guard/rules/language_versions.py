@@ -14,7 +14,17 @@ from . import iso
 from .extensions import MALFORMED
 from .pages import built, is_indexable, redirect_of
 from .rule import ERROR, GOOGLE, LOC, WARNING, Rule
-from .scopes import EachBatch, EachEntry, EachLinkedEntry, EachListing, EachPage, Problem, Problems
+from .scopes import (
+    EachBatch,
+    EachEntry,
+    EachLinkedEntry,
+    EachListing,
+    EachPage,
+    NotChecked,
+    Problem,
+    Problems,
+    SiteProblems,
+)
 from .structure import defects_of
 
 GOOGLE_HREFLANG = f"{GOOGLE}/specialty/international/localized-versions"
@@ -73,9 +83,10 @@ _LANGUAGE_OF = {
 def _each_code(judge: Callable[[str], Problem | None]) -> EachBatch:
     def check(batch: Batch, _file: OpenSitemap) -> Problems:
         codes = batch.link_codes
-        for code in set(codes.values) - {""}:
-            if problem := judge(code):
-                yield problem._replace(at=codes.where(code.__eq__).without(_wrong_relations(batch)))
+        if problems := {code: x for code in set(codes.values) if code and (x := judge(code))}:
+            wrong = codes.where(problems.__contains__).without(_wrong_relations(batch))
+            for code, links in wrong.grouped(wrong.values).items():
+                yield problems[code]._replace(at=links)
 
     return EachBatch(check, only_if="xhtml:link")
 
@@ -434,11 +445,14 @@ def _html_links(page: ListedPage) -> Problems:
         yield Problem("The page's HTML has language versions, and is not among them", at=page.entry)
 
 
-def _html_targets(entry: LinkedEntry) -> Problems:
+def _html_targets(entry: LinkedEntry) -> SiteProblems:
     for alternate in _one_way(entry):
         address = url.from_key(alternate.key)
         yield Problem(f"The page's HTML links to the version {address}, which does not link back")
-    for alternate in _not_listed(entry)[: limits.UNLISTED_VERSIONS]:
+    unlisted, most = _not_listed(entry), limits.UNLISTED_VERSIONS
+    if len(unlisted) > most:
+        yield NotChecked(f"a page's unlisted language versions past the first {most}")
+    for alternate in unlisted[:most]:
         if problem := _fault_of_target(alternate, entry):
             yield problem
 

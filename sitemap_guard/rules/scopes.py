@@ -142,7 +142,7 @@ class AcrossBatches(NamedTuple):
 class EachLinkedEntry(NamedTuple):
     """Each entry whose alternates may disagree with those of another entry of its site."""
 
-    check: Callable[[LinkedEntry], Problems]
+    check: Callable[[LinkedEntry], SiteProblems]
     in_html: bool = False  # the alternates are those in the pages, not those in the sitemap
 
 

@@ -184,3 +184,16 @@ def test_two_sources_do_not_differ_by_the_link_to_the_page_itself(project):
         (3, "page-hreflang"),
         (4, "hreflang-two-sources"),
     ]
+
+
+def test_each_of_many_wrong_codes_is_reported_once(project):
+    links = versions(*(f"x{n} /ru/" for n in range(6000)))
+    run = project.check(document(entry("/ru/", links)))
+    assert run.each("rule", "found") == [("hreflang-code", f"x{n}") for n in range(6000)]
+
+
+def test_versions_past_the_limit_are_said_to_be_unchecked(project):
+    links = head("ru /ru/", *(f"x-default /{n}/" for n in range(201)))
+    run = check_built(project, ["/ru/"], {"ru": links} | dict.fromkeys(map(str, range(200)), ""))
+    assert run.each("message") == ['The page\'s HTML gives two URLs for hreflang="x-default"']
+    assert run.report["not_checked"][-1] == "a page's unlisted language versions past the first 200"
