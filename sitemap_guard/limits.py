@@ -11,6 +11,7 @@ ENTRY_BYTES = 8 * MIB
 ENTRY_ELEMENTS = 50_000
 ENTRY_FLAWS = 100_000
 DEPTH = 32
+SIBLING_BYTES = 256 * KIB  # searched for a sign of alternates, in a file that was not named
 CONFIG_BYTES = 1 * MIB
 ROBOTS_BYTES = 500 * KIB
 PAGE_BYTES = 2 * MIB  # Googlebot indexes the first 2 MB of a page, counted unpacked

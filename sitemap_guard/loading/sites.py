@@ -7,14 +7,14 @@ from functools import cache, lru_cache
 from itertools import islice, takewhile
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from .. import url
+from .. import limits, url
 from ..errors import CheckError
 from ..model.settings import Settings
 from ..model.site import Mount, Project, Site
 from ..model.sitemap import Absence, IndexEntry, Sitemap
 from ..paths import ancestors, is_inside, repository_root
 from ..reading.folder import Folder
-from ..reading.search import head_of, search, sitemaps_in
+from ..reading.search import head_of, may_have_alternates, search, sitemaps_in
 from ..reading.source import Source, are_twins, on_disk
 from ..scratch import Scratch
 from .arguments import Arguments, Candidate
@@ -320,8 +320,7 @@ class _Loader:
         if all(each.reported or each.unreachable for each in sitemaps):
             return sitemaps
         if self._reach.everything or (
-            any(each.reported for each in sitemaps)
-            and any(self._head(each.source).may_have_alternates for each in sitemaps)
+            any(each.reported for each in sitemaps) and any(map(_may_have_alternates, sitemaps))
         ):
             return [each._replace(needed=True) for each in sitemaps]
         return sitemaps
@@ -388,6 +387,12 @@ class _Home(NamedTuple):
 
     place: str  # a folder, or the origin that they were fetched from
     server: str | None = None  # the mirror, or the preview that they came from
+
+
+def _may_have_alternates(sitemap: Sitemap) -> bool:
+    """Reading every sibling to its end would make a hook on one file as slow as the whole site."""
+    within = limits.STREAM_BYTES if sitemap.reported else limits.SIBLING_BYTES
+    return may_have_alternates(sitemap.source, within)
 
 
 def _home_of(sitemap: Sitemap) -> _Home:

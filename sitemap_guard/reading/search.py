@@ -2,17 +2,18 @@
 
 import os
 import re
+from contextlib import suppress
 from typing import NamedTuple
 
 from ..paths import is_inside, repository_root
 from .document import SITEMAP_ROOTS, open_document
 from .next_build import NEXT_BODY, NEXT_PAGES, next_server
 from .source import Source
+from .text import Text
 
 # The hooks' `files` pattern is this one; a test keeps them equal.
 SITEMAP_NAME = r"(?i)(^|/)([^/]*sitemap[^/]*|(sitemaps?|__sitemap__)/[^/]+)\.(xml|txt)(\.gz)?$"
 HTML_SUFFIXES = (".html", ".htm", ".xhtml", ".shtml")
-_SIGNS_OF_ALTERNATES = ("http://www.w3.org/1999/xhtml", "xhtml:", ":xhtml")
 _NEVER_ENTERED = ("node_modules", "vendor", "site-packages")
 _HIDDEN_BUILDS = (".output", ".vitepress", ".vuepress")  # Nuxt, VitePress and VuePress build there
 
@@ -92,7 +93,6 @@ class Head(NamedTuple):
     """What a file's beginning shows."""
 
     is_index: bool = False
-    may_have_alternates: bool = False
     is_prose: bool = False
     is_template: bool = False
     is_foreign: bool = False
@@ -110,10 +110,19 @@ def head_of(source: Source) -> Head:
         root = document.root()
         return Head(
             root == "sitemapindex",
-            any(x in document.head for x in _SIGNS_OF_ALTERNATES),
             document.is_prose(),
             document.is_template(),
             root not in SITEMAP_ROOTS and document.is_foreign(),
         )
     except OSError:
         return Head()  # checking it will say why
+
+
+def may_have_alternates(source: Source, within: int) -> bool:
+    """Whether its first characters name the xhtml namespace or prefix, which any element may."""
+    before = ""
+    with suppress(OSError):  # checking it will say why
+        for chunk in Text(source).beginning(within):
+            if (before := before[-4:] + chunk).rfind("xhtml") >= 0:
+                return True
+    return False
