@@ -238,6 +238,12 @@ def with_path(url: str, path: str) -> str:
     return origin + path + rest[len(bare(rest)) :]
 
 
+def without_ending(url: str) -> str:
+    """Without the final slash, `.html` or `index.html`, between which hosts redirect."""
+    path = path_of(url).rstrip("/").removesuffix(".html").removesuffix("/index")
+    return with_path(url, path)
+
+
 def folder_of(url: str) -> str:
     """`url` up to the last slash of its path."""
     return origin_of(url) + path_of(url).rpartition("/")[0] + "/"

@@ -1,26 +1,28 @@
 """Set the listed URLs against those of the earlier state."""
 
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 from .. import url
 from ..hashes import partitions
 from ..loading.earlier import EarlierState
+from ..model.listing import Listing
 from ..model.report import Change
 from ..model.site import Loss, Project, Site
 from ..model.sitemap import Sitemap
 from ..paths import ancestors
 
 _EXAMPLES = 10
+_Forms = Callable[[Listing], Sequence[str]]  # what each of its URLs is compared by
 
 
 class _UrlSet:
     """Some files' URLs, and those among them that the other state lacks."""
 
-    def __init__(self, files: list[Sitemap]) -> None:
-        self.files = files
+    def __init__(self, files: list[Sitemap], forms: _Forms) -> None:
+        self.files, self._forms = files, forms
         self.total = self.only_here = 0
         self._first_file = len(files)
         self._hashes = array("q")  # of what is only here, in the first file that has any
@@ -45,7 +47,7 @@ class _UrlSet:
             address
             for sitemap in self.files[self._first_file :][:1]
             for listing in sitemap.listings()
-            for address, key in zip(listing.urls, listing.keys, strict=True)
+            for address, key in zip(listing.urls, self._forms(listing), strict=True)
             if hash(key) in wanted
         )
         return list(dict.fromkeys(islice(found, _EXAMPLES)))
@@ -62,12 +64,25 @@ class _Match(NamedTuple):
 
 def compare(earlier: EarlierState, project: Project) -> Project:
     """The project with its change and losses. A URL that moved within its site is no change."""
-    current = _UrlSet([each for site in project.sites for each in _urlsets(site)])
-    past = {_UrlSet(_urlsets(match.then)): match for match in _matches(earlier, project)}
+    change, losses = _differences(earlier, project, lambda listing: listing.keys)
+    if any(loss.is_over_limit for loss in losses):  # only then is the slower comparison needed
+        _, losses = _differences(earlier, project, _without_endings)
+    return project._replace(change=change, losses=losses)
+
+
+def _without_endings(listing: Listing) -> list[str]:
+    return list(map(url.without_ending, listing.keys))
+
+
+def _differences(
+    earlier: EarlierState, project: Project, forms: _Forms
+) -> tuple[Change, list[Loss]]:
+    current = _UrlSet([each for site in project.sites for each in _urlsets(site)], forms)
+    past = {_UrlSet(_urlsets(match.then), forms): match for match in _matches(earlier, project)}
     owners = [(urls, number) for urls in (current, *past) for number in range(len(urls.files))]
     files = [urls.files[number] for urls, number in owners]
     total, new = sum(each.usable for each in files), _new_files(earlier, project)
-    for partition in partitions(map(_keys, files), total, project.scratch):
+    for partition in partitions((map(forms, x.listings()) for x in files), total, project.scratch):
         held: dict[_UrlSet, dict[int, set[int]]] = {}
         for owner, hashes in partition.by_file():
             urls, number = owners[owner]
@@ -90,18 +105,13 @@ def compare(earlier: EarlierState, project: Project) -> Project:
         added_examples=current.examples(),
         removed_examples=list(islice((x for urls in past for x in urls.examples()), _EXAMPLES)),
     )
-    losses = [_loss(urls, match, against) for urls, match in past.items() if urls.only_here]
-    return project._replace(change=change, losses=losses)
+    return change, [_loss(urls, match, against) for urls, match in past.items() if urls.only_here]
 
 
 def _urlsets(site: Site) -> list[Sitemap]:
     """Without a stale twin, which would hide what its plain file has lost."""
     twins = {each.source.path + ".gz" for each in site.sitemaps}
     return [each for each in site.urlsets() if each.source.path not in twins]
-
-
-def _keys(sitemap: Sitemap) -> Iterator[Sequence[str]]:
-    return (listing.keys for listing in sitemap.listings())
 
 
 def _new_files(earlier: EarlierState, project: Project) -> set[str]:

@@ -45,6 +45,13 @@ class Loss(NamedTuple):
     example: str
     is_certain: bool  # all of the site was read
 
+    @property
+    def is_over_limit(self) -> bool:
+        unexplained = self.gone - self.now_unusable  # those have a finding of their own
+        return (
+            unexplained >= 10 and unexplained * 100 > self.sitemap.settings.max_drop * self.before
+        )
+
 
 class Project(NamedTuple):
     """All the sites of a run."""

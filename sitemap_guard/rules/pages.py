@@ -228,13 +228,8 @@ def redirect_of(response: Response, key: str) -> str | None:
 
 def _is_same_page(page: ListedPage, target: str) -> bool:
     """Whether the target is sound, and differs only in the slash, `.html` or `index.html`."""
-
-    def stem(key: str) -> str:
-        path = re.sub(r"(?:/index)?(?:\.html)?/*$", "", url.path_of(key), count=1)
-        return url.with_path(key, path)
-
     key = url.comparable(target)
-    if stem(key) != stem(page.key):
+    if url.without_ending(key) != url.without_ending(page.key):
         return False
     response = page.host.get(target)
     if not (response and response.page and response.status == 200) or response.may_redirect_to:

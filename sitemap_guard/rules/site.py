@@ -412,8 +412,7 @@ SITEMAP_URL = Rule(
 def _dropped(project: Project) -> SiteProblems:
     for loss in project.losses:
         limit = loss.sitemap.settings.max_drop
-        unexplained = loss.gone - loss.now_unusable  # those have a finding of their own
-        if unexplained < 10 or unexplained * 100 <= limit * loss.before:
+        if not loss.is_over_limit:
             continue
         if not loss.is_certain:
             yield NotChecked(
@@ -432,7 +431,8 @@ DROPPED = Rule(
     ERROR,
     "Too many of the earlier URLs are gone",
     "With `--compare`: more than `max-drop` of a site's URLs, and at least 10. A sitemap can lose "
-    "half its pages and still be valid.",
+    "half its pages and still be valid. A page is not gone if only its final slash, `.html` or "
+    "`index.html` has changed.",
     GOOGLE_SITEMAPS,
     bad=Example(
         f"[60 times] {_PAGES}",

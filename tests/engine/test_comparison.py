@@ -156,3 +156,14 @@ def test_a_renamed_folder_loses_only_what_no_site_lists(project):
     run = project.check(files, "--compare=HEAD")
     assert run.findings == ["b/new/sitemap.xml:1 urls-dropped"]
     assert run.report["change"]["removed"] == 40
+
+
+@pytest.mark.parametrize("ending", ["", ".html", "/index.html"])
+def test_a_page_whose_ending_changed_is_not_dropped(project, ending):
+    project.commit(pages(0, 40))
+    run = project.check(document(*(f"/p{n}{ending}" for n in range(40))), "--compare=HEAD")
+    assert (run.findings, run.report["change"]["removed"]) == ([], 40)
+    run = project.check(document(*(f"/p{n}{ending}" for n in range(30))), "--compare=HEAD")
+    assert run.each("message") == [
+        f"10 of the 40 URLs in HEAD are gone (25%; max-drop is 20%), such as {HOME}/p30/"
+    ]
