@@ -66,15 +66,16 @@ def basic_authentication(login: str) -> Header:
 def scrubber(headers: Iterable[Header]) -> Callable[[str], str]:
     """A function that hides the secrets in a text, whether plain, percent-encoded or escaped.
 
-    Values like `1` and `true` occur by chance, and are left. So does a word like `staging`, which
-    is hidden only after an equals sign.
+    Values like `1`, `ru` and `true` occur by chance, and are left. So may a short one or a word
+    like `staging`, which is hidden only after an equals sign.
     """
-    secrets = {secret for header in headers for secret in header.secrets if len(secret) >= 6}
+    secrets = {secret for header in headers for secret in header.secrets if len(secret) >= 4}
+    secrets -= {"true", "false"}
     patterns = []
     for secret in sorted(secrets | set(map(url.unquote, secrets)), key=len, reverse=True):
         pattern = "".join(map(_spellings, secret))
-        is_word = secret.isalpha() and len(secret) < 8
-        patterns.append(rf"(?<==){pattern}\b" if is_word else pattern)
+        is_word = len(secret) < (8 if secret.isalpha() else 6)
+        patterns.append(rf"(?<==){pattern}(?!\w)" if is_word else pattern)
     return partial(re.compile("|".join(patterns), re.I).sub, "***") if patterns else str
 
 
