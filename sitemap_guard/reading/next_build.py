@@ -1,4 +1,4 @@
-"""Where the files lie that Next.js serves when it runs as a server."""
+"""Where the files lie that Next.js serves or exports."""
 
 import os
 import re
@@ -8,7 +8,6 @@ from .assignments import config_text
 
 NEXT_PAGES = os.path.join(".next", "server", "app")
 NEXT_BODY = ".body"  # among the pages, what is served as /sitemap.xml is in sitemap.xml.body
-_CONFIGS = ("next.config.js", "next.config.mjs", "next.config.ts", "next.config.mts")
 
 
 class NextServer(NamedTuple):
@@ -20,10 +19,33 @@ class NextServer(NamedTuple):
 def next_server(folder: str) -> NextServer | None:
     """None unless `folder` is the `public` or the pages of a project that is not exported."""
     home = folder.removesuffix(NEXT_PAGES if folder.endswith(NEXT_PAGES) else "public")
-    config = next(filter(os.path.isfile, (home + name for name in _CONFIGS)), None)
-    if not (config and home.endswith(os.sep)):
-        return None
-    was_exported = os.path.exists(os.path.join(home, ".next", "export-detail.json"))
-    if was_exported or re.search(r"""(?m)^[^/\n]*\boutput: *["']export""", config_text(config)):
+    config = _config(home, "next.config")
+    if not (config and home.endswith(os.sep)) or _is_exported(home, config):
         return None
     return NextServer(config, home + "public", home + NEXT_PAGES)
+
+
+def missed_export(path: str) -> str | None:
+    """next-sitemap's config, if it wrote this file to `public`, and the export has no copy."""
+    public, name = os.path.split(path)
+    home, folder = os.path.split(public)
+    if folder != "public" or not os.path.isdir(os.path.join(home, "out", "_next")):
+        return None
+    config = _config(home, "next.config")
+    if not (config and _is_exported(home, config)) or os.path.exists(
+        os.path.join(home, "out", name)
+    ):
+        return None
+    return _config(home, "next-sitemap.config")
+
+
+def _config(home: str, stem: str) -> str | None:
+    paths = (os.path.join(home, stem + suffix) for suffix in (".js", ".mjs", ".cjs", ".ts", ".mts"))
+    return next(filter(os.path.isfile, paths), None)
+
+
+def _is_exported(home: str, config: str) -> bool:
+    was_exported = os.path.exists(os.path.join(home, ".next", "export-detail.json"))
+    return was_exported or bool(
+        re.search(r"""(?m)^[^/\n]*\boutput: *["']export""", config_text(config))
+    )

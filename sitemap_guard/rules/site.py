@@ -14,6 +14,7 @@ from ..model.site import Deployment, Mount, Project, RobotsFile, Site
 from ..model.sitemap import Sitemap
 from ..model.values import OFFSET, WHOLE_FILE, Column, Value
 from ..reading.document import SITEMAP_ROOTS, open_document
+from ..reading.next_build import missed_export
 from ..reading.search import is_sitemap_name
 from ..reading.source import on_disk
 from .pages import missing_children
@@ -180,15 +181,27 @@ def _unreachable(site: Site, _project: Project) -> SiteProblems:
                 yield Problem(f"Sitemap {response.trouble}", at=at, file=sitemap)
 
 
+def _not_exported(site: Site, _project: Project) -> Problems:
+    top = site.sitemaps[0]
+    if top.reported and (config := missed_export(top.source.path)):
+        yield Problem(
+            "next-sitemap wrote this file after Next.js had exported the site, so out lacks it; "
+            'set outDir: "out"',
+            file=top,
+            cause=Cause(config, 1),
+        )
+
+
 UNREACHABLE = Rule(
     "sitemap-unreachable",
     ERROR,
     "A sitemap's URL does not answer 200",
-    "Crawlers get none of its URLs. Up to five redirects on the same site are followed.",
+    "Crawlers get none of its URLs. Up to five redirects on the same site are followed. On disk, "
+    "it fires for a sitemap that next-sitemap has written too late for Next.js to export it.",
     _LARGE_SITEMAPS,
     bad=Example(TEA, options="[server]/gone.xml"),
     good=Example("[server]/tea/", options="[server]/sitemap.xml"),
-    check=EachSite(_unreachable),
+    check=[EachSite(_unreachable), EachSite(_not_exported)],
     loses_urls=True,
 )
 

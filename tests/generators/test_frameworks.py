@@ -76,3 +76,14 @@ def test_it_finds_the_build_and_only_the_planted_faults(project, site):
     run = project.check()
     assert set(zip(run.each("rule"), causes_in(run), strict=True)) == {("mirror-mismatch", setting)}
     assert run.status == 1
+
+
+@pytest.mark.parametrize("site", ["next_sitemap_export"], indirect=True)
+def test_next_sitemap_without_its_folder_misses_the_export(project, site):
+    framework, _ = site
+    config = "next-sitemap.config.js"
+    project.commit({config: framework.files[config].replace('outDir: "out",', "")})
+    build(framework)
+    assert project.run("--init").status == 0
+    run = project.check()
+    assert (run.each("rule"), causes_in(run)) == (["sitemap-unreachable"], [f"{config}:1"])

@@ -244,3 +244,32 @@ def test_urls_outside_a_childs_folder_are_one_finding(project):
     assert project.check(files).each("line", "message") == [
         (4, f"The sitemap's own folder, {HOME}/ru/, does not hold 2 of its URLs")
     ]
+
+
+EXPORTED = {
+    "next.config.js": 'module.exports = { output: "export" }',
+    "next-sitemap.config.js": "module.exports = {}",
+    "out/_next/app.js": "",
+    "public/sitemap.xml": document("/"),
+}
+
+
+def test_a_sitemap_that_was_written_after_the_export(project):
+    project.commit(EXPORTED)
+    assert project.check().each("rule", "path", "cause") == [
+        ("sitemap-unreachable", "public/sitemap.xml", {"path": "next-sitemap.config.js", "line": 1})
+    ]
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"out/sitemap.xml": document("/")},
+        {"next.config.js": "module.exports = {}"},
+        {"next-sitemap.config.js": None},
+        {"out/_next/app.js": None},
+    ],
+)
+def test_but_not_one_that_is_or_will_be_deployed(project, changes):
+    files = {name: text for name, text in (EXPORTED | changes).items() if text is not None}
+    assert project.check(files).findings == []
