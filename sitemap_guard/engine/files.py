@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from .. import limits
-from ..errors import reason
+from ..errors import CheckError, StoppedError, reason
 from ..model.site import Project
 from ..model.sitemap import Sitemap
 from .findings import FileFindings, Storage
@@ -22,6 +22,17 @@ class Checked(NamedTuple):
     project: Project
     findings: Sequence[FileFindings]
     not_checked: Sequence[str] = ()
+
+
+class UnfinishedError(CheckError):
+    """The checks were refused or interrupted. `checked` is what they had found by then."""
+
+    def __init__(self, checked: Checked, reached: str) -> None:
+        self.checked, self.reached = checked, reached
+
+    def __str__(self) -> str:
+        why = self.__cause__ if isinstance(self.__cause__, StoppedError) else "interrupted"
+        return f"{why}. {self.reached}"
 
 
 # The results of files that need not be read again, by their name and the mirror that they had.
@@ -40,13 +51,21 @@ def check_files(
     tick = partial(_tick, workers.progress, new[0].name) if len(new) == 1 else None
     storage = storage._replace(room=_ROOM_FOR_ALL_FILES // (len(wanted) + 3))
     task, sources = partial(_try_file, storage=storage, tick=tick), [each.source for each in new]
-    for sitemap, result in zip(new, workers.map("Checking", task, new, sources), strict=True):
-        results[sitemap.name] = result
+    try:
+        for sitemap, result in zip(new, workers.map("Checking", task, new, sources), strict=True):
+            results[sitemap.name] = result
+    except KeyboardInterrupt as error:
+        reached = f"It stopped after {len(results):,} of {len(wanted):,} sitemaps."
+        raise UnfinishedError(_checked(project, results), reached) from error
+    return _checked(project, results)
+
+
+def _checked(project: Project, results: Mapping[str, FileResult | str]) -> Checked:
     findings, problems = [], list(project.problems)
     for sitemap in project.reported():
-        if isinstance(outcome := results[sitemap.name], str):
+        if isinstance(outcome := results.get(sitemap.name), str):
             problems.append(f"cannot read {sitemap.name}: {outcome}")
-        elif outcome.findings:
+        elif outcome and outcome.findings:
             findings.append(outcome.findings)
     return Checked(with_results(project, results)._replace(problems=problems), findings)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from .. import url
-from ..errors import CheckError, StoppedError
+from ..errors import StoppedError
 from ..loading.deployments import load_deployments
 from ..model.response import Host
 from ..model.site import Deployment, Project, RobotsFile, Site
@@ -13,24 +13,13 @@ from ..rules import scopes
 from ..rules.scopes import Problem
 from . import gaps
 from .checks import checks, checks_for_any
-from .files import Checked
+from .files import Checked, UnfinishedError
 from .findings import SiteFindings, Storage
 from .linked_entries import doubtful_entries
 from .workers import Progress
 
 if TYPE_CHECKING:
     from ..hosts.live import Web
-
-
-class UnfinishedError(CheckError):
-    """The checks were refused or interrupted. `checked` is what they had found by then."""
-
-    def __init__(self, checked: Checked, reached: str) -> None:
-        self.checked, self.reached = checked, reached
-
-    def __str__(self) -> str:
-        why = self.__cause__ if isinstance(self.__cause__, StoppedError) else "interrupted"
-        return f"{why}. {self.reached}"
 
 
 def check_sites(

@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from ..engine.files import Checked, check_files
+from ..engine.files import Checked, UnfinishedError, check_files
 from ..engine.reporting import build_report
-from ..engine.sites import UnfinishedError, check_sites
+from ..engine.sites import check_sites
 from ..errors import CheckError
 from ..loading.sites import load_sites
 from ..model.report import Report
@@ -35,39 +35,50 @@ def run(request: Request, scratch: Scratch) -> Report:
 
 def _five_steps(setup: Setup) -> Report:
     repairs, repaired = setup.request.repairs, None
-    project = load_sites(setup.arguments, setup.reach)
-    digests = _digests(project) if repairs else {}
-    checked = check_files(project, setup.storage, setup.workers)
-    checked, is_finished = _check_sites(checked, setup)
-    if repairs and is_finished:
-        repaired = _repair(checked, digests, setup)
-    if repaired and repaired.written:  # a repaired index may lead to other files
+    try:
         project = load_sites(setup.arguments, setup.reach)
-        checked = check_files(project, setup.storage, setup.workers, repaired.written)
-        checked, _ = _check_sites(checked, setup)
+        digests = _digests(project) if repairs else {}
+        checked = check_files(project, setup.storage, setup.workers)
+        checked = _check_sites(checked, setup)
+    except UnfinishedError as error:
+        return _report(_found_so_far(error, setup), None, setup)
+    if repairs:
+        repaired = _repair(checked, digests, setup)
+    if repaired and repaired.written:
+        checked = _check_again(repaired, setup)
     return _report(checked, repaired, setup)
 
 
-def _check_sites(checked: Checked, setup: Setup) -> tuple[Checked, bool]:
-    """Also whether it finished. If not, the project's problems say why."""
-    request, project = setup.request, checked.project
+def _check_sites(checked: Checked, setup: Setup) -> Checked:
+    request, project, web = setup.request, checked.project, setup.reach.web
     if setup.earlier and project.reported():
         from ..engine.comparison import compare
 
         checked = checked._replace(project=compare(setup.earlier, project))
-    web = setup.reach.web
+    online = web if request.online else None
+    checked = check_sites(checked, setup.storage, request.progress, online, request.max_pages)
+    if web and web.refusal:
+        raise UnfinishedError(checked, "Some sitemaps were not fetched.") from web.refusal
+    return checked
+
+
+def _check_again(repaired: "Repaired", setup: Setup) -> Checked:
     try:
-        online = web if request.online else None
-        checked = check_sites(checked, setup.storage, request.progress, online, request.max_pages)
-        problem = str(web.refusal) if web and web.refusal else None
+        project = load_sites(setup.arguments, setup.reach)  # an index may now lead to other files
+        checked = check_files(project, setup.storage, setup.workers, repaired.written)
+        return _check_sites(checked, setup)
     except UnfinishedError as error:
-        if isinstance(error.__cause__, KeyboardInterrupt) and not request.reports_interrupt:
-            raise KeyboardInterrupt from None
-        checked, problem = error.checked, str(error)
-    if problem is None:
-        return checked, True
-    project = checked.project._replace(problems=[*checked.project.problems, problem])
-    return checked._replace(project=project), False
+        return _found_so_far(error, setup)
+
+
+def _found_so_far(error: UnfinishedError, setup: Setup) -> Checked:
+    """The project's problems say why it is not all."""
+    if isinstance(error.__cause__, KeyboardInterrupt) and not setup.request.reports_interrupt:
+        raise KeyboardInterrupt from None
+    project = error.checked.project
+    return error.checked._replace(
+        project=project._replace(problems=[*project.problems, str(error)])
+    )
 
 
 def _digests(project: Project) -> dict[str, bytes]:

@@ -92,10 +92,31 @@ def test_a_signal_gives_a_message_and_leaves_nothing(project, victim, sent, mess
             {"worker": workers[0], "group": -process.pid, "parent": process.pid}[victim],
             getattr(signal, sent),
         )
-        out, err = process.communicate(timeout=60)
-    assert (process.returncode, out, err.count("\n")) == (2, "", 1)
+        _, err = process.communicate(timeout=60)
+    assert (process.returncode, err.count("\n")) == (2, 1)
     assert message in err
     assert [each for each in workers if Path(f"/proc/{each}").exists()] == []
+
+
+INTERRUPT_AT_SECOND_FILE = """
+import sys
+opened = []
+def interrupt(event, arguments):
+    if event == "open" and str(arguments[0]).endswith("sitemap-b.xml"):
+        opened.append(arguments)
+        if len(opened) == 2:  # the first time, only its beginning is read
+            raise KeyboardInterrupt
+sys.addaudithook(interrupt)
+"""
+
+
+def test_an_interrupt_among_the_files_keeps_what_was_found(project):
+    project.write({"sitemap-a.xml": document("/a b/"), "sitemap-b.xml": document("/c d/")})
+    options = ["--format=json", "--update-baseline", "sitemap-a.xml", "sitemap-b.xml"]
+    run = project.spawn(*options, script=INTERRUPT_AT_SECOND_FILE)
+    assert (run.status, run.findings) == (2, ["sitemap-a.xml:3 url-unencoded"])
+    assert run.err == "sitemap-guard: interrupted. It stopped after 1 of 2 sitemaps.\n"
+    assert sorted(os.listdir()) == [".git", "sitemap-a.xml", "sitemap-b.xml"]
 
 
 @posix_only
