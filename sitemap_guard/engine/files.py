@@ -1,7 +1,7 @@
 """Check each file of a project."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -22,6 +22,7 @@ class Checked(NamedTuple):
     project: Project
     findings: Sequence[FileFindings]
     not_checked: Sequence[str] = ()
+    unanswered: Iterable[str] = ()  # the keys of pages whose answer is a failure, or is not known
 
 
 class UnfinishedError(CheckError):

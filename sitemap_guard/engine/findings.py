@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from itertools import repeat
+from itertools import chain, repeat
 from typing import NamedTuple
 
 from .. import limits
@@ -114,6 +114,22 @@ class FileFindings:
         return kept
 
 
+class UrlList:
+    """In flat memory."""
+
+    def __init__(self, scratch: Scratch) -> None:
+        self._blocks, self._held = SpillFile(scratch, limits.MIB), list[str]()
+
+    def append(self, address: str) -> None:
+        self._held.append(address)
+        if len(self._held) >= 1000:
+            self._blocks.append(self._held)
+            self._held = []
+
+    def __iter__(self) -> Iterator[str]:
+        return chain(chain.from_iterable(self._blocks), self._held)
+
+
 class SiteFindings:
     """What the rules on several files have found, and what they could not check."""
 
@@ -121,6 +137,7 @@ class SiteFindings:
         self._storage = storage
         self.by_name: dict[str, FileFindings] = {}
         self.not_checked: dict[str, None] = {}  # a set in order
+        self.unanswered = UrlList(storage.scratch)  # pages that the page rules could not look at
         self.reached = "The files were checked, but no page."  # for a run that is cut short
 
     def of(self, file: Sitemap | RobotsFile | OtherFile) -> FileFindings:

@@ -74,6 +74,8 @@ def check_pages(
             continue
         if page.response.not_checked:
             found.skip(page.response.not_checked)
+        if page.response.not_checked or page.response.is_failure:
+            found.unanswered.append(task.listing.keys[task.row])
         if page.response.status == 200 and page.response.page and is_indexable(page.html, page.key):
             alternates.add(task.sitemap, page)
         for rule, scope, problem in problems:

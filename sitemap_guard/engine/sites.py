@@ -35,7 +35,7 @@ def check_sites(
 
     def result() -> Checked:
         findings = [*checked.findings, *found.by_name.values()]
-        return Checked(project, findings, list(found.not_checked))
+        return Checked(project, findings, list(found.not_checked), found.unanswered)
 
     try:
         project = project._replace(deployments=list(load_deployments(project, web)))

@@ -27,6 +27,11 @@ class Response(NamedTuple):
     hosts: str = ""  # who would answer so, each with the file that points to it
     cause: Cause | None = None  # the rule or setting that decides
 
+    @property
+    def is_failure(self) -> bool:
+        """Whether a request got neither 200 nor a redirect."""
+        return bool(self.trouble) and not 300 <= (self.status or 0) < 400
+
 
 class Host(Protocol):
     def get(self, address: str) -> Response | None:

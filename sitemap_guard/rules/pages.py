@@ -178,9 +178,8 @@ FALLBACK = Rule(
 
 
 def _bad_status(page: ListedPage) -> Problems:
-    response = page.response
-    if response.trouble and not 300 <= (response.status or 0) < 400:
-        yield Problem(f"Page {response.trouble}")
+    if page.response.is_failure:
+        yield Problem(f"Page {page.response.trouble}")
 
 
 def _failing_robots(deployment: Deployment, _project: Project) -> Problems:

@@ -296,6 +296,24 @@ def test_a_server_error_fixes_nothing(project, server, failing, status):
     assert_kept(project, stored, *online)
 
 
+@pytest.mark.parametrize(
+    ("answer", "options"),
+    [
+        ((500, {}, ""), ["--rule=page-status=off"]),
+        ((200, {"Content-Encoding": "br"}, "x"), []),
+        ((302, {"Location": f"{HOME}/a/"}, ""), []),
+    ],
+)
+def test_a_page_that_gave_no_answer_keeps_its_lines(project, server, answer, options):
+    stored = [f"page-not-canonical\t{HOME}/a/\tonline"]
+    project.write({"sitemap.xml": document("/a/"), NAME: HEADER + stored[0]}, MIRRORED)
+    server.routes["/a/"] = answer
+    assert_kept(project, stored, "--online", f"--preview={server.url}", *options)
+    server.routes["/a/"] = html()
+    project.check(None, UPDATE, "--online", f"--preview={server.url}", *options)
+    assert lines(project) == []
+
+
 def test_a_preview_cannot_tell_what_the_live_site_forbids(project, server):
     stored = [f"{rule}\t{HOME}/a/\tonline" for rule in ("page-noindex", "robots-blocked")]
     files = {"public/sitemap.xml": document("/a/"), "public/robots.txt": ""}

@@ -30,7 +30,7 @@ def _rules_with(is_wanted: Callable[[Scope], bool]) -> set[str]:
     return {rule.id for rule in RULES.values() if any(map(is_wanted, rule.scopes))}
 
 
-_PAGE_RULES = _rules_with(lambda x: isinstance(x, EachPage)) | {language_versions.TARGET.id}
+PAGE_RULES = _rules_with(lambda x: isinstance(x, EachPage)) | {language_versions.TARGET.id}
 _BUILD_RULES = {pages.UNLISTED.id, pages.ASSET_MISSING.id}  # they open the files, also online
 _DEPLOYMENT_RULES = _rules_with(lambda x: isinstance(x, EachDeployment)) - _BUILD_RULES
 _ROBOTS_RULES = {site.BLOCKED.id, site.NO_SITEMAP.id, site.SITEMAP_URL.id}
@@ -43,7 +43,7 @@ _COMPARING_RULES = (
 
 def rules_from_server(extent: Extent) -> set[str]:
     """Those whose findings come from the server, also for a sitemap on disk."""
-    return _PAGE_RULES | _DEPLOYMENT_RULES if extent.online else set()
+    return PAGE_RULES | _DEPLOYMENT_RULES if extent.online else set()
 
 
 def rules_run(project: Project, extent: Extent, is_online: bool) -> set[str]:
@@ -69,7 +69,7 @@ def _runs(rule: Rule, sitemap: Sitemap, deployment: Deployment, extent: Extent) 
         return False
     if rule is pages.NOINDEX and extent.online and (extent.is_preview or settings.preview):
         return False  # a preview's X-Robots-Tag is passed over
-    if rule.id in _PAGE_RULES:
+    if rule.id in PAGE_RULES:
         return not extent.is_sampled if extent.online else settings.opens_pages
     if rule.id in _BUILD_RULES:
         return settings.opens_pages
@@ -78,18 +78,6 @@ def _runs(rule: Rule, sitemap: Sitemap, deployment: Deployment, extent: Extent) 
     if rule.id in _LOCATION_RULES:
         return sitemap.key is not None
     return bool(sitemap.mirror) or rule is not MIRROR_MISMATCH
-
-
-def lacks_page(
-    rule: str, address: str, project: Project, extent: Extent, failing: set[str]
-) -> bool:
-    """Whether a rule had no page to look at. `failing` has the URLs with a bad status."""
-    if rule not in _PAGE_RULES:
-        return False
-    if extent.online:
-        return address in failing
-    answers = (each.built.get(url.from_key(address)) for each in project.deployments if each.built)
-    return any(each and each.not_checked for each in answers)
 
 
 def is_whole(project: Project, extent: Extent) -> bool:

@@ -11,7 +11,6 @@ from ...model.finding import StoredFinding
 from ...paths import as_text, relative
 from ...reading.source import Source
 from ...rules.catalog import RULES
-from ...rules.pages import STATUS
 from ...scratch import Scratch, database
 from ..files import Checked
 from ..findings import FileFindings
@@ -37,7 +36,7 @@ _USE = """
 """
 _WAS_CHECKED = """
     has_run(rule, is_online) AND (would_be_met(subject, is_file) OR subject IN met)
-    AND (is_file OR NOT lacks_page(rule, subject))
+    AND NOT (subject IN unanswered AND needs_page(rule))
 """
 
 
@@ -142,8 +141,6 @@ def _define_was_checked(
     rules = [coverage.rules_run(project, extent, is_online) for is_online in (False, True)]
     is_whole, origins = coverage.is_whole(project, extent), coverage.origins(project)
     is_fetched = any(each.source.spooled for each in project.reported())
-    with_status = (found for found in checked.findings if STATUS.id in found.counts)
-    failing = {baseline.subject(x.url) for x in chain(*with_status) if x.rule == STATUS.id}
 
     def would_be_met(subject: str, is_file: bool) -> bool:
         """One baseline can serve several live sites, each with a run of its own."""
@@ -151,13 +148,13 @@ def _define_was_checked(
 
     connection.create_function("has_run", 2, lambda rule, is_online: rule in rules[is_online])
     connection.create_function("would_be_met", 2, would_be_met)
-    connection.create_function(
-        "lacks_page",
-        2,
-        partial(coverage.lacks_page, project=project, extent=extent, failing=failing),
-    )
-    connection.execute("CREATE TEMP TABLE met (subject PRIMARY KEY) WITHOUT ROWID")
-    if not is_whole:
-        files = (baseline.file_subject(x.source) for x in project.reported() if x.is_whole)
-        met = chain(files, map(baseline.subject, coverage.listed_urls(project)))
-        connection.executemany("INSERT OR IGNORE INTO met VALUES (?)", zip(met))
+    connection.create_function("needs_page", 1, coverage.PAGE_RULES.__contains__)
+    files = (baseline.file_subject(x.source) for x in project.reported() if x.is_whole)
+    met = chain(files, map(baseline.subject, coverage.listed_urls(project)))
+    _fill(connection, "met", () if is_whole else met)
+    _fill(connection, "unanswered", map(baseline.subject, checked.unanswered))
+
+
+def _fill(connection: Connection, table: str, subjects: Iterable[str]) -> None:
+    connection.execute(f"CREATE TEMP TABLE {table} (subject PRIMARY KEY) WITHOUT ROWID")
+    connection.executemany(f"INSERT OR IGNORE INTO {table} VALUES (?)", zip(subjects))
