@@ -245,12 +245,18 @@ def test_only_a_whole_online_run_removes_the_servers_lines(project, server):
 
 def test_a_live_site_leaves_the_lines_of_the_disk_and_of_another_site(project, server):
     others = [f"url-unencoded\t{HOME}/a b/", f"url-unencoded\t{HOME}/c d/\tonline"]
+    count = f"loc-missing\t{HOME}/sitemap.xml\t3\tonline"
     stale = f"url-unencoded\t{server.url}/old x/\tonline"
-    project.write({NAME: HEADER + "\n".join([*others, stale])})
+    project.write({NAME: HEADER + "\n".join([count, *others, stale])})
     server.routes["/sitemap.xml"] = document(f"{server.url}/e f/", NO_LOC)
+    assert project.check(None, f"{server.url}/sitemap.xml").each("rule") == [
+        "url-unencoded",
+        "loc-missing",
+    ]
     project.check(None, UPDATE, f"{server.url}/sitemap.xml")
     assert lines(project) == [
-        "loc-missing\t/sitemap.xml\t1\tonline",
+        f"loc-missing\t{server.url}/sitemap.xml\t1\tonline",
+        count,
         f"url-unencoded\t{server.url}/e f/\tonline",
         *others,
     ]
@@ -320,6 +326,13 @@ def test_a_preview_cannot_tell_what_the_live_site_forbids(project, server):
     project.write(files | {NAME: HEADER + "\n".join(stored)}, ROOTED)
     server.routes["/a/"] = html()
     assert_kept(project, stored, "--online", f"--preview={server.url}")
+
+
+def test_a_fetched_files_line_holds_for_any_preview(project, server):
+    server.routes["/sitemap.xml"] = document("/", NO_LOC)
+    project.check(None, UPDATE, f"{server.url}/sitemap.xml", config=MIRRORED)
+    assert lines(project) == [f"loc-missing\t{HOME}/sitemap.xml\t1\tonline"]
+    assert use(project.check(None, f"http://localhost:{server.server_port}/sitemap.xml")) == (1, 0)
 
 
 def test_no_secret_that_a_server_echoes_is_stored(project, server):

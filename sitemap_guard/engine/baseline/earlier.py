@@ -12,7 +12,7 @@ from ...rules.pages import MISSING
 from ...rules.site import CHILD_MISSING, SITEMAP_URL
 from ..findings import FileFindings
 from .lines import Known
-from .table import Baseline
+from .table import Baseline, any_file_named
 
 _ABSENCES = (MISSING.id, CHILD_MISSING.id, SITEMAP_URL.id)
 
@@ -23,10 +23,15 @@ def known_in(
     """Every finding that an earlier state surely had."""
     for found in findings:
         source = found.source._replace(path=earlier.folders.current(found.source.path))
+        file = (
+            any_file_named(source)
+            if source.spooled
+            else baseline.file_subject(source, found.settings)
+        )
         unproven = _unproven(found, earlier)
         for each in found:
             if not (each.rule in _ABSENCES and each.found in unproven):
-                yield baseline.known(each, source)
+                yield baseline.known(each, file)
 
 
 def _unproven(found: FileFindings, earlier: EarlierState) -> set[str]:

@@ -1,13 +1,13 @@
 """Match findings against the known ones, in SQLite so that memory stays flat."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
 from itertools import chain
 from sqlite3 import Connection
 from typing import NamedTuple
 
 from ... import url
 from ...model.finding import StoredFinding
+from ...model.settings import Settings
 from ...paths import as_text, relative
 from ...reading.source import Source
 from ...rules.catalog import RULES
@@ -35,7 +35,7 @@ _USE = """
     WHERE rule = ? AND subject = ? AND is_file = ? AND found < max(stored, earlier)
 """
 _WAS_CHECKED = """
-    has_run(rule, is_online) AND (would_be_met(subject, is_file) OR subject IN met)
+    has_run(rule, is_online) AND (would_be_met(subject) OR subject IN met)
     AND NOT (subject IN unanswered AND needs_page(rule))
 """
 
@@ -48,15 +48,22 @@ class Baseline(NamedTuple):
     def subject(self, address: str) -> str:
         return as_subject(url.mask(self.scrub(url.comparable(address))))
 
-    def file_subject(self, source: Source) -> str:
-        """A fetched file goes by its name alone, since a preview's host changes."""
+    def file_subject(self, source: Source, settings: Settings) -> str:
+        """A fetched file goes by the mirror and its name, since a preview's host changes."""
         if source.spooled:
-            return as_subject(self.scrub("/" + source.file_name))
+            origin = url.origin_of(settings.primary_mirror or source.name)
+            return self.subject(f"{origin}/{source.file_name}")
         return as_subject(as_text(relative(source.path, self.folder)))
 
-    def known(self, finding: StoredFinding, source: Source, is_online: bool = False) -> Known:
-        subject = self.subject(finding.url) if finding.url else self.file_subject(source)
+    def known(self, finding: StoredFinding, file: str, is_online: bool = False) -> Known:
+        """`file` is the subject for a finding with no URL."""
+        subject = self.subject(finding.url) if finding.url else file
         return Known(finding.rule, subject, not finding.url, is_online)
+
+
+def any_file_named(source: Source) -> str:
+    """The subject of a file in an earlier state that was fetched. It stands for ours on disk."""
+    return as_subject("/" + source.file_name)
 
 
 def new_baseline(folder: str, scrub: Callable[[str], str], scratch: Scratch) -> Baseline:
@@ -79,22 +86,22 @@ def without_known(findings: Sequence[FileFindings], baseline: Baseline) -> list[
     """Each known finding hides one, so those in excess are kept."""
     with database(baseline.database) as connection, connection:
         connection.execute("UPDATE known SET found = 0 WHERE found")
-        return [x.where(partial(_is_new, connection, baseline, x.source)) for x in findings]
+        return [each.where(_test_of_new(connection, baseline, each)) for each in findings]
 
 
-def _is_new(
-    connection: Connection, baseline: Baseline, source: Source, finding: StoredFinding
-) -> bool:
-    if not RULES[finding.rule].can_be_known:
-        return True
-    known = baseline.known(finding, source)
-    subjects = [known.subject]
-    if known.is_file:  # the earlier state may have been fetched
-        subjects.append(baseline.file_subject(source._replace(spooled=True)))
-    return not any(
-        connection.execute(_USE, (known.rule, subject, known.is_file)).rowcount
-        for subject in subjects
-    )
+def _test_of_new(
+    connection: Connection, baseline: Baseline, found: FileFindings
+) -> Callable[[StoredFinding], bool]:
+    files = baseline.file_subject(found.source, found.settings), any_file_named(found.source)
+
+    def is_new(finding: StoredFinding) -> bool:
+        subjects = [baseline.subject(finding.url)] if finding.url else files
+        return not RULES[finding.rule].can_be_known or not any(
+            connection.execute(_USE, (finding.rule, subject, not finding.url)).rowcount
+            for subject in subjects
+        )
+
+    return is_new
 
 
 def count_fixed(baseline: Baseline, checked: Checked, extent: coverage.Extent) -> int:
@@ -111,13 +118,7 @@ def count_fixed(baseline: Baseline, checked: Checked, extent: coverage.Extent) -
 
 def updated(baseline: Baseline, checked: Checked, extent: coverage.Extent) -> Iterator[Known]:
     """Today's findings take the place of the lines that this run has checked."""
-    from_server = coverage.rules_from_server(extent)
-    today = (
-        baseline.known(each, found.source, found.source.spooled or each.rule in from_server)
-        for found in checked.findings
-        for each in found
-        if RULES[each.rule].can_be_known
-    )
+    today = _as_known(checked.findings, baseline, coverage.rules_from_server(extent))
     with database(baseline.database) as connection, connection:
         connection.execute("UPDATE known SET found = 0 WHERE found")
         connection.executemany(_ADD.format(column="found"), today)
@@ -133,6 +134,16 @@ def updated(baseline: Baseline, checked: Checked, extent: coverage.Extent) -> It
         yield from map(Known._make, rows)
 
 
+def _as_known(
+    findings: Sequence[FileFindings], baseline: Baseline, from_server: set[str]
+) -> Iterator[Known]:
+    for found in findings:
+        file = baseline.file_subject(found.source, found.settings)
+        for each in found:
+            if RULES[each.rule].can_be_known:
+                yield baseline.known(each, file, found.source.spooled or each.rule in from_server)
+
+
 def _define_was_checked(
     connection: Connection, baseline: Baseline, checked: Checked, extent: coverage.Extent
 ) -> None:
@@ -142,14 +153,14 @@ def _define_was_checked(
     is_whole, origins = coverage.is_whole(project, extent), coverage.origins(project)
     is_fetched = any(each.source.spooled for each in project.reported())
 
-    def would_be_met(subject: str, is_file: bool) -> bool:
+    def would_be_met(subject: str) -> bool:
         """One baseline can serve several live sites, each with a run of its own."""
-        return is_whole and (is_file or not is_fetched or url.origin_of(subject) in origins)
+        return is_whole and (not is_fetched or url.origin_of(subject) in origins)
 
     connection.create_function("has_run", 2, lambda rule, is_online: rule in rules[is_online])
-    connection.create_function("would_be_met", 2, would_be_met)
+    connection.create_function("would_be_met", 1, would_be_met)
     connection.create_function("needs_page", 1, coverage.PAGE_RULES.__contains__)
-    files = (baseline.file_subject(x.source) for x in project.reported() if x.is_whole)
+    files = (baseline.file_subject(x.source, x.settings) for x in project.reported() if x.is_whole)
     met = chain(files, map(baseline.subject, coverage.listed_urls(project)))
     _fill(connection, "met", () if is_whole else met)
     _fill(connection, "unanswered", map(baseline.subject, checked.unanswered))
