@@ -67,6 +67,8 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     for word in options.arguments:
         if word.startswith("--") and not os.path.lexists(word):
             top.error(f"unrecognized arguments: {word}")
+        if word in ("init", "fix", "help", "version") and not os.path.lexists(word):
+            top.error(f"there is no file named {word}; did you mean --{word}?")
     return options
 
 

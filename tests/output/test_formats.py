@@ -247,3 +247,9 @@ def test_a_document_is_utf8_in_any_locale(project, monkeypatch, style):
     project.write(document("/чай/"))
     monkeypatch.setenv("PYTHONIOENCODING", "ascii")
     assert f"{HOME}/чай/" in project.spawn(f"--format={style}").out
+
+
+def test_an_option_given_as_a_subcommand(project):
+    message = "sitemap-guard: there is no file named init; did you mean --init?\n"
+    assert project.run("init") == (2, "", message)
+    assert project.check({"init/sitemap.xml": document("/")}, "init").status == 0
