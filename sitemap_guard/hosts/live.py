@@ -19,7 +19,7 @@ from .references import resolved
 
 T = TypeVar("T")
 
-_HOW_TO_GET_IN = "if it is protected, name its URL with user:password@, or with --header"
+_HOW_TO_GET_IN = "if it is protected, it needs a valid --header, or user:password@ in its URL"
 
 
 class Access(NamedTuple):

@@ -35,7 +35,7 @@ class RefusedError(StoppedError):
         self.status = answer.status
         advice = "Lower --concurrency, or try later"
         if answer.status in LOCKED:
-            advice = "Pass --header or user:password@, or let the user agent sitemap-guard through"
+            advice = "Pass a valid --header or user:password@, or allow the agent sitemap-guard"
         super().__init__(f"{origin} is refusing the checker: it {answer.trouble}. {advice}")
 
 

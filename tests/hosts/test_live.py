@@ -310,7 +310,8 @@ def test_members_only_pages_do_not_stop_the_run(project, server):
     run = online(project, server, *(f"/{n}/" for n in range(40)), "/last/")
     assert (run.status, run.findings) == (1, [f"{n} page-status" for n in range(3, 44)])
     assert run.each("message")[0] == (
-        "Page answers 403; if it is protected, name its URL with user:password@, or with --header"
+        "Page answers 403; if it is protected, "
+        "it needs a valid --header, or user:password@ in its URL"
     )
 
 
