@@ -320,7 +320,7 @@ def _no_sitemap(deployment: Deployment, project: Project) -> Problems:
     by_name, top = {each.name: each for each in project.sitemaps()}, deployment.sitemaps[0]
     while top.parent:
         top = by_name[top.parent]
-    key = deployment.key_of(top)
+    key = deployment.key_of(top) if top.lists_pages or top.is_index else None
     yield Problem(
         "No Sitemap: line leads to a sitemap of this site"
         if lines

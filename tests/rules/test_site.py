@@ -273,3 +273,11 @@ def test_a_sitemap_that_was_written_after_the_export(project):
 def test_but_not_one_that_is_or_will_be_deployed(project, changes):
     files = {name: text for name, text in (EXPORTED | changes).items() if text is not None}
     assert project.check(files).findings == []
+
+
+def test_a_page_that_is_named_by_mistake_is_not_suggested_for_robots_txt(project):
+    files = {"public/robots.txt": "", "public/index.html": "<html></html>"}
+    assert project.check(files, "public/index.html", config=ROOTED).each("rule", "suggestion") == [
+        ("root-element", None),
+        ("robots-no-sitemap", None),
+    ]
