@@ -3,9 +3,19 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from .. import url
 from ..model.report import Finding, Report
 from .selection import listed
-from .wording import change_line, details, plain, remarks, repair_lines, shortened, totals_line
+from .wording import (
+    change_line,
+    details,
+    plain,
+    readable,
+    remarks,
+    repair_lines,
+    shortened,
+    totals_line,
+)
 
 _FEW_FINDINGS = 10
 _COLOURS = {"error": "1;31", "warning": "1;33", "place": "1", "use": "32", "quiet": "2"}
@@ -43,6 +53,9 @@ def _finding(finding: Finding, colour: bool) -> Iterator[str]:
     yield f"{place} {label} {plain(shortened(finding.message, 600))}"
     for name, value in details(finding):
         yield _painted(plain(f"    {name + ':':<6} {value}"), name, colour)
+        is_encoded = name != "use" and value.isascii() and not readable(value).isascii()
+        if is_encoded and url.is_url(value):
+            yield _painted(plain(f"           {readable(value)}"), "quiet", colour)
     if cause := finding.cause:
         yield _painted(plain(f"    cause: {cause.path}:{cause.line}"), "place", colour)
 

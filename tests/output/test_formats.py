@@ -253,3 +253,12 @@ def test_an_option_given_as_a_subcommand(project):
     message = "sitemap-guard: there is no file named init; did you mean --init?\n"
     assert project.run("init") == (2, "", message)
     assert project.check({"init/sitemap.xml": document("/")}, "init").status == 0
+
+
+def test_text_shows_encoded_letters_decoded(project):
+    project.write(document("/%D1%87%D0%B0%D0%B9/#a"))
+    assert project.run().out.splitlines()[1:4] == [
+        "    found: https://example.uz/%D1%87%D0%B0%D0%B9/#a",
+        "           https://example.uz/чай/#a",
+        "    use:   https://example.uz/%D1%87%D0%B0%D0%B9/",
+    ]
