@@ -13,7 +13,7 @@ from .. import url
 from ..config.config import FILE_NAMES, Config, configs_in
 from ..errors import CheckError, reason
 from ..loading.arguments import read_arguments
-from ..loading.sites import Reach, load_sites
+from ..loading.sites import LoadOptions, load_sites
 from ..model.site import Site
 from ..output.wording import plain
 from ..paths import as_text, is_inside, relative, repository_root
@@ -96,7 +96,7 @@ def _load(words: list[str], scratch: Scratch) -> list[Site]:
     arguments = read_arguments([*words, *named], True, scratch)
     if arguments.problems:
         raise CheckError(arguments.problems[0])
-    project = load_sites(arguments, Reach(Config().settings_for, scratch, everything=True))
+    project = load_sites(arguments, LoadOptions(Config().settings_for, scratch, everything=True))
     return [site for site in project.sites if not site.sitemaps[0].source.spooled]
 
 

@@ -18,7 +18,7 @@ from ..reading.search import is_sitemap_name, sitemaps_in
 from ..reading.source import on_disk
 from ..scratch import Scratch
 from .arguments import read_arguments
-from .sites import Reach, SettingsFor, load_sites
+from .sites import LoadOptions, SettingsFor, load_sites
 
 _SUFFIXES = (".xml", ".gz", ".txt")
 _HOST_FILE = rf"^\.github/workflows/|(?:^|/)(?:CNAME|package\.json|{'|'.join(RULE_FILES)})$"
@@ -61,11 +61,15 @@ class EarlierState(NamedTuple):
         return path == os.path.abspath(self.against)
 
 
-def load_earlier(against: str, paths: list[str], reach: Reach, with_pages: bool) -> EarlierState:
+def load_earlier(
+    against: str, paths: list[str], options: LoadOptions, with_pages: bool
+) -> EarlierState:
     """`paths` are the files and folders of this run, whose earlier versions are wanted."""
     is_revision = not (url.is_url(against) or os.path.exists(against))
     if is_revision:
-        folders = _in_git(against, paths, reach.scratch, reach.settings_for if with_pages else None)
+        folders = _in_git(
+            against, paths, options.scratch, options.settings_for if with_pages else None
+        )
     elif url.is_url(against):
         folders = FolderPair(os.getcwd(), os.getcwd())
     else:
@@ -74,19 +78,19 @@ def load_earlier(against: str, paths: list[str], reach: Reach, with_pages: bool)
         raise CheckError(f"--compare: {against} is not a sitemap")
 
     def settings_for(path: str | None) -> Settings | None:
-        settings = reach.settings_for(path and folders.current(path))
+        settings = options.settings_for(path and folders.current(path))
         if settings is None or not (root := settings.site_root):
             return settings
         is_copied = is_inside(root, folders.now)
         return settings._replace(site_root=folders.earlier(root) if is_copied else None)
 
-    if web := copy(reach.web):
+    if web := copy(options.web):
         web.preview = None  # the two states are on different servers
     is_sitemap = url.is_url(against) or os.path.isfile(against)
     words = [against] if is_sitemap else folders.earlier_paths(paths)
     project = load_sites(
-        read_arguments(words, not is_sitemap, reach.scratch),
-        reach._replace(settings_for=settings_for, web=web, online=False, everything=True),
+        read_arguments(words, not is_sitemap, options.scratch),
+        options._replace(settings_for=settings_for, web=web, online=False, everything=True),
     )
     if problem := (web and web.refusal) or next(_failures(project), None):
         raise CheckError(f"--compare: {problem}")

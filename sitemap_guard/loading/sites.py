@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 SettingsFor = Callable[[str | None], Settings | None]
 
 
-class Reach(NamedTuple):
+class LoadOptions(NamedTuple):
     """How far a run may look for its sitemaps."""
 
     settings_for: SettingsFor
@@ -38,8 +38,8 @@ class Reach(NamedTuple):
     progress: Callable[[str], None] = lambda _: None
 
 
-def load_sites(arguments: Arguments, reach: Reach) -> Project:
-    loader = _Loader(reach)
+def load_sites(arguments: Arguments, options: LoadOptions) -> Project:
+    loader = _Loader(options)
     named = loader.take(arguments)
     loader.follow_indexes(named)
     loader.group_the_rest(named, arguments.searched)
@@ -57,8 +57,8 @@ class _Members:
 class _Loader:
     """Files go by the name that the user knows them by. Each has one, however it was reached."""
 
-    def __init__(self, reach: Reach) -> None:
-        self._reach = reach
+    def __init__(self, options: LoadOptions) -> None:
+        self._options = options
         self._sitemaps: dict[str, Sitemap] = {}
         self._by_real_path: dict[str, str] = {}
         self._site_of: dict[str, _Members] = {}
@@ -78,7 +78,7 @@ class _Loader:
             key=lambda each: (each.source.path.endswith(".gz"), os.path.islink(each.source.path)),
         )
         names = [self._take(each) for each in candidates]
-        web, online = self._reach.web, self._reach.online
+        web, online = self._options.web, self._options.online
         if web:
             names += [name for address in arguments.urls for name in self._fetch(address, web)]
         robots = list(arguments.robots)
@@ -93,14 +93,14 @@ class _Loader:
 
     def _take(self, candidate: Candidate) -> str | None:
         source, skippable = candidate
-        settings = self._reach.settings_for(None if source.spooled else source.path)
+        settings = self._options.settings_for(None if source.spooled else source.path)
         if settings is None:
             self._skipped[source.name] = "excluded"
             return None
         if skippable and (why := self._head(source).reason_to_skip(settings.opens_pages)):
             self._skipped[source.name] = why
             return None
-        if self._reach.online and not settings.primary_mirror:
+        if self._options.online and not settings.primary_mirror:
             raise CheckError(f"--online needs primary-mirror: {source.name} cannot choose the host")
         name = self._add(source, settings)
         if name != source.name and source.path.endswith(".gz"):
@@ -108,7 +108,7 @@ class _Loader:
         return self._update(name, named=True, reported=True)
 
     def _fetch(self, address: str, web: "Web") -> Iterator[str]:
-        general = self._reach.settings_for(None)
+        general = self._options.settings_for(None)
         assert general
         for (source, failure), settings, key, in_robots in web.arguments(address, general):
             if failure:
@@ -130,7 +130,7 @@ class _Loader:
 
     def _named_in(self, robots: str) -> Iterator[str]:
         """The files that a robots.txt names, if it lies at the top of a site."""
-        settings, root = self._reach.settings_for(robots), os.path.dirname(robots)
+        settings, root = self._options.settings_for(robots), os.path.dirname(robots)
         if not (settings and settings.site_root == root) or settings.has_base_path:
             return
         if not self._folder(root).file("robots.txt"):
@@ -140,7 +140,7 @@ class _Loader:
         for key in sitemap_keys(on_disk(robots)):
             origin, rest = url.split(key)
             if path := self._folder(root).file(rest[1:]):
-                mirror = (self._reach.settings_for(path) or settings).primary_mirror
+                mirror = (self._options.settings_for(path) or settings).primary_mirror
                 if url.is_variant(origin, url.origin_of(mirror or key)):
                     yield path
 
@@ -234,13 +234,13 @@ class _Loader:
         return mount_of(index, self._locs(name), folder)
 
     def _entries(self, name: str, mount: Mount | None) -> list[IndexEntry]:
-        index, web = self._sitemaps[name], self._reach.web
+        index, web = self._sitemaps[name], self._options.web
         entries = [self._entry_on_disk(loc, mount) for loc in self._locs(name)]
         was_fetched = index.source.spooled and index.key
-        if not (web and index.reported and (was_fetched or self._reach.online)):
+        if not (web and index.reported and (was_fetched or self._options.online)):
             return entries
         absent = [x.url for x in entries if x.absence in (Absence.MISSING, Absence.ELSEWHERE)]
-        answers = web.children(absent, index.settings, index.mirror, self._reach.progress)
+        answers = web.children(absent, index.settings, index.mirror, self._options.progress)
         for number, entry in enumerate(entries):
             if entry.url not in answers:
                 continue
@@ -312,14 +312,14 @@ class _Loader:
                 sites.append(Site(self._with_needs(sitemaps), members.is_complete))
         reported = {each.name for site in sites for each in site.sitemaps if each.reported}
         skipped = {name: why for name, why in self._skipped.items() if name not in reported}
-        settings_for, scratch = self._reach.settings_for, self._reach.scratch
+        settings_for, scratch = self._options.settings_for, self._options.scratch
         return Project(sites, scratch, lambda path: settings_for(path) is None, skipped, problems)
 
     def _with_needs(self, sitemaps: list[Sitemap]) -> list[Sitemap]:
         """Files that were not asked for matter only to language versions."""
         if all(each.reported or each.unreachable for each in sitemaps):
             return sitemaps
-        if self._reach.everything or (
+        if self._options.everything or (
             any(each.reported for each in sitemaps) and any(map(_may_have_alternates, sitemaps))
         ):
             return [each._replace(needed=True) for each in sitemaps]
@@ -343,12 +343,14 @@ class _Loader:
             mount = self._configured_mount(settings)
             mirror = url.origin_of(settings.primary_mirror) if settings.primary_mirror else None
             key = mount.key_of(source.path) if mount else None
-            self._sitemaps[name] = Sitemap(source, settings, mirror, key, online=self._reach.online)
+            self._sitemaps[name] = Sitemap(
+                source, settings, mirror, key, online=self._options.online
+            )
         return name
 
     def _at(self, path: str) -> str | None:
         """None for a file that is excluded."""
-        settings = self._reach.settings_for(path)
+        settings = self._options.settings_for(path)
         return self._add(on_disk(path), settings) if settings else None
 
     def _neighbour(self, path: str) -> str | None:

@@ -29,7 +29,7 @@ def with_earlier_state(setup: Setup) -> Setup:
 
     new_only, paths = setup.request.new_only, setup.arguments.paths
     against = setup.request.compare or ""
-    earlier = load_earlier(against, paths or [os.getcwd()], setup.reach, with_pages=new_only)
+    earlier = load_earlier(against, paths or [os.getcwd()], setup.loading, with_pages=new_only)
     storage = setup.storage._replace(limit=0 if new_only else 1)
     checked = check_files(earlier.project, storage, setup.workers)
     if checked.project.problems:
@@ -46,7 +46,7 @@ def with_earlier_state(setup: Setup) -> Setup:
         return None if is_earlier else setup.request.config.settings_for(path)
 
     return setup._replace(
-        reach=setup.reach._replace(settings_for=settings_for, everything=True),
+        loading=setup.loading._replace(settings_for=settings_for, everything=True),
         earlier=earlier._replace(project=checked.project),
     )
 

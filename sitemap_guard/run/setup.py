@@ -12,7 +12,7 @@ from ..engine.findings import Storage
 from ..engine.workers import Progress, Workers
 from ..errors import CheckError
 from ..loading.arguments import Arguments, governed_by, governs_sitemaps, read_arguments
-from ..loading.sites import Reach
+from ..loading.sites import LoadOptions
 from ..paths import relative
 from ..scratch import Scratch
 
@@ -54,7 +54,7 @@ class Setup(NamedTuple):
 
     request: Request
     arguments: Arguments
-    reach: Reach
+    loading: LoadOptions
     workers: Workers
     storage: Storage
     baseline_file: str | None
@@ -63,7 +63,7 @@ class Setup(NamedTuple):
 
     def scrub(self, text: str) -> str:
         """Without the secrets that a server may have echoed into it."""
-        return self.reach.web.client.scrub(text) if self.reach.web else text
+        return self.loading.web.client.scrub(text) if self.loading.web else text
 
 
 def set_up(request: Request, scratch: Scratch) -> Setup:
@@ -81,7 +81,7 @@ def set_up(request: Request, scratch: Scratch) -> Setup:
     return Setup(
         request,
         arguments,
-        Reach(config.settings_for, scratch, web, request.online, progress=request.progress),
+        LoadOptions(config.settings_for, scratch, web, request.online, progress=request.progress),
         Workers(scratch, request.jobs, request.progress),
         Storage(scratch, 0 if needs_every_finding else request.max_per_rule),
         baseline_file,

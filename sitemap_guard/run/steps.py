@@ -29,14 +29,14 @@ def run(request: Request, scratch: Scratch) -> Report:
     except CheckError as error:
         raise CheckError(setup.scrub(str(error))) from None
     finally:
-        if setup.reach.web:
-            setup.reach.web.client.close()
+        if setup.loading.web:
+            setup.loading.web.client.close()
 
 
 def _five_steps(setup: Setup) -> Report:
     repairs, repaired = setup.request.repairs, None
     try:
-        project = load_sites(setup.arguments, setup.reach)
+        project = load_sites(setup.arguments, setup.loading)
         digests = _digests(project) if repairs else {}
         checked = check_files(project, setup.storage, setup.workers)
         checked = _check_sites(checked, setup)
@@ -50,7 +50,7 @@ def _five_steps(setup: Setup) -> Report:
 
 
 def _check_sites(checked: Checked, setup: Setup) -> Checked:
-    request, project, web = setup.request, checked.project, setup.reach.web
+    request, project, web = setup.request, checked.project, setup.loading.web
     if setup.earlier and project.reported():
         from ..engine.comparison import compare
 
@@ -64,7 +64,7 @@ def _check_sites(checked: Checked, setup: Setup) -> Checked:
 
 def _check_again(repaired: "Repaired", setup: Setup) -> Checked:
     try:
-        project = load_sites(setup.arguments, setup.reach)  # an index may now lead to other files
+        project = load_sites(setup.arguments, setup.loading)  # an index may now lead to other files
         checked = check_files(project, setup.storage, setup.workers, repaired.written)
         return _check_sites(checked, setup)
     except UnfinishedError as error:
