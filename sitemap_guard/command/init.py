@@ -13,7 +13,8 @@ from .. import url
 from ..config.config import FILE_NAMES, Config, configs_in
 from ..errors import CheckError, reason
 from ..loading.arguments import read_arguments
-from ..loading.sites import LoadOptions, load_sites
+from ..loading.registry import LoadOptions
+from ..loading.sites import load_sites
 from ..model.site import Site
 from ..output.wording import plain
 from ..paths import as_text, is_inside, relative, repository_root

@@ -18,7 +18,8 @@ from ..reading.search import is_sitemap_name, sitemaps_in
 from ..reading.source import on_disk
 from ..scratch import Scratch
 from .arguments import read_arguments
-from .sites import LoadOptions, SettingsFor, load_sites
+from .registry import LoadOptions, SettingsFor
+from .sites import load_sites
 
 _SUFFIXES = (".xml", ".gz", ".txt")
 _HOST_FILE = rf"^\.github/workflows/|(?:^|/)(?:CNAME|package\.json|{'|'.join(RULE_FILES)})$"

@@ -1,5 +1,6 @@
-"""Read what an index lists, and find those files on disk."""
+"""Read what an index lists, and find those sitemaps on disk or on the live site."""
 
+import os
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -8,11 +9,11 @@ from typing import NamedTuple
 from .. import limits, url
 from ..model.batch import Batch, OtherRootError, read_batches
 from ..model.site import Mount
-from ..model.sitemap import Sitemap, commonest_origin
+from ..model.sitemap import Absence, IndexEntry, Sitemap, commonest_origin
 from ..reading.document import open_document
-from ..reading.folder import Folder
 from ..reading.source import Source, StopError
 from .mounts import best_base
+from .registry import Registry
 
 
 class Loc(NamedTuple):
@@ -57,9 +58,12 @@ def followed(index: Sitemap, locs: list[Loc]) -> list[Loc]:
     return [loc for loc in locs if loc.key.startswith(homes)]
 
 
-def mount_of(index: Sitemap, locs: list[Loc], folder: Folder) -> Mount | None:
-    """Where an index's children are on disk. `folder` is `site-root`, or else the index's own."""
+def mount_of(index: Sitemap, locs: list[Loc], registry: Registry) -> Mount | None:
+    """Where an index's children are on disk: under `site-root`, or else under its own folder."""
     settings, path = index.settings, index.source.path
+    if index.source.spooled:
+        return None
+    folder = registry.folder(settings.site_root or os.path.dirname(path))
     if settings.site_root and settings.primary_mirror:
         return Mount(settings.primary_mirror, folder)
     origin = index.mirror or commonest_origin(Counter(url.origin_of(x.key) for x in locs), settings)
@@ -68,3 +72,35 @@ def mount_of(index: Sitemap, locs: list[Loc], folder: Folder) -> Mount | None:
     keys = (loc.key for loc in locs if loc.key.startswith(origin + "/"))
     base = best_base(keys, lambda rest: folder.file(rest) not in (None, path, path + ".gz"))
     return Mount(base or origin + "/", folder) if base or settings.site_root else None
+
+
+def entries_of(
+    index: Sitemap, locs: list[Loc], mount: Mount | None, registry: Registry
+) -> list[IndexEntry]:
+    """The children that are found are added to the registry."""
+    entries = [_on_disk(loc, mount, registry) for loc in locs]
+    options, was_fetched = registry.options, index.source.spooled and index.key
+    if not (options.web and index.reported and (was_fetched or options.online)):
+        return entries
+    absent = [x.url for x in entries if x.absence in (Absence.MISSING, Absence.ELSEWHERE)]
+    answers = options.web.children(absent, index.settings, index.mirror, options.progress)
+    for number, entry in enumerate(entries):
+        if entry.url not in answers:
+            continue
+        source, failure = answers[entry.url]
+        if failure:
+            entries[number] = entry._replace(absence=Absence.UNREACHABLE, response=failure)
+        else:
+            child = registry.add(source, index.settings._replace(site_root=None))
+            entries[number] = entry._replace(child=child.name, absence=None)
+    return entries
+
+
+def _on_disk(loc: Loc, mount: Mount | None, registry: Registry) -> IndexEntry:
+    if mount is None or "?" in loc.key or mount.path_of(loc.key) is None:
+        return IndexEntry(loc.place, loc.url, absence=Absence.ELSEWHERE)
+    if (path := mount.file(loc.key)) is None:
+        return IndexEntry(loc.place, loc.url, absence=Absence.MISSING)
+    if (child := registry.at(path)) is None:
+        return IndexEntry(loc.place, loc.url, absence=Absence.EXCLUDED)
+    return IndexEntry(loc.place, loc.url, child.name)

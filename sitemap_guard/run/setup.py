@@ -12,7 +12,7 @@ from ..engine.findings import Storage
 from ..engine.workers import Progress, Workers
 from ..errors import CheckError
 from ..loading.arguments import Arguments, governed_by, governs_sitemaps, read_arguments
-from ..loading.sites import LoadOptions
+from ..loading.registry import LoadOptions
 from ..paths import relative
 from ..scratch import Scratch
 

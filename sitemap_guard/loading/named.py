@@ -1,0 +1,122 @@
+"""The sitemaps that a run is asked for: by its arguments, and by robots.txt."""
+
+import os
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from .. import url
+from ..errors import CheckError
+from ..model.settings import Settings
+from ..model.sitemap import Sitemap
+from ..reading.source import Source, on_disk
+from .arguments import Arguments, Candidate
+from .registry import Registry
+
+if TYPE_CHECKING:
+    from ..hosts.live import Web
+
+
+def add_named(arguments: Arguments, registry: Registry) -> list[str]:
+    """Returns their names. A URL that does not answer is in the registry, but not among these."""
+    web, online = registry.options.web, registry.options.online
+    candidates = sorted(arguments.candidates, key=_plain_files_first)
+    names = [_add_file(each, registry) for each in candidates]
+    if web:
+        names += [name for each in arguments.urls for name in _fetch(each, web, registry)]
+    robots = list(arguments.robots)
+    if online:
+        roots = {registry[name].settings.site_root for name in names if name}
+        robots += [os.path.join(root, "robots.txt") for root in roots if root]
+    for path in (path for each in robots for path in _in_robots(each, registry)):
+        names.append(_add_file(Candidate(on_disk(path), skippable=False), registry))
+    if web and online and not web.preview:
+        names += _in_live_robots([registry[name] for name in names if name], web, registry)
+    return [name for name in dict.fromkeys(names) if name]
+
+
+def _plain_files_first(candidate: Candidate) -> tuple[bool, bool]:
+    """Of several names for one content, the first is the one reported."""
+    return candidate.source.path.endswith(".gz"), os.path.islink(candidate.source.path)
+
+
+def _add_file(candidate: Candidate, registry: Registry) -> str | None:
+    source, skippable = candidate
+    settings = registry.options.settings_for(None if source.spooled else source.path)
+    if settings is None:
+        registry.skipped[source.name] = "excluded"
+        return None
+    if skippable and (why := registry.head(source).reason_to_skip(settings.opens_pages)):
+        registry.skipped[source.name] = why
+        return None
+    if registry.options.online and not settings.primary_mirror:
+        raise CheckError(f"--online needs primary-mirror: {source.name} cannot choose the host")
+    sitemap = registry.add(source, settings)
+    if sitemap.name != source.name and source.path.endswith(".gz"):
+        registry.skipped[source.name] = "twin"
+    return registry.update(sitemap._replace(named=True, reported=True)).name
+
+
+def _fetch(address: str, web: "Web", registry: Registry) -> Iterator[str]:
+    general = registry.options.settings_for(None)
+    assert general
+    for (source, failure), settings, key, in_robots in web.arguments(address, general):
+        if failure:
+            registry.update(Sitemap(source, settings, unreachable=failure))
+        else:
+            yield _add_fetched(source, settings, key, in_robots, registry)
+
+
+def _add_fetched(
+    source: Source, settings: Settings, key: str, in_robots: bool, registry: Registry
+) -> str:
+    sitemap = registry.add(source, settings._replace(site_root=None))
+    sitemap = sitemap._replace(
+        named=True,
+        reported=True,
+        key=key,
+        mirror=sitemap.mirror or url.origin_of(key),
+        in_robots=sitemap.in_robots or in_robots,
+    )
+    return registry.update(sitemap).name
+
+
+def _in_robots(robots: str, registry: Registry) -> Iterator[str]:
+    """The files that a robots.txt names, if it lies at the top of a site."""
+    settings_for, root = registry.options.settings_for, os.path.dirname(robots)
+    settings = settings_for(robots)
+    if not (settings and settings.site_root == root) or settings.has_base_path:
+        return
+    if not registry.folder(root).file("robots.txt"):
+        return
+    from ..reading.robots import sitemap_keys
+
+    for key in sitemap_keys(on_disk(robots)):
+        origin, rest = url.split(key)
+        if path := registry.folder(root).file(rest[1:]):
+            mirror = (settings_for(path) or settings).primary_mirror
+            if url.is_variant(origin, url.origin_of(mirror or key)):
+                yield path
+
+
+def _in_live_robots(known: list[Sitemap], web: "Web", registry: Registry) -> Iterator[str | None]:
+    """The sitemaps that it names, and that are not in the run already."""
+    from ..reading.robots import sitemap_keys
+
+    keys = {each.key.removesuffix(".gz") for each in known if each.key}
+    # A file whose own URL is not known is taken to stand for the live one of its name.
+    file_names = {each.source.file_name.removesuffix(".gz") for each in known if not each.key}
+    for mirror, settings in {each.mirror: each.settings for each in known}.items():
+        if mirror is None or settings.has_base_path:
+            continue
+        robots, mount = web.robots(mirror, settings, mirror), registry.configured_mount(settings)
+        if robots.failure:
+            continue
+        for key in sitemap_keys(robots.source):
+            plain = key.removesuffix(".gz")
+            is_known = plain in keys or plain.rpartition("/")[2].lower() in file_names
+            if is_known or not settings.owns(url.origin_of(key), mirror):
+                continue
+            if path := mount and mount.file(key):
+                yield _add_file(Candidate(on_disk(path), skippable=False), registry)
+            elif not (fetched := web.fetch(url.from_key(key), settings, mirror)).failure:
+                yield _add_fetched(fetched.source, settings, key, in_robots=True, registry=registry)
