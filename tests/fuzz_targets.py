@@ -22,8 +22,8 @@ from sitemap_guard.command.main import main
 from sitemap_guard.engine.baseline import lines as baseline_file
 from sitemap_guard.errors import CheckError
 from sitemap_guard.hosts.static import patterns
-from sitemap_guard.hosts.static.matching import Rules
-from sitemap_guard.hosts.static.model import Request, Rule
+from sitemap_guard.hosts.static.matching import HostRules
+from sitemap_guard.hosts.static.model import HostRequest, HostRule
 from sitemap_guard.hosts.static.project import Project, Table, UnreadableError
 from sitemap_guard.hosts.static.regex import Regex, UndecidableError
 from sitemap_guard.reading import markup, pieces
@@ -217,7 +217,7 @@ def host_patterns(data):
     path = url.decode("/" + path)
     for translate in (patterns.splats, patterns.parameters, patterns.glob, patterns.regular):
         regex = Regex(translate(source))
-        by_index = list(Rules([Rule(regex, None)]).matches(Request(HOME, path, "")))
+        by_index = list(HostRules([HostRule(regex, None)]).matches(HostRequest(HOME, path, "")))
         with suppress(UndecidableError):
             assert (regex.match(path) is not None) == bool(by_index)
             if regex._compiled and len(path) < 20:

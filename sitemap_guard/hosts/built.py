@@ -15,7 +15,7 @@ from ..reading.search import HTML_SUFFIXES
 from .references import resolved
 
 if TYPE_CHECKING:
-    from .static.detection import Host
+    from .static.detection import StaticHost
     from .static.model import Answer
     from .static.prediction import Predictor
 
@@ -52,7 +52,7 @@ class BuiltSite(NamedTuple):
         return _with_page(response, answer, address)
 
 
-def _described(hosts: Sequence["Host"]) -> str:
+def _described(hosts: Sequence["StaticHost"]) -> str:
     return " and ".join(
         f"{host.name} ({_shown(host.evidence[0])})" if host.evidence else host.name
         for host in hosts

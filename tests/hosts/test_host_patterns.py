@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sitemap_guard.hosts.static.matching import Rules
-from sitemap_guard.hosts.static.model import Request, Rule
+from sitemap_guard.hosts.static.matching import HostRules
+from sitemap_guard.hosts.static.model import HostRequest, HostRule
 from sitemap_guard.hosts.static.patterns import glob, parameters, regular, splats
 from sitemap_guard.hosts.static.regex import Regex, UndecidableError
 
@@ -89,9 +89,11 @@ PATHS = texts("/", "a", "b", "ab", ".").map("/{}".format)
 @pytest.mark.parametrize("translate", [splats, parameters, glob, regular])
 @given(st.lists(texts(*PIECES.split()), max_size=6), st.lists(PATHS, min_size=10, max_size=10))
 def test_the_index_finds_what_trying_each_rule_finds(translate, sources, paths):
-    rules = [Rule(Regex(translate("/" + source)), None) for source in sources]
+    rules = [HostRule(Regex(translate("/" + source)), None) for source in sources]
     for path in paths:
-        found = {each.position: each.rule for each in Rules(rules).matches(Request("", path, ""))}
+        found = {
+            each.position: each.rule for each in HostRules(rules).matches(HostRequest("", path, ""))
+        }
         for position, rule in enumerate(rules):
             try:
                 expected = re.fullmatch(rule.pattern.source, path) is not None

@@ -9,8 +9,8 @@ from ... import url
 from ...paths import as_text, relative
 from .code import code, framework_server, scripts_in
 from .headers import header_blocks
-from .matching import Rules
-from .model import Condition, Endings, Line, Request, Routing, Rule
+from .matching import HostRules
+from .model import Condition, Endings, HostRequest, HostRule, Line, Routing
 from .patterns import EVERYTHING, ignore_rules, never_published, splats, starting_like
 from .project import Project, Provider, Table, UnreadableError
 from .regex import Regex, UndecidableError
@@ -67,13 +67,13 @@ def _governing_workers(project: Project, path: str) -> Table | None:
 
 def _pages(project: Project, config: Table) -> Routing:
     rules, loops = _redirects(project, html_handling=True)
-    rules.append(Rule(Regex("(.*)/index/?"), None, ":1/", 308, force=False))
+    rules.append(HostRule(Regex("(.*)/index/?"), None, ":1/", 308, force=False))
     # Without 404.html, a missing URL gets the home page. That counts only if a rule asks for it.
     if not project.published("404.html"):
         rules += [rule._replace(force=False) for rule in loops if rule.target == "/index.html"]
     headers = _headers(project)
     if re.search(r"//[^./]+\.[^./]+\.pages\.dev/", project.mirror):  # a preview
-        headers.insert(0, Rule(EVERYTHING, None, "noindex"))
+        headers.insert(0, HostRule(EVERYTHING, None, "noindex"))
     return Routing(
         _PAGES_ENDINGS,
         redirect_status=308,
@@ -85,7 +85,7 @@ def _pages(project: Project, config: Table) -> Routing:
     )
 
 
-def _functions(project: Project) -> list[Rule]:
+def _functions(project: Project) -> list[HostRule]:
     """Pages Functions: `_worker.js`, or else a route for each file in `functions`."""
     rules = []
     if os.path.exists(worker := os.path.join(project.root, "_worker.js")):
@@ -105,11 +105,11 @@ def _functions(project: Project) -> list[Rule]:
 
 def _invoked(include: list[str], exclude: list[str]) -> Condition:
     """The condition that a request reaches the code, by two lists of patterns."""
-    included = Rules([Rule(starting_like(each), None) for each in include])
-    excluded = Rules([Rule(Regex(splats(each)), None) for each in exclude])
+    included = HostRules([HostRule(starting_like(each), None) for each in include])
+    excluded = HostRules([HostRule(Regex(splats(each)), None) for each in exclude])
 
-    def condition(request: Request) -> dict[str, str] | None:
-        def is_in(routes: Rules) -> bool:
+    def condition(request: HostRequest) -> dict[str, str] | None:
+        def is_in(routes: HostRules) -> bool:
             match = next(routes.matches(request), None)
             if match and match.rule.unknown:
                 raise UndecidableError
@@ -131,7 +131,7 @@ def _workers(project: Project, config: Table) -> Routing:
         rules.append(code(EVERYTHING, config.line("main"), force=False))
     elif assets.text("not_found_handling") == "single-page-application":
         rules.append(
-            Rule(EVERYTHING, assets.line("not_found_handling"), "/index.html", force=False)
+            HostRule(EVERYTHING, assets.line("not_found_handling"), "/index.html", force=False)
         )
     ignores = ignore_rules(project.lines(project.published(".assetsignore")))
     return Routing(
@@ -147,7 +147,7 @@ def _workers(project: Project, config: Table) -> Routing:
     )
 
 
-def _worker_first(config: Table) -> Iterator[Rule]:
+def _worker_first(config: Table) -> Iterator[HostRule]:
     """The requests that reach the script even if there is a file."""
     assets, environments = config.table("assets"), config.table("env")
     for name in environments.values:  # we cannot tell which one is deployed
@@ -164,9 +164,9 @@ def _worker_first(config: Table) -> Iterator[Rule]:
         yield code(EVERYTHING, line or config.line("site"))
 
 
-def _redirects(project: Project, html_handling: bool) -> tuple[list[Rule], list[Rule]]:
+def _redirects(project: Project, html_handling: bool) -> tuple[list[HostRule], list[HostRule]]:
     """The rules that Cloudflare keeps, and the site-wide ones that it discards as loops."""
-    rules: dict[str, Rule] = {}
+    rules: dict[str, HostRule] = {}
     loops, static, dynamic = [], 0, 0
     for line, text in project.lines(project.published("_redirects")):
         words = re.split(r"\s#", text, maxsplit=1)[0].split()
@@ -184,7 +184,7 @@ def _redirects(project: Project, html_handling: bool) -> tuple[list[Rule], list[
         is_valid = is_local or (target.startswith("https://") and status != "200")
         if not is_valid or status not in _STATUSES or source.count("*") > 1:
             continue
-        rule = Rule(Regex(splats(source)), line, target, int(status))
+        rule = HostRule(Regex(splats(source)), line, target, int(status))
         is_index = is_local and target.endswith(("/index", "/index.html"))
         if is_index and (source.endswith("/*") or (source.endswith("/") and html_handling)):
             if source == "/*" and status == "200":
@@ -194,7 +194,7 @@ def _redirects(project: Project, html_handling: bool) -> tuple[list[Rule], list[
     return list(rules.values()), loops
 
 
-def _headers(project: Project) -> list[Rule]:
+def _headers(project: Project) -> list[HostRule]:
     """Values add up, until `! X-Robots-Tag` removes them. A repeated pattern replaces its block."""
     rules = []
     for source, values in dict(islice(header_blocks(project), _HEADER_BLOCKS)).items():
@@ -203,7 +203,7 @@ def _headers(project: Project) -> list[Rule]:
             continue
         pattern = Regex(splats(url.rooted(path)))
         for line, value in sorted(values, key=lambda each: bool(each[1])):
-            rules.append(Rule(pattern, line, value, force=not value))
+            rules.append(HostRule(pattern, line, value, force=not value))
     return rules
 
 

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable
 
-from .model import CODE, Line, Rule
+from .model import CODE, HostRule, Line
 from .patterns import EVERYTHING
 from .project import Project
 from .regex import Regex
@@ -18,12 +18,12 @@ _SERVERS = (
 _QUOTED = r"""(?:"[^"\n]*"|'[^'\n]*')"""
 
 
-def code(pattern: Regex, line: Line | None, force: bool = True) -> Rule:
+def code(pattern: Regex, line: Line | None, force: bool = True) -> HostRule:
     """Without `force`, the code gets only the requests that no file answers."""
-    return Rule(pattern, line, force=force, unknown=CODE)
+    return HostRule(pattern, line, force=force, unknown=CODE)
 
 
-def dependency(project: Project, names: str, force: bool = True) -> list[Rule]:
+def dependency(project: Project, names: str, force: bool = True) -> list[HostRule]:
     """A rule that gives every URL to code, if the site's package.json has such a dependency."""
     if path := next(project.find("package.json"), None):
         package = project.config(path)
@@ -33,7 +33,7 @@ def dependency(project: Project, names: str, force: bool = True) -> list[Rule]:
     return []
 
 
-def framework_server(project: Project) -> list[Rule]:
+def framework_server(project: Project) -> list[HostRule]:
     """A framework's server or adapter, unless the project exports plain files."""
     if rules := dependency(project, _SERVERS):
         configs = project.find("package.json", *(f"next.config{each}" for each in SCRIPTS))
@@ -45,7 +45,7 @@ def framework_server(project: Project) -> list[Rule]:
 
 def declared_routes(
     project: Project, path: str, key: str, translate: Callable[[str], Regex]
-) -> list[Rule] | None:
+) -> list[HostRule] | None:
     """The routes under `key` in a script's exported `config`. The script is never run."""
     text = project.read(path)
     if not (config := re.search(r"\bexport const config\b", text)):

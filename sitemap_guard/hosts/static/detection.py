@@ -11,28 +11,28 @@ from ...reading.cname import host_in_cname
 from .cloudflare import PAGES, WORKERS
 from .firebase import FIREBASE
 from .github import GITHUB_PAGES
-from .model import Routing, Rule
+from .model import HostRule, Routing
 from .netlify import NETLIFY
 from .patterns import EVERYTHING
 from .plain import PLAIN, routing_line
 from .project import NO_CONFIG, Project, Provider, Table, UnreadableError
 from .vercel import VERCEL
-from .workflows import deployments
+from .workflows import deploy_steps
 
 PROVIDERS = (GITHUB_PAGES, NETLIFY, PAGES, WORKERS, VERCEL, FIREBASE, PLAIN)
 
 
-class Host(NamedTuple):
+class StaticHost(NamedTuple):
     id: str  # as the `host` setting spells it
     name: str
     evidence: tuple[str, ...]  # files, the strongest first; none if the setting or the mirror chose
     routing: Routing
 
 
-EVERY_HOST = tuple(Host(each.id, each.name, (), Routing(each.endings)) for each in PROVIDERS)
+EVERY_HOST = tuple(StaticHost(each.id, each.name, (), Routing(each.endings)) for each in PROVIDERS)
 
 
-def detect(setting: str, project: Project) -> tuple[Host, ...]:
+def detect(setting: str, project: Project) -> tuple[StaticHost, ...]:
     """The hosts that `setting` and the evidence allow: none for `other`, or with no evidence."""
     if setting == "other":
         return ()
@@ -50,7 +50,9 @@ def detect(setting: str, project: Project) -> tuple[Host, ...]:
     return tuple(hosts)
 
 
-def _load(provider: Provider, project: Project, clues: list[str], is_chosen: bool) -> Host | None:
+def _load(
+    provider: Provider, project: Project, clues: list[str], is_chosen: bool
+) -> StaticHost | None:
     evidence = list(clues)
     try:
         config = _config(provider, project)
@@ -61,8 +63,8 @@ def _load(provider: Provider, project: Project, clues: list[str], is_chosen: boo
         routing = provider.routing(project, config)
     except UnreadableError as error:
         evidence = evidence or ([] if is_chosen else [error.line.path])
-        routing = Routing({"": {}}, rules=[Rule(EVERYTHING, error.line, unknown=str(error))])
-    return Host(provider.id, provider.name, tuple(dict.fromkeys(evidence)), routing)
+        routing = Routing({"": {}}, rules=[HostRule(EVERYTHING, error.line, unknown=str(error))])
+    return StaticHost(provider.id, provider.name, tuple(dict.fromkeys(evidence)), routing)
 
 
 def _config(provider: Provider, project: Project) -> Table:
@@ -73,7 +75,7 @@ def _config(provider: Provider, project: Project) -> Table:
 
 def _clues(project: Project) -> Iterator[tuple[str, str]]:
     """A host's id with a file that points to it, for all but its config."""
-    for each in deployments(project):
+    for each in deploy_steps(project):
         yield each.host, each.workflow
     for path in project.find(os.path.join(".netlify", "state.json")):
         yield NETLIFY.id, path
@@ -87,7 +89,7 @@ def _clues(project: Project) -> Iterator[tuple[str, str]]:
             yield PLAIN.id, file
 
 
-def _readers_of_shared_files(project: Project, found: set[str]) -> Iterator[Host]:
+def _readers_of_shared_files(project: Project, found: set[str]) -> Iterator[StaticHost]:
     """`_redirects` or `_headers` allows Netlify and Cloudflare, unless another reader is known."""
     shared = list(filter(None, map(project.published, ("_redirects", "_headers"))))
     if not found.isdisjoint((NETLIFY.id, PAGES.id, WORKERS.id)):

@@ -5,7 +5,7 @@ import os
 from ... import url
 from .code import code
 from .headers import header_rules
-from .model import CODE, CONDITION, PATTERN, Endings, Line, Routing, Rule
+from .model import CODE, CONDITION, PATTERN, Endings, HostRule, Line, Routing
 from .patterns import EVERYTHING, glob, regular
 from .project import Project, Provider, Table, UnreadableError
 from .regex import Regex
@@ -42,7 +42,7 @@ def _routing(project: Project, site: Table) -> Routing:
     for each in site.each("redirects", Table):
         rules.append(_rule(each)._replace(status=each.get("type", int) or 301))
     if site.line("i18n"):
-        rules.append(Rule(EVERYTHING, site.line("i18n"), force=False, unknown=CONDITION))
+        rules.append(HostRule(EVERYTHING, site.line("i18n"), force=False, unknown=CONDITION))
     for each in site.each("rewrites", Table):
         rule = _rule(each)._replace(force=False)
         rules.append(rule if rule.target else rule._replace(unknown=CODE))
@@ -53,7 +53,7 @@ def _routing(project: Project, site: Table) -> Routing:
         rules=rules,
         headers=list(header_rules(site, _rule)),
         unpublished=[
-            Rule(Regex(glob(url.rooted(each))), site.line("ignore"), status=404)
+            HostRule(Regex(glob(url.rooted(each))), site.line("ignore"), status=404)
             for each in site.each("ignore", str)
         ],
     )
@@ -75,7 +75,7 @@ def _endings(clean: bool, slash: bool | None) -> Endings:
     }
 
 
-def _rule(rule: Table) -> Rule:
+def _rule(rule: Table) -> HostRule:
     source = rule.text("source") or rule.text("glob")
     # Firebase's emulator and its servers are reported to differ on a negated glob, and its parts
     # differ on whether the path is decoded first.
@@ -88,7 +88,7 @@ def _rule(rule: Table) -> Rule:
     else:
         pattern = Regex(regular(url.decode(text)))
     line = rule.line("source", "glob", "regex")
-    return Rule(pattern, line, rule.text("destination"), unknown=unknown)
+    return HostRule(pattern, line, rule.text("destination"), unknown=unknown)
 
 
 FIREBASE = Provider(

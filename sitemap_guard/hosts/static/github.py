@@ -5,10 +5,10 @@ import re
 
 from ...paths import names_in
 from .code import code
-from .model import PROJECT_SITE, Line, Request, Routing, Rule
+from .model import PROJECT_SITE, HostRequest, HostRule, Line, Routing
 from .patterns import EVERYTHING, ignore_rules, never_published
 from .project import Project, Provider, Table
-from .workflows import Deployment, deployments, workflow_files
+from .workflows import DeployStep, deploy_steps, workflow_files
 
 _FOLDER: dict[str, str | None] = {"/index.html": "/", "/index.htm": "/"}
 _FILE: dict[str, str | None] = {"": "", ".html": "", **_FOLDER}
@@ -36,29 +36,29 @@ def _routing(project: Project, _config: Table) -> Routing:
     return routing
 
 
-def _project_sites(project: Project) -> Rule:
+def _project_sites(project: Project) -> HostRule:
     """The host of the repository OWNER.github.io also serves the owner's others, at /NAME/."""
     own = {name.lower().removesuffix(".html") for name in names_in(project.root)}
 
-    def is_other_repository(request: Request) -> dict[str, str] | None:
+    def is_other_repository(request: HostRequest) -> dict[str, str] | None:
         name = re.match(r"(?a)/([\w.-]+(?=/)|[\w-]+$)", request.path)
         return {} if name and name[1].lower() not in own else None
 
-    return Rule(
+    return HostRule(
         EVERYTHING, None, force=False, conditions=[is_other_repository], unknown=PROJECT_SITE
     )
 
 
 def _own_routing(project: Project) -> Routing:
     uploads = [
-        each for each in deployments(project) if each.host == GITHUB_PAGES.id and each.folder
+        each for each in deploy_steps(project) if each.host == GITHUB_PAGES.id and each.folder
     ]
     if uploads and all(map(_drops_dots, uploads)):
         return Routing(_ENDINGS, unpublished=ignore_rules([(Line(uploads[0].workflow), ".*")]))
     return _jekyll(project) if not uploads and _runs_jekyll(project) else Routing(_ENDINGS)
 
 
-def _drops_dots(step: Deployment) -> bool:
+def _drops_dots(step: DeployStep) -> bool:
     """upload-pages-artifact leaves out hidden files from version 4."""
     is_recent = re.match(r"v([4-9]|\d\d)", step.version) is not None
     keeps = (step.inputs or {}).get("include-hidden-files", "false") != "false"
@@ -80,7 +80,7 @@ def _runs_jekyll(project: Project) -> bool:
 def _jekyll(project: Project) -> Routing:
     path = project.published("_config.yml")
     config = project.yaml(path) if path else {}
-    rules: list[Rule] = []
+    rules: list[HostRule] = []
     sources = [os.path.join(project.root, name) for name in ("_posts", "_layouts")]
     if path and not _MAKES_PAGES.isdisjoint(config):
         rules.append(code(EVERYTHING, Line(path), force=False))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
-from .model import Line, Rule
+from .model import HostRule, Line
 from .project import Project, Table
 
 NAME = "x-robots-tag"
@@ -31,7 +31,7 @@ def listed_headers(config: Table) -> Iterator[tuple[Table, list[tuple[Line | Non
             yield listed, [(tag.line("value"), tag.text("value")) for tag in tags]
 
 
-def header_rules(config: Table, read_rule: Callable[[Table], Rule]) -> Iterator[Rule]:
+def header_rules(config: Table, read_rule: Callable[[Table], HostRule]) -> Iterator[HostRule]:
     for listed, values in listed_headers(config):
         rule = read_rule(listed)
         yield from (rule._replace(line=line, target=value) for line, value in values)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from .model import PATTERN, TOO_MANY, Request, Rule
+from .model import PATTERN, TOO_MANY, HostRequest, HostRule
 from .regex import MOST_CHARACTERS, WILDCARD, UndecidableError
 
 MOST_TRIED = 100  # for one request
@@ -17,14 +17,14 @@ _Slice = tuple[int | None, int | None]
 
 class Match(NamedTuple):
     position: int
-    rule: Rule
+    rule: HostRule
     target: str  # with the captures filled in
 
 
-class Rules:
+class HostRules:
     """Each rule is filed under the rarest text that a segment must be, start with or end with."""
 
-    def __init__(self, rules: Sequence[Rule]) -> None:
+    def __init__(self, rules: Sequence[HostRule]) -> None:
         self._rules = rules
 
     @cached_property
@@ -42,7 +42,7 @@ class Rules:
                 alike.append(position)
         return unfiled, filed
 
-    def matches(self, request: Request) -> Iterator[Match]:
+    def matches(self, request: HostRequest) -> Iterator[Match]:
         """In the rules' order. A rule that may match, for all we can tell, comes as unknown."""
         positions, filed = self._index
         segments = request.path.split("/") if request.path != "/" else ["/"]
@@ -75,7 +75,7 @@ def _clues(outline: str) -> list[tuple[_Slice, str]]:
     return clues
 
 
-def _target(rule: Rule, request: Request) -> str | None:
+def _target(rule: HostRule, request: HostRequest) -> str | None:
     """None if the rule does not match."""
     if (captures := rule.pattern.match(request.path)) is None:
         return None

@@ -42,7 +42,7 @@ UNDECIDED = Answer()
 MISSING = Answer(404)
 
 
-class Request(NamedTuple):
+class HostRequest(NamedTuple):
     """A key, taken apart."""
 
     origin: str
@@ -50,10 +50,10 @@ class Request(NamedTuple):
     query: str
 
 
-Condition = Callable[[Request], dict[str, str] | None]  # its captures if it holds
+Condition = Callable[[HostRequest], dict[str, str] | None]  # its captures if it holds
 
 
-class Rule(NamedTuple):
+class HostRule(NamedTuple):
     """A redirect, rewrite, header or ignore rule."""
 
     pattern: Regex
@@ -77,9 +77,9 @@ class Routing(NamedTuple):
     endings: Endings
     redirect_status: int = 301  # of the redirects that `endings` makes
     settings: Mapping[str, Line | None] = {}  # by the request's ending, the cause of those
-    rules: Sequence[Rule] = ()  # the first match wins
-    headers: Sequence[Rule] = ()  # X-Robots-Tag only
-    unpublished: Sequence[Rule] = ()  # for a file's path; the last match wins, and 404 drops it
+    rules: Sequence[HostRule] = ()  # the first match wins
+    headers: Sequence[HostRule] = ()  # X-Robots-Tag only
+    unpublished: Sequence[HostRule] = ()  # for a file's path; the last match wins, and 404 drops it
     ignores_case: bool = False
     redirects_to_lower_case: bool = False
     redirects_only_to_same_file: bool = False

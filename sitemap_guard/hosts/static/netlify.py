@@ -8,7 +8,7 @@ from functools import partial, reduce
 from ... import url
 from .code import code, declared_routes, framework_server, scripts_in
 from .headers import NAME, header_blocks
-from .model import CODE, CONDITION, PATTERN, Endings, Line, Request, Routing, Rule
+from .model import CODE, CONDITION, PATTERN, Endings, HostRequest, HostRule, Line, Routing
 from .patterns import EVERYTHING, never_published, query_values, splats, starting_like
 from .project import Project, Provider, Table
 from .regex import Regex, UndecidableError
@@ -62,7 +62,7 @@ def _routing(project: Project, config: Table) -> Routing:
     )
 
 
-def _functions(project: Project, config: Table) -> Iterator[Rule]:
+def _functions(project: Project, config: Table) -> Iterator[HostRule]:
     for each in config.each("edge_functions", Table):
         yield code(starting_like(each.text("path") or "*"), each.line("path", "function"))
     build, base = config.table("build"), config.table("build").text("base").strip("/")
@@ -74,7 +74,7 @@ def _functions(project: Project, config: Table) -> Iterator[Rule]:
                 yield from declared_routes(project, path, "pattern", lambda _: EVERYTHING) or []
 
 
-def _from_file(project: Project) -> Iterator[Rule]:
+def _from_file(project: Project) -> Iterator[HostRule]:
     """A line is: source, query parameters, target, status, conditions."""
     for line, text in project.lines(project.published("_redirects")):
         source, *words = re.split(r"\s#", text, maxsplit=1)[0].split()
@@ -84,17 +84,17 @@ def _from_file(project: Project) -> Iterator[Rule]:
         target, *rest = words[at:]
         if status := re.fullmatch("([0-9]{3})(!?)", rest[0] if rest else "301"):
             query = {name: value for name, _, value in (word.partition("=") for word in words[:at])}
-            rule = Rule(EVERYTHING, line, target, int(status[1]), force=bool(status[2]))
+            rule = HostRule(EVERYTHING, line, target, int(status[1]), force=bool(status[2]))
             yield from _matching(project, rule, source, query, has_conditions=len(rest) > 1)
 
 
-def _from_config(project: Project, config: Table) -> Iterator[Rule]:
+def _from_config(project: Project, config: Table) -> Iterator[HostRule]:
     for each in config.each("redirects", Table):
         if each.text("from") and each.text("to"):
             status = str(each.values.get("status", 301))
             if re.fullmatch("[0-9]{3}", status):
                 force = bool(each.values.get("force"))
-                rule = Rule(EVERYTHING, each.line("from"), each.text("to"), int(status), force)
+                rule = HostRule(EVERYTHING, each.line("from"), each.text("to"), int(status), force)
                 query = {name: str(value) for name, value in each.table("query").values.items()}
                 conditions = each.table("conditions").values
                 yield from _matching(
@@ -103,8 +103,8 @@ def _from_config(project: Project, config: Table) -> Iterator[Rule]:
 
 
 def _matching(
-    project: Project, rule: Rule, source: str, query: dict[str, str], has_conditions: bool
-) -> Iterator[Rule]:
+    project: Project, rule: HostRule, source: str, query: dict[str, str], has_conditions: bool
+) -> Iterator[HostRule]:
     """`rule` with its pattern and conditions; nothing if it is for another domain."""
     origin, path = url.split(source)
     path = url.decode(url.rooted(path))
@@ -132,7 +132,7 @@ def _regex(path: str) -> str:
     return "/".join(segments) + ("(?:/(?P<splat>.*))?" if path.endswith("/*") else "/?")
 
 
-def _query_captures(wanted: dict[str, str], request: Request) -> dict[str, str] | None:
+def _query_captures(wanted: dict[str, str], request: HostRequest) -> dict[str, str] | None:
     given, captures = query_values(request.query), {}
     for name, value in wanted.items():
         if name not in given or not (value.startswith(":") or value == given[name]):
@@ -143,9 +143,9 @@ def _query_captures(wanted: dict[str, str], request: Request) -> dict[str, str] 
     return captures
 
 
-def _headers(project: Project, config: Table) -> Iterator[Rule]:
-    def rule(pattern: str, line: Line | None, values: list[str]) -> Rule:
-        return Rule(Regex(splats(pattern)), line, ", ".join(values))
+def _headers(project: Project, config: Table) -> Iterator[HostRule]:
+    def rule(pattern: str, line: Line | None, values: list[str]) -> HostRule:
+        return HostRule(Regex(splats(pattern)), line, ", ".join(values))
 
     for pattern, lines in header_blocks(project):
         if lines := [(line, value) for line, value in lines if value]:

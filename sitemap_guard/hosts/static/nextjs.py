@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator, Sequence
 
 from .code import SCRIPTS, code, framework_server
-from .detection import Host
+from .detection import StaticHost
 from .headers import listed_headers
-from .model import PATTERN, Endings, Line, Routing, Rule
+from .model import PATTERN, Endings, HostRule, Line, Routing
 from .patterns import EVERYTHING
 from .project import NO_CONFIG, Project, Table, UnreadableError
 from .vercel import matcher, middleware, redirects, route, slash_redirects
@@ -22,12 +22,12 @@ _MIDDLEWARE = [
 ]
 
 
-def behind(hosts: Sequence[Host], project: Project, config: str) -> tuple[Host, ...]:
+def behind(hosts: Sequence[StaticHost], project: Project, config: str) -> tuple[StaticHost, ...]:
     """The server behind each of `hosts`, whose forced rules come first; with none, it alone."""
     try:
         own, handing_over = _routing(project, config), framework_server(project)
     except UnreadableError as error:
-        own = Routing(_ENDINGS, rules=[Rule(EVERYTHING, error.line, unknown=str(error))])
+        own = Routing(_ENDINGS, rules=[HostRule(EVERYTHING, error.line, unknown=str(error))])
         handing_over = []
     found = []
     for host in hosts:
@@ -35,7 +35,7 @@ def behind(hosts: Sequence[Host], project: Project, config: str) -> tuple[Host, 
         headers = [*host.routing.headers, *own.headers]
         routing = own._replace(rules=[*first, *own.rules], headers=headers)
         found.append(host._replace(name=f"Next.js on {host.name}", routing=routing))
-    return tuple(found or [Host("next", "Next.js", (config,), own)])
+    return tuple(found or [StaticHost("next", "Next.js", (config,), own)])
 
 
 def _routing(project: Project, config: str) -> Routing:
@@ -44,7 +44,7 @@ def _routing(project: Project, config: str) -> Routing:
     manifest = project.config(path) if os.path.isfile(path) else NO_CONFIG
     base, spelled = manifest.text("basePath"), _source_lines(project, config)
 
-    def served(rule: Rule, listed: Table) -> Rule:
+    def served(rule: HostRule, listed: Table) -> HostRule:
         """It takes a final slash too, and stands in the config if one line there spells it."""
         source = listed.text("source")
         if len(lines := spelled.get(source.removeprefix(base), [])) == 1:
@@ -75,7 +75,7 @@ def _source_lines(project: Project, config: str) -> dict[str, list[Line]]:
     return lines
 
 
-def _slash_redirects(manifest: Table) -> Iterator[Rule]:
+def _slash_redirects(manifest: Table) -> Iterator[HostRule]:
     """The manifest shows `trailingSlash` only by the redirects that it adds."""
     added = [each for each in manifest.each("redirects", Table) if each.get("internal", bool)]
     if added:

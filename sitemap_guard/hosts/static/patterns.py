@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from ... import url
-from .model import Line, Rule
+from .model import HostRule, Line
 from .regex import MOST_CHARACTERS, UNSUPPORTED, Regex
 
 _FLAT = r"\\.|[^\\()]"
@@ -112,18 +112,18 @@ def _glob_part(token: str, starts_segment: bool) -> str:
     return re.escape(token.removeprefix("\\"))
 
 
-def ignore_rules(lines: Iterable[tuple[Line | None, str]]) -> list[Rule]:
+def ignore_rules(lines: Iterable[tuple[Line | None, str]]) -> list[HostRule]:
     """Rules for unpublished files, from lines in the style of .gitignore."""
     rules = []
     for line, text in lines:
         name = text.removeprefix("!").rstrip("/")
         anchored = "/" + name.lstrip("/") if "/" in name else "/**/" + name
         regex = glob(anchored) + ("/.*" if text.endswith("/") else "(?:/.*)?")
-        rules.append(Rule(Regex(regex), line, status=200 if text.startswith("!") else 404))
+        rules.append(HostRule(Regex(regex), line, status=200 if text.startswith("!") else 404))
     return rules
 
 
-def never_published(names: str) -> list[Rule]:
+def never_published(names: str) -> list[HostRule]:
     """The host's own list, as words in the style of .gitignore."""
     return ignore_rules((None, name) for name in names.split())
 

@@ -5,23 +5,23 @@ from typing import NamedTuple
 
 from ... import url
 from ...reading.folder import Folder
-from .detection import EVERY_HOST, Host
-from .model import MISSING, OUTSIDE, UNDECIDED, Answer, Request, RobotsTag
+from .detection import EVERY_HOST, StaticHost
+from .model import MISSING, OUTSIDE, UNDECIDED, Answer, HostRequest, RobotsTag
 from .resolver import Files, Resolver
 
 
 class Prediction(NamedTuple):
     answer: Answer
-    hosts: Sequence[Host] = ()  # those behind the answer; none if the file rule gave it
+    hosts: Sequence[StaticHost] = ()  # those behind the answer; none if the file rule gave it
     may_redirect: Answer | None = None  # the hosts disagree, and at least half of them redirect
-    redirecting: Sequence[Host] = ()  # those that do
+    redirecting: Sequence[StaticHost] = ()  # those that do
 
 
 class Predictor:
     """Without `pages`, only what the rules decide is answered."""
 
     def __init__(
-        self, hosts: Sequence[Host], base: str, pages: Folder | None, polls_every_host: bool
+        self, hosts: Sequence[StaticHost], base: str, pages: Folder | None, polls_every_host: bool
     ) -> None:
         self.hosts = hosts  # those that the setting and the evidence allow
         self._base, self._pages = base, pages
@@ -33,7 +33,7 @@ class Predictor:
         """`key` is the key of a URL on the mirror."""
         origin, rest = url.split(key)
         path, _, query = rest.partition("#")[0].partition("?")
-        request = Request(origin, path, query)
+        request = HostRequest(origin, path, query)
         if not self.hosts:
             # By default, half of the hosts redirect only a folder's URL that lacks its slash.
             answer = self._by_file_rule(path)

@@ -8,7 +8,7 @@ from functools import lru_cache
 from ... import url
 from ...paths import as_path, as_text, is_inside, names_in
 from ...reading.folder import Folder
-from .matching import Match, Rules
+from .matching import HostRules, Match
 from .model import (
     GENERATED,
     MISSING,
@@ -17,11 +17,11 @@ from .model import (
     PROXY,
     UNDECIDED,
     Answer,
+    HostRequest,
+    HostRule,
     Line,
-    Request,
     RobotsTag,
     Routing,
-    Rule,
 )
 from .regex import WILDCARD
 
@@ -69,11 +69,11 @@ class Resolver:
 
     def __init__(self, routing: Routing, files: Files | None) -> None:
         self._routing, self._files = routing, files
-        self._rules = Rules(routing.rules)
-        self._headers = Rules(routing.headers)
-        self._unpublished = Rules(routing.unpublished)
+        self._rules = HostRules(routing.rules)
+        self._headers = HostRules(routing.headers)
+        self._unpublished = HostRules(routing.unpublished)
 
-    def answer(self, request: Request) -> Answer:
+    def answer(self, request: HostRequest) -> Answer:
         answer = self._route(request)
         if not self._routing.headers or answer.unknown or answer.status not in (200, None):
             return answer
@@ -87,7 +87,7 @@ class Resolver:
                 tags.append(RobotsTag(value, rule.line))
         return answer._replace(robots=tuple(tags)) if tags else answer
 
-    def _route(self, request: Request) -> Answer:
+    def _route(self, request: HostRequest) -> Answer:
         answer = self._serve(request) if self._files else UNDECIDED
         match = next(self._rules.matches(request), None)
         for _ in range(_MOST_REWRITES):
@@ -112,7 +112,7 @@ class Resolver:
             match = next((m for m in later if m.position > position and not m.rule.force), None)
         return Answer(unknown=PATTERN, cause=answer.cause)
 
-    def _rewritten(self, request: Request, match: Match, own_file: str | None) -> Answer:
+    def _rewritten(self, request: HostRequest, match: Match, own_file: str | None) -> Answer:
         rule, answer = match.rule, self._serve(request)
         if answer.location and not (rule.force and self._routing.redirects_after_rewrite):
             answer = Answer(200, file=answer.file)
@@ -121,7 +121,7 @@ class Resolver:
         is_shell = is_catch_all and answer.status == 200 and answer.file != own_file
         return answer._replace(cause=rule.line, is_shell=is_shell)
 
-    def _serve(self, request: Request) -> Answer:
+    def _serve(self, request: HostRequest) -> Answer:
         """What the files give, with no rule."""
         routing, path = self._routing, request.path
         if self._files and not (path + "/").startswith(self._files.base):
@@ -164,12 +164,12 @@ class Resolver:
     def _served_at(self, path: str) -> str | None:
         return next((file for file, own, _ in self._candidates(path) if own == path), None)
 
-    def _dropping(self, file_path: str) -> Rule | None:
+    def _dropping(self, file_path: str) -> HostRule | None:
         """The rule that keeps a file from being published."""
         if not (self._files and self._routing.unpublished):
             return None
         inner = file_path[len(self._files.base) - 1 :]
-        matches = list(self._unpublished.matches(Request("", inner, "")))
+        matches = list(self._unpublished.matches(HostRequest("", inner, "")))
         last = matches[-1].rule if matches else None
         return last if last and (last.status == 404 or last.unknown) else None
 
@@ -183,7 +183,7 @@ def _lower_letters(token: re.Match[str]) -> str:
     return token[0] if token[0].startswith("%") else token[0].lower()
 
 
-def _location(target: str, request: Request) -> str:
+def _location(target: str, request: HostRequest) -> str:
     """The request's query is kept unless the target has one."""
     origin, rest = url.split(target)
     rest, mark, fragment = url.rooted(rest).partition("#")

@@ -8,7 +8,7 @@ from functools import partial
 from ... import url
 from .code import SCRIPTS, code, declared_routes, dependency, framework_server
 from .headers import header_rules
-from .model import CONDITION, PATTERN, Condition, Endings, Line, Request, Routing, Rule
+from .model import CONDITION, PATTERN, Condition, Endings, HostRequest, HostRule, Line, Routing
 from .patterns import (
     EVERYTHING,
     ignore_rules,
@@ -46,7 +46,7 @@ def _routing(project: Project, config: Table) -> Routing:
     for each in config.each("rewrites", Table):
         rules.append(route(each)._replace(status=each.get("statusCode", int) or 200, force=False))
     if line := config.line("bulkRedirectsPath"):
-        rules.append(Rule(EVERYTHING, line, force=False, unknown=PATTERN))
+        rules.append(HostRule(EVERYTHING, line, force=False, unknown=PATTERN))
     unpublished = never_published("node_modules .git .env.local")
     if config.folder == project.root:  # otherwise it is about the sources, and not the build
         unpublished += ignore_rules(project.lines(project.published(".vercelignore")))
@@ -64,13 +64,13 @@ def _endings(clean: bool) -> Endings:
     return {"/": dict.fromkeys(files, "/"), "": dict.fromkeys(["", *files], "")}
 
 
-def _path_redirects(config: Table) -> Iterator[Rule]:
+def _path_redirects(config: Table) -> Iterator[HostRule]:
     """These fire whether or not there is a file."""
     slash = config.get("trailingSlash", bool)
     end = "/" if slash else ""
 
-    def redirect(regex: str, target: str) -> Rule:
-        return Rule(Regex(regex), config.line("cleanUrls"), target, 308)
+    def redirect(regex: str, target: str) -> HostRule:
+        return HostRule(Regex(regex), config.line("cleanUrls"), target, 308)
 
     if config.get("cleanUrls", bool):
         yield redirect(r"/index(?:\.html)?/?", "/")
@@ -80,22 +80,22 @@ def _path_redirects(config: Table) -> Iterator[Rule]:
         yield from slash_redirects(slash, config.line("trailingSlash"))
 
 
-def slash_redirects(adds_slash: bool, line: Line | None) -> Iterator[Rule]:
+def slash_redirects(adds_slash: bool, line: Line | None) -> Iterator[HostRule]:
     if adds_slash:
-        yield Rule(Regex(r"(?!/\.well-known(?:/|$))(.*/[^/.]++)"), line, ":1/", 308)
-        yield Rule(Regex(r"(?!/\.well-known/)(.*[^/]\.\w++)/"), line, ":1", 308)
+        yield HostRule(Regex(r"(?!/\.well-known(?:/|$))(.*/[^/.]++)"), line, ":1/", 308)
+        yield HostRule(Regex(r"(?!/\.well-known/)(.*[^/]\.\w++)/"), line, ":1", 308)
     else:
-        yield Rule(Regex("/(.*)/"), line, "/:1", 308)
+        yield HostRule(Regex("/(.*)/"), line, "/:1", 308)
 
 
-def redirects(config: Table) -> Iterator[Rule]:
+def redirects(config: Table) -> Iterator[HostRule]:
     for each in config.each("redirects", Table):
         permanent = each.get("permanent", bool)
         status = {True: 308, False: 307, None: each.get("statusCode", int) or 308}[permanent]
         yield route(each)._replace(status=status)
 
 
-def route(rule: Table) -> Rule:
+def route(rule: Table) -> HostRule:
     source, destination = rule.text("source"), rule.values.get("destination", "")
     conditions: list[Condition] = []
     # The source is compared with the encoded path, and we see only the decoded one.
@@ -111,10 +111,12 @@ def route(rule: Table) -> Rule:
         conditions, unknown = [], PATTERN
     target = re.sub(r"\$(?=\d)", ":", str(destination))
     pattern = Regex(parameters(source))
-    return Rule(pattern, rule.line("source"), target, conditions=conditions, unknown=unknown)
+    return HostRule(pattern, rule.line("source"), target, conditions=conditions, unknown=unknown)
 
 
-def _has(item: Table, pattern: Regex, is_wanted: bool, request: Request) -> dict[str, str] | None:
+def _has(
+    item: Table, pattern: Regex, is_wanted: bool, request: HostRequest
+) -> dict[str, str] | None:
     if item.values["type"] == "host":
         name, value = "host", url.host_of(request.origin)
     else:
@@ -126,7 +128,7 @@ def _has(item: Table, pattern: Regex, is_wanted: bool, request: Request) -> dict
     return None if captures is None else captures | {name: value}
 
 
-def _low_level(config: Table) -> Iterator[Rule]:
+def _low_level(config: Table) -> Iterator[HostRule]:
     """vercel.ts, `builds` and `routes` can do anything to the URLs that they match."""
     if config.path.endswith(SCRIPTS) or config.line("builds"):
         yield code(EVERYTHING, config.line("builds") or Line(config.path))
@@ -137,16 +139,16 @@ def _low_level(config: Table) -> Iterator[Rule]:
         else:
             source = regular(each.text("src") or each.text("source")).removeprefix("^")
             pattern = Regex(f"/?(?:{source})")
-            yield Rule(pattern, each.line("src", "source"), force=force, unknown=PATTERN)
+            yield HostRule(pattern, each.line("src", "source"), force=force, unknown=PATTERN)
 
 
-def middleware(project: Project, names: list[str]) -> Iterator[Rule]:
+def middleware(project: Project, names: list[str]) -> Iterator[HostRule]:
     for path in project.find(*names):
         routes = declared_routes(project, path, "matcher", matcher)
         yield from routes or [code(EVERYTHING, Line(path))]
 
 
-def _functions(project: Project) -> Iterator[Rule]:
+def _functions(project: Project) -> Iterator[HostRule]:
     yield from middleware(project, [f"middleware{each}" for each in SCRIPTS])
     for folder in project.folders:
         scripts = project.files_under(os.path.join(folder, "api"))

@@ -38,7 +38,7 @@ _COMMANDS = {
 }
 
 
-class Deployment(NamedTuple):
+class DeployStep(NamedTuple):
     host: str
     workflow: str
     folder: str  # empty if the step names none
@@ -52,7 +52,7 @@ def workflow_files(project: Project) -> list[str]:
     return [each for each in project.files_under(folder) if each.endswith((".yml", ".yaml"))]
 
 
-def deployments(project: Project) -> list[Deployment]:
+def deploy_steps(project: Project) -> list[DeployStep]:
     """Those that may deploy this site. A workflow that cannot be read is no evidence."""
     found = []
     for path in workflow_files(project):
@@ -68,7 +68,7 @@ def deployments(project: Project) -> list[Deployment]:
     ]
 
 
-def _in_workflow(path: str, workflow: dict[Any, Any]) -> list[Deployment]:
+def _in_workflow(path: str, workflow: dict[Any, Any]) -> list[DeployStep]:
     # An alias gives the same object many times, so each is looked at once.
     lists = {id(job.get("steps")): job.get("steps") for job in _mappings(workflow.get("jobs"))}
     steps = {id(step): step for each in lists.values() for step in _mappings(each)}
@@ -84,18 +84,18 @@ def _inputs(step: dict[Any, Any]) -> dict[Any, Any]:
     return step["with"] if isinstance(step.get("with"), dict) else {}
 
 
-def _by_action(path: str, step: dict[Any, Any]) -> Deployment | None:
+def _by_action(path: str, step: dict[Any, Any]) -> DeployStep | None:
     name, _, version = _text(step.get("uses"))[:_LONGEST_NAME].lower().partition("@")
     if not (action := _ACTIONS.get(name)):
         return None
     folder = _text(_inputs(step).get(action.folder_input))[:_LONGEST_NAME] or action.default_folder
-    return Deployment(action.host, path, folder, name, version, _inputs(step))
+    return DeployStep(action.host, path, folder, name, version, _inputs(step))
 
 
-def _by_commands(path: str, script: str) -> Iterator[Deployment]:
+def _by_commands(path: str, script: str) -> Iterator[DeployStep]:
     for command, action in _COMMANDS.items():
         for folder in re.findall(command, script):
-            yield Deployment(action.host, path, folder or action.default_folder)
+            yield DeployStep(action.host, path, folder or action.default_folder)
 
 
 def _mappings(items: object) -> list[dict[Any, Any]]:
