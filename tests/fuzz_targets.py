@@ -22,9 +22,9 @@ from sitemap_guard.command.main import main
 from sitemap_guard.engine.baseline import lines as baseline_file
 from sitemap_guard.errors import CheckError
 from sitemap_guard.hosts.static import patterns
+from sitemap_guard.hosts.static.checkout import Checkout, Table, UnreadableError
 from sitemap_guard.hosts.static.matching import HostRules
 from sitemap_guard.hosts.static.model import HostRequest, HostRule
-from sitemap_guard.hosts.static.project import Project, Table, UnreadableError
 from sitemap_guard.hosts.static.regex import Regex, UndecidableError
 from sitemap_guard.reading import markup, pieces
 from sitemap_guard.reading.assignments import assignments
@@ -249,7 +249,7 @@ def settings_in(name, text):
     """As JSON; None if the file is refused."""
     with saved(text.encode(), name) as path, suppress(UnreadableError):
         folder = str(path.parent)
-        table = Project(folder, HOME + "/", folder, [folder]).config(str(path), comments=True)
+        table = Checkout(folder, HOME + "/", folder, [folder]).config(str(path), comments=True)
         return json.dumps(unnumbered(table), default=str)
     return None
 

@@ -3,7 +3,7 @@
 import pytest
 from repository import Repository
 
-from sitemap_guard.hosts.static.project import HOST_FILE_BYTES
+from sitemap_guard.hosts.static.checkout import HOST_FILE_BYTES
 
 WORKFLOW = ".github/workflows/deploy.yml"
 

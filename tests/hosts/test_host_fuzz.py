@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from repository import MIRROR, Repository
 
-from sitemap_guard.hosts.static.project import Project
+from sitemap_guard.hosts.static.checkout import Checkout
 
 PATHS = ["/", "/a", "/a/", "/a.html?id=1", "/d/index.html", "/ч/%2F/%00/../x", "//"]
 WORDS = (
@@ -99,7 +99,7 @@ def test_finding_the_lines_changes_no_value(name, settings):
     assert tomllib.loads(toml_file(settings)) == settings
     with tempfile.TemporaryDirectory() as folder:
         Repository(Path(folder)).write({name: text})
-        project = Project(folder, MIRROR + "/", folder, [folder])
+        project = Checkout(folder, MIRROR + "/", folder, [folder])
         config = project.config(str(Path(folder, name)), comments=name == "a.jsonc")
     assert unnumbered(config) == settings
     assert [config.line(key).number for key in settings] == list(range(1, len(settings) + 1))

@@ -31,17 +31,17 @@ def predictor(
     if not pages and (setting == "other" or not (server or any(map(os.path.isfile, paths)))):
         return None
 
+    from .checkout import Checkout
     from .detection import detect
     from .prediction import Predictor
-    from .project import Project
 
-    project = Project(root, mirror.removesuffix("/") + "/", repository, folders)
-    hosts = detect(setting, project)
+    checkout = Checkout(root, mirror.removesuffix("/") + "/", repository, folders)
+    hosts = detect(setting, checkout)
     if server:
         from .nextjs import behind
 
-        hosts, pages = behind(hosts, project, server.config), pages and Folder(server.pages)
+        hosts, pages = behind(hosts, checkout, server.config), pages and Folder(server.pages)
     has_rules = any(h.routing.headers or any(r.force for r in h.routing.rules) for h in hosts)
     if not pages and not has_rules:
         return None
-    return Predictor(hosts, project.base, pages, polls_every_host=setting == "auto")
+    return Predictor(hosts, checkout.base, pages, polls_every_host=setting == "auto")

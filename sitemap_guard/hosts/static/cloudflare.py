@@ -7,12 +7,12 @@ from itertools import islice
 
 from ... import url
 from ...paths import as_text, relative
+from .checkout import Checkout, Provider, Table, UnreadableError
 from .code import code, framework_server, scripts_in
 from .headers import header_blocks
 from .matching import HostRules
 from .model import Condition, Endings, HostRequest, HostRule, Line, Routing
 from .patterns import EVERYTHING, ignore_rules, never_published, splats, starting_like
-from .project import Project, Provider, Table, UnreadableError
 from .regex import Regex, UndecidableError
 
 _CONFIGS = ("wrangler.json", "wrangler.jsonc", "wrangler.toml")
@@ -51,33 +51,33 @@ _HTML_HANDLING: dict[str, Endings] = {
 }
 
 
-def _governing_pages(project: Project, path: str) -> Table | None:
-    config = project.config(path, comments=True)
+def _governing_pages(checkout: Checkout, path: str) -> Table | None:
+    config = checkout.config(path, comments=True)
     folder = config.text("pages_build_output_dir")
-    return config if folder and project.is_published(config.folder, folder) else None
+    return config if folder and checkout.is_published(config.folder, folder) else None
 
 
-def _governing_workers(project: Project, path: str) -> Table | None:
-    config = project.config(path, comments=True)
+def _governing_workers(checkout: Checkout, path: str) -> Table | None:
+    config = checkout.config(path, comments=True)
     if not config.line("assets", "site") or config.line("pages_build_output_dir"):
         return None
     folder = config.table("assets").text("directory") or config.table("site").text("bucket")
-    return config if not folder or project.is_published(config.folder, folder) else None
+    return config if not folder or checkout.is_published(config.folder, folder) else None
 
 
-def _pages(project: Project, config: Table) -> Routing:
-    rules, loops = _redirects(project, html_handling=True)
+def _pages(checkout: Checkout, config: Table) -> Routing:
+    rules, loops = _redirects(checkout, html_handling=True)
     rules.append(HostRule(Regex("(.*)/index/?"), None, ":1/", 308, force=False))
     # Without 404.html, a missing URL gets the home page. That counts only if a rule asks for it.
-    if not project.published("404.html"):
+    if not checkout.published("404.html"):
         rules += [rule._replace(force=False) for rule in loops if rule.target == "/index.html"]
-    headers = _headers(project)
-    if re.search(r"//[^./]+\.[^./]+\.pages\.dev/", project.mirror):  # a preview
+    headers = _headers(checkout)
+    if re.search(r"//[^./]+\.[^./]+\.pages\.dev/", checkout.mirror):  # a preview
         headers.insert(0, HostRule(EVERYTHING, None, "noindex"))
     return Routing(
         _PAGES_ENDINGS,
         redirect_status=308,
-        rules=[*framework_server(project), *_functions(project), *rules],
+        rules=[*framework_server(checkout), *_functions(checkout), *rules],
         headers=headers,
         unpublished=never_published(_PAGES_DROPS),
         redirects_after_rewrite=True,
@@ -85,19 +85,19 @@ def _pages(project: Project, config: Table) -> Routing:
     )
 
 
-def _functions(project: Project) -> list[HostRule]:
+def _functions(checkout: Checkout) -> list[HostRule]:
     """Pages Functions: `_worker.js`, or else a route for each file in `functions`."""
     rules = []
-    if os.path.exists(worker := os.path.join(project.root, "_worker.js")):
+    if os.path.exists(worker := os.path.join(checkout.root, "_worker.js")):
         rules.append(code(EVERYTHING, Line(worker)))
-    for folder in (os.path.join(each, "functions") for each in project.folders):
-        for path in scripts_in(project, folder):
-            if "onRequest" in project.read(path):
+    for folder in (os.path.join(each, "functions") for each in checkout.folders):
+        for path in scripts_in(checkout, folder):
+            if "onRequest" in checkout.read(path):
                 route = "/" + os.path.splitext(as_text(relative(path, folder)))[0]
                 route = route.removesuffix("/index").replace("/_middleware", "/*")
                 rules.append(code(starting_like(route), Line(path)))
-    if rules and (routes_file := project.published("_routes.json")):
-        routes = project.config(routes_file)
+    if rules and (routes_file := checkout.published("_routes.json")):
+        routes = checkout.config(routes_file)
         invoked = _invoked(routes.each("include", str), routes.each("exclude", str))
         return [rule._replace(conditions=[invoked]) for rule in rules]
     return rules
@@ -120,26 +120,26 @@ def _invoked(include: list[str], exclude: list[str]) -> Condition:
     return condition
 
 
-def _workers(project: Project, config: Table) -> Routing:
+def _workers(checkout: Checkout, config: Table) -> Routing:
     assets = config.table("assets")
     handling, setting = assets.text("html_handling"), assets.line("html_handling")
     if handling and handling not in _HTML_HANDLING:
         raise UnreadableError("html_handling has an unknown value", setting or Line(config.path))
     endings = _HTML_HANDLING[handling or "auto-trailing-slash"]
-    rules = [*_worker_first(config), *_redirects(project, html_handling=handling != "none")[0]]
+    rules = [*_worker_first(config), *_redirects(checkout, html_handling=handling != "none")[0]]
     if config.line("main"):
         rules.append(code(EVERYTHING, config.line("main"), force=False))
     elif assets.text("not_found_handling") == "single-page-application":
         rules.append(
             HostRule(EVERYTHING, assets.line("not_found_handling"), "/index.html", force=False)
         )
-    ignores = ignore_rules(project.lines(project.published(".assetsignore")))
+    ignores = ignore_rules(checkout.lines(checkout.published(".assetsignore")))
     return Routing(
         endings,
         redirect_status=307,
         settings=dict.fromkeys(endings, setting),
         rules=rules,
-        headers=_headers(project),
+        headers=_headers(checkout),
         unpublished=never_published("/.assetsignore /_redirects /_headers") + ignores,
         redirects_only_to_same_file=True,
         redirects_after_rewrite=True,
@@ -164,11 +164,11 @@ def _worker_first(config: Table) -> Iterator[HostRule]:
         yield code(EVERYTHING, line or config.line("site"))
 
 
-def _redirects(project: Project, html_handling: bool) -> tuple[list[HostRule], list[HostRule]]:
+def _redirects(checkout: Checkout, html_handling: bool) -> tuple[list[HostRule], list[HostRule]]:
     """The rules that Cloudflare keeps, and the site-wide ones that it discards as loops."""
     rules: dict[str, HostRule] = {}
     loops, static, dynamic = [], 0, 0
-    for line, text in project.lines(project.published("_redirects")):
+    for line, text in checkout.lines(checkout.published("_redirects")):
         words = re.split(r"\s#", text, maxsplit=1)[0].split()
         if len(text) > _LINE_CHARACTERS or len(words) not in (2, 3) or url.is_url(words[0]):
             continue
@@ -194,12 +194,12 @@ def _redirects(project: Project, html_handling: bool) -> tuple[list[HostRule], l
     return list(rules.values()), loops
 
 
-def _headers(project: Project) -> list[HostRule]:
+def _headers(checkout: Checkout) -> list[HostRule]:
     """Values add up, until `! X-Robots-Tag` removes them. A repeated pattern replaces its block."""
     rules = []
-    for source, values in dict(islice(header_blocks(project), _HEADER_BLOCKS)).items():
+    for source, values in dict(islice(header_blocks(checkout), _HEADER_BLOCKS)).items():
         origin, path = url.split(source)
-        if path.count("*") > 1 or (origin and not _is_mirror(project, origin)):
+        if path.count("*") > 1 or (origin and not _is_mirror(checkout, origin)):
             continue
         pattern = Regex(splats(url.rooted(path)))
         for line, value in sorted(values, key=lambda each: bool(each[1])):
@@ -207,9 +207,9 @@ def _headers(project: Project) -> list[HostRule]:
     return rules
 
 
-def _is_mirror(project: Project, origin: str) -> bool:
+def _is_mirror(checkout: Checkout, origin: str) -> bool:
     try:
-        return Regex(splats(origin, "[^/.]")).match(project.origin) is not None
+        return Regex(splats(origin, "[^/.]")).match(checkout.origin) is not None
     except UndecidableError:
         return False
 

@@ -4,9 +4,9 @@ import os
 import re
 from collections.abc import Callable
 
+from .checkout import Checkout
 from .model import CODE, HostRule, Line
 from .patterns import EVERYTHING
-from .project import Project
 from .regex import Regex
 
 SCRIPTS = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".tsx")
@@ -23,31 +23,31 @@ def code(pattern: Regex, line: Line | None, force: bool = True) -> HostRule:
     return HostRule(pattern, line, force=force, unknown=CODE)
 
 
-def dependency(project: Project, names: str, force: bool = True) -> list[HostRule]:
+def dependency(checkout: Checkout, names: str, force: bool = True) -> list[HostRule]:
     """A rule that gives every URL to code, if the site's package.json has such a dependency."""
-    if path := next(project.find("package.json"), None):
-        package = project.config(path)
+    if path := next(checkout.find("package.json"), None):
+        package = checkout.config(path)
         for needs in (package.table("dependencies"), package.table("devDependencies")):
             if found := [name for name in needs.values if re.fullmatch(names, name)]:
                 return [code(EVERYTHING, needs.line(*found), force)]
     return []
 
 
-def framework_server(project: Project) -> list[HostRule]:
+def framework_server(checkout: Checkout) -> list[HostRule]:
     """A framework's server or adapter, unless the project exports plain files."""
-    if rules := dependency(project, _SERVERS):
-        configs = project.find("package.json", *(f"next.config{each}" for each in SCRIPTS))
+    if rules := dependency(checkout, _SERVERS):
+        configs = checkout.find("package.json", *(f"next.config{each}" for each in SCRIPTS))
         export = r"""\b(?:next export|nux[ti] generate|output: *["']export)"""
-        if any(re.search(export, project.read(path)) for path in configs):
+        if any(re.search(export, checkout.read(path)) for path in configs):
             return []
     return rules
 
 
 def declared_routes(
-    project: Project, path: str, key: str, translate: Callable[[str], Regex]
+    checkout: Checkout, path: str, key: str, translate: Callable[[str], Regex]
 ) -> list[HostRule] | None:
     """The routes under `key` in a script's exported `config`. The script is never run."""
-    text = project.read(path)
+    text = checkout.read(path)
     if not (config := re.search(r"\bexport const config\b", text)):
         return None
     if not (setting := re.compile(rf"\b{key}\s*:\s*").search(text, config.end())):
@@ -60,5 +60,5 @@ def declared_routes(
     return [code(translate(route), line) for route in routes]
 
 
-def scripts_in(project: Project, *folder: str) -> list[str]:
-    return [each for each in project.files_under(os.path.join(*folder)) if each.endswith(SCRIPTS)]
+def scripts_in(checkout: Checkout, *folder: str) -> list[str]:
+    return [each for each in checkout.files_under(os.path.join(*folder)) if each.endswith(SCRIPTS)]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from ... import url
 from ...reading.cname import host_in_cname
+from .checkout import NO_CONFIG, Checkout, Provider, Table, UnreadableError
 from .cloudflare import PAGES, WORKERS
 from .firebase import FIREBASE
 from .github import GITHUB_PAGES
@@ -15,7 +16,6 @@ from .model import HostRule, Routing
 from .netlify import NETLIFY
 from .patterns import EVERYTHING
 from .plain import PLAIN, routing_line
-from .project import NO_CONFIG, Project, Provider, Table, UnreadableError
 from .vercel import VERCEL
 from .workflows import deploy_steps
 
@@ -32,78 +32,78 @@ class StaticHost(NamedTuple):
 EVERY_HOST = tuple(StaticHost(each.id, each.name, (), Routing(each.endings)) for each in PROVIDERS)
 
 
-def detect(setting: str, project: Project) -> tuple[StaticHost, ...]:
+def detect(setting: str, checkout: Checkout) -> tuple[StaticHost, ...]:
     """The hosts that `setting` and the evidence allow: none for `other`, or with no evidence."""
     if setting == "other":
         return ()
-    clues = list(_clues(project)) if setting == "auto" else []
-    domain = url.host_of(project.origin)
+    clues = list(_clues(checkout)) if setting == "auto" else []
+    domain = url.host_of(checkout.origin)
     hosts = []
     for provider in PROVIDERS:
         if setting in ("auto", provider.id):
             evidence = [path for host, path in clues if host == provider.id]
             is_chosen = setting == provider.id or domain.endswith(provider.domains)
-            if host := _load(provider, project, evidence, is_chosen):
+            if host := _load(provider, checkout, evidence, is_chosen):
                 hosts.append(host)
     if setting == "auto":
-        hosts += _readers_of_shared_files(project, {host.id for host in hosts})
+        hosts += _readers_of_shared_files(checkout, {host.id for host in hosts})
     return tuple(hosts)
 
 
 def _load(
-    provider: Provider, project: Project, clues: list[str], is_chosen: bool
+    provider: Provider, checkout: Checkout, clues: list[str], is_chosen: bool
 ) -> StaticHost | None:
     evidence = list(clues)
     try:
-        config = _config(provider, project)
+        config = _config(provider, checkout)
         if config.path:
             evidence.insert(0, config.path)
         if not (evidence or is_chosen):
             return None
-        routing = provider.routing(project, config)
+        routing = provider.routing(checkout, config)
     except UnreadableError as error:
         evidence = evidence or ([] if is_chosen else [error.line.path])
         routing = Routing({"": {}}, rules=[HostRule(EVERYTHING, error.line, unknown=str(error))])
     return StaticHost(provider.id, provider.name, tuple(dict.fromkeys(evidence)), routing)
 
 
-def _config(provider: Provider, project: Project) -> Table:
+def _config(provider: Provider, checkout: Checkout) -> Table:
     """The nearest config that governs the site."""
-    configs = (provider.governing(project, path) for path in project.find(*provider.configs))
+    configs = (provider.governing(checkout, path) for path in checkout.find(*provider.configs))
     return next(filter(None, configs), NO_CONFIG)
 
 
-def _clues(project: Project) -> Iterator[tuple[str, str]]:
+def _clues(checkout: Checkout) -> Iterator[tuple[str, str]]:
     """A host's id with a file that points to it, for all but its config."""
-    for each in deploy_steps(project):
+    for each in deploy_steps(checkout):
         yield each.host, each.workflow
-    for path in project.find(os.path.join(".netlify", "state.json")):
+    for path in checkout.find(os.path.join(".netlify", "state.json")):
         yield NETLIFY.id, path
-    for path in project.find(os.path.join(".vercel", "project.json")):
+    for path in checkout.find(os.path.join(".vercel", "project.json")):
         yield VERCEL.id, path
-    file = project.published("CNAME")
+    file = checkout.published("CNAME")
     if file and (domain := host_in_cname(file)) and not domain.endswith(".surge.sh"):
         yield GITHUB_PAGES.id, file
     with suppress(UnreadableError):
-        if (file := project.published(".htaccess")) and routing_line(project, file):
+        if (file := checkout.published(".htaccess")) and routing_line(checkout, file):
             yield PLAIN.id, file
 
 
-def _readers_of_shared_files(project: Project, found: set[str]) -> Iterator[StaticHost]:
+def _readers_of_shared_files(checkout: Checkout, found: set[str]) -> Iterator[StaticHost]:
     """`_redirects` or `_headers` allows Netlify and Cloudflare, unless another reader is known."""
-    shared = list(filter(None, map(project.published, ("_redirects", "_headers"))))
+    shared = list(filter(None, map(checkout.published, ("_redirects", "_headers"))))
     if not found.isdisjoint((NETLIFY.id, PAGES.id, WORKERS.id)):
         return
-    if worker := project.published("_worker.js"):
-        yield from filter(None, [_load(PAGES, project, [worker], is_chosen=False)])
-    elif shared and not _is_on_gitlab(project):
-        yield from filter(None, (_load(each, project, shared, False) for each in (NETLIFY, PAGES)))
+    if worker := checkout.published("_worker.js"):
+        yield from filter(None, [_load(PAGES, checkout, [worker], is_chosen=False)])
+    elif shared and not _is_on_gitlab(checkout):
+        yield from filter(None, (_load(each, checkout, shared, False) for each in (NETLIFY, PAGES)))
 
 
-def _is_on_gitlab(project: Project) -> bool:
+def _is_on_gitlab(checkout: Checkout) -> bool:
     """GitLab Pages reads `_redirects` too, in a way that we do not predict."""
     with suppress(UnreadableError):
-        for path in project.find(".gitlab-ci.yml"):
-            if re.search(r"(?m)^ *pages:", project.read(path)):
+        for path in checkout.find(".gitlab-ci.yml"):
+            if re.search(r"(?m)^ *pages:", checkout.read(path)):
                 return True
-    return project.origin.endswith(".gitlab.io")
+    return checkout.origin.endswith(".gitlab.io")

@@ -3,25 +3,25 @@
 import os
 
 from ... import url
+from .checkout import Checkout, Provider, Table, UnreadableError
 from .code import code
 from .headers import header_rules
 from .model import CODE, CONDITION, PATTERN, Endings, HostRule, Line, Routing
 from .patterns import EVERYTHING, glob, regular
-from .project import Project, Provider, Table, UnreadableError
 from .regex import Regex
 
 _ROUTING_KEYS = ("cleanUrls", "trailingSlash", "redirects", "rewrites", "headers")
 
 
-def _governing(project: Project, path: str) -> Table | None:
-    config = project.config(path, comments=True)
+def _governing(checkout: Checkout, path: str) -> Table | None:
+    config = checkout.config(path, comments=True)
     if isinstance(config.values.get("hosting"), list):
         sites = config.each("hosting", Table)
     else:
         sites = [config.table("hosting")] if config.line("hosting") else []
-    governing = [site for site in sites if _publishes(project, site)]
+    governing = [site for site in sites if _publishes(checkout, site)]
     # Several sites may publish one folder, as staging and production do.
-    name = url.host_of(project.origin).partition(".")[0]
+    name = url.host_of(checkout.origin).partition(".")[0]
     governing = [site for site in governing if site.text("site") == name] or governing
     ways = [[site.values.get(key) for key in _ROUTING_KEYS] for site in governing]
     if any(each != ways[0] for each in ways):
@@ -29,13 +29,13 @@ def _governing(project: Project, path: str) -> Table | None:
     return next(iter(governing), None)
 
 
-def _publishes(project: Project, site: Table) -> bool:
+def _publishes(checkout: Checkout, site: Table) -> bool:
     if site.line("public"):
-        return project.is_published(site.folder, site.text("public"))
-    return os.path.normpath(os.path.join(site.folder, site.text("source"))) in project.folders
+        return checkout.is_published(site.folder, site.text("public"))
+    return os.path.normpath(os.path.join(site.folder, site.text("source"))) in checkout.folders
 
 
-def _routing(project: Project, site: Table) -> Routing:
+def _routing(checkout: Checkout, site: Table) -> Routing:
     rules = [code(Regex("/__/.*"), site.line("public"), force=False)]  # Firebase's own URLs
     if site.line("source"):  # a framework's project, which Firebase builds
         rules.append(code(EVERYTHING, site.line("source")))

@@ -4,10 +4,10 @@ import os
 import re
 
 from ...paths import names_in
+from .checkout import Checkout, Provider, Table
 from .code import code
 from .model import PROJECT_SITE, HostRequest, HostRule, Line, Routing
 from .patterns import EVERYTHING, ignore_rules, never_published
-from .project import Project, Provider, Table
 from .workflows import DeployStep, deploy_steps, workflow_files
 
 _FOLDER: dict[str, str | None] = {"/index.html": "/", "/index.htm": "/"}
@@ -26,19 +26,19 @@ _SKIPS_JEKYLL = "nojekyll|ghp-import|deploy-pages|actions-gh-pages"
 _MAKES_PAGES = {"permalink", "collections", "defaults", "paginate", "plugins", "gems", "source"}
 
 
-def _routing(project: Project, _config: Table) -> Routing:
-    routing = _own_routing(project)
+def _routing(checkout: Checkout, _config: Table) -> Routing:
+    routing = _own_routing(checkout)
     is_owner_site = any(
-        each.endswith(".github.io") for each in (project.origin, project.repository)
+        each.endswith(".github.io") for each in (checkout.origin, checkout.repository)
     )
-    if is_owner_site and project.base == "/":
-        return routing._replace(rules=[*routing.rules, _project_sites(project)])
+    if is_owner_site and checkout.base == "/":
+        return routing._replace(rules=[*routing.rules, _project_sites(checkout)])
     return routing
 
 
-def _project_sites(project: Project) -> HostRule:
+def _project_sites(checkout: Checkout) -> HostRule:
     """The host of the repository OWNER.github.io also serves the owner's others, at /NAME/."""
-    own = {name.lower().removesuffix(".html") for name in names_in(project.root)}
+    own = {name.lower().removesuffix(".html") for name in names_in(checkout.root)}
 
     def is_other_repository(request: HostRequest) -> dict[str, str] | None:
         name = re.match(r"(?a)/([\w.-]+(?=/)|[\w-]+$)", request.path)
@@ -49,13 +49,13 @@ def _project_sites(project: Project) -> HostRule:
     )
 
 
-def _own_routing(project: Project) -> Routing:
+def _own_routing(checkout: Checkout) -> Routing:
     uploads = [
-        each for each in deploy_steps(project) if each.host == GITHUB_PAGES.id and each.folder
+        each for each in deploy_steps(checkout) if each.host == GITHUB_PAGES.id and each.folder
     ]
     if uploads and all(map(_drops_dots, uploads)):
         return Routing(_ENDINGS, unpublished=ignore_rules([(Line(uploads[0].workflow), ".*")]))
-    return _jekyll(project) if not uploads and _runs_jekyll(project) else Routing(_ENDINGS)
+    return _jekyll(checkout) if not uploads and _runs_jekyll(checkout) else Routing(_ENDINGS)
 
 
 def _drops_dots(step: DeployStep) -> bool:
@@ -65,23 +65,23 @@ def _drops_dots(step: DeployStep) -> bool:
     return step.action == "actions/upload-pages-artifact" and is_recent and not keeps
 
 
-def _runs_jekyll(project: Project) -> bool:
+def _runs_jekyll(checkout: Checkout) -> bool:
     """Whether site-root is certainly Jekyll's source. Deploy tools often add .nojekyll."""
-    if project.published(".nojekyll"):
+    if checkout.published(".nojekyll"):
         return False
-    if project.published("_config.yml"):
+    if checkout.published("_config.yml"):
         return True
-    if any(project.find("_config.yml", "mkdocs.yml", "mkdocs.yaml")):
+    if any(checkout.find("_config.yml", "mkdocs.yml", "mkdocs.yaml")):
         return False
-    scripts = [*project.find("package.json", "Makefile", "deploy.sh"), *workflow_files(project)]
-    return not any(re.search(_SKIPS_JEKYLL, project.read(path)) for path in scripts)
+    scripts = [*checkout.find("package.json", "Makefile", "deploy.sh"), *workflow_files(checkout)]
+    return not any(re.search(_SKIPS_JEKYLL, checkout.read(path)) for path in scripts)
 
 
-def _jekyll(project: Project) -> Routing:
-    path = project.published("_config.yml")
-    config = project.yaml(path) if path else {}
+def _jekyll(checkout: Checkout) -> Routing:
+    path = checkout.published("_config.yml")
+    config = checkout.yaml(path) if path else {}
     rules: list[HostRule] = []
-    sources = [os.path.join(project.root, name) for name in ("_posts", "_layouts")]
+    sources = [os.path.join(checkout.root, name) for name in ("_posts", "_layouts")]
     if path and not _MAKES_PAGES.isdisjoint(config):
         rules.append(code(EVERYTHING, Line(path), force=False))
     elif source := next(filter(os.path.isdir, sources), None):

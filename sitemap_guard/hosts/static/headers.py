@@ -3,16 +3,16 @@
 import re
 from collections.abc import Callable, Iterator
 
+from .checkout import Checkout, Table
 from .model import HostRule, Line
-from .project import Project, Table
 
 NAME = "x-robots-tag"
 
 
-def header_blocks(project: Project) -> Iterator[tuple[str, list[tuple[Line, str]]]]:
+def header_blocks(checkout: Checkout) -> Iterator[tuple[str, list[tuple[Line, str]]]]:
     """Each block's pattern and its values. An empty value is `! X-Robots-Tag`, which removes it."""
     pattern, values = "", list[tuple[Line, str]]()
-    for line, text in project.lines(project.published("_headers")):
+    for line, text in checkout.lines(checkout.published("_headers")):
         name, _, value = text.partition(":")
         if re.match(r"/|\S+://", text):
             if pattern:

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from functools import partial, reduce
 
 from ... import url
+from .checkout import Checkout, Provider, Table
 from .code import code, declared_routes, framework_server, scripts_in
 from .headers import NAME, header_blocks
 from .model import CODE, CONDITION, PATTERN, Endings, HostRequest, HostRule, Line, Routing
 from .patterns import EVERYTHING, never_published, query_values, splats, starting_like
-from .project import Project, Provider, Table
 from .regex import Regex, UndecidableError
 
 _PRETTY: Endings = {
@@ -31,52 +31,52 @@ def _holder(config: Table, key: str, *inside: str) -> Table:
     return production if production.line(key) else reduce(Table.table, ("build", *inside), config)
 
 
-def _governing(project: Project, path: str) -> Table | None:
-    config = project.config(path)
+def _governing(checkout: Checkout, path: str) -> Table | None:
+    config = checkout.config(path)
     base, publish = (_holder(config, key).text(key) for key in ("base", "publish"))
     if not publish:
         folder = os.path.normpath(os.path.join(config.folder, base.strip("/")))
-        return config if not base or folder in project.folders else None
+        return config if not base or folder in checkout.folders else None
     # In a monorepo, the paths of a package's file start from the repository's root.
-    starts = (config.folder, project.repository)
-    governs = any(project.is_published(each, base, publish) for each in starts)
-    return config if governs or project.is_published(config.folder, publish) else None
+    starts = (config.folder, checkout.repository)
+    governs = any(checkout.is_published(each, base, publish) for each in starts)
+    return config if governs or checkout.is_published(config.folder, publish) else None
 
 
-def _routing(project: Project, config: Table) -> Routing:
+def _routing(checkout: Checkout, config: Table) -> Routing:
     processing = _holder(config, "skip_processing", "processing")
     html = _holder(config, "pretty_urls", "processing", "html")
     is_pretty = html.get("pretty_urls", bool) is not False
     if processing.get("skip_processing", bool):  # an old switch, which turned Pretty URLs off too
         is_pretty = False
-    rules = [*_functions(project, config), *_from_file(project), *_from_config(project, config)]
-    drops = _DROPS + " /node_modules" if config.folder == project.root else _DROPS
+    rules = [*_functions(checkout, config), *_from_file(checkout), *_from_config(checkout, config)]
+    drops = _DROPS + " /node_modules" if config.folder == checkout.root else _DROPS
     return Routing(
         _PRETTY if is_pretty else _NOT_PRETTY,
         settings=dict.fromkeys(_PRETTY, html.line("pretty_urls")),
-        rules=[*framework_server(project), *rules],
-        headers=list(_headers(project, config)),
+        rules=[*framework_server(checkout), *rules],
+        headers=list(_headers(checkout, config)),
         unpublished=never_published(drops),
         ignores_case=True,
         redirects_to_lower_case=is_pretty,
     )
 
 
-def _functions(project: Project, config: Table) -> Iterator[HostRule]:
+def _functions(checkout: Checkout, config: Table) -> Iterator[HostRule]:
     for each in config.each("edge_functions", Table):
         yield code(starting_like(each.text("path") or "*"), each.line("path", "function"))
     build, base = config.table("build"), config.table("build").text("base").strip("/")
     named = (config.table("functions").text("directory"), *map(build.text, _FUNCTION_KEYS))
-    for start in project.folders:
+    for start in checkout.folders:
         for folder in ("netlify/functions", "netlify/edge-functions", *filter(None, named)):
-            for path in scripts_in(project, start, base, folder.strip("/")):
-                yield from declared_routes(project, path, "path", starting_like) or []
-                yield from declared_routes(project, path, "pattern", lambda _: EVERYTHING) or []
+            for path in scripts_in(checkout, start, base, folder.strip("/")):
+                yield from declared_routes(checkout, path, "path", starting_like) or []
+                yield from declared_routes(checkout, path, "pattern", lambda _: EVERYTHING) or []
 
 
-def _from_file(project: Project) -> Iterator[HostRule]:
+def _from_file(checkout: Checkout) -> Iterator[HostRule]:
     """A line is: source, query parameters, target, status, conditions."""
-    for line, text in project.lines(project.published("_redirects")):
+    for line, text in checkout.lines(checkout.published("_redirects")):
         source, *words = re.split(r"\s#", text, maxsplit=1)[0].split()
         at = next((n for n, word in enumerate(words) if word[0] == "/" or url.is_url(word)), None)
         if at is None:
@@ -85,10 +85,10 @@ def _from_file(project: Project) -> Iterator[HostRule]:
         if status := re.fullmatch("([0-9]{3})(!?)", rest[0] if rest else "301"):
             query = {name: value for name, _, value in (word.partition("=") for word in words[:at])}
             rule = HostRule(EVERYTHING, line, target, int(status[1]), force=bool(status[2]))
-            yield from _matching(project, rule, source, query, has_conditions=len(rest) > 1)
+            yield from _matching(checkout, rule, source, query, has_conditions=len(rest) > 1)
 
 
-def _from_config(project: Project, config: Table) -> Iterator[HostRule]:
+def _from_config(checkout: Checkout, config: Table) -> Iterator[HostRule]:
     for each in config.each("redirects", Table):
         if each.text("from") and each.text("to"):
             status = str(each.values.get("status", 301))
@@ -98,17 +98,17 @@ def _from_config(project: Project, config: Table) -> Iterator[HostRule]:
                 query = {name: str(value) for name, value in each.table("query").values.items()}
                 conditions = each.table("conditions").values
                 yield from _matching(
-                    project, rule, each.text("from"), query, has_conditions=bool(conditions)
+                    checkout, rule, each.text("from"), query, has_conditions=bool(conditions)
                 )
 
 
 def _matching(
-    project: Project, rule: HostRule, source: str, query: dict[str, str], has_conditions: bool
+    checkout: Checkout, rule: HostRule, source: str, query: dict[str, str], has_conditions: bool
 ) -> Iterator[HostRule]:
     """`rule` with its pattern and conditions; nothing if it is for another domain."""
     origin, path = url.split(source)
     path = url.decode(url.rooted(path))
-    if origin and url.key(origin) != project.origin + "/":
+    if origin and url.key(origin) != checkout.origin + "/":
         return
     conditions = [partial(_query_captures, query)] if query else []
     unknown = ""
@@ -143,11 +143,11 @@ def _query_captures(wanted: dict[str, str], request: HostRequest) -> dict[str, s
     return captures
 
 
-def _headers(project: Project, config: Table) -> Iterator[HostRule]:
+def _headers(checkout: Checkout, config: Table) -> Iterator[HostRule]:
     def rule(pattern: str, line: Line | None, values: list[str]) -> HostRule:
         return HostRule(Regex(splats(pattern)), line, ", ".join(values))
 
-    for pattern, lines in header_blocks(project):
+    for pattern, lines in header_blocks(checkout):
         if lines := [(line, value) for line, value in lines if value]:
             yield rule(pattern, lines[0][0], [value for _, value in lines])
     for each in config.each("headers", Table):

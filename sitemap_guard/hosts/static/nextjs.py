@@ -4,12 +4,12 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 
+from .checkout import NO_CONFIG, Checkout, Table, UnreadableError
 from .code import SCRIPTS, code, framework_server
 from .detection import StaticHost
 from .headers import listed_headers
 from .model import PATTERN, Endings, HostRule, Line, Routing
 from .patterns import EVERYTHING
-from .project import NO_CONFIG, Project, Table, UnreadableError
 from .vercel import matcher, middleware, redirects, route, slash_redirects
 
 _ENDINGS: Endings = {end: dict.fromkeys([".html", "/index.html"], end) for end in ("/", "")}
@@ -22,10 +22,10 @@ _MIDDLEWARE = [
 ]
 
 
-def behind(hosts: Sequence[StaticHost], project: Project, config: str) -> tuple[StaticHost, ...]:
+def behind(hosts: Sequence[StaticHost], checkout: Checkout, config: str) -> tuple[StaticHost, ...]:
     """The server behind each of `hosts`, whose forced rules come first; with none, it alone."""
     try:
-        own, handing_over = _routing(project, config), framework_server(project)
+        own, handing_over = _routing(checkout, config), framework_server(checkout)
     except UnreadableError as error:
         own = Routing(_ENDINGS, rules=[HostRule(EVERYTHING, error.line, unknown=str(error))])
         handing_over = []
@@ -38,11 +38,11 @@ def behind(hosts: Sequence[StaticHost], project: Project, config: str) -> tuple[
     return tuple(found or [StaticHost("next", "Next.js", (config,), own)])
 
 
-def _routing(project: Project, config: str) -> Routing:
+def _routing(checkout: Checkout, config: str) -> Routing:
     """Redirects come first, then middleware, early rewrites and files. Code gets the rest."""
     path = os.path.join(os.path.dirname(config), ".next", "routes-manifest.json")
-    manifest = project.config(path) if os.path.isfile(path) else NO_CONFIG
-    base, spelled = manifest.text("basePath"), _source_lines(project, config)
+    manifest = checkout.config(path) if os.path.isfile(path) else NO_CONFIG
+    base, spelled = manifest.text("basePath"), _source_lines(checkout, config)
 
     def served(rule: HostRule, listed: Table) -> HostRule:
         """It takes a final slash too, and stands in the config if one line there spells it."""
@@ -55,7 +55,7 @@ def _routing(project: Project, config: str) -> Routing:
     for each, rule in zip(manifest.each("redirects", Table), redirects(manifest), strict=True):
         if not each.get("internal", bool):
             rules.append(served(rule, each))
-    rules += middleware(project, _MIDDLEWARE)
+    rules += middleware(checkout, _MIDDLEWARE)
     if isinstance(rewrites := manifest.values.get("rewrites"), Table):  # a list runs after files
         for each in rewrites.each("beforeFiles", Table):
             rules.append(served(route(each), each)._replace(unknown=PATTERN))
@@ -67,9 +67,9 @@ def _routing(project: Project, config: str) -> Routing:
     return Routing(_ENDINGS, rules=rules, headers=headers)
 
 
-def _source_lines(project: Project, config: str) -> dict[str, list[Line]]:
+def _source_lines(checkout: Checkout, config: str) -> dict[str, list[Line]]:
     lines: dict[str, list[Line]] = {}
-    for line, text in project.lines(config):
+    for line, text in checkout.lines(config):
         for found in re.finditer(_SOURCE, text):
             lines.setdefault(found["source"], []).append(line)
     return lines

@@ -4,9 +4,9 @@ import os
 import re
 
 from ...paths import as_text, relative
+from .checkout import Checkout, Provider, Table
 from .code import code
 from .model import Endings, Line, Routing
-from .project import Project, Provider, Table
 from .regex import Regex
 
 # A folder without an index is forbidden on nginx, and listed on Debian's Apache.
@@ -20,17 +20,17 @@ _ROUTES = (
 )
 
 
-def routing_line(project: Project, path: str) -> Line | None:
+def routing_line(checkout: Checkout, path: str) -> Line | None:
     """Where an .htaccess file changes what a URL answers, and not just how it is cached."""
-    return next((line for line, text in project.lines(path) if re.search(_ROUTES, text)), None)
+    return next((line for line, text in checkout.lines(path) if re.search(_ROUTES, text)), None)
 
 
-def _routing(project: Project, config: Table) -> Routing:
+def _routing(checkout: Checkout, config: Table) -> Routing:
     rules = []
-    for path in project.files_under(project.root):
-        if os.path.basename(path) == ".htaccess" and (line := routing_line(project, path)):
-            folder = as_text(relative(path, project.root)).removesuffix(".htaccess")
-            below = re.escape((project.base + folder).rstrip("/")) + "(?:/.*)?"
+    for path in checkout.files_under(checkout.root):
+        if os.path.basename(path) == ".htaccess" and (line := routing_line(checkout, path)):
+            folder = as_text(relative(path, checkout.root)).removesuffix(".htaccess")
+            below = re.escape((checkout.base + folder).rstrip("/")) + "(?:/.*)?"
             rules.append(code(Regex(below), line))
     return Routing(_ENDINGS, rules=rules)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from ... import url
+from .checkout import Checkout, Provider, Table
 from .code import SCRIPTS, code, declared_routes, dependency, framework_server
 from .headers import header_rules
 from .model import CONDITION, PATTERN, Condition, Endings, HostRequest, HostRule, Line, Routing
@@ -17,7 +18,6 @@ from .patterns import (
     query_values,
     regular,
 )
-from .project import Project, Provider, Table
 from .regex import Regex
 
 # Vercel builds these with routes of its own, even if they export plain files.
@@ -31,28 +31,28 @@ _FUNCTIONS = (*SCRIPTS, ".py", ".go", ".rb", ".rs", ".php")
 _MOST_CONDITIONS = 32  # Vercel's schema allows 16 in `has` and 16 in `missing`
 
 
-def _governing(project: Project, path: str) -> Table | None:
+def _governing(checkout: Checkout, path: str) -> Table | None:
     if path.endswith(SCRIPTS):
         return Table(path, {}, {})
-    config = project.config(path)
+    config = checkout.config(path)
     folder = config.text("outputDirectory")
-    return config if not folder or project.is_published(config.folder, folder) else None
+    return config if not folder or checkout.is_published(config.folder, folder) else None
 
 
-def _routing(project: Project, config: Table) -> Routing:
+def _routing(checkout: Checkout, config: Table) -> Routing:
     rules = [*_path_redirects(config), *_low_level(config), *redirects(config)]
-    rules += [*_functions(project), *framework_server(project)]
-    rules += dependency(project, _OWN_ROUTES, force=False)
+    rules += [*_functions(checkout), *framework_server(checkout)]
+    rules += dependency(checkout, _OWN_ROUTES, force=False)
     for each in config.each("rewrites", Table):
         rules.append(route(each)._replace(status=each.get("statusCode", int) or 200, force=False))
     if line := config.line("bulkRedirectsPath"):
         rules.append(HostRule(EVERYTHING, line, force=False, unknown=PATTERN))
     unpublished = never_published("node_modules .git .env.local")
-    if config.folder == project.root:  # otherwise it is about the sources, and not the build
-        unpublished += ignore_rules(project.lines(project.published(".vercelignore")))
+    if config.folder == checkout.root:  # otherwise it is about the sources, and not the build
+        unpublished += ignore_rules(checkout.lines(checkout.published(".vercelignore")))
     return Routing(
         _endings(clean=bool(config.get("cleanUrls", bool))),
-        rules=rules + dependency(project, _OWN_FALLBACK, force=False),
+        rules=rules + dependency(checkout, _OWN_FALLBACK, force=False),
         headers=list(header_rules(config, route)),
         unpublished=unpublished,
         follows_dead_rewrites=True,
@@ -142,16 +142,16 @@ def _low_level(config: Table) -> Iterator[HostRule]:
             yield HostRule(pattern, each.line("src", "source"), force=force, unknown=PATTERN)
 
 
-def middleware(project: Project, names: list[str]) -> Iterator[HostRule]:
-    for path in project.find(*names):
-        routes = declared_routes(project, path, "matcher", matcher)
+def middleware(checkout: Checkout, names: list[str]) -> Iterator[HostRule]:
+    for path in checkout.find(*names):
+        routes = declared_routes(checkout, path, "matcher", matcher)
         yield from routes or [code(EVERYTHING, Line(path))]
 
 
-def _functions(project: Project) -> Iterator[HostRule]:
-    yield from middleware(project, [f"middleware{each}" for each in SCRIPTS])
-    for folder in project.folders:
-        scripts = project.files_under(os.path.join(folder, "api"))
+def _functions(checkout: Checkout) -> Iterator[HostRule]:
+    yield from middleware(checkout, [f"middleware{each}" for each in SCRIPTS])
+    for folder in checkout.folders:
+        scripts = checkout.files_under(os.path.join(folder, "api"))
         if path := next((each for each in scripts if each.endswith(_FUNCTIONS)), ""):
             yield code(Regex("/api(?:/.*)?"), Line(path), force=False)
 

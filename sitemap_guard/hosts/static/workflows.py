@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from .project import Project, UnreadableError
+from .checkout import Checkout, UnreadableError
 
 
 class _Action(NamedTuple):
@@ -47,24 +47,24 @@ class DeployStep(NamedTuple):
     inputs: dict[str, Any] | None = None
 
 
-def workflow_files(project: Project) -> list[str]:
-    folder = os.path.join(project.repository, ".github", "workflows")
-    return [each for each in project.files_under(folder) if each.endswith((".yml", ".yaml"))]
+def workflow_files(checkout: Checkout) -> list[str]:
+    folder = os.path.join(checkout.repository, ".github", "workflows")
+    return [each for each in checkout.files_under(folder) if each.endswith((".yml", ".yaml"))]
 
 
-def deploy_steps(project: Project) -> list[DeployStep]:
+def deploy_steps(checkout: Checkout) -> list[DeployStep]:
     """Those that may deploy this site. A workflow that cannot be read is no evidence."""
     found = []
-    for path in workflow_files(project):
+    for path in workflow_files(checkout):
         with suppress(UnreadableError):
-            if re.search(_MAY_DEPLOY, project.read(path)):
-                found += _in_workflow(path, project.yaml(path))
+            if re.search(_MAY_DEPLOY, checkout.read(path)):
+                found += _in_workflow(path, checkout.yaml(path))
     return [
         each
         for each in found
         if not each.folder
         or "$" in each.folder
-        or project.is_published(project.repository, each.folder.strip("\"'"))
+        or checkout.is_published(checkout.repository, each.folder.strip("\"'"))
     ]
 
 

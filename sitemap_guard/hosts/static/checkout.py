@@ -83,14 +83,14 @@ class Provider(NamedTuple):
     id: str
     name: str
     endings: Endings  # with its default settings
-    routing: Callable[["Project", Table], Routing]  # from the config, which may be NO_CONFIG
+    routing: Callable[["Checkout", Table], Routing]  # from the config, which may be NO_CONFIG
     domains: tuple[str, ...] = ()
     configs: tuple[str, ...] = ()  # the names of its config file
     # The part of a config that governs the site; None if it is about another site.
-    governing: Callable[["Project", str], Table | None] = lambda project, path: None
+    governing: Callable[["Checkout", str], Table | None] = lambda checkout, path: None
 
 
-class Project(NamedTuple):
+class Checkout(NamedTuple):
     """A built site in its repository. The paths are absolute."""
 
     root: str
