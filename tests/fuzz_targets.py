@@ -187,7 +187,9 @@ def baseline(data):
             assert command(sitemap, "--baseline", path, "--update-baseline")[0] < 2
             assert command(sitemap, "--baseline", path)[0] < 2
         subject = baseline_file.as_subject(data.decode(errors="surrogateescape") or "/")
-        known += [baseline_file.Known("a", subject, is_file, False) for is_file in (False, True)]
+        known += [
+            baseline_file.KnownFinding("a", subject, is_file, False) for is_file in (False, True)
+        ]
         baseline_file.write(str(path), known)
         assert list(baseline_file.read(str(path))) == known
 

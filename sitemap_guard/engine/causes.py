@@ -15,7 +15,7 @@ from ..model.report import Cause
 from ..model.settings import Settings
 from ..paths import ancestors, as_text, is_inside, relative, repository_root
 from ..reading.assignments import config_text
-from ..reading.generators import Project, find_project, is_source_folder
+from ..reading.generators import GeneratorProject, find_project, is_source_folder
 from ..reading.git import tracked
 from ..reading.source import Source, digest_of
 from ..rules import pages, site, structure, url_origins, url_spelling
@@ -72,7 +72,7 @@ class Causes:
                 return rule.help.replace(SITE_URL_HELP, advice)
         return rule.help or None
 
-    def _project_of(self, path: str) -> Project | None:
+    def _project_of(self, path: str) -> GeneratorProject | None:
         folder = os.path.dirname(path)
         return self._project(folder, self._root(folder) or os.getcwd())
 

@@ -37,11 +37,11 @@ class UnfinishedError(CheckError):
 
 
 # The results of files that need not be read again, by their name and the mirror that they had.
-Known = Mapping[tuple[str, str | None], FileResult]
+FileResults = Mapping[tuple[str, str | None], FileResult]
 
 
 def check_files(
-    project: Project, storage: Storage, workers: Workers, known: Known | None = None
+    project: Project, storage: Storage, workers: Workers, known: FileResults | None = None
 ) -> Checked:
     known = known or {}
     wanted = [each for each in project.sitemaps() if each.reported or each.needed]

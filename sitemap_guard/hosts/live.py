@@ -9,7 +9,7 @@ from ..errors import StoppedError
 from ..model.response import NO_SUCH_PAGE, Response
 from ..model.settings import Settings
 from ..reading.credentials import Header
-from ..reading.exchange import Answer, Body
+from ..reading.exchange import Body, HttpAnswer
 from ..reading.http import Client, Route
 from ..reading.page import Page, is_html, read_page
 from ..reading.robots import sitemap_keys
@@ -181,7 +181,7 @@ class Web:
         return fetched
 
 
-def _failure(answer: Answer[T], subject: str) -> Response:
+def _failure(answer: HttpAnswer[T], subject: str) -> Response:
     if encoding := answer.unknown_encoding:
         why = f"{subject} (the server sends the encoding {encoding[:20]}, which was not asked for)"
         return Response(None, not_checked=why)

@@ -27,7 +27,7 @@ SLOWEST_BYTES_A_SECOND = 1000
 _HEADERS = {"User-Agent": f"sitemap-guard/{VERSION}", "Accept": "*/*", "Accept-Encoding": "gzip"}
 
 
-class Answer(Generic[T]):
+class HttpAnswer(Generic[T]):
     """`status` is 0 when no answer came, and `content` is there only if the body was read."""
 
     def __init__(self, address: str, status: int = 0, trouble: str = "") -> None:
@@ -112,12 +112,12 @@ class Connection:
 
     def get(
         self, address: str, read: Callable[[Body], T], large: bool, also_404: bool = False
-    ) -> Answer[T]:
+    ) -> HttpAnswer[T]:
         """A `large` body may take any time while it keeps arriving. Others get the timeout."""
         path = url.encode(url.rooted(url.split(address)[1].partition("#")[0]))
         self._deadline = time.monotonic() + self._timeout
         with self._respond(path) as response:
-            answer: Answer[T] = Answer(address, response.status)
+            answer: HttpAnswer[T] = HttpAnswer(address, response.status)
             if response.status == 200 or (also_404 and response.status == 404):
                 if large:
                     self._deadline = time.monotonic() + self._timeout

@@ -10,7 +10,7 @@ from ..paths import ancestors, is_inside
 from .assignments import assignments, config_text
 
 
-class Key(NamedTuple):
+class SettingKey(NamedTuple):
     """Where a setting may stand. The first of `files` that exists is the one that is read."""
 
     pattern: str  # for its dotted name
@@ -23,12 +23,12 @@ class Generator(NamedTuple):
     name: str
     url_name: str  # the setting to ask for where it is missing
     configs: tuple[str, ...]
-    url: tuple[Key, ...]  # the one that overrides the others comes first
+    url: tuple[SettingKey, ...]  # the one that overrides the others comes first
     outputs: tuple[str, ...]
     sources: tuple[str, ...]  # "." is the project's folder alone, without those in it
-    base: Key | None = None
-    output: Key | None = None  # replaces `outputs`
-    source: Key | None = None  # replaces `sources`
+    base: SettingKey | None = None
+    output: SettingKey | None = None  # replaces `outputs`
+    source: SettingKey | None = None  # replaces `sources`
     needs_one_of: tuple[str, ...] = ()  # folders, where the config's name proves nothing
     lookalike: str = ""  # a line that shows the config to be another program's
 
@@ -46,24 +46,24 @@ _HUGO = Generator(
     "baseURL",
     _hugo_files("hugo config/_default/hugo config/_default/config"),
     url=(
-        Key("(?i)baseURL", _hugo_files("config/production/hugo config/production/config")),
-        Key("(?i)baseURL", _hugo_files("config/_default/hugo config/_default/config")),
-        Key("(?i)baseURL", _hugo_files("hugo config")),
+        SettingKey("(?i)baseURL", _hugo_files("config/production/hugo config/production/config")),
+        SettingKey("(?i)baseURL", _hugo_files("config/_default/hugo config/_default/config")),
+        SettingKey("(?i)baseURL", _hugo_files("hugo config")),
     ),
     outputs=("public",),
     sources=("static",),
-    output=Key("(?i)publishDir"),
+    output=SettingKey("(?i)publishDir"),
 )
 _NEXT = Generator(
     "Next.js",
     "the URLs in app/sitemap.ts",
     _files("next.config"),
     url=(
-        Key(
+        SettingKey(
             "(?i)const ((base|site)_?url|base|domain|host|origin)",
             _files("app/sitemap src/app/sitemap", "ts js tsx"),
         ),
-        Key(
+        SettingKey(
             r"(metadata\.)?metadataBase",
             _files("app/layout src/app/layout", "tsx jsx js"),
             shapes_sitemap=False,
@@ -71,7 +71,7 @@ _NEXT = Generator(
     ),
     outputs=("out", ".next/server/app"),
     sources=("public", "app", "src/app"),
-    base=Key("basePath", _files("next.config")),
+    base=SettingKey("basePath", _files("next.config")),
 )
 _ELEVENTY_DATA = ((r"(config\.)?dir\.input", "."), (r"(config\.)?dir\.data", "_data"))
 GENERATORS = (
@@ -85,17 +85,17 @@ GENERATORS = (
         "MkDocs",
         "site_url",
         _files("mkdocs", "yml yaml"),
-        url=(Key("site_url"),),
+        url=(SettingKey("site_url"),),
         outputs=("site",),
         sources=("docs",),
-        output=Key("site_dir"),
-        source=Key("docs_dir"),
+        output=SettingKey("site_dir"),
+        source=SettingKey("docs_dir"),
     ),
     Generator(
         "Sphinx",
         "html_baseurl",
         ("conf.py",),
-        url=(Key("site_url"), Key("html_baseurl")),
+        url=(SettingKey("site_url"), SettingKey("html_baseurl")),
         outputs=("_build/html", "_build/dirhtml", "build/html", "../build/html", "../_build/html"),
         sources=(".", "_extra"),
         lookalike="SITE_URL",  # Nikola
@@ -104,49 +104,49 @@ GENERATORS = (
         "Astro",
         "site",
         _files("astro.config"),
-        url=(Key("site"),),
+        url=(SettingKey("site"),),
         outputs=("dist/client", "dist", ".vercel/output/static"),
         sources=("public",),
-        base=Key("base"),
-        output=Key("outDir"),
-        source=Key("publicDir"),
+        base=SettingKey("base"),
+        output=SettingKey("outDir"),
+        source=SettingKey("publicDir"),
     ),
     Generator(
         "Docusaurus",
         "url",
         _files("docusaurus.config"),
-        url=(Key("url"),),
+        url=(SettingKey("url"),),
         outputs=("build",),
         sources=("static",),
-        base=Key("baseUrl"),
+        base=SettingKey("baseUrl"),
     ),
     Generator(
         "VitePress",
         "sitemap.hostname",
         _files(".vitepress/config .vitepress/config/index"),
-        url=(Key(r"(sitemap|buildEnd(\.\w+)?)\.hostname"),),
+        url=(SettingKey(r"(sitemap|buildEnd(\.\w+)?)\.hostname"),),
         outputs=(".vitepress/dist",),
         sources=(".", "public"),
-        base=Key("base"),
-        output=Key("outDir"),
+        base=SettingKey("base"),
+        output=SettingKey("outDir"),
     ),
     # next-sitemap writes into the folder that Next.js copies from.
     _NEXT._replace(
         url_name="siteUrl",
         configs=_files("next-sitemap.config next-sitemap"),
-        url=(Key("siteUrl"),),
+        url=(SettingKey("siteUrl"),),
         outputs=("public", "out"),
-        output=Key("outDir"),
+        output=SettingKey("outDir"),
     ),
     _NEXT,
     Generator(
         "Nuxt",
         "site.url",
         _files("nuxt.config"),
-        url=(Key(r"(seo\.)?site\.url"), Key(r"sitemap\.(hostname|siteUrl)")),
+        url=(SettingKey(r"(seo\.)?site\.url"), SettingKey(r"sitemap\.(hostname|siteUrl)")),
         outputs=(".output/public", "dist", ".vercel/output/static"),
         sources=("public", "static"),
-        base=Key(r"app\.baseURL|router\.base"),
+        base=SettingKey(r"app\.baseURL|router\.base"),
     ),
     # Eleventy has no such setting. These are the sitemap plugin's, and its starters' data files.
     Generator(
@@ -154,27 +154,27 @@ GENERATORS = (
         "the URL in the sitemap's template",
         _files(".eleventy eleventy.config"),
         url=(
-            Key(r"sitemap\.hostname"),
-            Key("url", _files("site", "json js cjs mjs yaml yml"), _ELEVENTY_DATA),
-            Key("url", _files("metadata", "json js cjs mjs yaml yml"), _ELEVENTY_DATA),
+            SettingKey(r"sitemap\.hostname"),
+            SettingKey("url", _files("site", "json js cjs mjs yaml yml"), _ELEVENTY_DATA),
+            SettingKey("url", _files("metadata", "json js cjs mjs yaml yml"), _ELEVENTY_DATA),
         ),
         outputs=("_site",),
         sources=(".",),
-        base=Key(r"(config\.)?pathPrefix"),
-        output=Key(r"(config\.)?dir\.output"),
-        source=Key(r"(config\.)?dir\.input"),
+        base=SettingKey(r"(config\.)?pathPrefix"),
+        output=SettingKey(r"(config\.)?dir\.output"),
+        source=SettingKey(r"(config\.)?dir\.input"),
     ),
     # Last, since GitHub Pages leaves a _config.yml in the projects of other generators too.
     Generator(
         "Jekyll",
         "url",
         _files("_config", "yml yaml toml"),
-        url=(Key("url"),),
+        url=(SettingKey("url"),),
         outputs=("_site",),
         sources=(".",),
-        base=Key("baseurl"),
-        output=Key("destination"),
-        source=Key("source"),
+        base=SettingKey("baseurl"),
+        output=SettingKey("destination"),
+        source=SettingKey("source"),
         lookalike="public_dir",  # Hexo
     ),
 )
@@ -194,7 +194,7 @@ class Setting(NamedTuple):
     shapes_sitemap: bool
 
 
-class Project(NamedTuple):
+class GeneratorProject(NamedTuple):
     generator: Generator
     config: str  # absolute, as is `folder`
     folder: str  # served at the site's URL: the folder that was asked about, or one above it
@@ -234,7 +234,7 @@ class Project(NamedTuple):
         return setting
 
 
-def find_project(folder: str, root: str) -> Project | None:
+def find_project(folder: str, root: str) -> GeneratorProject | None:
     """The nearest project in the repository at `root` that builds into `folder` or reads it."""
     above = [each for each in ancestors(folder) if is_inside(each, root)]
     beside = [os.path.join(each, *name.split("/")) for each in above for name in _NEIGHBOURS]
@@ -276,19 +276,21 @@ def _generators_in(home: str) -> Iterator[tuple[Generator, str]]:
         needed = [os.path.join(home, name) for name in generator.needs_one_of]
         if needed and not any(map(os.path.isdir, needed)):
             continue
-        if not (generator.lookalike and _setting(home, config, Key(generator.lookalike))):
+        if not (generator.lookalike and _setting(home, config, SettingKey(generator.lookalike))):
             yield generator, config
 
 
 def _project(
     generator: Generator, home: str, config: str, folder: str, is_output: bool, is_source: bool
-) -> Project:
+) -> GeneratorProject:
     settings = (_setting(home, config, key) for key in generator.url)
     address, base = next(filter(None, settings), None), _setting(home, config, generator.base)
-    return Project(generator, config, folder, is_output, is_source, address, base)
+    return GeneratorProject(generator, config, folder, is_output, is_source, address, base)
 
 
-def _folders(home: str, config: str, key: Key | None, defaults: tuple[str, ...]) -> list[str]:
+def _folders(
+    home: str, config: str, key: SettingKey | None, defaults: tuple[str, ...]
+) -> list[str]:
     setting = _setting(home, config, key)
     names = [setting.value] if setting and setting.value else defaults
     return [os.path.normpath(os.path.join(home, name)) for name in names]
@@ -307,12 +309,12 @@ def _first_file(home: str, names: tuple[str, ...]) -> str | None:
     return next(filter(os.path.isfile, paths), None)
 
 
-def _setting(home: str, config: str, key: Key | None) -> Setting | None:
+def _setting(home: str, config: str, key: SettingKey | None) -> Setting | None:
     """None also where it is assigned twice, since only running the file would tell which counts."""
     if key is None:
         return None
     for pattern, default in key.under:
-        (home,) = _folders(home, config, Key(pattern), (default,))
+        (home,) = _folders(home, config, SettingKey(pattern), (default,))
     path = _first_file(home, key.files) if key.files else config
     if path is None:
         return None

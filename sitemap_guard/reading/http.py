@@ -17,7 +17,7 @@ from typing import NamedTuple, TypeVar
 from .. import limits, url
 from ..errors import CheckError, reason
 from .credentials import Header, scrubber
-from .exchange import Answer, Body, Connection
+from .exchange import Body, Connection, HttpAnswer
 from .pacing import Pace, RefusedError
 
 T = TypeVar("T")
@@ -123,7 +123,7 @@ class Client:
         read: Callable[[Body], T],
         permitted: Iterable[str],
         rewrite: Callable[[str], str] = str,
-    ) -> Answer[T]:
+    ) -> HttpAnswer[T]:
         """Like `get`, but follows redirects to `permitted` origins and their variants.
 
         Each target passes through `rewrite` before it is judged and requested.
@@ -139,12 +139,12 @@ class Client:
                 and any(url.is_variant(url.normal_origin_of(address), x) for x in origins)
             ):
                 trouble = f"redirects to another site, {self.scrub(url.mask(address))}"
-                return Answer(address, answer.status, trouble)
-        return Answer(address, answer.status, f"redirects more than {REDIRECTS} times")
+                return HttpAnswer(address, answer.status, trouble)
+        return HttpAnswer(address, answer.status, f"redirects more than {REDIRECTS} times")
 
     def get(
         self, address: str, read: Callable[[Body], T], large: bool = False, also_404: bool = False
-    ) -> Answer[T]:
+    ) -> HttpAnswer[T]:
         """Request `address`, and try again where that may help, so `read` may run more than once.
 
         The timeout bounds the whole answer, or if it is `large`, only silence and dripping.
@@ -188,16 +188,16 @@ class Client:
 
     def _request(
         self, address: str, read: Callable[[Body], T], large: bool, also_404: bool = False
-    ) -> Answer[T]:
+    ) -> HttpAnswer[T]:
         try:
             with self._slots, self._connection(url.normal_origin_of(address)) as connection:
                 return connection.get(address, read, large, also_404)
         except TimeoutError:
             if large:
-                return Answer(address, 0, f"stalls for more than {self._timeout:g} s")
-            return Answer(address, 0, f"gives no whole answer within {self._timeout:g} s")
+                return HttpAnswer(address, 0, f"stalls for more than {self._timeout:g} s")
+            return HttpAnswer(address, 0, f"gives no whole answer within {self._timeout:g} s")
         except _BROKEN as error:
-            return Answer(address, 0, f"gives no answer: {self.scrub(reason(error).strip())}")
+            return HttpAnswer(address, 0, f"gives no answer: {self.scrub(reason(error).strip())}")
 
     @contextmanager
     def _connection(self, origin: str) -> Iterator[Connection]:

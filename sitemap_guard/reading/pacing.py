@@ -12,7 +12,7 @@ from time import monotonic
 from typing import NoReturn, TypeVar
 
 from ..errors import CheckError, StoppedError
-from .exchange import Answer
+from .exchange import HttpAnswer
 
 T = TypeVar("T")
 
@@ -31,7 +31,7 @@ REFUSALS = 20  # before we give up on a site where nothing has worked
 class RefusedError(StoppedError):
     """A URL that worked no longer does, or none ever did."""
 
-    def __init__(self, origin: str, answer: Answer[T]) -> None:
+    def __init__(self, origin: str, answer: HttpAnswer[T]) -> None:
         self.status = answer.status
         advice = "Lower --concurrency, or try later"
         if answer.status in LOCKED:
@@ -43,7 +43,7 @@ class Pace:
     """`entrances` are the URLs to probe while no other has worked."""
 
     def __init__(
-        self, origin: str, entrances: Sequence[str], probe: Callable[[str], Answer[None]]
+        self, origin: str, entrances: Sequence[str], probe: Callable[[str], HttpAnswer[None]]
     ) -> None:
         self._origin, self._entrances, self._probe = origin, entrances, probe
         self._changed = threading.Condition()
@@ -57,7 +57,7 @@ class Pace:
         self._has_worked = False
         self._refusals = 0
 
-    def ask(self, request: Callable[[], Answer[T]]) -> Answer[T]:
+    def ask(self, request: Callable[[], HttpAnswer[T]]) -> HttpAnswer[T]:
         """The answer that `request` gets from a calm server."""
         while True:
             answer = self._send(request)
@@ -87,7 +87,7 @@ class Pace:
         if self._stopped:
             raise self._stopped
 
-    def _is_doubtful(self, answer: Answer[T], received: float) -> bool:
+    def _is_doubtful(self, answer: HttpAnswer[T], received: float) -> bool:
         """Whether the whole server may be the cause of a refusal, and not the page."""
         if answer.status in BUSY:
             return True
@@ -96,7 +96,9 @@ class Pace:
         failure = self._failed_probe(0)
         return failure is not None and not (answer.status in LOCKED and failure.status in BUSY)
 
-    def _confirm(self, request: Callable[[], Answer[T]], answer: Answer[T]) -> Answer[T]:
+    def _confirm(
+        self, request: Callable[[], HttpAnswer[T]], answer: HttpAnswer[T]
+    ) -> HttpAnswer[T]:
         """Ask with ever longer pauses, until it works or is refused between good probes."""
         start, pause = monotonic(), FIRST_PAUSE
         # One page that is down for an hour must not hold up the run, so the first wait is short.
@@ -124,7 +126,7 @@ class Pace:
         self._slow_down()
         return answer
 
-    def _failed_probe(self, pause: float) -> Answer[None] | None:
+    def _failed_probe(self, pause: float) -> HttpAnswer[None] | None:
         failures = REFUSED if self._answered else BUSY
         answer = self._send(partial(self._probe, self._answered or self._entrances[0]), pause)
         if answer.status not in failures:
@@ -132,7 +134,7 @@ class Pace:
         self._slow_down()
         return answer
 
-    def _count_refusal(self, answer: Answer[T]) -> None:
+    def _count_refusal(self, answer: HttpAnswer[T]) -> None:
         self._refusals += 1
         if self._refusals < REFUSALS:
             return
@@ -144,12 +146,12 @@ class Pace:
                 return
         self._refuse(answer)
 
-    def _refuse(self, answer: Answer[T]) -> NoReturn:
+    def _refuse(self, answer: HttpAnswer[T]) -> NoReturn:
         error = RefusedError(self._origin, answer)
         self.stop(error)
         raise error
 
-    def _send(self, request: Callable[[], Answer[T]], pause: float = 0) -> Answer[T]:
+    def _send(self, request: Callable[[], HttpAnswer[T]], pause: float = 0) -> HttpAnswer[T]:
         earliest = monotonic() + pause
         with self._changed:
             while True:

@@ -23,7 +23,7 @@ _FIELDS = {
 _RULE_FIELDS = ("allow", "disallow")
 
 
-class Line(NamedTuple):
+class RobotsLine(NamedTuple):
     number: int
     offset: int
     field: str  # a key of _FIELDS, "other" for any other directive, or "blank"
@@ -38,7 +38,7 @@ class _Rule(NamedTuple):
     allows: bool
     earliness: int
     pattern: wildcards.Pattern
-    line: Line
+    line: RobotsLine
 
 
 class Group:
@@ -48,7 +48,7 @@ class Group:
         self._rules = {rule.pattern: rule for rule in sorted(rules)}
         self._wildcards = wildcards.index(self._rules)
 
-    def forbidding(self, paths: list[str]) -> dict[int, Line]:
+    def forbidding(self, paths: list[str]) -> dict[int, RobotsLine]:
         """The line that disallows each path, by its index. Paths are keys without an origin."""
         if not self._rules:
             return {}
@@ -77,23 +77,25 @@ class Robots:
             self.groups = {"Googlebot": Group(for_google), "Yandex": Group(for_yandex)}
 
 
-def _googlebot_lines(lines: list[Line]) -> list[Line]:
+def _googlebot_lines(lines: list[RobotsLine]) -> list[RobotsLine]:
     return _obeyed(lines, ("googlebot", "*"), ends_agents=_RULE_FIELDS)
 
 
-def _yandex_lines(lines: list[Line]) -> list[Line]:
+def _yandex_lines(lines: list[RobotsLine]) -> list[RobotsLine]:
     ends_agents = (*_RULE_FIELDS, "sitemap", "other", "blank")
     obeyed = _obeyed(lines, ("yandexbot", "yandex", "*"), ends_agents)
     # Only Google is known to forgive a misspelling, so one never counts as a ban for Yandex.
     return [line for line in obeyed if line.field == "allow" or not line.misspelled]
 
 
-def _obeyed(lines: list[Line], names: tuple[str, ...], ends_agents: tuple[str, ...]) -> list[Line]:
+def _obeyed(
+    lines: list[RobotsLine], names: tuple[str, ...], ends_agents: tuple[str, ...]
+) -> list[RobotsLine]:
     """The rules for the first of `names` that has a group.
 
     A User-agent line starts a new group if it comes after one of the fields `ends_agents`.
     """
-    by_agent: dict[str, list[Line]] = {}
+    by_agent: dict[str, list[RobotsLine]] = {}
     agents: set[str] = set()
     ended = False
     for line in lines:
@@ -116,7 +118,7 @@ def _agent(value: str) -> str:
     return name[0].lower() if name else ""
 
 
-def _rule(line: Line, value: str) -> _Rule:
+def _rule(line: RobotsLine, value: str) -> _Rule:
     length = len(value)
     starred = value[:-1] if value.endswith("$") else value + "*"
     parts = starred.split("*")
@@ -130,7 +132,7 @@ def _as_sent(characters: re.Match[str]) -> str:
     return url.encode(url.decode(characters[0]))
 
 
-def _folder_rules(lines: list[Line]) -> list[_Rule]:
+def _folder_rules(lines: list[RobotsLine]) -> list[_Rule]:
     """For Google, allowing a folder's index.htm or index.html allows the folder's own URL too."""
     rules = []
     for line in lines:
@@ -140,13 +142,13 @@ def _folder_rules(lines: list[Line]) -> list[_Rule]:
     return rules
 
 
-def _lines(content: str) -> Iterator[Line]:
+def _lines(content: str) -> Iterator[RobotsLine]:
     """Directives and blank lines. Comments, and lines that cannot be read, are left out."""
     # Google skips even a part of a byte-order mark, which arrives here as U+FFFD.
     for number, found in enumerate(re.finditer(r"(?:\A\ufffd)?([^\r\n]*)\r?\n?", content), 1):
         text = found[1].encode()[:_LINE_BYTES].decode(errors="ignore").strip(_SPACE)
         if not text:
-            yield Line(number, found.start(), "blank", "")
+            yield RobotsLine(number, found.start(), "blank", "")
             continue
         text = text.partition("#")[0].partition("\0")[0].rstrip(_SPACE)
         name, colon, value = text.partition(":")
@@ -159,7 +161,7 @@ def _lines(content: str) -> Iterator[Line]:
             field = next((each for each in _FIELDS if name.startswith(_FIELDS[each])), "other")
             if colon or field != "other":
                 misspelled = name != field or not colon
-                yield Line(number, found.start(), field, value.strip(_SPACE), misspelled)
+                yield RobotsLine(number, found.start(), field, value.strip(_SPACE), misspelled)
 
 
 def is_html_page(content: str) -> bool:
@@ -169,7 +171,7 @@ def is_html_page(content: str) -> bool:
     return not any(map(_is_meant_for_crawlers, _lines(content)))
 
 
-def _is_meant_for_crawlers(line: Line) -> bool:
+def _is_meant_for_crawlers(line: RobotsLine) -> bool:
     """A page's prose or scripts can look like a directive too, as `userAgent: name` does."""
     if line.field == "sitemap":
         return url.is_url(line.value)

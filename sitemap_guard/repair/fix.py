@@ -6,7 +6,7 @@ from functools import partial
 from itertools import count
 from typing import NamedTuple
 
-from ..engine.files import Checked, Known, with_results
+from ..engine.files import Checked, FileResults, with_results
 from ..engine.findings import FileFindings, Storage, by_file, total
 from ..engine.one_file import FileResult, check_file
 from ..engine.sites import check_sites
@@ -28,7 +28,7 @@ _ATTEMPTS = 5  # to find the values that do harm; after that, whole files are le
 class Repaired(NamedTuple):
     repairs: list[Repair]
     problems: list[str]
-    written: Known  # what checking the new files gave
+    written: FileResults  # what checking the new files gave
 
 
 class _Draft(NamedTuple):

@@ -31,7 +31,7 @@ from .scopes import (
 from .url_origins import how_it_differs
 
 if TYPE_CHECKING:
-    from ..reading.robots import Line
+    from ..reading.robots import RobotsLine
 
 _INDEX = "[index] https://example.uz/en/sitemap.xml"
 _TWO_CHILDREN = "[index] https://example.uz/a.xml\nhttps://example.uz/b.xml"
@@ -269,7 +269,7 @@ def _blocked(deployment: Deployment, project: Project) -> Problems:
 
 
 class _Ban(NamedTuple):
-    line: "Line"
+    line: "RobotsLine"
     crawlers: tuple[str, ...]
 
 
@@ -287,7 +287,7 @@ def _bans(robots: RobotsFile, keys: Sequence[str]) -> dict[int, tuple[_Ban, ...]
     home = robots.origin + "/"
     ours = [index for index, key in enumerate(keys) if key.startswith(home)]
     paths = [keys[index][len(robots.origin) :].partition("#")[0] for index in ours]
-    banned: dict[int, dict[Line, list[str]]] = {}
+    banned: dict[int, dict[RobotsLine, list[str]]] = {}
     for crawlers, group in robots.content.groups.items():
         for number, line in group.forbidding(paths).items():
             banned.setdefault(ours[number], {}).setdefault(line, []).append(crawlers)
@@ -348,7 +348,7 @@ def _unnamed_sitemaps(deployment: Deployment, robots: RobotsFile, project: Proje
             yield Problem(message, suggest=f"Sitemap: {url.from_key(key)}", file=robots)
 
 
-def _own_lines(robots: RobotsFile) -> list["Line"]:
+def _own_lines(robots: RobotsFile) -> list["RobotsLine"]:
     """The Sitemap: lines, less those that are meant for another mirror."""
     return [
         line
@@ -357,7 +357,7 @@ def _own_lines(robots: RobotsFile) -> list["Line"]:
     ]
 
 
-def _leads_to_sitemap(line: "Line", deployment: Deployment, mount: Mount) -> bool:
+def _leads_to_sitemap(line: "RobotsLine", deployment: Deployment, mount: Mount) -> bool:
     path = mount.file(url.key(line.value) or "")
     if path is None:
         return deployment.answers_without_file(line.value)

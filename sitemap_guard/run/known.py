@@ -69,7 +69,7 @@ def apply_baseline(
         return new, None
     from ..engine.baseline import coverage, lines, table
 
-    extent = coverage.Extent(
+    options = coverage.RunOptions(
         setup.arguments.searched,
         request.config.site_roots(),
         os.path.dirname(path),
@@ -78,9 +78,9 @@ def apply_baseline(
         is_preview=bool(request.preview),
     )
     is_complete = bool(project.sites) and not project.problems
-    fixed = table.count_fixed(setup.baseline, checked, extent) if is_complete else 0
+    fixed = table.count_fixed(setup.baseline, checked, options) if is_complete else 0
     if updates := request.update_baseline and is_complete:
-        lines.write(path, table.updated(setup.baseline, checked, extent))
+        lines.write(path, table.updated(setup.baseline, checked, options))
         new = new_findings(checked, setup)
     hidden = _count(checked.findings) - _count(new)
     return new, BaselineUse(as_text(relative(path)), hidden, fixed, updates)

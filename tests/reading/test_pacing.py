@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sitemap_guard.reading import pacing
-from sitemap_guard.reading.exchange import Answer
+from sitemap_guard.reading.exchange import HttpAnswer
 
 
 class Site:
@@ -26,10 +26,10 @@ class Site:
     def get(self, address):
         self.sleep(self.latency * self._random.uniform(0.8, 1.2))
         if len(self.served) >= self.most and self.now - self.served[-self.most] < self.window:
-            answer = Answer(address, 429)
+            answer = HttpAnswer(address, 429)
         else:
             self.served.append(self.now)
-            answer = Answer(address, self.faults.get(address, 200))
+            answer = HttpAnswer(address, self.faults.get(address, 200))
         answer.wait = self.retry_after
         return answer
 

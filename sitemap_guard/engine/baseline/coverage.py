@@ -15,7 +15,7 @@ from ...rules.url_lists import SLASHES_MIXED
 from ...rules.url_spelling import MIRROR_MISMATCH
 
 
-class Extent(NamedTuple):
+class RunOptions(NamedTuple):
     """What a run was asked to check."""
 
     searched: Sequence[str]  # folders
@@ -41,14 +41,14 @@ _COMPARING_RULES = (
 ) - {pages.MISSING.id}
 
 
-def rules_from_server(extent: Extent) -> set[str]:
+def rules_from_server(options: RunOptions) -> set[str]:
     """Those whose findings come from the server, also for a sitemap on disk."""
-    return PAGE_RULES | _DEPLOYMENT_RULES if extent.online else set()
+    return PAGE_RULES | _DEPLOYMENT_RULES if options.online else set()
 
 
-def rules_run(project: Project, extent: Extent, is_online: bool) -> set[str]:
+def rules_run(project: Project, options: RunOptions, is_online: bool) -> set[str]:
     """The rules that ran on every sitemap, either all from the server or all from the disk."""
-    from_server = rules_from_server(extent)
+    from_server = rules_from_server(options)
     pairs = [(each, x) for x in project.deployments for each in x.sitemaps]
     run = {
         rule.id
@@ -56,31 +56,31 @@ def rules_run(project: Project, extent: Extent, is_online: bool) -> set[str]:
         if pairs
         and all(
             (sitemap.source.spooled or rule.id in from_server) == is_online
-            and _runs(rule, sitemap, deployment, extent)
+            and _runs(rule, sitemap, deployment, options)
             for sitemap, deployment in pairs
         )
     }
-    return run if is_whole(project, extent) else run - _COMPARING_RULES
+    return run if is_whole(project, options) else run - _COMPARING_RULES
 
 
-def _runs(rule: Rule, sitemap: Sitemap, deployment: Deployment, extent: Extent) -> bool:
+def _runs(rule: Rule, sitemap: Sitemap, deployment: Deployment, options: RunOptions) -> bool:
     settings, robots = sitemap.settings, deployment.robots
     if not rule.is_on(settings):
         return False
-    if rule is pages.NOINDEX and extent.online and (extent.is_preview or settings.preview):
+    if rule is pages.NOINDEX and options.online and (options.is_preview or settings.preview):
         return False  # a preview's X-Robots-Tag is passed over
     if rule.id in PAGE_RULES:
-        return not extent.is_sampled if extent.online else settings.opens_pages
+        return not options.is_sampled if options.online else settings.opens_pages
     if rule.id in _BUILD_RULES:
         return settings.opens_pages
     if rule.id in _ROBOTS_RULES:
-        return robots is not None and not robots.failure and robots.source.spooled == extent.online
+        return robots is not None and not robots.failure and robots.source.spooled == options.online
     if rule.id in _LOCATION_RULES:
         return sitemap.key is not None
     return bool(sitemap.mirror) or rule is not MIRROR_MISMATCH
 
 
-def is_whole(project: Project, extent: Extent) -> bool:
+def is_whole(project: Project, options: RunOptions) -> bool:
     """Whether the run saw all of the site, so that a URL that it did not meet is gone."""
     reported = project.reported()
     if any(map(_hides_urls, reported)) or any(each.unreachable for each in project.sitemaps()):
@@ -88,10 +88,10 @@ def is_whole(project: Project, extent: Extent) -> bool:
     tops = [each for each in reported if each.named]
     if all(each.source.spooled for each in tops):
         return any(map(_stands_for_site, tops))
-    is_built = set(extent.site_roots) <= {each.settings.site_root for each in reported}
+    is_built = set(options.site_roots) <= {each.settings.site_root for each in reported}
     return is_built and all(
-        any(is_inside(folder, searched) for searched in extent.searched)
-        for folder in extent.site_roots or [extent.baseline_folder]
+        any(is_inside(folder, searched) for searched in options.searched)
+        for folder in options.site_roots or [options.baseline_folder]
     )
 
 

@@ -11,7 +11,7 @@ from ...reading.git import ignored
 from ...rules.pages import MISSING
 from ...rules.site import CHILD_MISSING, SITEMAP_URL
 from ..findings import FileFindings
-from .lines import Known
+from .lines import KnownFinding
 from .table import Baseline, any_file_named
 
 _ABSENCES = (MISSING.id, CHILD_MISSING.id, SITEMAP_URL.id)
@@ -19,7 +19,7 @@ _ABSENCES = (MISSING.id, CHILD_MISSING.id, SITEMAP_URL.id)
 
 def known_in(
     earlier: EarlierState, findings: Sequence[FileFindings], baseline: Baseline
-) -> Iterator[Known]:
+) -> Iterator[KnownFinding]:
     """Every finding that an earlier state surely had."""
     for found in findings:
         source = found.source._replace(path=earlier.folders.current(found.source.path))

@@ -19,7 +19,7 @@ _MOST = 999_999_999  # the greatest count that a line can hold
 _LINE = re.compile(r"([a-z][a-z0-9-]*)\t([^\t]+)(?:\t([1-9][0-9]{0,8}))?(\tonline)?")
 
 
-class Known(NamedTuple):
+class KnownFinding(NamedTuple):
     rule: str
     subject: str  # a URL's key; for findings with no URL, their file
     is_file: bool
@@ -35,7 +35,7 @@ def as_subject(text: str) -> str:
     return text[:-1] + r"\x20" if text.endswith(" ") else text
 
 
-def read(path: str) -> Iterator[Known]:
+def read(path: str) -> Iterator[KnownFinding]:
     try:
         with open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
             lines = map(str.rstrip, iter(partial(file.readline, 16 * _LONGEST_SUBJECT), ""))
@@ -44,7 +44,7 @@ def read(path: str) -> Iterator[Known]:
                 parts = _LINE.fullmatch(line)
                 if parts and parts[2].isprintable():
                     rule, subject, count, online = parts.groups()
-                    yield Known(rule, subject, bool(count), bool(online), int(count or 1))
+                    yield KnownFinding(rule, subject, bool(count), bool(online), int(count or 1))
                 elif line:
                     expected = "a rule and a URL, or a rule, a file and a count, with tabs between"
                     raise _damaged(path, number, line, expected)
@@ -72,7 +72,7 @@ def _damaged(path: str, number: int, line: str, expected: str) -> CheckError:
     return CheckError(f"{relative(path)}:{number}: the baseline {why}")
 
 
-def write(path: str, known: Iterable[Known]) -> None:
+def write(path: str, known: Iterable[KnownFinding]) -> None:
     """By renaming a new file, so that a kill leaves the old one whole."""
     cleanup = ExitStack()
     draft = draft_path(path, cleanup)

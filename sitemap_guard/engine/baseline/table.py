@@ -15,7 +15,7 @@ from ...scratch import Scratch, database
 from ..files import Checked
 from ..findings import FileFindings
 from . import coverage
-from .lines import Known, as_subject
+from .lines import KnownFinding, as_subject
 
 # `stored` is the number in the file, `earlier` in the earlier state, and `found` in this run.
 _CREATE = """
@@ -55,10 +55,10 @@ class Baseline(NamedTuple):
             return self.subject(f"{origin}/{source.file_name}")
         return as_subject(as_text(relative(source.path, self.folder)))
 
-    def known(self, finding: StoredFinding, file: str, is_online: bool = False) -> Known:
+    def known(self, finding: StoredFinding, file: str, is_online: bool = False) -> KnownFinding:
         """`file` is the subject for a finding with no URL."""
         subject = self.subject(finding.url) if finding.url else file
-        return Known(finding.rule, subject, not finding.url, is_online)
+        return KnownFinding(finding.rule, subject, not finding.url, is_online)
 
 
 def any_file_named(source: Source) -> str:
@@ -72,12 +72,12 @@ def new_baseline(folder: str, scrub: Callable[[str], str], scratch: Scratch) -> 
     return Baseline(path, folder, scrub)
 
 
-def add_stored(baseline: Baseline, known: Iterable[Known]) -> None:
+def add_stored(baseline: Baseline, known: Iterable[KnownFinding]) -> None:
     with database(baseline.database) as connection, connection:
         connection.executemany(_ADD.format(column="stored"), known)
 
 
-def add_earlier(baseline: Baseline, known: Iterable[Known]) -> None:
+def add_earlier(baseline: Baseline, known: Iterable[KnownFinding]) -> None:
     with database(baseline.database) as connection, connection:
         connection.executemany(_ADD.format(column="earlier"), known)
 
@@ -104,25 +104,27 @@ def _test_of_new(
     return is_new
 
 
-def count_fixed(baseline: Baseline, checked: Checked, extent: coverage.Extent) -> int:
+def count_fixed(baseline: Baseline, checked: Checked, options: coverage.RunOptions) -> int:
     """The stored findings that `without_known` did not meet, though it would have."""
     with database(baseline.database) as connection:
         if not connection.execute("SELECT 1 FROM known WHERE found < stored").fetchone():
             return 0
-        _define_was_checked(connection, baseline, checked, extent)
+        _define_was_checked(connection, baseline, checked, options)
         [(fixed,)] = connection.execute(
             f"SELECT total(stored - found) FROM known WHERE found < stored AND {_WAS_CHECKED}"
         )
         return int(fixed)
 
 
-def updated(baseline: Baseline, checked: Checked, extent: coverage.Extent) -> Iterator[Known]:
+def updated(
+    baseline: Baseline, checked: Checked, options: coverage.RunOptions
+) -> Iterator[KnownFinding]:
     """Today's findings take the place of the lines that this run has checked."""
-    today = _as_known(checked.findings, baseline, coverage.rules_from_server(extent))
+    today = _as_known(checked.findings, baseline, coverage.rules_from_server(options))
     with database(baseline.database) as connection, connection:
         connection.execute("UPDATE known SET found = 0 WHERE found")
         connection.executemany(_ADD.format(column="found"), today)
-        _define_was_checked(connection, baseline, checked, extent)
+        _define_was_checked(connection, baseline, checked, options)
         connection.execute(
             "UPDATE known SET stored = found"
             f" WHERE found > stored OR (found < stored AND {_WAS_CHECKED})"
@@ -131,12 +133,12 @@ def updated(baseline: Baseline, checked: Checked, extent: coverage.Extent) -> It
             "SELECT rule, subject, is_file, is_online, stored FROM known WHERE stored"
             " ORDER BY rule, is_file, subject, is_online"
         )
-        yield from map(Known._make, rows)
+        yield from map(KnownFinding._make, rows)
 
 
 def _as_known(
     findings: Sequence[FileFindings], baseline: Baseline, from_server: set[str]
-) -> Iterator[Known]:
+) -> Iterator[KnownFinding]:
     for found in findings:
         file = baseline.file_subject(found.source, found.settings)
         for each in found:
@@ -145,12 +147,12 @@ def _as_known(
 
 
 def _define_was_checked(
-    connection: Connection, baseline: Baseline, checked: Checked, extent: coverage.Extent
+    connection: Connection, baseline: Baseline, checked: Checked, options: coverage.RunOptions
 ) -> None:
     """Give the database what `_WAS_CHECKED` calls."""
     project = checked.project
-    rules = [coverage.rules_run(project, extent, is_online) for is_online in (False, True)]
-    is_whole, origins = coverage.is_whole(project, extent), coverage.origins(project)
+    rules = [coverage.rules_run(project, options, is_online) for is_online in (False, True)]
+    is_whole, origins = coverage.is_whole(project, options), coverage.origins(project)
     is_fetched = any(each.source.spooled for each in project.reported())
 
     def would_be_met(subject: str) -> bool:
