@@ -1,4 +1,4 @@
-"""A finding before it has a line and column, and the edit that repairs it."""
+"""A finding before it has a line and column."""
 
 from typing import NamedTuple
 
@@ -20,11 +20,3 @@ class StoredFinding(NamedTuple):
     old: str
     cause_path: str  # absolute, and perhaps of a built copy
     cause_line: int
-
-
-class Edit(NamedTuple):
-    place: int
-    part: str
-    is_own: bool  # or else it makes a link follow its page, and comes first
-    old: str
-    new: str

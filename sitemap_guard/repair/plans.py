@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from .. import url
 from ..engine.findings import FileFindings
 from ..model.batch import Batch, OtherRootError, read_batches
-from ..model.finding import NO_EDIT, Edit, StoredFinding
+from ..model.finding import NO_EDIT, StoredFinding
 from ..model.site import Site
 from ..model.sitemap import Sitemap
 from ..model.values import OFFSET
@@ -17,7 +17,7 @@ from ..reading.document import open_document
 from ..reading.source import StopError, are_twins
 from ..rules.catalog import RULES
 from ..scratch import Scratch, SpillFile, database, in_order
-from .splicing import Segment, segments
+from .splicing import Edit, Segment, segments
 
 if TYPE_CHECKING:
     from sqlite3 import Connection

@@ -5,8 +5,8 @@ from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from html import unescape
 from operator import itemgetter
+from typing import NamedTuple
 
-from ..model.finding import Edit
 from ..reading.document import Document
 from ..reading.locator import numbered
 from ..reading.pieces import WHITE_SPACE, Lines, Piece
@@ -18,6 +18,14 @@ _ATTRIBUTE = r"""\s+([^\s=>/]+)\s*=\s*(?:"([^"]*)"|'([^']*)')"""
 _TAG = re.compile(rf"(<[^\s>/]+)((?:{_ATTRIBUTE})*)\s*/?>")
 _SPECIAL = re.compile("[&<>\"']")
 _ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&apos;"}
+
+
+class Edit(NamedTuple):
+    place: int
+    part: str
+    is_own: bool  # or else it makes a link follow its page, and comes first
+    old: str
+    new: str
 
 
 class _Queue:
