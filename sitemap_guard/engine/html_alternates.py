@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from .. import url
+from ..model.batch import starts_among
 from ..model.listing import Listing
 from ..model.site import ListedPage, Site
 from ..model.sitemap import Sitemap
@@ -56,20 +57,19 @@ def _merged(listings: Iterator[Listing], pages: Iterator[_Row]) -> Iterator[List
     """An entry whose page was not read, or is not sound, is doubtful: nothing is said of it."""
     place, links = next(pages, (-1, []))
     for listing in listings:
-        doubtful, rows, places, codes, hrefs = [], [], [], [], []
+        doubtful, places, codes, hrefs = [], [], [], []
         for row, entry in enumerate(listing.entries):
             if entry != place:
                 doubtful.append(row)
                 continue
             for code, href in links:
-                rows.append(row)
                 places.append(entry)
                 codes.append(code)
                 hrefs.append(href)
             place, links = next(pages, (-1, []))
         yield listing._replace(
             doubtful=doubtful,
-            link_rows=rows,
+            link_starts=starts_among(places, listing.entries),
             link_places=places,
             link_codes=codes,
             link_hrefs=hrefs,

@@ -1,7 +1,7 @@
 """Find the entries whose alternates may disagree with another entry's, in flat memory."""
 
 import marshal
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -57,11 +57,7 @@ def doubtful_entries(site: Site) -> Iterator[tuple[Sitemap, LinkedEntry]]:
 
 def _groups(listing: Listing) -> Iterator[tuple[int, frozenset[str]]]:
     """Each row that has alternates, with their keys."""
-    start = 0
-    for row, count in Counter(listing.link_rows).items():
-        if row < listing.compared:
-            yield row, frozenset(listing.link_keys[start : start + count])
-        start += count
+    return ((row, frozenset(keys)) for row, keys in listing.links() if row < listing.compared)
 
 
 def _unbalanced_buckets(files: list[Sitemap], origins: set[str]) -> set[int]:
@@ -74,13 +70,14 @@ def _unbalanced_buckets(files: list[Sitemap], origins: set[str]) -> set[int]:
     sums: defaultdict[int, int] = defaultdict(int)
     for sitemap in files:
         for listing in sitemap.listings():
-            known: dict[frozenset[str], tuple[int, int, int]] = {}
+            own: defaultdict[frozenset[str], list[str]] = defaultdict(list)
             for row, links in _groups(listing):
-                if links not in known:
-                    members = [hash(key) for key in links if key[: key.find("/", 8)] in origins]
-                    known[links] = hash(links), len(members), sum(members)
-                group, size, total = known[links]
-                sums[group % _BUCKETS] += group * (size * hash(listing.keys[row]) - total)
+                own[links].append(listing.keys[row])
+            for links, keys in own.items():
+                members = [key for key in links if key[: key.find("/", 8)] in origins]
+                rest = len(members) * sum(map(hash, keys)) - len(keys) * sum(map(hash, members))
+                if rest:
+                    sums[hash(links) % _BUCKETS] += hash(links) * rest
     return {bucket for bucket, rest in sums.items() if rest}
 
 
@@ -97,10 +94,10 @@ def _other_alternates(listing: Listing, row: int) -> list[Alternate]:
     """The first link to each other URL. It goes by a language's code if any link gives it one."""
     own = listing.keys[row]
     by_key: dict[str, Alternate] = {}
-    for link in listing.links(row):
-        key = listing.link_keys[link]
+    for alternate in listing.alternates(row):
+        key = alternate.key
         if key in by_key and is_default(by_key[key].code):
-            by_key[key] = by_key[key]._replace(code=listing.link_codes[link])
+            by_key[key] = by_key[key]._replace(code=alternate.code)
         elif key != own and key not in by_key:
-            by_key[key] = listing.alternate(link)
+            by_key[key] = alternate
     return list(by_key.values())

@@ -3,10 +3,9 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
-from itertools import compress
 
 from .. import limits
-from ..model.batch import Batch
+from ..model.batch import Batch, starts_among
 from ..model.listing import Listing
 from ..model.url_group import UrlGroup
 from ..model.values import Column
@@ -80,21 +79,28 @@ def _with_media(listing: Listing, batch: Batch) -> Listing:
 
 
 def _with_alternates(listing: Listing, batch: Batch, groups: list[UrlGroup]) -> Listing:
-    codes, entries, (hrefs, keys) = batch.link_codes, batch.link_entries, _keyed(groups)
+    codes, (hrefs, keys) = batch.link_codes, _keyed(groups)
+    are_all_rows = len(listing.entries) == len(batch.entry_places)
+    if are_all_rows and len(hrefs) == len(codes) and "" not in codes.values:
+        return _with_links(listing, batch.link_starts, codes, hrefs, keys)
+    entries, key_at = batch.entries_of(codes.places), dict(zip(hrefs.places, keys, strict=True))
     row_of = {entry: row for row, entry in enumerate(listing.entries)}
-    doubtful: set[int] = set()
-    if len(hrefs) < len(codes) or "" in codes.values or len(row_of) < len(batch.entry_places):
-        key_at = dict(zip(hrefs.places, keys, strict=True))
-        usable = [bool(code) and place in key_at for place, code in codes]
-        doubtful = {
-            entry for entry, is_usable in zip(entries, usable, strict=True) if not is_usable
-        }
-        kept = [x and entry in row_of for entry, x in zip(entries, usable, strict=True)]
-        codes, hrefs = codes.select(kept), batch.link_hrefs.select(kept)
-        entries, keys = list(compress(entries, kept)), [key_at[place] for place in hrefs.places]
+    kept, doubtful = [], set()
+    for entry, (place, code) in zip(entries, codes, strict=True):
+        is_usable = bool(code) and place in key_at
+        kept.append(is_usable and entry in row_of)
+        if not is_usable and entry in row_of:
+            doubtful.add(row_of[entry])
+    codes, hrefs = codes.select(kept), batch.link_hrefs.select(kept)
+    starts, keys = starts_among(hrefs.places, listing.entries), [key_at[x] for x in hrefs.places]
+    return _with_links(listing._replace(doubtful=list(doubtful)), starts, codes, hrefs, keys)
+
+
+def _with_links(
+    listing: Listing, starts: Sequence[int], codes: Column, hrefs: Column, keys: Sequence[str]
+) -> Listing:
     return listing._replace(
-        doubtful=[row_of[entry] for entry in doubtful if entry in row_of],
-        link_rows=list(map(row_of.__getitem__, entries)),
+        link_starts=starts,
         link_places=list(hrefs.places),
         link_codes=codes.values,
         link_hrefs=hrefs.values,

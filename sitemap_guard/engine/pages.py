@@ -166,12 +166,11 @@ def _check_page(task: _Task, cached: Callable[..., Host]) -> _Result:
     response = host.get(listing.urls[row]) if host else None
     if not (host and response):
         return _Result(task)
-    has_alternates = listing.link_rows and row not in listing.doubtful
     page = ListedPage(
         listing.loc(row),
         listing.entry(row),
         listing.keys[row].partition("#")[0],
-        list(map(listing.alternate, listing.links(row))) if has_alternates else [],
+        [] if row in listing.doubtful else listing.alternates(row),
         response,
         response.page or Page(),
         _home(sitemap, listing.keys[row]),

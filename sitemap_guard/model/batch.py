@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import chain, pairwise, repeat
 from operator import attrgetter
 from typing import NamedTuple, TypeVar
 from xml.etree.ElementTree import Element
@@ -61,25 +61,36 @@ class Batch:
         return self._texts[name]
 
     def attributes(self, places: Sequence[int], attribute: str) -> Column:
-        values = [each.get(attribute, "") for each in self.elements(places)]
-        return Column(places, _trimmed(values), attribute)
+        return _attributes(places, self.elements(places), attribute)
+
+    @cached_property
+    def _links(self) -> tuple[Sequence[int], list[Element]]:
+        places = self.places("xhtml:link")
+        return places, self.elements(places)
 
     @cached_property
     def link_codes(self) -> Column:
         """The `hreflang` of each `xhtml:link`, except the annotations of mobile pages."""
-        codes = self.attributes(self.places("xhtml:link"), "hreflang")
+        places, links = self._links
+        codes = _attributes(places, links, "hreflang")
         if "" not in codes.values:
             return codes
-        links = self.elements(codes.places)
         return codes.select("hreflang" in x.attrib or "media" not in x.attrib for x in links)
+
+    def link_attributes(self, attribute: str) -> Column:
+        """Of the links in `link_codes`."""
+        places, links = self._links
+        if len(self.link_codes) < len(links):
+            return self.attributes(self.link_codes.places, attribute)
+        return _attributes(places, links, attribute)
 
     @cached_property
     def link_hrefs(self) -> Column:
-        return self.attributes(self.link_codes.places, "href")
+        return self.link_attributes("href")
 
     @cached_property
-    def link_entries(self) -> Sequence[int]:
-        return self.entries_of(self.link_codes.places)
+    def link_starts(self) -> list[int]:
+        return starts_among(self.link_codes.places, self.entry_places)
 
     def entries(self) -> Iterator["Entry"]:
         for layout, starts in self.layouts:
@@ -197,6 +208,15 @@ def _by_shape(parsed: Parsed) -> dict[Shape, Sequence[int]]:
     for start, end in pairwise([*starts, len(elements)]):
         shapes.setdefault((tags[start:end], sizes[start:end]), []).append(first + start)
     return {Shape(*shape): places for shape, places in shapes.items()}
+
+
+def starts_among(places: Sequence[int], entries: Sequence[int]) -> list[int]:
+    """For each entry, the index of its first element in `places`; then the end of the last's."""
+    return [*map(bisect_left, repeat(places), entries), len(places)]
+
+
+def _attributes(places: Sequence[int], elements: list[Element], attribute: str) -> Column:
+    return Column(places, _trimmed([each.get(attribute, "") for each in elements]), attribute)
 
 
 def _trimmed(values: list[str]) -> list[str]:

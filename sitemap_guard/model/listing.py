@@ -1,7 +1,8 @@
 """What the site-wide rules need of a batch. It is kept in a spill file, and the XML is not."""
 
-from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from .values import Column, Value
@@ -27,7 +28,7 @@ class Listing(NamedTuple):
     repeats: Sequence[int]  # the rows whose URL is listed earlier in the file
     media: Sequence[int] = ()  # the rows with an image, a video or news
     doubtful: Sequence[int] = ()  # the rows with an alternate that is not usable
-    link_rows: Sequence[int] = ()
+    link_starts: Sequence[int] = ()  # of each row's alternates in the lists below, then their end
     link_places: Sequence[int] = ()
     link_codes: Sequence[str] = ()
     link_hrefs: Sequence[str] = ()
@@ -45,14 +46,21 @@ class Listing(NamedTuple):
     def entry(self, row: int) -> Value:
         return Value(self.entries[row], self.urls[row], url=self.urls[row])
 
-    def links(self, row: int) -> range:
-        """Where a row's alternates are in the `link_` lists."""
-        return range(bisect_left(self.link_rows, row), bisect_right(self.link_rows, row))
+    def links(self) -> Iterator[tuple[int, Sequence[str]]]:
+        """Each row that has alternates, with their keys."""
+        keys, spans = self.link_keys, enumerate(pairwise(self.link_starts))
+        return ((row, keys[start:end]) for row, (start, end) in spans if start < end)
 
-    def alternate(self, link: int) -> Alternate:
-        address = self.urls[self.link_rows[link]]
-        href = Value(self.link_places[link], self.link_hrefs[link], "href", address)
-        return Alternate(self.link_codes[link], self.link_keys[link], href)
+    def alternates(self, row: int) -> list[Alternate]:
+        links = range(*self.link_starts[row : row + 2]) if self.link_starts else ()
+        return [
+            Alternate(
+                self.link_codes[link],
+                self.link_keys[link],
+                Value(self.link_places[link], self.link_hrefs[link], "href", self.urls[row]),
+            )
+            for link in links
+        ]
 
     def url_at(self, place: int) -> str:
         return self.urls[bisect_right(self.entries, place) - 1]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
+from itertools import pairwise
 
 from .. import limits, url
 from ..model.batch import Batch, Entry
@@ -46,7 +47,7 @@ _ALTERNATE = '<link rel="alternate" hreflang="uz" href="/tea/">'
 
 
 def _wrong_relations(batch: Batch) -> Column:
-    relations = batch.attributes(batch.link_codes.places, "rel")
+    relations = batch.link_attributes("rel")
     wrong = {value for value in set(relations.values) if "alternate" not in value.lower().split()}
     return relations.where(wrong.__contains__) if wrong else Column()
 
@@ -198,8 +199,8 @@ def _repeats_a_code(batch: Batch) -> bool:
     if "xhtml:link" not in batch.names:
         return False
     codes = batch.link_codes.values
-    normal = {code: tidy_code(code).lower() for code in set(codes)}
-    return len(set(zip(batch.link_entries, map(normal.get, codes), strict=True))) < len(codes)
+    lists = {tuple(codes[start:end]) for start, end in pairwise(batch.link_starts)}
+    return any(len({tidy_code(code).lower() for code in each}) < len(each) for each in lists)
 
 
 CONFLICT = Rule(
@@ -215,12 +216,10 @@ CONFLICT = Rule(
 
 
 def _no_self(listing: Listing) -> Problems:
-    keys, links = listing.keys, zip(listing.link_rows, listing.link_keys, strict=True)
-    with_self = {row for row, key in links if key == keys[row]}
-    for row in sorted(set(listing.link_rows).difference(with_self, listing.doubtful)):
-        yield Problem(
-            "The entry's own URL is not among its language versions", at=listing.entry(row)
-        )
+    for row, keys in listing.links():
+        if listing.keys[row] not in keys and row not in listing.doubtful:
+            message = "The entry's own URL is not among its language versions"
+            yield Problem(message, at=listing.entry(row))
 
 
 NO_SELF = Rule(
