@@ -197,17 +197,28 @@ def _by_shape(parsed: Parsed) -> dict[Shape, Sequence[int]]:
     if not children:
         return {}
     tags = tuple([element.tag for element in elements])
-    sizes = tuple(map(len, elements))
     # Most often every entry has the same shape, and each column is a slice.
     step, count = len(elements) // len(children), len(children)
-    if tags == tags[:step] * count and sizes == sizes[:step] * count:
-        return {Shape(tags[:step], sizes[:step]): range(first, first + len(elements), step)}
+    shape = Shape(tags[:step], tuple(map(len, elements[:step])))
+    if tags == shape.tags * count and _all_nest_like(shape, elements):
+        return {shape: range(first, first + len(elements), step)}
+    sizes = tuple(map(len, elements))
     start = 0
     starts = [start := elements.index(child, start) for child in children]
     shapes: dict[tuple[tuple[str, ...], tuple[int, ...]], list[int]] = {}
     for start, end in pairwise([*starts, len(elements)]):
         shapes.setdefault((tags[start:end], sizes[start:end]), []).append(first + start)
     return {Shape(*shape): places for shape, places in shapes.items()}
+
+
+def _all_nest_like(shape: Shape, elements: list[Element]) -> bool:
+    """If the parents have their numbers of children, none is left for the other elements."""
+    step = len(shape.tags)
+    return sum(shape.child_counts) == step - 1 and all(
+        set(map(len, elements[offset::step])) == {children}
+        for offset, children in enumerate(shape.child_counts)
+        if children
+    )
 
 
 def starts_among(places: Sequence[int], entries: Sequence[int]) -> list[int]:

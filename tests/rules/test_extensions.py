@@ -69,3 +69,10 @@ MESSAGES = {
 @pytest.mark.parametrize("rule", extensions.RULES, ids=lambda rule: rule.id)
 def test_the_message_of_each_bad_example(project, server, rule):
     assert messages_of(project, server, rule) == MESSAGES[rule.id]
+
+
+def test_entries_with_the_same_tags_but_another_nesting_differ(project):
+    loc = f"<image:loc>{HOME}/a.jpg</image:loc>"
+    inside, beside = element("image:image", loc), "<image:image/>" + loc
+    run = project.check(document(entry("/a/", inside), entry("/b/", beside), entry("/c/", inside)))
+    assert run.findings == ["4 image-invalid", "4 image-invalid"]
