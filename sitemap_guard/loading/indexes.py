@@ -34,8 +34,9 @@ def read_index(source: Source) -> IndexLocs:
         locs, entries = [], 0
         with suppress(StopError, OtherRootError):
             for batch in batches:
-                texts = batch.texts("loc")
-                locs += [Loc(place, text, key) for place, text in texts if (key := url.key(text))]
+                for place, text in batch.texts("loc"):
+                    if key := url.key(text):  # equal texts are held once, as there may be 50,000
+                        locs.append(Loc(place, text, text if key == text else key))
                 entries += len(batch.entry_places)
                 if entries > limits.SITEMAP_ENTRIES:
                     break
