@@ -13,7 +13,7 @@ from .scratch import Scratch, SpillFile
 
 Keys = Iterable[Sequence[str]]  # those of one file, a list at a time
 
-_PARTITION_SIZE = 30_000  # a set of these fits in the processor's cache
+_PARTITION_SIZE = 18_000  # a set of these fits in the processor's cache
 
 
 class Partition:

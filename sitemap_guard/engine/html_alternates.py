@@ -46,7 +46,7 @@ class HtmlAlternates:
         listings = SpillFile(self._scratch, 4096)
         rows = (row for block in self._spills.get(sitemap.name, ()) for row in block)
         for listing in _merged(sitemap.listings(), rows):
-            listings.append(tuple(listing))
+            listings.append(listing.as_row())
         is_linking = sitemap.name in self._linking
         return sitemap._replace(
             contents=sitemap.contents._replace(listings=listings, has_alternates=is_linking)

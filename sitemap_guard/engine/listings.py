@@ -36,9 +36,9 @@ class Lister:
         compared = len(column)
         if self.first_surplus is not None:
             compared = bisect_left(column.places, self.first_surplus)
-        entries = list(batch.entries_of(column.places))
+        entries = batch.entries_of(column.places)
         repeats = repeated_rows(keys[:compared], self._seen)
-        listing = Listing(list(column.places), entries, column.values, keys, compared, repeats)
+        listing = Listing(column.places, entries, column.values, keys, compared, repeats)
         if not batch.names.isdisjoint(_MEDIA):
             listing = _with_media(listing, batch)
         return (

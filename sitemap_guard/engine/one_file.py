@@ -198,7 +198,7 @@ class _FileCheck:
         if listing.urls:
             for rule, scope in checks(scopes.EachListing, self._file.settings):
                 self._add(rule, scope.check(listing), WHOLE_FILE, batch)
-            self._listings.append(tuple(listing))
+            self._listings.append(listing.as_row())
             self._usable += len(listing.urls)
 
     def _check_urls(self, column: Column, kind: UrlKind, batch: Batch) -> list[UrlGroup]:

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .values import Column, Value
 
@@ -33,6 +33,18 @@ class Listing(NamedTuple):
     link_codes: Sequence[str] = ()
     link_hrefs: Sequence[str] = ()
     link_keys: Sequence[str] = ()
+
+    def as_row(self) -> tuple[Any, ...]:
+        """In plain values, which can be spilled. A range becomes its three numbers."""
+        places, entries = (
+            (x.start, x.stop, x.step) if isinstance(x, range) else list(x) for x in self[:2]
+        )
+        return places, entries, *self[2:]
+
+    @classmethod
+    def from_row(cls, row: tuple[Any, ...]) -> "Listing":
+        places, entries = (range(*x) if isinstance(x, tuple) else x for x in row[:2])
+        return cls(places, entries, *row[2:])
 
     def locs(self, rows: Sequence[int] | None = None) -> Column:
         if rows is None:

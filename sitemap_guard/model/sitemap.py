@@ -112,7 +112,7 @@ class Sitemap(NamedTuple):
         return commonest_origin(self.contents.origins, self.settings)
 
     def listings(self) -> Iterator[Listing]:
-        return map(Listing._make, self.contents.listings if self.contents else ())
+        return map(Listing.from_row, self.contents.listings if self.contents else ())
 
 
 def commonest_origin(origins: Mapping[str, int], settings: Settings) -> str | None:

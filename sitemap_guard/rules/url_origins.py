@@ -325,7 +325,7 @@ def _mixed_origins(file: OpenSitemap, contents: Contents) -> Problems:
     if file.mirror or main is None or len(contents.origins) < 2:
         return
     allowed = tuple(origin + "/" for origin in (main, *file.settings.verified_origins))
-    for listing in map(Listing._make, contents.listings):
+    for listing in map(Listing.from_row, contents.listings):
         strays = [not key.startswith(allowed) for key in listing.keys[: listing.compared]]
         yield Problem(
             lambda address: how_it_differs(url.normal_origin_of(address), main),
