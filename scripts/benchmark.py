@@ -10,17 +10,15 @@ import argparse
 import importlib.util
 import os
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 from pathlib import Path
-from typing import NamedTuple
 
 import workloads as w
+from timing import HEADER, Command, Row, measure
 
 PROJECT = Path(__file__).resolve().parent.parent
 BIN = Path(sys.executable).parent
@@ -76,24 +74,6 @@ SETS: dict[str, Callable[[Path], None]] = {
     "ignores": w.with_ignores,
     "crowded": w.crowded,
 }
-
-
-class Command(NamedTuple):
-    """A word with a star is a pattern for files of the set."""
-
-    label: str
-    files: str
-    words: tuple[str, ...]
-    on_copy: bool = False  # it changes the files
-
-
-class Row(NamedTuple):
-    work: str
-    command: Command
-    yardstick: Command
-    target: float | None = None
-    slow: bool = False  # only with --all
-    megabytes: int | None = None  # a target for the peak memory
 
 
 def guard(files: str, *arguments: str, label: str = "checking it") -> Command:
@@ -280,61 +260,6 @@ def write_hook_config(top: Path) -> None:
     )
 
 
-def run_once(command: Command, top: Path) -> tuple[float, float]:
-    """Seconds, and the megabytes of the largest process."""
-    folder = prepared(top, command.files)
-    if command.on_copy:
-        shutil.rmtree(top / "copy", ignore_errors=True)
-        folder = shutil.copytree(folder, top / "copy")
-    words = [
-        name
-        for word in command.words
-        for name in (
-            sorted(path.name for path in folder.glob(word))
-            if word.startswith("sitemap") and "*" in word
-            else [word]
-        )
-    ]
-    environment = os.environ | {"PRE_COMMIT_HOME": str(top / "pre-commit")}
-    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package is compiled
-    start = time.perf_counter()
-    process = subprocess.Popen(
-        words, cwd=folder, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    seconds, process.returncode = time.perf_counter() - start, os.waitstatus_to_exitcode(status)
-    if process.returncode not in (0, 1):
-        sys.exit(f"{command.words} exited with {process.returncode} in {folder}")
-    return seconds, usage.ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1 << 10)
-
-
-def measure(row: Row, top: Path) -> str:
-    """The two commands take turns, after one round to warm up; slower ones get fewer rounds."""
-    pair = (row.command, row.yardstick)
-    warm_up = sum(run_once(each, top)[0] for each in pair)
-    rounds = [
-        [run_once(each, top) for each in pair] for _ in range(max(3, min(21, int(6 / warm_up)) | 1))
-    ]
-    ours, theirs = (statistics.median(each[side][0] for each in rounds) for side in (0, 1))
-    memory, their_memory = (max(each[side][1] for each in rounds) for side in (0, 1))
-    targets = (_target(ours / theirs, row.target), _target(memory, row.megabytes, " MB"))
-    cells = [
-        row.work,
-        f"{ours:.2f}",
-        f"{memory:.0f}",
-        row.yardstick.label,
-        f"{theirs:.2f}",
-        f"{their_memory:.0f}",
-    ]
-    return f"| {' | '.join(cells)} | {ours / theirs:.2f} | {', '.join(filter(None, targets))} |"
-
-
-def _target(figure: float, most: float | None, unit: str = "") -> str:
-    if most is None:
-        return ""
-    return f"{most:g}{unit} **missed**" if figure > most else f"{most:g}{unit}"
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
@@ -350,15 +275,15 @@ def main() -> None:
         top = (options.folder or Path(scratch)).resolve()
         top.mkdir(exist_ok=True)
         write_hook_config(top)
-        print("| Work | s | MB | Against | s | MB | Ratio | Target |")
-        print("|---|--:|--:|---|--:|--:|--:|--:|")
+        os.environ["PRE_COMMIT_HOME"] = str(top / "pre-commit")
+        print(HEADER)
         for row in rows(options.schema):
             if (
                 any(text in row.work for text in options.only)
                 if options.only
                 else options.all or not row.slow
             ):
-                print(measure(row, top), flush=True)
+                print(measure(row, partial(prepared, top)), flush=True)
     if options.all or options.only:  # in a process of its own, which has the memory of a new one
         live = PROJECT / "scripts/live_benchmark.py"
         subprocess.run([sys.executable, live, *options.only], check=True)
