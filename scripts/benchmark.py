@@ -8,12 +8,13 @@ installed is left out: xmllint, ultimate-sitemap-parser, sitemap-verify and lych
 
 import argparse
 import importlib.util
+import json
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from pathlib import Path
 
@@ -44,6 +45,7 @@ SITEMAP_PARSER = """
 from usp.tree import sitemap_from_str
 sum(1 for _ in sitemap_from_str(open("sitemap.xml").read()).all_pages())
 """
+ACTION = (sys.executable, "-I", "-X", "utf8", "-m", "sitemap_guard.command.action")
 API = "import sitemap_guard; sitemap_guard.check(['sitemap.xml'])"
 
 SETS: dict[str, Callable[[Path], None]] = {
@@ -177,8 +179,7 @@ def rows(schema: str | None) -> Iterator[Row]:
     for files, size in (("small", "50"), ("plain", "50,000")):
         command = guard(files, "sitemap.xml", label="the command")
         yield Row(f"Python `check()`, {size} URLs", python("", files, API), command)
-        action = (sys.executable, "-I", "-X", "utf8", "-m", "sitemap_guard.command.action")
-        yield Row(f"Action's check step, {size} URLs", Command("", files, action), command)
+        yield Row(f"Action's check step, {size} URLs", Command("", files, ACTION), command)
         hook = (
             str(BIN / "pre-commit"),
             "run",
@@ -253,11 +254,11 @@ def prepared(top: Path, files: str) -> Path:
     return folder
 
 
-def write_hook_config(top: Path) -> None:
+def write_hook_config(path: Path, hook: str, arguments: Sequence[str] = ()) -> Path:
     commit = subprocess.check_output(["git", "-C", PROJECT, "rev-parse", "HEAD"], text=True).strip()
-    (top / "hook.yaml").write_text(
-        f"repos: [{{repo: '{PROJECT}', rev: {commit}, hooks: [{{id: sitemap-guard}}]}}]"
-    )
+    repository = {"repo": str(PROJECT), "rev": commit, "hooks": [{"id": hook, "args": arguments}]}
+    path.write_text(json.dumps({"repos": [repository]}))
+    return path
 
 
 def main() -> None:
@@ -274,7 +275,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         top = (options.folder or Path(scratch)).resolve()
         top.mkdir(exist_ok=True)
-        write_hook_config(top)
+        write_hook_config(top / "hook.yaml", "sitemap-guard")
         os.environ["PRE_COMMIT_HOME"] = str(top / "pre-commit")
         print(HEADER)
         for row in rows(options.schema):

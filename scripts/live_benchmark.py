@@ -80,6 +80,8 @@ async def serve(folder: str) -> None:
 
 @contextmanager
 def servers(folder: Path) -> Iterator[list[str]]:
+    """Their origins. Processes that start from here on trust them."""
+    os.environ.update(SSL_CERT_FILE=str(folder / "authority.pem"), no_proxy="*")
     # In another process: a child's peak memory starts from what this one holds.
     script = "import live_benchmark as b, sys; b.asyncio.run(b.serve(sys.argv[1]))"
     words = [sys.executable, "-c", script, str(folder)]
@@ -125,7 +127,6 @@ def rows(folder: Path, near: str, far: str) -> Iterator[Row]:
 def table_rows(only: Sequence[str] = ()) -> Iterator[str]:
     """The measured rows whose work holds one of the texts in `only`, or else all of them."""
     with tempfile.TemporaryDirectory() as name, servers(Path(name)) as (near, far):
-        os.environ.update(SSL_CERT_FILE=os.path.join(name, "authority.pem"), no_proxy="*")
         for row in rows(Path(name), near, far):
             if not only or any(text in row.work for text in only):
                 yield measure(row, lambda _: Path(name))
