@@ -335,6 +335,24 @@ def test_a_fetched_files_line_holds_for_any_preview(project, server):
     assert use(project.check(None, f"http://localhost:{server.server_port}/sitemap.xml")) == (1, 0)
 
 
+def test_and_for_the_same_file_on_disk(project):
+    stored = f"{HEADER}loc-missing\t{HOME}/sitemap.xml\t1\tonline"
+    files = {NAME: stored, "public/sitemap.xml": document("/", NO_LOC)}
+    assert use(project.check(files, config=MIRRORED)) == (1, 0)
+
+
+def test_two_live_sites_on_one_origin_keep_each_others_lines(project, server):
+    def options(name):
+        return f"--primary-mirror={server.url}/{name}/", f"{server.url}/{name}/sitemap.xml"
+
+    server.routes["/a/sitemap.xml"] = document(f"{server.url}/a/b c", NO_LOC)
+    server.routes["/b/sitemap.xml"] = document(f"{server.url}/b/")
+    project.check(None, UPDATE, *options("a"))
+    stored = lines(project)
+    assert len(stored) == 2
+    assert_kept(project, stored, *options("b"))
+
+
 def test_no_secret_that_a_server_echoes_is_stored(project, server):
     server.routes["/sitemap.xml"] = document(f"{server.url}/a b/?key=tea-4711")
     project.check(None, UPDATE, "--header=X-Key: tea-4711", f"{server.url}/sitemap.xml")

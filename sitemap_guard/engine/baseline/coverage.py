@@ -113,8 +113,9 @@ def _stands_for_site(fetched: Sitemap) -> bool:
     return fetched.in_robots or (is_at_top and is_main)
 
 
-def origins(project: Project) -> set[str]:
-    return {origin for each in project.reported() if (origin := each.origin)}
+def homes(project: Project) -> tuple[str, ...]:
+    """The keys of the sites' home pages."""
+    return tuple({each.settings.primary_mirror or f"{each.origin}/" for each in project.reported()})
 
 
 def listed_urls(project: Project) -> Iterator[str]:

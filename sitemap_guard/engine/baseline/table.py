@@ -50,10 +50,13 @@ class Baseline(NamedTuple):
 
     def file_subject(self, source: Source, settings: Settings) -> str:
         """A fetched file goes by the mirror and its name, since a preview's host changes."""
-        if source.spooled:
-            origin = url.origin_of(settings.primary_mirror or source.name)
-            return self.subject(f"{origin}/{source.file_name}")
-        return as_subject(as_text(relative(source.path, self.folder)))
+        if url.is_url(source.name):
+            return self.subject(
+                (settings.primary_mirror or url.folder_of(source.name)) + source.file_name
+            )
+        return as_subject(
+            as_text(source.name if source.spooled else relative(source.path, self.folder))
+        )
 
     def known(self, finding: StoredFinding, file: str, is_online: bool = False) -> KnownFinding:
         """`file` is the subject for a finding with no URL."""
@@ -92,7 +95,10 @@ def without_known(findings: Sequence[FileFindings], baseline: Baseline) -> list[
 def _test_of_new(
     connection: Connection, baseline: Baseline, found: FileFindings
 ) -> Callable[[StoredFinding], bool]:
-    files = baseline.file_subject(found.source, found.settings), any_file_named(found.source)
+    source, mirror = found.source, found.settings.primary_mirror
+    files = [baseline.file_subject(source, found.settings), any_file_named(source)]
+    if mirror:  # a line from the live site holds on disk too
+        files.append(baseline.subject(mirror + source.file_name))
 
     def is_new(finding: StoredFinding) -> bool:
         subjects = [baseline.subject(finding.url)] if finding.url else files
@@ -152,19 +158,19 @@ def _define_was_checked(
     """Give the database what `_WAS_CHECKED` calls."""
     project = checked.project
     rules = [coverage.rules_run(project, options, is_online) for is_online in (False, True)]
-    is_whole, origins = coverage.is_whole(project, options), coverage.origins(project)
-    is_fetched = any(each.source.spooled for each in project.reported())
+    is_whole, homes = coverage.is_whole(project, options), coverage.homes(project)
+    is_fetched = any(url.is_url(each.name) for each in project.reported())
 
     def would_be_met(subject: str) -> bool:
         """One baseline can serve several live sites, each with a run of its own."""
-        return is_whole and (not is_fetched or url.origin_of(subject) in origins)
+        return is_whole and (not is_fetched or subject.startswith(homes))
 
     connection.create_function("has_run", 2, lambda rule, is_online: rule in rules[is_online])
     connection.create_function("would_be_met", 1, would_be_met)
     connection.create_function("needs_page", 1, coverage.PAGE_RULES.__contains__)
     files = (baseline.file_subject(x.source, x.settings) for x in project.reported() if x.is_whole)
     met = chain(files, map(baseline.subject, coverage.listed_urls(project)))
-    _fill(connection, "met", () if is_whole else met)
+    _fill(connection, "met", () if is_whole and not is_fetched else met)
     _fill(connection, "unanswered", map(baseline.subject, checked.unanswered))
 
 
