@@ -8,6 +8,7 @@ from .assignments import config_text
 
 NEXT_PAGES = os.path.join(".next", "server", "app")
 NEXT_BODY = ".body"  # among the pages, what is served as /sitemap.xml is in sitemap.xml.body
+_WRITES_ELSEWHERE = r"\b(?:outDir\b(?!\W*public)|output\b|sitemapBaseFileName\b)"
 
 
 class NextServer(NamedTuple):
@@ -27,16 +28,14 @@ def next_server(folder: str) -> NextServer | None:
 
 def missed_export(path: str) -> str | None:
     """next-sitemap's config, if it wrote this file to `public`, and the export has no copy."""
-    public, name = os.path.split(path)
-    home, folder = os.path.split(public)
-    if folder != "public" or not os.path.isdir(os.path.join(home, "out", "_next")):
+    home = path.removesuffix(os.path.join("public", "sitemap.xml"))
+    out = os.path.join(home, "out")
+    if not os.path.isdir(os.path.join(out, "_next")) or os.path.exists(f"{out}/sitemap.xml"):
         return None
-    config = _config(home, "next.config")
-    if not (config and _is_exported(home, config)) or os.path.exists(
-        os.path.join(home, "out", name)
-    ):
+    config, own = _config(home, "next.config"), _config(home, "next-sitemap.config")
+    if not (config and own and _is_exported(home, config)):
         return None
-    return _config(home, "next-sitemap.config")
+    return None if re.search(_WRITES_ELSEWHERE, config_text(own)) else own
 
 
 def _config(home: str, stem: str) -> str | None:

@@ -267,6 +267,8 @@ def test_a_sitemap_that_was_written_after_the_export(project):
         {"out/sitemap.xml": document("/")},
         {"next.config.js": "module.exports = {}"},
         {"next-sitemap.config.js": None},
+        {"next-sitemap.config.js": 'module.exports = { outDir: "out" }'},
+        {"public/sitemap.xml": None, "public/news-sitemap.xml": document("/")},
         {"out/_next/app.js": None},
     ],
 )
