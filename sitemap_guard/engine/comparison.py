@@ -65,8 +65,11 @@ class _Match(NamedTuple):
 def compare(earlier: EarlierState, project: Project) -> Project:
     """The project with its change and losses. A URL that moved within its site is no change."""
     change, losses = _differences(earlier, project, lambda listing: listing.keys)
-    if any(loss.is_over_limit for loss in losses):  # only then is the slower comparison needed
-        _, losses = _differences(earlier, project, _without_endings)
+    if losses := [loss for loss in losses if loss.is_over_limit]:
+        # Only now is the slower comparison needed. It can clear a loss, but add none.
+        names = {loss.sitemap.name for loss in losses}
+        _, by_page = _differences(earlier, project, _without_endings)
+        losses = [loss for loss in by_page if loss.sitemap.name in names]
     return project._replace(change=change, losses=losses)
 
 

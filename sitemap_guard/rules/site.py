@@ -457,7 +457,8 @@ DROPPED = Rule(
         (("../old/sitemap.xml", f"[100 times] {_PAGES}"),),
         options="--compare ../old",
     ),
-    help="If that is intended, raise max-drop, or pass --rule urls-dropped=warning this once.",
+    help="If the pages were removed on purpose, raise max-drop, "
+    "or pass --rule urls-dropped=warning this once.",
     check=WholeProject(_dropped),
     loses_urls=True,
 )

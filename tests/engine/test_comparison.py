@@ -167,3 +167,11 @@ def test_a_page_whose_ending_changed_is_not_dropped(project, ending):
     assert run.each("message") == [
         f"10 of the 40 URLs in HEAD are gone (25%; max-drop is 20%), such as {HOME}/p30/"
     ]
+
+
+def test_changed_endings_on_one_site_do_not_fail_another(project):
+    twice = [f"/p{n}{ending}" for n in range(40) for ending in ("/", ".html")]
+    others = [f"/q{n}/" for n in range(15)]
+    project.commit({"a/sitemap.xml": pages(0, 40), "b/sitemap.xml": document(*twice, *others)})
+    files = {"a/sitemap.xml": pages(0, 40).replace("/</", "</"), "b/sitemap.xml": document(*twice)}
+    assert project.check(files, "--compare=HEAD").findings == []
