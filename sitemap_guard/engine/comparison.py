@@ -152,11 +152,7 @@ def _loss(urls: _UrlSet, match: _Match, against: str) -> Loss:
         against,
         before=urls.total,
         gone=urls.only_here,
-        now_unusable=max(0, _unusable(match.now) - _unusable(match.then)),
+        now_unusable=max(0, match.now.unusable() - match.then.unusable()),
         example=urls.examples()[0],
         is_certain=all(each.is_whole for each in match.now.sitemaps if each.contents),
     )
-
-
-def _unusable(site: Site) -> int:
-    return sum(each.contents.entries - each.usable for each in site.sitemaps if each.contents)

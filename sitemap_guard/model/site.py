@@ -30,6 +30,10 @@ class Site(NamedTuple):
     def urlsets(self) -> list[Sitemap]:
         return [each for each in self.sitemaps if each.lists_pages]
 
+    def unusable(self) -> int:
+        """How many entries have no usable URL."""
+        return sum(each.contents.entries - each.usable for each in self.sitemaps if each.contents)
+
     def was_read_whole(self) -> bool:
         return self.is_complete and all(each.is_whole for each in self.sitemaps)
 

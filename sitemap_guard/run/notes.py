@@ -36,6 +36,16 @@ def nothing_found(project: Project, setup: Setup) -> list[str]:
     return [f"no sitemap found in {where}. {advice}"]
 
 
+def not_compared(project: Project, setup: Setup) -> list[str]:
+    """The earlier URLs that are not usable, unless as many are unusable now."""
+    if setup.earlier is None or not project.reported():
+        return []
+    then, now = (sum(site.unusable() for site in x.sites) for x in (setup.earlier.project, project))
+    if then <= now:
+        return []
+    return [f"whether {then:,} of the earlier URLs are gone (they are off the mirror, or invalid)"]
+
+
 def notes(project: Project, report: Report, setup: Setup) -> Iterator[str]:
     paths = [each.source.path for each in project.reported() if not each.source.spooled]
     for path in setup.request.config.unused_configs(paths):

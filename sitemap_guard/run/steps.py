@@ -12,7 +12,7 @@ from ..model.site import Project
 from ..paths import relative
 from ..scratch import Scratch
 from .known import apply_baseline, new_findings, with_baseline, with_earlier_state
-from .notes import notes, nothing_found
+from .notes import not_compared, notes, nothing_found
 from .setup import Request, Setup, set_up
 
 if TYPE_CHECKING:
@@ -101,7 +101,7 @@ def _report(checked: Checked, repaired: "Repaired | None", setup: Setup) -> Repo
         if not project.is_excluded(path)
     ]
     new, baseline = apply_baseline(checked, setup)
-    shown = Checked(project, new, [*checked.not_checked, *links])
+    shown = Checked(project, new, [*checked.not_checked, *links, *not_compared(project, setup)])
     report = build_report(shown, request.max_per_rule, setup.scrub)
     problems = [*report.problems, *(repaired.problems if repaired else [])]
     return report._replace(

@@ -175,3 +175,12 @@ def test_changed_endings_on_one_site_do_not_fail_another(project):
     project.commit({"a/sitemap.xml": pages(0, 40), "b/sitemap.xml": document(*twice, *others)})
     files = {"a/sitemap.xml": pages(0, 40).replace("/</", "</"), "b/sitemap.xml": document(*twice)}
     assert project.check(files, "--compare=HEAD").findings == []
+
+
+def test_earlier_urls_on_another_host_are_said_to_be_unchecked(project):
+    project.commit(pages(0, 20).replace(HOME, "https://www.example.uz"))
+    run = project.check(pages(0, 2), "--compare=HEAD", config=MIRRORED)
+    assert (run.findings, run.report["not_checked"][-1]) == (
+        [],
+        "whether 20 of the earlier URLs are gone (they are off the mirror, or invalid)",
+    )
