@@ -26,6 +26,8 @@ def run(request: Request, scratch: Scratch) -> Report:
         if setup.baseline_file or request.new_only:
             setup = with_baseline(setup)
         return _five_steps(with_earlier_state(setup) if request.compare else setup)
+    except UnfinishedError:  # in the earlier state or in a draft, whose findings are not wanted
+        raise KeyboardInterrupt from None
     except CheckError as error:
         raise CheckError(setup.scrub(str(error))) from None
     finally:
@@ -54,7 +56,10 @@ def _check_sites(checked: Checked, setup: Setup) -> Checked:
     if setup.earlier and project.reported():
         from ..engine.comparison import compare
 
-        checked = checked._replace(project=compare(setup.earlier, project))
+        try:
+            checked = checked._replace(project=compare(setup.earlier, project))
+        except KeyboardInterrupt as error:
+            raise UnfinishedError(checked, "The files were checked, but not compared.") from error
     online = web if request.online else None
     checked = check_sites(checked, setup.storage, request.progress, online, request.max_pages)
     if web and web.refusal:

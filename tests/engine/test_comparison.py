@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 from documents import HOME, MIRRORED, document, index, packed
@@ -183,4 +184,24 @@ def test_earlier_urls_on_another_host_are_said_to_be_unchecked(project):
     assert (run.findings, run.report["not_checked"][-1]) == (
         [],
         "whether 20 of the earlier URLs are gone (they are off the mirror, or invalid)",
+    )
+
+
+@pytest.mark.parametrize(
+    ("function", "findings", "message"),
+    [
+        ("comparison.compare", 1, "interrupted. The files were checked, but not compared."),
+        ("files.check_file", 0, "interrupted"),
+    ],
+)
+def test_an_interrupt(project, monkeypatch, function, findings, message):
+    project.commit(document("/a b/"))
+    monkeypatch.setattr(
+        f"sitemap_guard.engine.{function}", lambda *_: signal.raise_signal(signal.SIGINT)
+    )
+    run = project.run("--compare=HEAD")
+    assert (run.status, run.out.count("error["), run.err) == (
+        2,
+        findings,
+        f"sitemap-guard: {message}\n",
     )
