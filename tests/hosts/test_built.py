@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from documents import BUILT, HOME, ROOTED, document, entry, html, index, versions
+from documents import BUILT, HOME, ROOTED, document, entry, html, index, posix_only, versions
 
 from sitemap_guard.config.keys import HOSTS
 from sitemap_guard.hosts.static.detection import PROVIDERS
@@ -177,3 +177,12 @@ def test_a_long_base_under_many_links_is_got_through(project):
     """Were the time quadratic, this test would seem to hang."""
     head = f"<base href=/{'a/' * 500_000}>" + "<link rel=canonical href=/a>" * 20_000
     assert check(project, ["/a"], files={"a.html": html(head)}).findings == []
+
+
+@posix_only
+def test_a_cname_that_leads_out_of_the_repository_is_no_evidence(project):
+    project.write(
+        {"public/sitemap.xml": document("/a"), "public/a/index.html": "", "../far": "a.uz"}
+    )
+    (project.path / "public/CNAME").symlink_to("../../far")
+    assert project.check(config=BUILT).each("rule") == ["page-may-redirect"]

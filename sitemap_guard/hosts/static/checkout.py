@@ -123,14 +123,14 @@ class Checkout(NamedTuple):
 
     def files_under(self, folder: str) -> list[str]:
         found = []
-        if os.path.isdir(folder) and self._holds(folder):
+        if os.path.isdir(folder) and self.holds(folder):
             for parent, folders, names in os.walk(folder):
                 folders[:] = [each for each in folders if each not in (".git", "node_modules")]
                 found += [os.path.join(parent, name) for name in names]
         return sorted(found)
 
     def read(self, path: str) -> str:
-        if not (self._holds(path) and os.path.isfile(path)):
+        if not (self.holds(path) and os.path.isfile(path)):
             raise UnreadableError("it is not a file in the repository", Line(path))
         try:
             with open(path, "rb") as file:
@@ -186,7 +186,7 @@ class Checkout(NamedTuple):
             raise UnreadableError("its syntax is not valid", Line(path)) from error
         return parsed if isinstance(parsed, dict) else {}
 
-    def _holds(self, path: str) -> bool:
+    def holds(self, path: str) -> bool:
         real = os.path.realpath(path)
         return any(is_inside(real, os.path.realpath(each)) for each in (self.repository, self.root))
 

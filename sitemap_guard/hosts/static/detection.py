@@ -82,7 +82,8 @@ def _clues(checkout: Checkout) -> Iterator[tuple[str, str]]:
     for path in checkout.find(os.path.join(".vercel", "project.json")):
         yield VERCEL.id, path
     file = checkout.published("CNAME")
-    if file and (domain := host_in_cname(file)) and not domain.endswith(".surge.sh"):
+    domain = host_in_cname(file) if file and checkout.holds(file) else ""
+    if file and domain and not domain.endswith(".surge.sh"):
         yield GITHUB_PAGES.id, file
     with suppress(UnreadableError):
         if (file := checkout.published(".htaccess")) and routing_line(checkout, file):
