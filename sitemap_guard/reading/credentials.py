@@ -69,8 +69,8 @@ def scrubber(headers: Iterable[Header]) -> Callable[[str], str]:
     Values like `1`, `ru` and `true` occur by chance, and are left. So may a short one or a word
     like `staging`, which is hidden only after an equals sign.
     """
-    secrets = {secret for header in headers for secret in header.secrets if len(secret) >= 4}
-    secrets -= {"true", "false"}
+    given = (secret for header in headers for secret in header.secrets)
+    secrets = {each for each in given if len(each) >= 4 and each.lower() not in ("true", "false")}
     patterns = []
     for secret in sorted(secrets | set(map(url.unquote, secrets)), key=len, reverse=True):
         pattern = "".join(map(_spellings, secret))

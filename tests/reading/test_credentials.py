@@ -61,7 +61,7 @@ def test_a_password_that_breaks_its_url_is_not_echoed(password):
     ("header", "text", "expected"),
     [
         ("X-Debug: 1", "/1/?page=1", "/1/?page=1"),
-        ("X-Debug: true", "?all=true", "?all=true"),
+        ("X-Debug: True", "?all=true", "?all=true"),
         ("X-Pin: 4711", "/4711/?pin=4711&id=47110", "/4711/?pin=***&id=47110"),
         ("X-Pin: t3a!", "?pin=t3a%21", "?pin=***"),
         ("X-Team: tea", "/tea/", "/tea/"),
