@@ -35,16 +35,14 @@ class Listing(NamedTuple):
     link_keys: Sequence[str] = ()
 
     def as_row(self) -> tuple[Any, ...]:
-        """In plain values, which can be spilled. A range becomes its three numbers."""
-        places, entries = (
-            (x.start, x.stop, x.step) if isinstance(x, range) else list(x) for x in self[:2]
-        )
-        return places, entries, *self[2:]
+        """In plain values, which can be spilled."""
+        places, entries, *others = self
+        return _packed(places), _packed(entries), *others
 
     @classmethod
     def from_row(cls, row: tuple[Any, ...]) -> "Listing":
-        places, entries = (range(*x) if isinstance(x, tuple) else x for x in row[:2])
-        return cls(places, entries, *row[2:])
+        places, entries, *others = row
+        return cls(_unpacked(places), _unpacked(entries), *others)
 
     def locs(self, rows: Sequence[int] | None = None) -> Column:
         if rows is None:
@@ -64,15 +62,25 @@ class Listing(NamedTuple):
         return ((row, keys[start:end]) for row, (start, end) in spans if start < end)
 
     def alternates(self, row: int) -> list[Alternate]:
-        links = range(*self.link_starts[row : row + 2]) if self.link_starts else ()
+        if not self.link_starts:
+            return []
         return [
             Alternate(
                 self.link_codes[link],
                 self.link_keys[link],
                 Value(self.link_places[link], self.link_hrefs[link], "href", self.urls[row]),
             )
-            for link in links
+            for link in range(self.link_starts[row], self.link_starts[row + 1])
         ]
 
     def url_at(self, place: int) -> str:
         return self.urls[bisect_right(self.entries, place) - 1]
+
+
+def _packed(places: Sequence[int]) -> Sequence[int]:
+    """A range becomes a tuple of its three numbers."""
+    return (places.start, places.stop, places.step) if isinstance(places, range) else list(places)
+
+
+def _unpacked(places: Sequence[int]) -> Sequence[int]:
+    return range(*places) if isinstance(places, tuple) else places
