@@ -31,7 +31,7 @@ class BuiltSite(NamedTuple):
 
     def get(self, address: str) -> Response | None:
         key = url.comparable(address)
-        if self.mount.path_of(key) is None:
+        if (path := self.mount.path_of(key)) is None:
             return None
         answer, hosts, may_redirect, redirecting = self.predictor.get(key)
         if answer.status is None and not (answer.unknown or answer.robots or may_redirect):
@@ -43,7 +43,8 @@ class BuiltSite(NamedTuple):
         if answer.location:
             return response._replace(location=answer.location)
         if answer.status not in (200, None):
-            return response._replace(missing_from=relative(self.mount.folder.path))
+            withheld = answer.file or (answer.cause and self.mount.folder.page(path)) or None
+            return response._replace(file=withheld, missing_from=relative(self.mount.folder.path))
         if answer.is_shell:
             return response._replace(is_shell=True)
         if may_redirect:

@@ -20,7 +20,7 @@ class Response(NamedTuple):
     page: "Page | None" = None  # what its HTML and its headers say
     not_checked: str | None = None  # why the answer, or the page in it, is not known
     # The rest is for an answer that is predicted from files.
-    file: str | None = None
+    file: str | None = None  # with `missing_from`, one that the host would not serve
     missing_from: str | None = None  # the folder that has no page for it
     is_shell: bool = False  # a catch-all rewrite answers with the app's shell
     may_redirect_to: str | None = None  # the possible hosts disagree

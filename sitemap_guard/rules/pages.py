@@ -13,7 +13,7 @@ from ..model.response import NO_SUCH_PAGE, Response
 from ..model.site import Deployment, ListedPage, Mount, OtherFile, Project, Site
 from ..model.sitemap import Absence, Sitemap
 from ..model.values import OFFSET, WHOLE_FILE, Value
-from ..paths import as_text, names_in
+from ..paths import as_text, names_in, relative
 from ..reading.document import open_document
 from ..reading.search import HTML_SUFFIXES, head_of, search
 from ..reading.source import on_disk
@@ -66,6 +66,10 @@ def _tag_or_rule(page: ListedPage, line: int | None) -> Cause | None:
 def _missing(page: ListedPage) -> Problems:
     folder, hosts, status = page.response.missing_from, page.response.hosts, page.response.status
     if folder is None:
+        return
+    if file := page.response.file:
+        message = f"{hosts} would answer {status}: it does not serve {as_text(relative(file))}"
+        yield Problem(message, cause=page.response.cause)
         return
     name = "this folder" if folder == os.curdir else folder
     if hosts:

@@ -186,3 +186,22 @@ def test_a_cname_that_leads_out_of_the_repository_is_no_evidence(project):
     )
     (project.path / "public/CNAME").symlink_to("../../far")
     assert project.check(config=BUILT).each("rule") == ["page-may-redirect"]
+
+
+@pytest.mark.parametrize("config", [BUILT, ROOTED])
+def test_a_rule_that_withholds_a_page_is_its_cause(project, config):
+    project.commit({"public/_redirects": "/d/* /404.html 410!"})
+    run = check(project, ["/d/"], "--host=netlify", config=config)
+    assert run.each("message", "cause") == [
+        (
+            "Netlify would answer 410: it does not serve public/d/index.html",
+            {"path": "public/_redirects", "line": 1},
+        )
+    ]
+
+
+def test_a_page_that_the_host_never_publishes(project):
+    run = check(project, ["/_a/"], "--host=github-pages", files={"_a/index.html": html()})
+    assert run.each("message", "cause") == [
+        ("GitHub Pages would answer 404: it does not serve public/_a/index.html", None)
+    ]
