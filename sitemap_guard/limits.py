@@ -16,4 +16,5 @@ CONFIG_BYTES = 1 * MIB
 ROBOTS_BYTES = 500 * KIB
 PAGE_BYTES = 2 * MIB  # Googlebot indexes the first 2 MB of a page, counted unpacked
 UNLISTED_VERSIONS = 200  # that are looked up for one page's HTML
+REDIRECTS = 5  # that crawlers follow for a sitemap or robots.txt
 ANSWER_SECONDS = 20.0

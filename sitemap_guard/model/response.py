@@ -28,6 +28,10 @@ class Response(NamedTuple):
     cause: Cause | None = None  # the rule or setting that decides
 
     @property
+    def has_no_file(self) -> bool:
+        return self.is_shell or self.missing_from is not None
+
+    @property
     def is_failure(self) -> bool:
         """Whether a request got neither 200 nor a redirect."""
         return bool(self.trouble) and not 300 <= (self.status or 0) < 400

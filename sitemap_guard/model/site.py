@@ -128,7 +128,7 @@ class Deployment(NamedTuple):
     def answers_without_file(self, address: str) -> bool:
         """Whether a rule or code of the host's may answer for a URL that has no file."""
         response = self.built.get(address) if self.built else None
-        return response is not None and not (response.missing_from or response.is_shell)
+        return response is not None and not response.has_no_file
 
     def key_of(self, sitemap: Sitemap) -> str | None:
         """Of its own URL, be it only the one that fits the pages."""

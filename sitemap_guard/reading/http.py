@@ -24,7 +24,6 @@ T = TypeVar("T")
 U = TypeVar("U")
 
 CONCURRENCY = 8
-REDIRECTS = 5
 _BROKEN = (OSError, HTTPException, EOFError, zlib.error, UnicodeError)
 
 
@@ -129,7 +128,7 @@ class Client:
         Each target passes through `rewrite` before it is judged and requested.
         """
         origins = {*permitted, url.normal_origin_of(address)}
-        for _ in range(REDIRECTS + 1):
+        for _ in range(limits.REDIRECTS + 1):
             answer = self.get(address, read, large=True)
             if answer.location is None:
                 return answer
@@ -140,7 +139,7 @@ class Client:
             ):
                 trouble = f"redirects to another site, {self.scrub(url.mask(address))}"
                 return HttpAnswer(address, answer.status, trouble)
-        return HttpAnswer(address, answer.status, f"redirects more than {REDIRECTS} times")
+        return HttpAnswer(address, answer.status, f"redirects more than {limits.REDIRECTS} times")
 
     def get(
         self, address: str, read: Callable[[Body], T], large: bool = False, also_404: bool = False

@@ -465,7 +465,7 @@ def _missing_assets(deployment: Deployment, project: Project) -> Problems:
 
     def is_missing(address: str) -> bool:
         response = host.get(address)
-        return response is not None and (response.is_shell or response.missing_from is not None)
+        return response is not None and response.has_no_file
 
     for sitemap in deployment.sitemaps:
         for assets in media_urls(sitemap, _ASSETS, project.scratch):

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from .. import url
+from .. import limits, url
 from ..hashes import repeated_across
 from ..model.listing import Listing
 from ..model.media import media_urls
 from ..model.report import Cause
+from ..model.response import Host, Response
 from ..model.site import Deployment, Mount, Project, RobotsFile, Site
 from ..model.sitemap import Sitemap
 from ..model.values import OFFSET, WHOLE_FILE, Column, Value
@@ -181,6 +182,45 @@ def _unreachable(site: Site, _project: Project) -> SiteProblems:
                 yield Problem(f"Sitemap {response.trouble}", at=at, file=sitemap)
 
 
+def _not_served(deployment: Deployment, _project: Project) -> SiteProblems:
+    """It is certain only for a sitemap that crawlers are told of. Another may be retired."""
+    if deployment.built is None:
+        return
+    checked = {each.name: each for each in deployment.sitemaps if not each.source.spooled}
+    locs = {x.child: (index, x.loc) for index in checked.values() for x in index.index_entries}
+    for sitemap in checked.values():
+        address = url.from_key(deployment.key_of(sitemap) or "")
+        first = deployment.built.get(address)
+        if not (first and first.hosts and (first.location or first.has_no_file)):
+            continue
+        last = _after_redirects(first, deployment.built)
+        is_lost = last is not None and (last.location or last.has_no_file)
+        if last and is_lost and _is_vouched_for(sitemap, deployment):
+            file, at = locs.get(sitemap.name, (sitemap, WHOLE_FILE._replace(text=address)))
+            yield Problem(_why_not_served(first, last), at=at, file=file, cause=first.cause)
+        else:
+            yield NotChecked(
+                f"what crawlers get for {sitemap.name} ({first.hosts} would not serve it)"
+            )
+
+
+def _after_redirects(response: Response | None, host: Host) -> Response | None:
+    for _ in range(limits.REDIRECTS):
+        if response and response.location:
+            response = host.get(response.location)
+    return response
+
+
+def _why_not_served(first: Response, last: Response) -> str:
+    if first.location and last.location:
+        return f"{first.hosts} would redirect this sitemap more than {limits.REDIRECTS} times"
+    if first.location:
+        return f"{first.hosts} would redirect this sitemap to {first.location}, which has no file"
+    if first.is_shell:
+        return f"{first.hosts} would answer with the app's shell in place of this sitemap"
+    return f"{first.hosts} would answer {first.status} for this sitemap"
+
+
 def _not_exported(site: Site, _project: Project) -> Problems:
     top = site.sitemaps[0]
     if top.reported and (config := missed_export(top.source.path)):
@@ -197,11 +237,12 @@ UNREACHABLE = Rule(
     ERROR,
     "A sitemap's URL does not answer 200",
     "Crawlers get none of its URLs. Up to five redirects on the same site are followed. On disk, "
-    "it fires for a sitemap that next-sitemap has written too late for Next.js to export it.",
+    "it fires if robots.txt or an index names a sitemap that the host's rules would keep from "
+    "being served, and if next-sitemap has written one too late for Next.js to export it.",
     _LARGE_SITEMAPS,
     bad=Example(TEA, options="[server]/gone.xml"),
     good=Example("[server]/tea/", options="[server]/sitemap.xml"),
-    check=[EachSite(_unreachable), EachSite(_not_exported)],
+    check=[EachSite(_unreachable), EachDeployment(_not_served), EachSite(_not_exported)],
     loses_urls=True,
 )
 

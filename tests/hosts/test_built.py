@@ -205,3 +205,51 @@ def test_a_page_that_the_host_never_publishes(project):
     assert run.each("message", "cause") == [
         ("GitHub Pages would answer 404: it does not serve public/_a/index.html", None)
     ]
+
+
+NAMED = {"robots.txt": f"Sitemap: {HOME}/sitemap.xml"}
+
+
+@pytest.mark.parametrize(
+    ("rule", "message"),
+    [
+        ("/gone.xml 301!", f"redirect this sitemap to {HOME}/gone.xml, which has no file"),
+        ("/sitemap.xml 301!", "redirect this sitemap more than 5 times"),
+        ("/404.html 404!", "answer 404 for this sitemap"),
+    ],
+)
+def test_a_rule_that_keeps_the_sitemap_from_crawlers(project, rule, message):
+    project.commit({"public/_redirects": f"/sitemap.xml {rule}"})
+    assert check(project, ["/"], "--host=netlify", files=NAMED).each(
+        "rule", "message", "cause"
+    ) == [
+        (
+            "sitemap-unreachable",
+            f"Netlify would {message}",
+            {"path": "public/_redirects", "line": 1},
+        )
+    ]
+
+
+def test_such_a_child_is_reported_in_its_index(project):
+    files = {"sitemap.xml": index("/a.xml"), "a.xml": document("/"), "_redirects": "/a.xml /b 301"}
+    run = check(project, [], "--host=cloudflare-pages", files=files)
+    assert run.findings == ["public/sitemap.xml:3 sitemap-unreachable"]
+
+
+@pytest.mark.parametrize(
+    ("target", "files", "config"),
+    [
+        ("/gone.xml", {}, BUILT),
+        ("/made-by-the-build.xml", NAMED, ROOTED),
+        ("https://cdn.example.uz/sitemap.xml", NAMED, BUILT),
+        ("/all.xml", NAMED | {"all.xml": document("/")}, BUILT),
+    ],
+)
+def test_a_redirected_sitemap_that_may_be_fine_is_not_checked(project, target, files, config):
+    files = files | {"_redirects": f"/sitemap.xml {target} 301!"}
+    run = check(project, ["/"], "--host=netlify", files=files, config=config)
+    assert (run.findings, run.report["not_checked"][-1]) == (
+        [],
+        "what crawlers get for public/sitemap.xml (Netlify would not serve it)",
+    )
