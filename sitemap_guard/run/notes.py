@@ -8,7 +8,7 @@ from ..config.config import FILE_NAMES
 from ..loading.arguments import governs_sitemaps
 from ..model.report import Report
 from ..model.site import Project
-from ..paths import relative
+from ..paths import is_inside, relative
 from ..rules.catalog import RULES
 from ..rules.rule import ERROR, SITE_URL_HELP
 from .setup import Setup
@@ -17,21 +17,30 @@ _MANY = 10
 
 
 def nothing_found(project: Project, setup: Setup) -> list[str]:
-    """A search that the user asked for must find a sitemap. Named files may all be skipped."""
+    """A search that the user asked for must find a sitemap, and one in each `site-root`.
+
+    Named files may all be skipped.
+    """
     unread = [x.unreachable.not_checked for x in project.sitemaps() if x.unreachable]
     if why := next(filter(None, unread), None):
         return [setup.scrub(f"cannot read {why}")]
-    words = setup.request.arguments
-    if (
-        project.sites
-        or not setup.arguments.searched
-        or (words and not any(map(os.path.isdir, words)))
-    ):
+    words, searched = setup.request.arguments, setup.arguments.searched
+    if words and not any(map(os.path.isdir, words)):
         return []
-    folders = map(relative, setup.arguments.searched)
+    if project.sites:
+        met = [*(each.name for each in project.sitemaps()), *project.skipped]
+        roots = (
+            each for each in setup.request.config.site_roots() if each in searched or not words
+        )
+        searched = [
+            x for x in roots if not any(is_inside(os.path.abspath(name), x) for name in met)
+        ]
+    if not searched:
+        return []
+    folders = map(relative, searched)
     where = ", ".join("this folder" if each == "." else each for each in folders)
     advice = f"Build the site first, or name the file. If the build wrote none: {SITE_URL_HELP}"
-    if project.skipped:
+    if project.skipped and not project.sites:
         return [f"no sitemap found in {where} except those skipped. {advice}"]
     return [f"no sitemap found in {where}. {advice}"]
 

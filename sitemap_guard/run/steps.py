@@ -100,19 +100,19 @@ def _repair(checked: Checked, digests: dict[str, bytes], setup: Setup) -> "Repai
 
 def _report(checked: Checked, repaired: "Repaired | None", setup: Setup) -> Report:
     request, project = setup.request, checked.project
+    project = project._replace(problems=project.problems or nothing_found(project, setup))
     links = [
         f"{relative(path)} (it is a link that leads out of the repository)"
         for path in setup.arguments.outside
         if not project.is_excluded(path)
     ]
-    new, baseline = apply_baseline(checked, setup)
+    new, baseline = apply_baseline(checked._replace(project=project), setup)
     shown = Checked(project, new, [*checked.not_checked, *links, *not_compared(project, setup)])
     report = build_report(shown, request.max_per_rule, setup.scrub)
-    problems = [*report.problems, *(repaired.problems if repaired else [])]
     return report._replace(
         notes=list(map(setup.scrub, notes(project, report, setup))),
         baseline=baseline,
-        problems=problems or nothing_found(project, setup),
+        problems=[*report.problems, *(repaired.problems if repaired else [])],
         repairs=repaired.repairs if repaired else [],
         dry_run=request.diff is not None,
     )

@@ -178,3 +178,14 @@ def test_a_namespace_declared_far_below_the_root_brings_the_siblings(project, na
     assert project.check(files, named).findings == [
         f"ru/sitemap.xml:{before + 3} hreflang-no-return"
     ]
+
+
+def test_each_site_root_must_have_a_sitemap(project):
+    config = ROOTED + "overrides: {files: 'shop/**', site-root: shop}"
+    run = project.check({"public/sitemap.xml": SOUND, "shop/index.html": ""}, config=config)
+    assert (run.status, run.err.partition(". ")[0]) == (
+        2,
+        "sitemap-guard: no sitemap found in shop",
+    )
+    assert project.check(None, "public").status == 0
+    assert project.check({"shop/sitemap.xml": SOUND}).status == 0
