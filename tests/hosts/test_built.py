@@ -253,3 +253,17 @@ def test_a_redirected_sitemap_that_may_be_fine_is_not_checked(project, target, f
         [],
         "what crawlers get for public/sitemap.xml (Netlify would not serve it)",
     )
+
+
+@pytest.mark.parametrize("permalink", ["/about/", '"about"', "/about.html", "/ab:title/"])
+def test_a_permalink_may_give_a_url_its_page(project, permalink):
+    files = {"CNAME": "example.uz", "onas.md": f"---\r\npermalink: {permalink}\r\n---\r\n"}
+    run = check(project, ["/about/", "/gone/"], files=files)
+    assert run.findings == ["public/sitemap.xml:4 page-missing"]
+    assert run.report["not_checked"][-1].startswith("some pages, because of public/onas.md:2")
+
+
+def test_a_folder_with_index_php_is_not_missing(project):
+    run = check(project, ["/catalog/", "/gone/"], files={"catalog/index.php": ""})
+    assert run.findings == ["public/sitemap.xml:4 page-missing"]
+    assert "public/catalog/index.php:1" in run.report["not_checked"][-1]

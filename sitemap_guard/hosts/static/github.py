@@ -2,12 +2,16 @@
 
 import os
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 
+from ... import url
 from ...paths import names_in
-from .checkout import Checkout, Provider, Table
+from .checkout import Checkout, Provider, Table, UnreadableError
 from .code import code
-from .model import PROJECT_SITE, HostRequest, HostRule, Line, Routing
+from .model import GENERATED, PROJECT_SITE, HostRequest, HostRule, Line, Routing
 from .patterns import EVERYTHING, ignore_rules, never_published
+from .regex import Regex
 from .workflows import DeployStep, deploy_steps, workflow_files
 
 _FOLDER: dict[str, str | None] = {"/index.html": "/", "/index.htm": "/"}
@@ -22,6 +26,7 @@ _JEKYLL_ENDINGS = {
     "": _FILE | _PAGES | _INDEXES,
 }
 _JEKYLL_DROPS = "_* .* #* ~* *~ /node_modules /vendor/bundle"
+_PAGE_ENDING = r"(?:/|\.html|/index\.html)?"
 _SKIPS_JEKYLL = "nojekyll|ghp-import|deploy-pages|actions-gh-pages"
 _MAKES_PAGES = {"permalink", "collections", "defaults", "paginate", "plugins", "gems", "source"}
 
@@ -86,12 +91,33 @@ def _jekyll(checkout: Checkout) -> Routing:
         rules.append(code(EVERYTHING, Line(path), force=False))
     elif source := next(filter(os.path.isdir, sources), None):
         rules.append(code(EVERYTHING, Line(source), force=False))
+    rules += _permalinks(checkout)
     unpublished = never_published(_JEKYLL_DROPS)
     if path:
         unpublished += ignore_rules((Line(path), "/" + name) for name in _names(config, "exclude"))
         for name in _names(config, "include"):  # it does not restore hidden names inside
             unpublished += ignore_rules([(None, f"!{name}"), (None, f"**/{name}/**/[_.]*")])
     return Routing(_JEKYLL_ENDINGS, rules=rules, unpublished=unpublished)
+
+
+def _permalinks(checkout: Checkout) -> Iterator[HostRule]:
+    """A page's front matter can give it any URL."""
+    for path in checkout.files_under(checkout.root):
+        matter = _front_matter(path, checkout)
+        if permalink := re.search(r"""(?m)^permalink: *["']?([^\s"']+)""", matter):
+            route = checkout.base + url.decode(permalink[1]).strip("/").removesuffix(".html")
+            start, placeholder, _ = route.partition(":")
+            pattern = Regex(re.escape(start) + (".*" if placeholder else _PAGE_ENDING))
+            line = Line(path, matter.count("\n", 0, permalink.start()) + 1)
+            yield HostRule(pattern, line, force=False, unknown=GENERATED)
+
+
+def _front_matter(path: str, checkout: Checkout) -> str:
+    if path.endswith((".html", *_PAGES)) and os.path.isfile(path):
+        with suppress(OSError, UnreadableError), open(path, "rb") as file:
+            if file.read(3) == b"---":
+                return checkout.read(path).partition("\n---")[0]
+    return ""
 
 
 def _names(config: dict[str, object], key: str) -> list[str]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ... import url
 from ...reading.folder import Folder
 from .detection import EVERY_HOST, StaticHost
-from .model import MISSING, OUTSIDE, UNDECIDED, Answer, HostRequest, RobotsTag
+from .model import CODE, MISSING, OUTSIDE, UNDECIDED, Answer, HostRequest, Line, RobotsTag
 from .resolver import Files, Resolver
 
 
@@ -68,8 +68,11 @@ class Predictor:
             return UNDECIDED
         if not (path + "/").startswith(self._base):
             return Answer(unknown=OUTSIDE)
-        file = self._pages.page(path[len(self._base) :])
-        return Answer(200, file=file) if file else MISSING
+        inner = path[len(self._base) :]
+        if file := self._pages.page(inner):
+            return Answer(200, file=file)
+        script = None if self.hosts else self._pages.file(f"{inner}/index.php")
+        return Answer(unknown=CODE, cause=Line(script)) if script else MISSING
 
 
 def _common_tags(answers: list[Answer]) -> tuple[RobotsTag, ...]:
