@@ -218,7 +218,9 @@ def _redirect(page: ListedPage) -> Problems:
     else:
         message = f"Page redirects to {target}"
     cause = _tag_or_rule(page, page.html.redirect.line if page.html.redirect else None)
-    if _is_same_page(page, target):
+    if url.page_key(target) == page.key:
+        yield Problem(message, cause=cause)
+    elif _is_same_page(page, target):
         yield Problem(message, repair=url.from_key(url.comparable(target)), cause=cause)
     else:
         yield Problem(message, suggest=target, cause=cause)
@@ -361,9 +363,18 @@ def _not_canonical(page: ListedPage) -> Problems:
         origin, rest = url.split(other.href)
         yield Problem(
             f"Page names {other.href} as its canonical URL",
-            suggest=origin + url.encode(rest),
+            suggest=origin + url.encode(rest) if _can_be_listed(other.href, page) else None,
             cause=_tag_or_rule(page, other.line),
         )
+
+
+def _can_be_listed(address: str, page: ListedPage) -> bool:
+    """False if it is on another host that is local, or the built site would redirect it."""
+    origin = url.sound_origin(url.origin_of(address))
+    if origin != url.origin_of(page.key):
+        return not url.is_local(url.host_of(origin))
+    response = page.host.get(address) if page.response.file else None  # worth no request
+    return not (response and response.location)
 
 
 def _other_canonical(html: "Page", key: str) -> "Reference | None":

@@ -267,3 +267,20 @@ def test_a_folder_with_index_php_is_not_missing(project):
     run = check(project, ["/catalog/", "/gone/"], files={"catalog/index.php": ""})
     assert run.findings == ["public/sitemap.xml:4 page-missing"]
     assert "public/catalog/index.php:1" in run.report["not_checked"][-1]
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"_redirects": "/d /d/ 301!"}, ("page-redirect", None)),
+        ({"d/index.html": "<link rel=canonical href=/d>"}, ("page-not-canonical", None)),
+        (
+            {"d/index.html": "<link rel=canonical href=//localhost/d/>"},
+            ("page-not-canonical", None),
+        ),
+        ({"d/index.html": "<link rel=canonical href=/a>"}, ("page-not-canonical", f"{HOME}/a")),
+    ],
+)
+def test_a_url_that_would_be_as_wrong_is_not_suggested(project, files, expected):
+    run = check(project, ["/d/"], "--host=netlify", files=files)
+    assert run.each("rule", "suggestion") == [expected]
