@@ -8,7 +8,7 @@ from ..config.config import FILE_NAMES
 from ..loading.arguments import governs_sitemaps
 from ..model.report import Report
 from ..model.site import Project
-from ..paths import is_inside, relative
+from ..paths import ancestors, relative
 from ..rules.catalog import RULES
 from ..rules.rule import ERROR, SITE_URL_HELP
 from .setup import Setup
@@ -28,13 +28,8 @@ def nothing_found(project: Project, setup: Setup) -> list[str]:
     if words and not any(map(os.path.isdir, words)):
         return []
     if project.sites:
-        met = [*(each.name for each in project.sitemaps()), *project.skipped]
-        roots = (
-            each for each in setup.request.config.site_roots() if each in searched or not words
-        )
-        searched = [
-            x for x in roots if not any(is_inside(os.path.abspath(name), x) for name in met)
-        ]
+        roots = [x for x in setup.request.config.site_roots() if x in searched or not words]
+        searched = _without_sitemap(roots, project) if roots else []
     if not searched:
         return []
     folders = map(relative, searched)
@@ -43,6 +38,13 @@ def nothing_found(project: Project, setup: Setup) -> list[str]:
     if project.skipped and not project.sites:
         return [f"no sitemap found in {where} except those skipped. {advice}"]
     return [f"no sitemap found in {where}. {advice}"]
+
+
+def _without_sitemap(roots: list[str], project: Project) -> list[str]:
+    """One that is skipped counts too, since a closing line names it."""
+    paths = [*(x.source.path for x in project.sitemaps()), *map(os.path.abspath, project.skipped)]
+    holders = {above for folder in set(map(os.path.dirname, paths)) for above in ancestors(folder)}
+    return [root for root in roots if root not in holders]
 
 
 def not_compared(project: Project, setup: Setup) -> list[str]:
