@@ -34,7 +34,7 @@ class BuiltSite(NamedTuple):
         if (path := self.mount.path_of(key)) is None:
             return None
         answer, hosts, may_redirect, redirecting = self.predictor.get(key)
-        if answer.status is None and not (answer.unknown or answer.robots or may_redirect):
+        if answer.status is None and not (answer.unknown or answer.headers or may_redirect):
             return None
         cause = Cause(*answer.cause) if answer.cause else None
         if answer.unknown:
@@ -73,10 +73,14 @@ def _why_unknown(answer: "Answer") -> str:
 
 def _with_page(response: Response, answer: "Answer", address: str) -> Response:
     page = resolved(read_page(_read(answer.file) if answer.file else b""), address)
-    for tag in answer.robots:
-        if not page.noindex and (noindex := read_page(b"", [("X-Robots-Tag", tag.value)]).noindex):
-            page = page._replace(noindex=noindex)
-            response = response._replace(cause=Cause(*tag.cause) if tag.cause else None)
+    for name, value, line in answer.headers:
+        sent = resolved(read_page(b"", [(name, value.encode().decode("latin-1"))]), address)
+        cause = Cause(*line) if line else None
+        if sent.noindex and not page.noindex:
+            page, response = page._replace(noindex=sent.noindex), response._replace(cause=cause)
+        if sent.canonicals:
+            page = page._replace(canonicals=sent.canonicals + page.canonicals)
+            response = response._replace(canonical_cause=cause)
     return response._replace(page=page)
 
 

@@ -26,6 +26,7 @@ class Response(NamedTuple):
     may_redirect_to: str | None = None  # the possible hosts disagree
     hosts: str = ""  # who would answer so, each with the file that points to it
     cause: Cause | None = None  # the rule or setting that decides
+    canonical_cause: Cause | None = None  # the rule that sends a canonical in a Link header
 
     @property
     def has_no_file(self) -> bool:

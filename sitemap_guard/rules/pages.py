@@ -364,7 +364,7 @@ def _not_canonical(page: ListedPage) -> Problems:
         yield Problem(
             f"Page names {other.href} as its canonical URL",
             suggest=origin + url.encode(rest) if _can_be_listed(other.href, page) else None,
-            cause=_tag_or_rule(page, other.line),
+            cause=_tag_or_rule(page, other.line) if other.line else page.response.canonical_cause,
         )
 
 

@@ -87,7 +87,7 @@ class Site:
         for path, theirs in self.served(command).items():
             answer = site.get(url.key(ORIGIN + path)).answer
             file = os.path.relpath(answer.file, root) if answer.file else ""
-            robots = ", ".join(tag.value for tag in answer.robots)
+            robots = ", ".join(tag.value for tag in answer.headers)
             ours = seen(answer.status, answer.location, file, robots)
             if answer.unknown:
                 unknown += 1

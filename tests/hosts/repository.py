@@ -52,7 +52,7 @@ class Repository:
         else:
             text = str(answer.status or "-")
         text += self._at(answer.cause)
-        text += "".join(f" [{tag.value}{self._at(tag.cause)}]" for tag in answer.robots)
+        text += "".join(f" [{tag.value}{self._at(tag.cause)}]" for tag in answer.headers)
         if prediction.may_redirect:
             text += " or " + prediction.may_redirect.location.removeprefix(origin)
         return text

@@ -284,3 +284,34 @@ def test_a_folder_with_index_php_is_not_missing(project):
 def test_a_url_that_would_be_as_wrong_is_not_suggested(project, files, expected):
     run = check(project, ["/d/"], "--host=netlify", files=files)
     assert run.each("rule", "suggestion") == [expected]
+
+
+TO_HOME = f'<{HOME}/>; rel="canonical"'
+LINK_RULES = {
+    "public/_headers": f"/*\n  Link: {TO_HOME}\n  X-Robots-Tag: all",
+    "netlify.toml": f"[[headers]]\nvalues.Link = '{TO_HOME}'\nfor = '/*'",
+    "vercel.json": '{"headers": [{"source": "/(.*)", "headers":\n'
+    + json.dumps([{"key": "Link", "value": TO_HOME}])
+    + "}]}",
+}
+
+
+@pytest.mark.parametrize("config", [BUILT, ROOTED])
+@pytest.mark.parametrize("name", LINK_RULES)
+def test_a_canonical_in_a_header(project, name, config):
+    project.commit({name: LINK_RULES[name]})
+    assert check(project, ["/", "/d/"], config=config).each("line", "rule", "cause") == [
+        (4, "page-not-canonical", {"path": name, "line": 2})
+    ]
+
+
+def test_a_link_header_neither_replaces_noindex_nor_counts_for_other_pages(project):
+    own = f"/:a/\n  Link: <{HOME}/:a/>; rel=canonical\n/d/\n  X-Robots-Tag: noindex\n/*\n  ! Link"
+    run = check(project, ["/", "/d/"], "--host=cloudflare-pages", files={"_headers": own})
+    assert run.findings == ["public/sitemap.xml:4 page-noindex"]
+
+
+def test_a_canonical_header_with_a_placeholder(project):
+    files = {"_headers": f"/*\n  Link: <{HOME}/:splat>; rel=canonical", "чай/index.html": html()}
+    listed = ["/", "/d/", "/%D1%87%D0%B0%D0%B9/"]
+    assert check(project, listed, "--host=cloudflare-pages", files=files).findings == []

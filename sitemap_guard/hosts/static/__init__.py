@@ -33,6 +33,7 @@ def predictor(
 
     from .checkout import Checkout
     from .detection import detect
+    from .headers import for_crawlers
     from .prediction import Predictor
 
     checkout = Checkout(root, mirror.removesuffix("/") + "/", repository, folders)
@@ -41,7 +42,10 @@ def predictor(
         from .nextjs import behind
 
         hosts, pages = behind(hosts, checkout, server.config), pages and Folder(server.pages)
-    has_rules = any(h.routing.headers or any(r.force for r in h.routing.rules) for h in hosts)
+    has_rules = any(
+        for_crawlers(host.routing.headers) or any(rule.force for rule in host.routing.rules)
+        for host in hosts
+    )
     if not pages and not has_rules:
         return None
     return Predictor(hosts, checkout.base, pages, polls_every_host=setting == "auto")

@@ -9,7 +9,7 @@ from ... import url
 from ...paths import as_text, relative
 from .checkout import Checkout, Provider, Table, UnreadableError
 from .code import code, framework_server, scripts_in
-from .headers import header_blocks
+from .headers import ROBOTS, header_blocks
 from .matching import HostRules
 from .model import Condition, Endings, HostRequest, HostRule, Line, Routing
 from .patterns import EVERYTHING, ignore_rules, never_published, splats, starting_like
@@ -73,7 +73,7 @@ def _pages(checkout: Checkout, config: Table) -> Routing:
         rules += [rule._replace(force=False) for rule in loops if rule.target == "/index.html"]
     headers = _headers(checkout)
     if re.search(r"//[^./]+\.[^./]+\.pages\.dev/", checkout.mirror):  # a preview
-        headers.insert(0, HostRule(EVERYTHING, None, "noindex"))
+        headers.insert(0, HostRule(EVERYTHING, None, "noindex", header=ROBOTS))
     return Routing(
         _PAGES_ENDINGS,
         redirect_status=308,
@@ -195,15 +195,15 @@ def _redirects(checkout: Checkout, html_handling: bool) -> tuple[list[HostRule],
 
 
 def _headers(checkout: Checkout) -> list[HostRule]:
-    """Values add up, until `! X-Robots-Tag` removes them. A repeated pattern replaces its block."""
+    """Values add up, until `! Name` removes them. A repeated pattern replaces its block."""
     rules = []
     for source, values in dict(islice(header_blocks(checkout), _HEADER_BLOCKS)).items():
         origin, path = url.split(source)
         if path.count("*") > 1 or (origin and not _is_mirror(checkout, origin)):
             continue
         pattern = Regex(splats(url.rooted(path)))
-        for line, value in sorted(values, key=lambda each: bool(each[1])):
-            rules.append(HostRule(pattern, line, value, force=not value))
+        for name, value, line in sorted(values, key=lambda each: bool(each.value)):
+            rules.append(HostRule(pattern, line, value, force=not value, header=name))
     return rules
 
 

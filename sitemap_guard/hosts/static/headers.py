@@ -1,37 +1,52 @@
-"""Read X-Robots-Tag from `_headers`, which Netlify and Cloudflare share, and from JSON configs."""
+"""Read the headers that speak to crawlers: from `_headers`, and from JSON configs."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from .checkout import Checkout, Table
-from .model import HostRule, Line
+from .model import HostRule, SentHeader
 
-NAME = "x-robots-tag"
+ROBOTS, LINK = "x-robots-tag", "link"
+NAMES = (ROBOTS, LINK)
 
 
-def header_blocks(checkout: Checkout) -> Iterator[tuple[str, list[tuple[Line, str]]]]:
-    """Each block's pattern and its values. An empty value is `! X-Robots-Tag`, which removes it."""
-    pattern, values = "", list[tuple[Line, str]]()
+def header_blocks(checkout: Checkout) -> Iterator[tuple[str, list[SentHeader]]]:
+    """Each block's pattern and its headers. An empty value is `! Name`, which removes that one."""
+    pattern, headers = "", list[SentHeader]()
     for line, text in checkout.lines(checkout.published("_headers")):
-        name, _, value = text.partition(":")
-        if re.match(r"/|\S+://", text):
+        name, _, value = map(str.strip, text.partition(":"))
+        name = name.lower()
+        if re.match(r"/|[^\s<]+://", text):
             if pattern:
-                yield pattern, values
-            pattern, values = text, []
-        elif (name.strip().lower() == NAME and value.strip()) or text.lower() == f"! {NAME}":
-            values.append((line, value.strip()))
+                yield pattern, headers
+            pattern, headers = text, []
+        elif name in NAMES and value:
+            headers.append(SentHeader(name, value, line))
+        elif name.startswith("! ") and name[2:] in NAMES:
+            headers.append(SentHeader(name[2:], "", line))
     if pattern:
-        yield pattern, values
+        yield pattern, headers
 
 
-def listed_headers(config: Table) -> Iterator[tuple[Table, list[tuple[Line | None, str]]]]:
-    """Each rule under `headers` that sets the header, with its values and their lines."""
+def listed_headers(config: Table) -> Iterator[tuple[Table, list[SentHeader]]]:
+    """Each rule under `headers` that sets any of them."""
     for listed in config.each("headers", Table):
-        if tags := [x for x in listed.each("headers", Table) if x.text("key").lower() == NAME]:
-            yield listed, [(tag.line("value"), tag.text("value")) for tag in tags]
+        if headers := [
+            SentHeader(name, each.text("value"), each.line("value"))
+            for each in listed.each("headers", Table)
+            if (name := each.text("key").lower()) in NAMES
+        ]:
+            yield listed, headers
 
 
 def header_rules(config: Table, read_rule: Callable[[Table], HostRule]) -> Iterator[HostRule]:
-    for listed, values in listed_headers(config):
+    for listed, headers in listed_headers(config):
         rule = read_rule(listed)
-        yield from (rule._replace(line=line, target=value) for line, value in values)
+        for name, value, line in headers:
+            yield rule._replace(line=line, target=value, header=name)
+
+
+def for_crawlers(rules: Sequence[HostRule]) -> list[HostRule]:
+    """Most Link headers only preload. They matter if they may replace a canonical one."""
+    has_canonical = any(x.header == LINK and "canonical" in x.target.lower() for x in rules)
+    return [each for each in rules if has_canonical or each.header != LINK]

@@ -21,9 +21,8 @@ class Line(NamedTuple):
     number: int = 1
 
 
-class RobotsTag(NamedTuple):
-    """One X-Robots-Tag value."""
-
+class SentHeader(NamedTuple):
+    name: str  # in lower case
     value: str
     cause: Line | None
 
@@ -33,7 +32,7 @@ class Answer(NamedTuple):
     location: str = ""  # where a redirect leads: an absolute, encoded URL
     file: str | None = None  # the page served or redirected to; with 404, one that is unpublished
     is_shell: bool = False  # a catch-all rewrite answers with the app's shell
-    robots: tuple[RobotsTag, ...] = ()
+    headers: tuple[SentHeader, ...] = ()
     cause: Line | None = None  # the rule or setting that decided, or the reason for `unknown`
     unknown: str = ""  # why the answer cannot be known, as a sentence
 
@@ -60,9 +59,10 @@ class HostRule(NamedTuple):
     line: Line | None
     target: str = ""  # with `:name` for a capture; for a header, its value
     status: int = 200
-    force: bool = True  # it beats a file; a header replaces the earlier ones
+    force: bool = True  # it beats a file; a header replaces the earlier ones of its name
     conditions: Sequence[Condition] = ()
     unknown: str = ""  # why its effect cannot be known
+    header: str = ""  # the name of the one that it sets, in lower case
 
 
 # For each ending of a request's path, longest first: the endings of the files that are tried in
@@ -78,7 +78,7 @@ class Routing(NamedTuple):
     redirect_status: int = 301  # of the redirects that `endings` makes
     settings: Mapping[str, Line | None] = {}  # by the request's ending, the cause of those
     rules: Sequence[HostRule] = ()  # the first match wins
-    headers: Sequence[HostRule] = ()  # X-Robots-Tag only
+    headers: Sequence[HostRule] = ()  # those that say something to crawlers
     unpublished: Sequence[HostRule] = ()  # for a file's path; the last match wins, and 404 drops it
     ignores_case: bool = False
     redirects_to_lower_case: bool = False

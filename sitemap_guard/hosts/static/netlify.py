@@ -8,7 +8,7 @@ from functools import partial, reduce
 from ... import url
 from .checkout import Checkout, Provider, Table
 from .code import code, declared_routes, framework_server, scripts_in
-from .headers import NAME, header_blocks
+from .headers import NAMES, header_blocks
 from .model import CODE, CONDITION, PATTERN, Endings, HostRequest, HostRule, Line, Routing
 from .patterns import EVERYTHING, never_published, query_values, splats, starting_like
 from .regex import Regex, UndecidableError
@@ -144,18 +144,21 @@ def _query_captures(wanted: dict[str, str], request: HostRequest) -> dict[str, s
 
 
 def _headers(checkout: Checkout, config: Table) -> Iterator[HostRule]:
-    def rule(pattern: str, line: Line | None, values: list[str]) -> HostRule:
-        return HostRule(Regex(splats(pattern)), line, ", ".join(values))
+    def rule(pattern: str, name: str, line: Line | None, values: list[str]) -> HostRule:
+        return HostRule(Regex(splats(pattern)), line, ", ".join(values), header=name)
 
-    for pattern, lines in header_blocks(checkout):
-        if lines := [(line, value) for line, value in lines if value]:
-            yield rule(pattern, lines[0][0], [value for _, value in lines])
+    for pattern, headers in header_blocks(checkout):
+        for name in NAMES:
+            if own := [each for each in headers if each.name == name and each.value]:
+                yield rule(pattern, name, own[0].cause, [each.value for each in own])
     for each in config.each("headers", Table):
         values = each.table("values")
         for name, value in values.values.items():
-            if name.lower() == NAME:
+            if name.lower() in NAMES:
                 texts = values.each(name, str) if isinstance(value, list) else [values.text(name)]
-                yield rule(each.text("for"), values.line(name), [text.strip() for text in texts])
+                yield rule(
+                    each.text("for"), name.lower(), values.line(name), list(map(str.strip, texts))
+                )
 
 
 NETLIFY = Provider(

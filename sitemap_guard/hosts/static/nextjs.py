@@ -62,7 +62,7 @@ def _routing(checkout: Checkout, config: str) -> Routing:
     headers = []
     for each, values in listed_headers(manifest):
         rule = served(route(each), each)
-        headers += [rule._replace(target=value) for _, value in values]
+        headers += [rule._replace(target=x.value, header=x.name) for x in values]
     rules.append(code(EVERYTHING, Line(config), force=False))
     return Routing(_ENDINGS, rules=rules, headers=headers)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ... import url
 from ...reading.folder import Folder
 from .detection import EVERY_HOST, StaticHost
-from .model import CODE, MISSING, OUTSIDE, UNDECIDED, Answer, HostRequest, Line, RobotsTag
+from .model import CODE, MISSING, OUTSIDE, UNDECIDED, Answer, HostRequest, Line, SentHeader
 from .resolver import Files, Resolver
 
 
@@ -53,7 +53,7 @@ class Predictor:
             first = answers[0]
             file = first.file if all(answer.file == first.file for answer in answers) else None
             is_shell = all(answer.is_shell for answer in answers)
-            agreed = first._replace(file=file, is_shell=is_shell, robots=_common_tags(answers))
+            agreed = first._replace(file=file, is_shell=is_shell, headers=_common_headers(answers))
             return Prediction(agreed, self.hosts)
         answer = self._by_file_rule(path)
         votes = [(h, each) for h, each in zip(self._voters, answers, strict=True) if each.location]
@@ -75,12 +75,12 @@ class Predictor:
         return Answer(unknown=CODE, cause=Line(script)) if script else MISSING
 
 
-def _common_tags(answers: list[Answer]) -> tuple[RobotsTag, ...]:
-    """The X-Robots-Tag values whose directives every host sends."""
+def _common_headers(answers: list[Answer]) -> tuple[SentHeader, ...]:
+    """Those of which every host sends each part, between its commas."""
 
-    def directives(tags: Sequence[RobotsTag]) -> set[str]:
-        return {word.strip().lower() for tag in tags for word in tag.value.split(",")}
+    def parts(headers: Sequence[SentHeader]) -> set[str]:
+        return {part.strip().lower() for each in headers for part in each.value.split(",")}
 
-    sent = set.intersection(*(directives(answer.robots) for answer in answers))
-    tags = (tag for answer in answers for tag in answer.robots if directives([tag]) <= sent)
-    return tuple({tag.cause: tag for tag in tags}.values())
+    sent = set.intersection(*(parts(answer.headers) for answer in answers))
+    common = (each for answer in answers for each in answer.headers if parts([each]) <= sent)
+    return tuple({(each.name, each.cause): each for each in common}.values())

@@ -8,6 +8,7 @@ from functools import lru_cache
 from ... import url
 from ...paths import as_path, as_text, is_inside, names_in
 from ...reading.folder import Folder
+from .headers import for_crawlers
 from .matching import HostRules, Match
 from .model import (
     GENERATED,
@@ -20,8 +21,8 @@ from .model import (
     HostRequest,
     HostRule,
     Line,
-    RobotsTag,
     Routing,
+    SentHeader,
 )
 from .regex import WILDCARD
 
@@ -70,22 +71,22 @@ class Resolver:
     def __init__(self, routing: Routing, files: Files | None) -> None:
         self._routing, self._files = routing, files
         self._rules = HostRules(routing.rules)
-        self._headers = HostRules(routing.headers)
+        self._headers = HostRules(for_crawlers(routing.headers))
         self._unpublished = HostRules(routing.unpublished)
 
     def answer(self, request: HostRequest) -> Answer:
         answer = self._route(request)
         if not self._routing.headers or answer.unknown or answer.status not in (200, None):
             return answer
-        tags: list[RobotsTag] = []
+        sent: list[SentHeader] = []
         for _, rule, value in self._headers.matches(request):
             if rule.unknown:
                 return Answer(unknown=rule.unknown, cause=rule.line)
             if rule.force:
-                tags.clear()
+                sent = [each for each in sent if each.name != rule.header]
             if value:
-                tags.append(RobotsTag(value, rule.line))
-        return answer._replace(robots=tuple(tags)) if tags else answer
+                sent.append(SentHeader(rule.header, value, rule.line))
+        return answer._replace(headers=tuple(sent)) if sent else answer
 
     def _route(self, request: HostRequest) -> Answer:
         answer = self._serve(request) if self._files else UNDECIDED
