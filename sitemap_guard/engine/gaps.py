@@ -45,6 +45,8 @@ def _in_settings(sitemap: Sitemap, online: bool) -> Iterator[str]:
         yield f"robots.txt ({how})" if sitemap.key else f"location and robots.txt ({how})"
     elif not sitemap.key:
         yield "location (set primary-mirror)" if settings.site_root else "location (set site-root)"
+    if online and not sitemap.source.spooled:
+        yield "whether the server has the sitemaps that are on disk (name their URL instead)"
     if not (online or settings.opens_pages):
         yield "pages (--check-pages or --online)"
 
