@@ -65,7 +65,8 @@ class Registry:
 
     def _first_name(self, source: Source) -> str:
         folder, file_name = os.path.split(source.path)
-        real = os.path.join(self._real(folder), file_name)
+        real_folder = self._real(folder)
+        real = source.path if real_folder == folder else os.path.join(real_folder, file_name)
         real = os.path.realpath(real) if os.path.islink(real) else real
         if real not in self._by_real_path:
             plain = real.removesuffix(".gz")

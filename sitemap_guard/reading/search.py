@@ -3,6 +3,7 @@
 import os
 import re
 from contextlib import suppress
+from functools import cache
 from typing import NamedTuple
 
 from ..paths import is_inside, repository_root
@@ -104,11 +105,14 @@ class Head(NamedTuple):
         return "template" if self.is_template else "foreign" if self.is_foreign else None
 
 
+_shared_head = cache(Head)  # a run may hold 50,000, and few differ
+
+
 def head_of(source: Source) -> Head:
     try:
         document = open_document(source)
         root = document.root()
-        return Head(
+        return _shared_head(
             root == "sitemapindex",
             document.is_prose(),
             document.is_template(),
