@@ -366,3 +366,11 @@ def test_a_soft_404_on_a_site_that_answers_404_elsewhere(project, server):
         "4 page-soft-404",
         "5 page-status",
     ]
+
+
+def test_a_sitemap_on_disk_is_not_requested_and_a_closing_line_says_so(project, server):
+    server.routes["/"] = "no title"
+    run = online(project, server, "/")
+    assert (run.findings, server.requests) == ([], ["/robots.txt", "/"])
+    line = "whether the server has the sitemaps that are on disk (name their URL instead)"
+    assert line in run.report["not_checked"]
