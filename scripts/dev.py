@@ -6,6 +6,7 @@ python scripts/dev.py generators             check what real generators build
 python scripts/dev.py emulators              compare the hosts' answers with their makers' code
 python scripts/dev.py browser                open the reports in Chromium and LibreOffice
 python scripts/dev.py benchmark [OPTIONS]    time it
+python scripts/dev.py growth [OPTIONS]       time each feature at two sizes
 python scripts/dev.py docs                   rewrite the generated docs and schema
 """
 
@@ -28,6 +29,7 @@ TASKS = {
     "emulators": ("[dev]", ["-m pytest tests/emulators"]),
     "browser": ("[dev,browser]", ["-m pytest tests/browser"]),
     "benchmark": ("[dev]", ["scripts/benchmark.py"]),
+    "growth": ("[dev]", ["scripts/growth_benchmark.py"]),
     "docs": ("", ["scripts/make_docs.py"]),
 }
 
