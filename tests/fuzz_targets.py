@@ -203,6 +203,9 @@ def host_rules(data):
     with saved(b"", "empty") as empty:
         repository, root = Repository(empty.parent), empty.with_name("public")
         files = {name: content, "public/sitemap.xml": document(*PATHS)}
+        files["public/robots.txt"] = f"Sitemap: {HOME}/sitemap.xml"
+        if name.endswith(".md"):  # front matter counts on GitHub Pages alone
+            files["public/CNAME"] = "example.uz"
         repository.write(files, "index.html a.html d/index.html")
         site = repository.predictor(mirror=HOME)
         for answer in (site.get(url.key(HOME + path)).answer for path in PATHS):
@@ -315,6 +318,7 @@ https://example.uz/a /b 301 Country=uz
 /* /index.html 200
 """
 HEADERS = "/*\n  X-Robots-Tag: noindex\nhttps://:x.uz/d/:y\n  ! X-Robots-Tag\n"
+HEADERS += "/:a\n  Link: <https://example.uz/:a/>; rel=canonical, </b>; rel=preload\n"
 NETLIFY = """[build]
 publish = "public" # built
 processing.html.pretty_urls = false
@@ -343,6 +347,7 @@ HOST_FILES = {
     "public/_redirects": REDIRECTS,
     "public/_headers": HEADERS,
     "public/CNAME": "example.uz\n",
+    "public/b.md": "---\npermalink: /a/:title/\n---\n",
     "netlify.toml": NETLIFY,
     "vercel.json": f"{{{ROUTING}}}",
     "firebase.json": f'{{"hosting": [{{"public": "public", "ignore": ["**/.*"], {ROUTING}}}]}}',
