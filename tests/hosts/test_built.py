@@ -255,7 +255,9 @@ def test_a_redirected_sitemap_that_may_be_fine_is_not_checked(project, target, f
     )
 
 
-@pytest.mark.parametrize("permalink", ["/about/", '"about"', "/about.html", "/ab:title/"])
+@pytest.mark.parametrize(
+    "permalink", ["/about/", '"about"', "/about.html", "/ab:title/", "\t/about/index.html # us"]
+)
 def test_a_permalink_may_give_a_url_its_page(project, permalink):
     files = {"CNAME": "example.uz", "onas.md": f"---\r\npermalink: {permalink}\r\n---\r\n"}
     run = check(project, ["/about/", "/gone/"], files=files)
@@ -315,3 +317,10 @@ def test_a_canonical_header_with_a_placeholder(project):
     files = {"_headers": f"/*\n  Link: <{HOME}/:splat>; rel=canonical", "чай/index.html": html()}
     listed = ["/", "/d/", "/%D1%87%D0%B0%D0%B9/"]
     assert check(project, listed, "--host=cloudflare-pages", files=files).findings == []
+
+
+def test_a_page_with_front_matter_is_not_read_as_it_is(project):
+    page = '---\n---\n<link rel=canonical href="{{ page.url }}">'
+    run = check(project, ["/a.html"], files={"CNAME": "example.uz", "a.html": page})
+    assert run.findings == []
+    assert run.report["not_checked"][-1].startswith("some pages, because of public/a.html:1")

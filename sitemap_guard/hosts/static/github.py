@@ -27,6 +27,7 @@ _JEKYLL_ENDINGS = {
 }
 _JEKYLL_DROPS = "_* .* #* ~* *~ /node_modules /vendor/bundle"
 _PAGE_ENDING = r"(?:/|\.html|/index\.html)?"
+_PERMALINK = r"""(?m)^permalink[ \t]*+:[ \t]*+["']?([^\r\n"'#]+)"""
 _SKIPS_JEKYLL = "nojekyll|ghp-import|deploy-pages|actions-gh-pages"
 _MAKES_PAGES = {"permalink", "collections", "defaults", "paginate", "plugins", "gems", "source"}
 
@@ -91,21 +92,22 @@ def _jekyll(checkout: Checkout) -> Routing:
         rules.append(code(EVERYTHING, Line(path), force=False))
     elif source := next(filter(os.path.isdir, sources), None):
         rules.append(code(EVERYTHING, Line(source), force=False))
-    rules += _permalinks(checkout)
+    pages = checkout.files_under(checkout.root)
+    matters = {page: matter for page in pages if (matter := _front_matter(page, checkout))}
+    rules += _permalinks(matters, checkout.base)
     unpublished = never_published(_JEKYLL_DROPS)
     if path:
         unpublished += ignore_rules((Line(path), "/" + name) for name in _names(config, "exclude"))
         for name in _names(config, "include"):  # it does not restore hidden names inside
             unpublished += ignore_rules([(None, f"!{name}"), (None, f"**/{name}/**/[_.]*")])
-    return Routing(_JEKYLL_ENDINGS, rules=rules, unpublished=unpublished)
+    return Routing(_JEKYLL_ENDINGS, rules=rules, unpublished=unpublished, templates=matters.keys())
 
 
-def _permalinks(checkout: Checkout) -> Iterator[HostRule]:
+def _permalinks(matters: dict[str, str], base: str) -> Iterator[HostRule]:
     """A page's front matter can give it any URL."""
-    for path in checkout.files_under(checkout.root):
-        matter = _front_matter(path, checkout)
-        if permalink := re.search(r"""(?m)^permalink: *["']?([^\s"']+)""", matter):
-            route = checkout.base + url.decode(permalink[1]).strip("/").removesuffix(".html")
+    for path, matter in matters.items():
+        if permalink := re.search(_PERMALINK, matter):
+            route = url.without_ending(base + url.decode(permalink[1].strip()).lstrip("/"))
             start, placeholder, _ = route.partition(":")
             pattern = Regex(re.escape(start) + (".*" if placeholder else _PAGE_ENDING))
             line = Line(path, matter.count("\n", 0, permalink.start()) + 1)
@@ -113,7 +115,7 @@ def _permalinks(checkout: Checkout) -> Iterator[HostRule]:
 
 
 def _front_matter(path: str, checkout: Checkout) -> str:
-    if path.endswith((".html", *_PAGES)) and os.path.isfile(path):
+    if path.endswith((".html", ".htm", *_PAGES)) and os.path.isfile(path):
         with suppress(OSError, UnreadableError), open(path, "rb") as file:
             if file.read(3) == b"---":
                 return checkout.read(path).partition("\n---")[0]

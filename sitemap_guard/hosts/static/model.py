@@ -1,6 +1,6 @@
 """What a host does, as data, and what it answers."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from typing import NamedTuple
 
 from .regex import Regex
@@ -80,6 +80,7 @@ class Routing(NamedTuple):
     rules: Sequence[HostRule] = ()  # the first match wins
     headers: Sequence[HostRule] = ()  # those that say something to crawlers
     unpublished: Sequence[HostRule] = ()  # for a file's path; the last match wins, and 404 drops it
+    templates: Container[str] = ()  # files that the host makes a page of, and does not serve
     ignores_case: bool = False
     redirects_to_lower_case: bool = False
     redirects_only_to_same_file: bool = False

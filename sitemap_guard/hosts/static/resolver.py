@@ -134,7 +134,7 @@ class Resolver:
                     return Answer(unknown=rule.unknown, cause=rule.line)
                 dropped = Answer(404, file=file, cause=rule.line)
                 continue
-            if own_path is None:
+            if own_path is None or file in routing.templates:
                 return Answer(unknown=GENERATED, cause=Line(file))
             if routing.redirects_to_lower_case and file.endswith(".html"):
                 own_path = _lower_case(own_path)
