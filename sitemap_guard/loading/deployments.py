@@ -1,6 +1,7 @@
 """Find the folder of pages and the robots.txt that are served with each sitemap."""
 
 import os
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,7 @@ from ..model.settings import Settings
 from ..model.site import Deployment, Mount, Project, RobotsFile
 from ..model.sitemap import Sitemap
 from ..paths import names_in, repository_root
+from ..reading.assignments import config_text
 from ..reading.folder import Folder
 from ..reading.next_build import next_server
 from ..reading.source import Source, on_disk
@@ -21,6 +23,8 @@ from .mounts import base_of_pages, first_origin
 if TYPE_CHECKING:
     from ..hosts.built import BuiltSite
     from ..hosts.live import Web
+
+_LIQUID = r"(?s)---\s.*\{[{%]"  # front matter, and then a tag
 
 
 def load_deployments(project: Project, web: "Web | None") -> Iterator[Deployment]:
@@ -105,9 +109,12 @@ def _robots(
         elif failure.status not in (404, 410):
             not_checked.append(f"the live robots.txt (it {failure.trouble})")
     if mount and (path := _robots_file(mount.folder)):
-        if robots := _read(on_disk(path), settings, origin):
+        if re.match(_LIQUID, config_text(path)):
+            not_checked.append("robots.txt (it is a template; check the built site)")
+        elif robots := _read(on_disk(path), settings, origin):
             return robots
-        not_checked.append("robots.txt (it is an HTML page, which counts as none)")
+        else:
+            not_checked.append("robots.txt (it is an HTML page, which counts as none)")
     elif is_preview:
         not_checked.append("robots.txt (a preview's own is passed over)")
     elif mount and not web:

@@ -283,3 +283,14 @@ def test_a_page_that_is_named_by_mistake_is_not_suggested_for_robots_txt(project
         ("root-element", None),
         ("robots-no-sitemap", None),
     ]
+
+
+def test_a_robots_txt_that_jekyll_fills_in_is_not_checked(project):
+    robots = "---\n---\nSitemap: {{ site.url }}/sitemap.xml"
+    run = project.check(
+        {"public/robots.txt": robots, "public/sitemap.xml": document("/")}, config=ROOTED
+    )
+    assert (run.findings, run.report["not_checked"][-1]) == (
+        [],
+        "robots.txt (it is a template; check the built site)",
+    )
