@@ -324,3 +324,9 @@ def test_a_page_with_front_matter_is_not_read_as_it_is(project):
     run = check(project, ["/a.html"], files={"CNAME": "example.uz", "a.html": page})
     assert run.findings == []
     assert run.report["not_checked"][-1].startswith("some pages, because of public/a.html:1")
+
+
+def test_or_with_a_numbered_capture(project):
+    header = {"key": "Link", "value": f"<{HOME}/$1>; rel=canonical"}
+    rules = json.dumps({"headers": [{"source": "/(.*)", "headers": [header]}]})
+    assert check(project, ["/", "/d/"], files={"../vercel.json": rules}).findings == []

@@ -53,7 +53,7 @@ def _routing(checkout: Checkout, config: Table) -> Routing:
     return Routing(
         _endings(clean=bool(config.get("cleanUrls", bool))),
         rules=rules + dependency(checkout, _OWN_FALLBACK, force=False),
-        headers=list(header_rules(config, route)),
+        headers=[x._replace(target=_with_captures(x.target)) for x in header_rules(config, route)],
         unpublished=unpublished,
         follows_dead_rewrites=True,
     )
@@ -109,9 +109,14 @@ def route(rule: Table) -> HostRule:
                 unknown = CONDITION
     if len(conditions) > _MOST_CONDITIONS:
         conditions, unknown = [], PATTERN
-    target = re.sub(r"\$(?=\d)", ":", str(destination))
+    target = _with_captures(str(destination))
     pattern = Regex(parameters(source))
     return HostRule(pattern, rule.line("source"), target, conditions=conditions, unknown=unknown)
+
+
+def _with_captures(target: str) -> str:
+    """`$1` is a capture, as `:name` is."""
+    return re.sub(r"\$(?=\d)", ":", target)
 
 
 def _has(
