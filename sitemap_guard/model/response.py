@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
+from .. import limits
+from ..reading.search import HTML_SUFFIXES
 from .report import Cause
 
 if TYPE_CHECKING:
@@ -32,6 +34,17 @@ class Response(NamedTuple):
     def has_no_file(self) -> bool:
         return self.is_shell or self.missing_from is not None
 
+    def is_not(self, file: str) -> bool:
+        """Whether the host would certainly answer with something else than this file."""
+        is_rewritten = self.cause is not None and self.file not in (None, file)
+        return bool(self.location) or self.has_no_file or is_rewritten
+
+    @property
+    def is_no_sitemap(self) -> bool:
+        """For the last answer to a sitemap's URL: a loop, nothing, or a page."""
+        is_page = self.file is not None and self.file.endswith(HTML_SUFFIXES)
+        return bool(self.location) or self.has_no_file or is_page
+
     @property
     def is_failure(self) -> bool:
         """Whether a request got neither 200 nor a redirect."""
@@ -41,3 +54,14 @@ class Response(NamedTuple):
 class Host(Protocol):
     def get(self, address: str) -> Response | None:
         """None where this host has nothing to say."""
+
+
+def after_redirects(response: Response, host: Host) -> Response | None:
+    """As far as crawlers follow them. None where they lead off the host."""
+    for _ in range(limits.REDIRECTS):
+        if not response.location:
+            break
+        if (following := host.get(response.location)) is None:
+            return None
+        response = following
+    return response

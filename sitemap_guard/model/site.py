@@ -11,7 +11,7 @@ from ..reading.source import Source
 from ..scratch import Scratch
 from .listing import Alternate
 from .report import Change
-from .response import Host, Response
+from .response import Host, Response, after_redirects
 from .settings import Settings
 from .sitemap import Sitemap
 from .values import Value
@@ -126,9 +126,11 @@ class Deployment(NamedTuple):
     not_checked: Sequence[str] = ()
 
     def answers_without_file(self, address: str) -> bool:
-        """Whether a rule or code of the host's may answer for a URL that has no file."""
-        response = self.built.get(address) if self.built else None
-        return response is not None and not response.has_no_file
+        """Whether a rule or code of the host's may give a sitemap for a URL that has no file."""
+        if not (self.built and (first := self.built.get(address))):
+            return False
+        last = after_redirects(first, self.built)
+        return last is None or not last.is_no_sitemap
 
     def key_of(self, sitemap: Sitemap) -> str | None:
         """Of its own URL, be it only the one that fits the pages."""

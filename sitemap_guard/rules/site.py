@@ -10,7 +10,7 @@ from ..hashes import repeated_across
 from ..model.listing import Listing
 from ..model.media import media_urls
 from ..model.report import Cause
-from ..model.response import Host, Response
+from ..model.response import Response, after_redirects
 from ..model.site import Deployment, Mount, Project, RobotsFile, Site
 from ..model.sitemap import Sitemap
 from ..model.values import OFFSET, WHOLE_FILE, Column, Value
@@ -191,11 +191,10 @@ def _not_served(deployment: Deployment, _project: Project) -> SiteProblems:
     for sitemap in checked.values():
         address = url.from_key(deployment.key_of(sitemap) or "")
         first = deployment.built.get(address)
-        if not (first and first.hosts and (first.location or first.has_no_file)):
+        if not (first and first.hosts and first.is_not(sitemap.source.path)):
             continue
-        last = _after_redirects(first, deployment.built)
-        is_lost = last is not None and (last.location or last.has_no_file)
-        if last and is_lost and _is_vouched_for(sitemap, deployment):
+        last = after_redirects(first, deployment.built)
+        if last and last.is_no_sitemap and _is_vouched_for(sitemap, deployment):
             file, at = locs.get(sitemap.name, (sitemap, WHOLE_FILE._replace(text=address)))
             yield Problem(_why_not_served(first, last), at=at, file=file, cause=first.cause)
         else:
@@ -204,20 +203,13 @@ def _not_served(deployment: Deployment, _project: Project) -> SiteProblems:
             )
 
 
-def _after_redirects(response: Response | None, host: Host) -> Response | None:
-    for _ in range(limits.REDIRECTS):
-        if response and response.location:
-            response = host.get(response.location)
-    return response
-
-
 def _why_not_served(first: Response, last: Response) -> str:
     if first.location and last.location:
         return f"{first.hosts} would redirect this sitemap more than {limits.REDIRECTS} times"
     if first.location:
-        return f"{first.hosts} would redirect this sitemap to {first.location}, which has no file"
-    if first.is_shell:
-        return f"{first.hosts} would answer with the app's shell in place of this sitemap"
+        return f"{first.hosts} would redirect this sitemap to {first.location}, which is no sitemap"
+    if first.status == 200:
+        return f"{first.hosts} would answer with a page in place of this sitemap"
     return f"{first.hosts} would answer {first.status} for this sitemap"
 
 

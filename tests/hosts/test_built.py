@@ -213,7 +213,8 @@ NAMED = {"robots.txt": f"Sitemap: {HOME}/sitemap.xml"}
 @pytest.mark.parametrize(
     ("rule", "message"),
     [
-        ("/gone.xml 301!", f"redirect this sitemap to {HOME}/gone.xml, which has no file"),
+        ("/gone.xml 301!", f"redirect this sitemap to {HOME}/gone.xml, which is no sitemap"),
+        ("/a.html 200!", "answer with a page in place of this sitemap"),
         ("/sitemap.xml 301!", "redirect this sitemap more than 5 times"),
         ("/404.html 404!", "answer 404 for this sitemap"),
     ],
@@ -330,3 +331,24 @@ def test_or_with_a_numbered_capture(project):
     header = {"key": "Link", "value": f"<{HOME}/$1>; rel=canonical"}
     rules = json.dumps({"headers": [{"source": "/(.*)", "headers": [header]}]})
     assert check(project, ["/", "/d/"], files={"../vercel.json": rules}).findings == []
+
+
+@pytest.mark.parametrize(
+    ("target", "expected"),
+    [
+        ("/sitemap.xml", []),
+        ("https://cdn.example.uz/a.xml", []),
+        ("/sitemap_index.xml", ["public/robots.txt:1 robots-sitemap-url"]),
+        ("/", ["public/robots.txt:1 robots-sitemap-url"]),
+    ],
+)
+def test_a_sitemap_line_is_followed_through_redirects(project, target, expected):
+    files = {"robots.txt": f"Sitemap: {HOME}/old.xml", "_redirects": f"/old.xml {target} 301"}
+    assert check(project, ["/"], "--host=netlify", files=files).findings == expected
+
+
+def test_a_rule_that_replaces_robots_txt(project):
+    files = NAMED | {"_redirects": "/robots.txt /staging.txt 200!", "staging.txt": ""}
+    assert check(project, ["/"], "--host=netlify", files=files).report["not_checked"] == [
+        "what crawlers get for robots.txt (Netlify would not serve it)"
+    ]
