@@ -8,7 +8,8 @@ from ..config.config import FILE_NAMES
 from ..loading.arguments import governs_sitemaps
 from ..model.report import Report
 from ..model.site import Project
-from ..paths import ancestors, relative
+from ..paths import ancestors, is_inside, relative
+from ..reading.search import search
 from ..rules.catalog import RULES
 from ..rules.rule import ERROR, SITE_URL_HELP
 from .setup import Setup
@@ -28,7 +29,11 @@ def nothing_found(project: Project, setup: Setup) -> list[str]:
     if words and not any(map(os.path.isdir, words)):
         return []
     if project.sites:
-        roots = [x for x in setup.request.config.site_roots() if x in searched or not words]
+        roots = [
+            x
+            for x in setup.request.config.site_roots()
+            if any(is_inside(x, top) for top in searched)
+        ]
         searched = _without_sitemap(roots, project) if roots else []
     if not searched:
         return []
@@ -44,7 +49,8 @@ def _without_sitemap(roots: list[str], project: Project) -> list[str]:
     """One that is skipped counts too, since a closing line names it."""
     paths = [*(x.source.path for x in project.sitemaps()), *map(os.path.abspath, project.skipped)]
     holders = {above for folder in set(map(os.path.dirname, paths)) for above in ancestors(folder)}
-    return [root for root in roots if root not in holders]
+    unmet = (root for root in roots if root not in holders and os.path.isdir(root))
+    return [root for root in unmet if not search(root).sitemaps]  # a search skips hidden folders
 
 
 def not_compared(project: Project, setup: Setup) -> list[str]:

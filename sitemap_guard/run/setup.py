@@ -92,7 +92,7 @@ def _default_arguments(config: Config) -> list[str]:
     roots = config.site_roots()
     if unbuilt := [relative(root) for root in roots if not os.path.isdir(root)]:
         raise CheckError(f"site-root {unbuilt[0]} does not exist; build the site first")
-    return roots if config.settings().site_root else [os.curdir]
+    return roots if config.settings().site_root else [os.curdir, *roots]
 
 
 def _connect(request: Request, scratch: Scratch) -> "tuple[Request, Web | None]":

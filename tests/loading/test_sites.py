@@ -187,5 +187,12 @@ def test_each_site_root_must_have_a_sitemap(project):
         2,
         "sitemap-guard: no sitemap found in shop",
     )
-    assert project.check(None, "public").status == 0
+    assert (project.run("public").status, project.run(".").status) == (0, 2)
     assert project.check({"shop/sitemap.xml": SOUND}).status == 0
+
+
+def test_a_site_root_in_a_hidden_folder_is_searched(project):
+    files = {"a/sitemap.xml": SOUND, ".build/sitemap.xml": ""}
+    config = "overrides: {files: '.build/**', site-root: .build}"
+    assert project.check(files, config=config).findings == [".build/sitemap.xml:1 file-empty"]
+    assert project.run(".").status == 0
