@@ -353,6 +353,13 @@ def test_two_live_sites_on_one_origin_keep_each_others_lines(project, server):
     assert_kept(project, stored, *options("b"))
 
 
+def test_and_so_do_two_children_of_one_name(project, server):
+    server.routes = {f"/{x}/sitemap.xml": document(f"/{x}/", NO_LOC) for x in ("ru", "uz")}
+    project.check(None, UPDATE, *(server.url + path for path in server.routes), config=MIRRORED)
+    stored = [f"loc-missing\t{HOME}{path}\t1\tonline" for path in server.routes]
+    assert_kept(project, stored, f"{server.url}/ru/sitemap.xml")
+
+
 def test_no_secret_that_a_server_echoes_is_stored(project, server):
     server.routes["/sitemap.xml"] = document(f"{server.url}/a b/?key=tea-4711")
     project.check(None, UPDATE, "--header=X-Key: tea-4711", f"{server.url}/sitemap.xml")

@@ -1,5 +1,6 @@
 """Match findings against the known ones, in SQLite so that memory stays flat."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from sqlite3 import Connection
@@ -49,11 +50,10 @@ class Baseline(NamedTuple):
         return as_subject(url.mask(self.scrub(url.comparable(address))))
 
     def file_subject(self, source: Source, settings: Settings) -> str:
-        """A fetched file goes by the mirror and its name, since a preview's host changes."""
+        """A fetched file goes by its URL on the mirror, since a preview's host changes."""
         if url.is_url(source.name):
-            return self.subject(
-                (settings.primary_mirror or url.folder_of(source.name)) + source.file_name
-            )
+            origin, rest = url.split(source.name)
+            return self.subject(url.origin_of(settings.primary_mirror or origin) + rest)
         return as_subject(
             as_text(source.name if source.spooled else relative(source.path, self.folder))
         )
@@ -98,7 +98,8 @@ def _test_of_new(
     source, mirror = found.source, found.settings.primary_mirror
     files = [baseline.file_subject(source, found.settings), any_file_named(source)]
     if mirror:  # a line from the live site holds on disk too
-        files.append(baseline.subject(mirror + source.file_name))
+        root = found.settings.site_root or os.path.dirname(source.path)
+        files.append(baseline.subject(mirror + as_text(relative(source.path, root))))
 
     def is_new(finding: StoredFinding) -> bool:
         subjects = [baseline.subject(finding.url)] if finding.url else files
