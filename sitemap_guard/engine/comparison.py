@@ -1,5 +1,6 @@
 """Set the listed URLs against those of the earlier state."""
 
+import re
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
@@ -13,6 +14,7 @@ from ..model.report import Change
 from ..model.site import Loss, Project, Site
 from ..model.sitemap import Sitemap
 from ..paths import ancestors
+from ..rules.urls import untracked
 
 _EXAMPLES = 10
 _Forms = Callable[[Listing], Sequence[str]]  # what each of its URLs is compared by
@@ -68,13 +70,19 @@ def compare(earlier: EarlierState, project: Project) -> Project:
     if losses := [loss for loss in losses if loss.is_over_limit]:
         # Only now is the slower comparison needed. It can clear a loss, but add none.
         names = {loss.sitemap.name for loss in losses}
-        _, by_page = _differences(earlier, project, _without_endings)
+        _, by_page = _differences(earlier, project, _pages)
         losses = [loss for loss in by_page if loss.sitemap.name in names]
     return project._replace(change=change, losses=losses)
 
 
-def _without_endings(listing: Listing) -> list[str]:
-    return list(map(url.without_ending, listing.keys))
+def _pages(listing: Listing) -> list[str]:
+    return list(map(_page, listing.keys))
+
+
+def _page(key: str) -> str:
+    """The same before and after a change that a rule asks for."""
+    path = re.sub("//+", "/", url.decode(url.path_of(key).replace("%25", "%")))
+    return url.without_ending(untracked(url.with_path(key, path)))
 
 
 def _differences(

@@ -477,8 +477,8 @@ DROPPED = Rule(
     ERROR,
     "Too many of the earlier URLs are gone",
     "With `--compare`: more than `max-drop` of a site's URLs, and at least 10. A sitemap can lose "
-    "half its pages and still be valid. A page is not gone if only its final slash, `.html` or "
-    "`index.html` has changed.",
+    "half its pages and still be valid. A page is not gone if its URL has changed only in its "
+    "final slash, `.html` or `index.html`, or lost a fault such as `//` or a tracking parameter.",
     GOOGLE_SITEMAPS,
     bad=Example(
         f"[60 times] {_PAGES}",

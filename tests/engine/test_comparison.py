@@ -205,3 +205,11 @@ def test_an_interrupt(project, monkeypatch, function, findings, message):
         findings,
         f"sitemap-guard: {message}\n",
     )
+
+
+@pytest.mark.parametrize("faulty", ["//{}%20a/", "/{}%2520a/", "/{}%20a/#b", "/{}%20a/?utm_id=1"])
+def test_nor_is_one_whose_url_was_mended(project, faulty):
+    project.commit(document(*map(faulty.format, range(20))))
+    assert (
+        project.check(document(*(f"/{n}%20a/" for n in range(20))), "--compare=HEAD").findings == []
+    )
