@@ -352,3 +352,17 @@ def test_a_rule_that_replaces_robots_txt(project):
     assert check(project, ["/"], "--host=netlify", files=files).report["not_checked"] == [
         "what crawlers get for robots.txt (Netlify would not serve it)"
     ]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("public/_config.yml", "title: a.html\nexclude:\n  - b.html\n  - a.html"),
+        ("firebase.json", '{"hosting": {"public": "public",\n"ignore": [\n"b.html",\n"a.html"]}}'),
+    ],
+)
+def test_the_cause_of_an_unpublished_page_is_its_pattern(project, name, content):
+    project.commit({name: content})
+    host = "firebase" if name == "firebase.json" else "github-pages"
+    run = check(project, ["/a.html"], "--host", host)
+    assert run.each("rule", "cause") == [("page-missing", {"path": name, "line": 4})]

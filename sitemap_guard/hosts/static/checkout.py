@@ -3,7 +3,7 @@
 import codecs
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from ... import url
@@ -13,6 +13,7 @@ from ...paths import is_inside
 from .model import Endings, Line, Routing
 
 HOST_FILE_BYTES = 4 * MIB
+_NEAR_LINES, _NEAR_CHARACTERS = 30, 300  # where a list's next item is looked for
 _DEEPEST = 32  # tomllib takes quadratic time over a dotted key, and comparing tables recurses
 
 _STRING = r'"(?:\\.|[^"\\\n])*"?'
@@ -152,6 +153,19 @@ class Checkout(NamedTuple):
             for number, line in enumerate(lines, 1):
                 if (text := line.strip()) and not text.startswith("#"):
                     yield Line(path, number), text
+
+    def first_line(self, path: str, pattern: str) -> Line:
+        return next(
+            (line for line, text in self.lines(path) if re.search(pattern, text)), Line(path)
+        )
+
+    def lines_with(self, start: Line, texts: Iterable[str]) -> Iterator[tuple[Line, str]]:
+        """The line of each of a list's texts, from `start` on; in doubt, of the one before."""
+        lines, number = self.read(start.path).split("\n"), start.number
+        for text in texts:
+            near = enumerate(lines[number - 1 : number + _NEAR_LINES], number)
+            number = next((n for n, line in near if text in line[:_NEAR_CHARACTERS]), number)
+            yield Line(start.path, number), text
 
     def config(self, path: str, comments: bool = False) -> Table:
         """A TOML or JSON file. `comments` allows those in JSON, and trailing commas."""

@@ -52,11 +52,15 @@ def _routing(checkout: Checkout, site: Table) -> Routing:
         settings={"/index.html": clean, "/index": clean, ".html": clean, "/": slash, "": slash},
         rules=rules,
         headers=list(header_rules(site, _rule)),
-        unpublished=[
-            HostRule(Regex(glob(url.rooted(each))), site.line("ignore"), status=404)
-            for each in site.each("ignore", str)
-        ],
+        unpublished=_ignored(checkout, site),
     )
+
+
+def _ignored(checkout: Checkout, site: Table) -> list[HostRule]:
+    if not (start := site.line("ignore")):
+        return []
+    patterns = checkout.lines_with(start, site.each("ignore", str))
+    return [HostRule(Regex(glob(url.rooted(each))), line, status=404) for line, each in patterns]
 
 
 def _endings(clean: bool, slash: bool | None) -> Endings:

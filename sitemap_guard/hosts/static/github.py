@@ -60,7 +60,8 @@ def _own_routing(checkout: Checkout) -> Routing:
         each for each in deploy_steps(checkout) if each.host == GITHUB_PAGES.id and each.folder
     ]
     if uploads and all(map(_drops_dots, uploads)):
-        return Routing(_ENDINGS, unpublished=ignore_rules([(Line(uploads[0].workflow), ".*")]))
+        line = checkout.first_line(uploads[0].workflow, "upload-pages-artifact")
+        return Routing(_ENDINGS, unpublished=ignore_rules([(line, ".*")]))
     return _jekyll(checkout) if not uploads and _runs_jekyll(checkout) else Routing(_ENDINGS)
 
 
@@ -97,7 +98,10 @@ def _jekyll(checkout: Checkout) -> Routing:
     rules += _permalinks(matters, checkout.base)
     unpublished = never_published(_JEKYLL_DROPS)
     if path:
-        unpublished += ignore_rules((Line(path), "/" + name) for name in _names(config, "exclude"))
+        excluded = checkout.lines_with(
+            checkout.first_line(path, "^exclude"), _names(config, "exclude")
+        )
+        unpublished += ignore_rules((line, "/" + name) for line, name in excluded)
         for name in _names(config, "include"):  # it does not restore hidden names inside
             unpublished += ignore_rules([(None, f"!{name}"), (None, f"**/{name}/**/[_.]*")])
     return Routing(_JEKYLL_ENDINGS, rules=rules, unpublished=unpublished, templates=matters.keys())
