@@ -55,7 +55,7 @@ def in_deployment(deployment: Deployment, online: bool) -> Iterator[str]:
     yield from deployment.not_checked
     if (robots := deployment.robots) and deployment.built and not robots.source.spooled:
         response = deployment.built.get(f"{robots.origin}/robots.txt")
-        if response and response.hosts and response.is_not(robots.source.path):
+        if response and response.hosts and response.is_other_than(robots.source.path):
             yield f"what crawlers get for robots.txt ({response.hosts} would not serve it)"
     if deployment.mount and not online:
         opened = (each.contents for each in deployment.sitemaps if each.settings.check_pages)

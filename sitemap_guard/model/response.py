@@ -34,7 +34,7 @@ class Response(NamedTuple):
     def has_no_file(self) -> bool:
         return self.is_shell or self.missing_from is not None
 
-    def is_not(self, file: str) -> bool:
+    def is_other_than(self, file: str) -> bool:
         """Whether the host would certainly answer with something else than this file."""
         is_rewritten = self.cause is not None and self.file not in (None, file)
         return bool(self.location) or self.has_no_file or is_rewritten

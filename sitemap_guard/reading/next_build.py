@@ -8,6 +8,7 @@ from .assignments import config_text
 
 NEXT_PAGES = os.path.join(".next", "server", "app")
 NEXT_BODY = ".body"  # among the pages, what is served as /sitemap.xml is in sitemap.xml.body
+_EXPORTS = r"""(?m)^[^/\n]*\boutput: *["']export"""
 _WRITES_ELSEWHERE = r"\b(?:outDir\b(?!\W*public)|output\b|sitemapBaseFileName\b)"
 
 
@@ -45,6 +46,4 @@ def _config(home: str, stem: str) -> str | None:
 
 def _is_exported(home: str, config: str) -> bool:
     was_exported = os.path.exists(os.path.join(home, ".next", "export-detail.json"))
-    return was_exported or bool(
-        re.search(r"""(?m)^[^/\n]*\boutput: *["']export""", config_text(config))
-    )
+    return was_exported or bool(re.search(_EXPORTS, config_text(config)))

@@ -191,7 +191,7 @@ def _not_served(deployment: Deployment, _project: Project) -> SiteProblems:
     for sitemap in checked.values():
         address = url.from_key(deployment.key_of(sitemap) or "")
         first = deployment.built.get(address)
-        if not (first and first.hosts and first.is_not(sitemap.source.path)):
+        if not (first and first.hosts and first.is_other_than(sitemap.source.path)):
             continue
         last = after_redirects(first, deployment.built)
         if last and last.is_no_sitemap and _is_vouched_for(sitemap, deployment):
