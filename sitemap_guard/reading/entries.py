@@ -17,6 +17,7 @@ from .text import INVALID
 _UNBOUND_PREFIX = 27  # expat's XML_ERROR_UNBOUND_PREFIX
 _WRONG_VERSION = re.compile(r"""<\?xml\s+version\s*=\s*["'](?!1\.\d+["'])""")
 _NAMESPACE = re.compile(r"""xmlns(?<=\sxmlns)(?::([\w.-]+))?\s*=\s*(?:"([^"<]*)"|'([^'<]*)')""")
+_OPEN_TAG = re.compile(r"""<(?:[^<>"']++|"[^"<]*+"|'[^'<]*+')*+""")  # a value may hold a >
 
 
 class Declaration(NamedTuple):
@@ -161,14 +162,14 @@ def _declarations(piece: Piece, first: int) -> Iterator[Declaration]:
     markup = piece.markup
     if "=" not in markup or markup.rfind("xmlns") < 0:  # the quickest searches
         return
-    element, counted, in_tag = first - 1, 0, False
+    element, counted, tag_end = first - 1, 0, 0
     for found in _NAMESPACE.finditer(markup):
         at = found.start()
         element += piece.count_between(counted, at)
-        opening, closing = markup.rfind("<", counted, at), markup.rfind(">", counted, at)
-        in_tag = opening > closing or (in_tag and closing < 0)
+        if tag := _OPEN_TAG.match(markup, max(markup.rfind("<", counted, at), counted)):
+            tag_end = tag.end()
         counted = at
-        if in_tag:
+        if at < tag_end:
             yield Declaration(element, found[1] or "", found[2] or found[3] or "")
 
 

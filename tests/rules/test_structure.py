@@ -1,7 +1,7 @@
 """The root, its namespaces, and the elements of an entry."""
 
 import pytest
-from documents import HOME, document, element, entry, index
+from documents import HOME, document, element, entry, index, versions
 
 from examples import messages_of
 from sitemap_guard.rules import structure
@@ -52,3 +52,9 @@ MESSAGES = {
 @pytest.mark.parametrize("rule", structure.RULES, ids=lambda rule: rule.id)
 def test_the_message_of_each_bad_example(project, server, rule):
     assert messages_of(project, server, rule) == MESSAGES[rule.id]
+
+
+def test_a_wrong_namespace_after_a_value_that_holds_a_closing_bracket(project):
+    content = document(entry("/", versions("ru /")))
+    content = content.replace("<urlset", '<urlset note="a>b"').replace("1999/xhtml", "1999/xhtml/")
+    assert project.check(content).findings == ["2 namespace-wrong"]
