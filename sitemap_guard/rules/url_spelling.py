@@ -39,16 +39,16 @@ def _respellings(message: str, column: Column, urls: UrlGroup, file: OpenSitemap
     is_plain = urls.joined.isascii() and not urls.has(*_UNCERTAIN_SIGNS)
     has_more_schemes = urls.joined.count("://") > (len(urls.column) if urls.written_origin else 0)
     if has_more_schemes or not is_plain or urls.longest * 3 >= LONGEST_URL:
-        uncertain = column.where(lambda address: not _is_certain(address, urls.kind, file))
+        uncertain = column.where(lambda address: not _is_certain(address, urls, file))
         yield Problem(message, at=uncertain)
-    repair = partial(_respelled, kind=urls.kind, file=file)
+    repair = partial(_respelled, urls=urls, file=file)
     yield Problem(message, repair=repair, at=column.without(uncertain))
 
 
-def _respelled(address: str, kind: UrlKind, file: OpenSitemap) -> str:
-    """`address` as the rules that are on want it."""
-    written, rest = url.split(address)
-    origin, settings = url.sound_origin(written), file.settings
+def _respelled(address: str, urls: UrlGroup, file: OpenSitemap) -> str:
+    """One of `urls`, as the rules that are on want it."""
+    written, origin, kind, settings = urls.written_origin, urls.origin, urls.kind, file.settings
+    rest = address[len(written) :]
     moves = kind is not UrlKind.OTHER and _can_move(origin, file)
     if moves and MIRROR_MISMATCH.applies(settings, address):
         written = file.mirror or written
@@ -65,15 +65,15 @@ def _respelled(address: str, kind: UrlKind, file: OpenSitemap) -> str:
     return written + target + mark + fragment
 
 
-def _is_certain(address: str, kind: UrlKind, file: OpenSitemap) -> bool:
+def _is_certain(address: str, urls: UrlGroup, file: OpenSitemap) -> bool:
     """Whether respelling it gives the URL that was meant, and leaves no error behind."""
     if re.search(_UNCERTAIN, address) or unfilled_part(address):
         return False
     if not (address[0] + address[-1]).isprintable():
         return False
-    if _is_unicode(written := url.origin_of(address)) and not url.has_one_punycode(written):
+    if _is_unicode(urls.written_origin) and not url.has_one_punycode(urls.written_origin):
         return False
-    return len(address) * 12 < LONGEST_URL or len(_respelled(address, kind, file)) <= LONGEST_URL
+    return len(address) * 12 < LONGEST_URL or len(_respelled(address, urls, file)) <= LONGEST_URL
 
 
 def _off_mirror(urls: UrlGroup, file: OpenSitemap) -> Problems:
