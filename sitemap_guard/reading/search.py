@@ -15,14 +15,15 @@ from .text import Text
 # The hooks' `files` pattern is this one; a test keeps them equal.
 SITEMAP_NAME = r"(?i)(^|/)([^/]*sitemap[^/]*|(sitemaps?|__sitemap__)/[^/]+)\.(xml|txt)(\.gz)?$"
 HTML_SUFFIXES = (".html", ".htm", ".xhtml", ".shtml")
+_SUFFIXES = (".xml", ".gz", ".txt", NEXT_BODY)
 _NEVER_ENTERED = ("node_modules", "vendor", "site-packages")
 _HIDDEN_BUILDS = (".output", ".vitepress", ".vuepress")  # Nuxt, VitePress and VuePress build there
 
 
 def is_sitemap_name(folder: str, name: str) -> bool:
-    name = name.removesuffix(NEXT_BODY)
-    if not name.lower().endswith((".xml", ".gz", ".txt")):
+    if not name.lower().endswith(_SUFFIXES):
         return False
+    name = name.removesuffix(NEXT_BODY)
     return bool(re.search(SITEMAP_NAME, f"{os.path.basename(folder)}/{name}"))
 
 
@@ -59,7 +60,7 @@ def search(top: str) -> Found:
             continue
         if folder != top and any(entry.name in ("pyvenv.cfg", "conda-meta") for entry in entries):
             continue
-        for entry in entries:
+        for entry in filter(_may_matter, entries):
             target = os.path.realpath(entry.path) if entry.is_symlink() else None
             if target and not any(is_inside(target, each) for each in bounds):
                 if is_sitemap_name(folder, entry.name):
@@ -84,6 +85,11 @@ def search(top: str) -> Found:
                 entered.add(target)
                 linked.append(entry.path)
     return found._replace(sitemaps=sorted(found.sitemaps), robots=sorted(found.robots))
+
+
+def _may_matter(entry: os.DirEntry[str]) -> bool:
+    """For speed: nearly all that a repository holds is plain files of other kinds."""
+    return entry.name.lower().endswith(_SUFFIXES) or not entry.is_file(follow_symlinks=False)
 
 
 def _is_entered(name: str) -> bool:
