@@ -1,5 +1,6 @@
 """One request and its answer, on a connection that is kept alive. No other module has a socket."""
 
+import math
 import socket
 import ssl
 import time
@@ -24,6 +25,7 @@ T = TypeVar("T")
 
 LONGEST_WAIT = 60.0
 SLOWEST_BYTES_A_SECOND = 1000
+_TIMEOUT_DRIFT = 0.05  # seconds
 _HEADERS = {"User-Agent": f"sitemap-guard/{VERSION}", "Accept": "*/*", "Accept-Encoding": "gzip"}
 
 
@@ -77,7 +79,10 @@ class _Incoming(RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int | None:
-        self._socket.settimeout(self._seconds_left())
+        seconds = self._seconds_left()
+        # Setting it is a system call, and a page may come in hundreds of reads.
+        if abs(seconds - (self._socket.gettimeout() or math.inf)) > _TIMEOUT_DRIFT:
+            self._socket.settimeout(seconds)
         return self._file.readinto(buffer)
 
     def close(self) -> None:
