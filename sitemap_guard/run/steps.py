@@ -41,6 +41,7 @@ def _five_steps(setup: Setup) -> Report:
         project = load_sites(setup.arguments, setup.loading)
         digests = _digests(project) if repairs else {}
         checked = check_files(project, setup.storage, setup.workers)
+        del project  # `checked` has new records, and there may be 50,000
         checked = _check_sites(checked, setup)
     except UnfinishedError as error:
         return _report(_found_so_far(error, setup), None, setup)
