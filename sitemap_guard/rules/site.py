@@ -6,7 +6,6 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from .. import limits, url
-from ..hashes import repeated_across
 from ..model.listing import Listing
 from ..model.media import media_urls
 from ..model.report import Cause
@@ -243,6 +242,8 @@ def _duplicates_across_files(site: Site, project: Project) -> Problems:
     children = [each for each in site.urlsets() if each.parent]
     if len(children) < 2:
         return
+    from ..hashes import repeated_across
+
     total = sum(each.usable for each in children)
     for number, firsts in repeated_across(map(_counted_keys, children), total, project.scratch):
         sitemap = children[number]

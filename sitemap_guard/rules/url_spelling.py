@@ -1,7 +1,7 @@
 """The four rules that repair a URL. Each offers it with all four repairs made."""
 
 import re
-from functools import partial
+from functools import cache, partial
 
 from .. import url
 from ..model.sitemap import OpenSitemap
@@ -166,17 +166,20 @@ UNICODE_HOST = Rule(
     check=EachUrlGroup(_unicode_host, media=True),
 )
 
-# Any short word after a dot is taken for an extension, but a version's number is not.
-_EXTENSION = re.compile(
-    r"[a-z][a-z0-9]{0,4}|7z|3[a-z][a-z0-9]|webmanifest|torrent|appimage|geojson|jsonld|sqlite3?"
-    r"|numbers|keynote|parquet|markdown|flatpak|sketch|mobileconfig|unitypackage|graphql|action"
-)
+
+@cache
+def _extension() -> re.Pattern[str]:
+    """Any short word after a dot is taken for an extension, but a version's number is not."""
+    return re.compile(
+        r"[a-z][a-z0-9]{0,4}|7z|3[a-z][a-z0-9]|webmanifest|torrent|appimage|geojson|jsonld|sqlite3?"
+        r"|numbers|keynote|parquet|markdown|flatpak|sketch|mobileconfig|unitypackage|graphql|action"
+    )
 
 
 def is_file_path(path: str) -> bool:
     """A final slash does not change the answer, so that no repair undoes another."""
     _, dot, extension = path.rstrip("/").rpartition(".")
-    return bool(dot) and "/" not in extension and bool(_EXTENSION.fullmatch(extension.lower()))
+    return bool(dot) and "/" not in extension and bool(_extension().fullmatch(extension.lower()))
 
 
 def _wrong_slashes(urls: UrlGroup, file: OpenSitemap) -> Problems:
