@@ -86,4 +86,7 @@ def test_next_sitemap_without_its_folder_misses_the_export(project, site):
     build(framework)
     assert project.run("--init").status == 0
     run = project.check()
-    assert (run.each("rule"), causes_in(run)) == (["sitemap-unreachable"], [f"{config}:1"])
+    assert list(zip(run.each("rule"), causes_in(run), strict=True)) == [
+        ("page-may-redirect", None),  # the planted redirect; `public` is no host's folder
+        ("sitemap-unreachable", f"{config}:1"),
+    ]
