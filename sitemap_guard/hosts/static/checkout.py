@@ -154,10 +154,8 @@ class Checkout(NamedTuple):
                 if (text := line.strip()) and not text.startswith("#"):
                     yield Line(path, number), text
 
-    def first_line(self, path: str, pattern: str) -> Line:
-        return next(
-            (line for line, text in self.lines(path) if re.search(pattern, text)), Line(path)
-        )
+    def first_line(self, path: str, pattern: str) -> Line | None:
+        return next((line for line, text in self.lines(path) if re.search(pattern, text)), None)
 
     def lines_with(self, start: Line, texts: Iterable[str]) -> Iterator[tuple[Line, str]]:
         """The line of each of a list's texts, from `start` on; in doubt, of the one before."""

@@ -60,7 +60,8 @@ def _own_routing(checkout: Checkout) -> Routing:
         each for each in deploy_steps(checkout) if each.host == GITHUB_PAGES.id and each.folder
     ]
     if uploads and all(map(_drops_dots, uploads)):
-        line = checkout.first_line(uploads[0].workflow, "upload-pages-artifact")
+        workflow = uploads[0].workflow
+        line = checkout.first_line(workflow, "upload-pages-artifact") or Line(workflow)
         return Routing(_ENDINGS, unpublished=ignore_rules([(line, ".*")]))
     return _jekyll(checkout) if not uploads and _runs_jekyll(checkout) else Routing(_ENDINGS)
 
@@ -99,7 +100,7 @@ def _jekyll(checkout: Checkout) -> Routing:
     unpublished = never_published(_JEKYLL_DROPS)
     if path:
         excluded = checkout.lines_with(
-            checkout.first_line(path, "^exclude"), _names(config, "exclude")
+            checkout.first_line(path, "^exclude") or Line(path), _names(config, "exclude")
         )
         unpublished += ignore_rules((line, "/" + name) for line, name in excluded)
         for name in _names(config, "include"):  # it does not restore hidden names inside

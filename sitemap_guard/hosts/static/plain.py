@@ -22,7 +22,7 @@ _ROUTES = (
 
 def routing_line(checkout: Checkout, path: str) -> Line | None:
     """Where an .htaccess file changes what a URL answers, and not just how it is cached."""
-    return next((line for line, text in checkout.lines(path) if re.search(_ROUTES, text)), None)
+    return checkout.first_line(path, _ROUTES)
 
 
 def _routing(checkout: Checkout, config: Table) -> Routing:
