@@ -11,7 +11,7 @@ from typing import NamedTuple
 from .. import limits, url
 from ..loading.mounts import best_base
 from ..paths import relative
-from ..reading.cname import host_in_cname
+from ..reading.cname import first_cname, host_in_cname
 from ..reading.folder import Folder
 from ..reading.generators import find_project
 from ..reading.page import read_page
@@ -119,7 +119,7 @@ def in_sitemap(path: str, keys: Sequence[str], folder: Folder) -> Iterator[Evide
 
 def in_cname(folders: Sequence[str]) -> Iterator[Evidence]:
     """The first CNAME in `folders`, which start with the site's own."""
-    path = next(filter(None, (Folder(each).file("CNAME") for each in folders)), None)
+    path = first_cname(folders)
     if path and (host := host_in_cname(path)):
         base = "/" if os.path.dirname(path) == folders[0] else None
         yield Evidence(Kind.CNAME, relative(path), f"https://{host}", base)

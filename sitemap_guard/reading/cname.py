@@ -1,9 +1,15 @@
 """The file that gives a site on GitHub Pages its domain."""
 
 import re
+from collections.abc import Iterable
 
 from .. import url
 from .assignments import config_text
+from .folder import Folder
+
+
+def first_cname(folders: Iterable[str]) -> str | None:
+    return next(filter(None, (Folder(each).file("CNAME") for each in folders)), None)
 
 
 def host_in_cname(path: str) -> str:

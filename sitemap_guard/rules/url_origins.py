@@ -11,8 +11,7 @@ from ..model.sitemap import Contents, OpenSitemap, commonest_origin
 from ..model.url_group import UrlGroup, UrlKind
 from ..model.values import Value
 from ..paths import relative, repository_root
-from ..reading.cname import host_in_cname
-from ..reading.folder import Folder
+from ..reading.cname import first_cname, host_in_cname
 from .rule import (
     ERROR,
     GOOGLE,
@@ -351,8 +350,7 @@ def _disputed(site: Site, _project: Project) -> SiteProblems:
     """Only usable URLs have an origin here, so those with `mirror-mismatch` take no part."""
     top = site.sitemaps[0]
     beside = None if top.source.spooled else os.path.dirname(top.source.path)
-    paths = (Folder(each).file("CNAME") for each in (top.settings.site_root, beside) if each)
-    if not (path := next(filter(None, paths), None)):
+    if not (path := first_cname(filter(None, (top.settings.site_root, beside)))):
         return
     if not (named := host_in_cname(path)):
         yield NotChecked(f"{relative(path)} (its first line is not a host name in UTF-8)")
