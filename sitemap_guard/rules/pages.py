@@ -311,7 +311,7 @@ def _home_title(page: ListedPage, home: str) -> str | None:
     return _title(response)
 
 
-_SOFT = (("sitemap-guard-no-such-page/index.html", "<title>Not found</title>"), ("index.html", ""))
+_SOFT = ((f"{NO_SUCH_PAGE}/index.html", "<title>Not found</title>"), ("index.html", ""))
 
 SOFT_404 = Rule(
     "page-soft-404",
