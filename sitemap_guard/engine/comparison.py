@@ -14,17 +14,17 @@ from ..model.report import Change
 from ..model.site import Loss, Project, Site
 from ..model.sitemap import Sitemap
 from ..paths import ancestors
-from ..rules.urls import untracked
+from ..rules.urls import without_tracking
 
 _EXAMPLES = 10
-_Forms = Callable[[Listing], Sequence[str]]  # what each of its URLs is compared by
+_KeysOf = Callable[[Listing], Sequence[str]]  # what each of its URLs is compared by
 
 
 class _UrlSet:
     """Some files' URLs, and those among them that the other state lacks."""
 
-    def __init__(self, files: list[Sitemap], forms: _Forms) -> None:
-        self.files, self._forms = files, forms
+    def __init__(self, files: list[Sitemap], keys_of: _KeysOf) -> None:
+        self.files, self._keys_of = files, keys_of
         self.total = self.only_here = 0
         self._first_file = len(files)
         self._hashes = array("q")  # of what is only here, in the first file that has any
@@ -49,7 +49,7 @@ class _UrlSet:
             address
             for sitemap in self.files[self._first_file :][:1]
             for listing in sitemap.listings()
-            for address, key in zip(listing.urls, self._forms(listing), strict=True)
+            for address, key in zip(listing.urls, self._keys_of(listing), strict=True)
             if hash(key) in wanted
         )
         return list(dict.fromkeys(islice(found, _EXAMPLES)))
@@ -70,30 +70,32 @@ def compare(earlier: EarlierState, project: Project) -> Project:
     if losses := [loss for loss in losses if loss.is_over_limit]:
         # Only now is the slower comparison needed. It can clear a loss, but add none.
         names = {loss.sitemap.name for loss in losses}
-        _, by_page = _differences(earlier, project, _pages)
+        _, by_page = _differences(earlier, project, _mended_keys)
         losses = [loss for loss in by_page if loss.sitemap.name in names]
     return project._replace(change=change, losses=losses)
 
 
-def _pages(listing: Listing) -> list[str]:
-    return list(map(_page, listing.keys))
+def _mended_keys(listing: Listing) -> list[str]:
+    return list(map(_mended_key, listing.keys))
 
 
-def _page(key: str) -> str:
+def _mended_key(key: str) -> str:
     """The same before and after a change that a rule asks for."""
     path = re.sub("//+", "/", url.decode(url.path_of(key).replace("%25", "%")))
-    return url.without_ending(untracked(url.with_path(key, path)))
+    return url.without_ending(without_tracking(url.with_path(key, path)))
 
 
 def _differences(
-    earlier: EarlierState, project: Project, forms: _Forms
+    earlier: EarlierState, project: Project, keys_of: _KeysOf
 ) -> tuple[Change, list[Loss]]:
-    current = _UrlSet([each for site in project.sites for each in _urlsets(site)], forms)
-    past = {_UrlSet(_urlsets(match.then), forms): match for match in _matches(earlier, project)}
+    current = _UrlSet([each for site in project.sites for each in _urlsets(site)], keys_of)
+    past = {_UrlSet(_urlsets(match.then), keys_of): match for match in _matches(earlier, project)}
     owners = [(urls, number) for urls in (current, *past) for number in range(len(urls.files))]
     files = [urls.files[number] for urls, number in owners]
     total, new = sum(each.usable for each in files), _new_files(earlier, project)
-    for partition in partitions((map(forms, x.listings()) for x in files), total, project.scratch):
+    for partition in partitions(
+        (map(keys_of, x.listings()) for x in files), total, project.scratch
+    ):
         held: dict[_UrlSet, dict[int, set[int]]] = {}
         for owner, hashes in partition.by_file():
             urls, number = owners[owner]

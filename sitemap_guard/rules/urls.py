@@ -123,10 +123,10 @@ _TRACKING = (
 
 def _tracking_parameter(address: str, _file: OpenSitemap) -> Problems:
     if re.search(_TRACKING, address.partition("#")[0]):
-        yield Problem("URL has a tracking parameter or a session id", suggest=untracked)
+        yield Problem("URL has a tracking parameter or a session id", suggest=without_tracking)
 
 
-def untracked(address: str) -> str:
+def without_tracking(address: str) -> str:
     path, _, query = address.partition("#")[0].partition("?")
     kept = "&".join(each for each in query.split("&") if not re.match(_TRACKING, "?" + each))
     return re.split(_TRACKING, path)[0] + ("?" + kept if kept else "")

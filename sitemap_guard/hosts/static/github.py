@@ -95,8 +95,8 @@ def _jekyll(checkout: Checkout) -> Routing:
     elif source := next(filter(os.path.isdir, sources), None):
         rules.append(code(EVERYTHING, Line(source), force=False))
     pages = checkout.files_under(checkout.root)
-    matters = {page: matter for page in pages if (matter := _front_matter(page, checkout))}
-    rules += _permalinks(matters, checkout.base)
+    front_matters = {page: matter for page in pages if (matter := _front_matter(page, checkout))}
+    rules += _permalinks(front_matters, checkout.base)
     unpublished = never_published(_JEKYLL_DROPS)
     if path:
         excluded = checkout.lines_with(
@@ -105,12 +105,14 @@ def _jekyll(checkout: Checkout) -> Routing:
         unpublished += ignore_rules((line, "/" + name) for line, name in excluded)
         for name in _names(config, "include"):  # it does not restore hidden names inside
             unpublished += ignore_rules([(None, f"!{name}"), (None, f"**/{name}/**/[_.]*")])
-    return Routing(_JEKYLL_ENDINGS, rules=rules, unpublished=unpublished, templates=matters.keys())
+    return Routing(
+        _JEKYLL_ENDINGS, rules=rules, unpublished=unpublished, templates=front_matters.keys()
+    )
 
 
-def _permalinks(matters: dict[str, str], base: str) -> Iterator[HostRule]:
+def _permalinks(front_matters: dict[str, str], base: str) -> Iterator[HostRule]:
     """A page's front matter can give it any URL."""
-    for path, matter in matters.items():
+    for path, matter in front_matters.items():
         if permalink := re.search(_PERMALINK, matter):
             route = url.without_ending(base + url.decode(permalink[1].strip()).lstrip("/"))
             start, placeholder, _ = route.partition(":")
