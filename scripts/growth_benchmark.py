@@ -2,8 +2,8 @@
 
     python scripts/growth_benchmark.py [--pages N] [PART OF A NAME ...]
 
-The site is in two languages and built by Hugo into a folder that git ignores. Its host's rules, its
-sitemaps, its tracked files and its faults all grow with its pages.
+The site is in two languages, and laid out like a Hugo build in a folder that git ignores. Its
+host's rules, its sitemaps, its tracked files and its faults all grow with its pages.
 """
 
 import argparse
