@@ -24,6 +24,13 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+def pytest_collection_modifyitems(items):
+    """The suites that install and run other programs get half an hour for each test."""
+    for item in items:
+        if item.path.parent.name in ("generators", "emulators", "browser"):
+            item.add_marker(pytest.mark.timeout(1800))
+
+
 class Run(NamedTuple):
     status: int
     out: str
