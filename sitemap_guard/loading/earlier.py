@@ -115,8 +115,8 @@ def _failures(project: Project) -> Iterator[str]:
     for sitemap in project.sitemaps():
         answers = [(entry.url, entry.response) for entry in sitemap.index_entries]
         for address, response in [(sitemap.name, sitemap.unreachable), *answers]:
-            if response and response.status not in (404, 410):
-                yield response.not_checked or f"{address} {response.trouble}"
+            if response and response.status not in (None, 404, 410):
+                yield f"{address} {response.trouble}"
 
 
 def _in_folder(against: str, paths: list[str]) -> FolderPair:

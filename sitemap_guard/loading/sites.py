@@ -33,8 +33,17 @@ def load_sites(arguments: Arguments, options: LoadOptions) -> Project:
         options.scratch,
         is_excluded=lambda path: options.settings_for(path) is None,
         skipped={name: why for name, why in registry.skipped.items() if name not in reported},
-        problems=arguments.problems,
+        problems=[*arguments.problems, *_unreadable(sites)],
     )
+
+
+def _unreadable(sites: list[Site]) -> Iterator[str]:
+    """Name each sitemap that a server sent in a form that cannot be read."""
+    for sitemap in (each for site in sites for each in site.sitemaps):
+        children = [(entry.url, entry.response) for entry in sitemap.index_entries]
+        for address, response in [(sitemap.name, sitemap.unreachable), *children]:
+            if response and response.not_checked:
+                yield f"cannot read {address}: {response.not_checked}"
 
 
 class _Members:

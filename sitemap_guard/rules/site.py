@@ -171,13 +171,11 @@ CHILD_MISSING = Rule(
 )
 
 
-def _unreachable(site: Site, _project: Project) -> SiteProblems:
+def _unreachable(site: Site, _project: Project) -> Problems:
     for sitemap in site.sitemaps:
         answers = [(entry.loc, entry.response) for entry in sitemap.index_entries if entry.response]
         for at, response in [(WHOLE_FILE, sitemap.unreachable), *answers]:
-            if response and response.not_checked:
-                yield NotChecked(response.not_checked)
-            elif response:
+            if response and not response.not_checked:
                 yield Problem(f"Sitemap {response.trouble}", at=at, file=sitemap)
 
 

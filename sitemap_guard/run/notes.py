@@ -22,9 +22,6 @@ def nothing_found(project: Project, setup: Setup) -> list[str]:
 
     Named files may all be skipped.
     """
-    unread = [x.unreachable.not_checked for x in project.sitemaps() if x.unreachable]
-    if why := next(filter(None, unread), None):
-        return [setup.scrub(f"cannot read {why}")]
     words, searched = setup.request.arguments, setup.arguments.searched
     if words and not any(map(os.path.isdir, words)):
         return []
