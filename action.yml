@@ -97,6 +97,9 @@ outputs:
   urls:
     description: The number of pages that they list.
     value: ${{ steps.check.outputs.urls }}
+  pages-checked:
+    description: The number of those pages that were checked.
+    value: ${{ steps.check.outputs.pages-checked }}
 
 runs:
   using: composite

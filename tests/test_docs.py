@@ -47,7 +47,11 @@ def test_the_readme_shows_real_output(project, monkeypatch):
 
 def test_the_sound_example_leaves_nothing_unchecked(project, monkeypatch):
     monkeypatch.chdir(PROJECT / "examples/site")
-    assert project.run("--strict") == (0, "3 sitemaps, 2 URLs: 0 errors, 0 warnings.\n", "")
+    assert project.run("--strict") == (
+        0,
+        "3 sitemaps, 2 URLs: 0 errors, 0 warnings.\nPages: 2 of 2 checked.\n",
+        "",
+    )
 
 
 def test_the_python_example(monkeypatch):

@@ -11,6 +11,7 @@ from ..model.site import Project
 from ..model.sitemap import Sitemap
 from .findings import FileFindings, Storage
 from .one_file import FileResult, check_file
+from .page_counts import PageCounts
 from .workers import Progress, Workers
 
 _ROOM_FOR_ALL_FILES = 4 * limits.MIB
@@ -23,6 +24,7 @@ class Checked(NamedTuple):
     findings: Sequence[FileFindings]
     not_checked: Sequence[str] = ()
     unanswered: Iterable[str] = ()  # the keys of pages whose answer is a failure, or is not known
+    pages: PageCounts | None = None
 
 
 class UnfinishedError(CheckError):

@@ -15,6 +15,7 @@ from ..reading.source import Source
 from ..rules.rule import Rule
 from ..rules.scopes import NotChecked, Problem
 from ..scratch import Scratch, SpillFile
+from .page_counts import PageCounts
 
 _LONGEST_VALUE = 5000
 
@@ -138,6 +139,7 @@ class SiteFindings:
         self.by_name: dict[str, FileFindings] = {}
         self.not_checked: dict[str, None] = {}  # a set in order
         self.unanswered = UrlList(storage.scratch)  # pages that the page rules could not look at
+        self.pages = PageCounts()
         self.reached = "The files were checked, but no page."  # for a run that is cut short
 
     def of(self, file: Sitemap | RobotsFile | OtherFile) -> FileFindings:

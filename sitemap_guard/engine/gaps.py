@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from .. import limits, url
+from .. import limits
 from ..model.site import Deployment, Project, Site
 from ..model.sitemap import Absence, Contents, Sitemap
 
@@ -38,7 +38,7 @@ def _in_settings(sitemap: Sitemap, online: bool) -> Iterator[str]:
     if not sitemap.mirror and not sitemap.index_entries:
         yield "scheme and host (set primary-mirror)"
     if settings.outside_root and not online:
-        yield f"location, robots.txt and pages for {sitemap.name} (it is outside site-root)"
+        yield f"location and robots.txt for {sitemap.name} (it is outside site-root)"
         return
     if not (settings.site_root or online):
         how = "--online" if sitemap.source.spooled else "set site-root"
@@ -47,18 +47,13 @@ def _in_settings(sitemap: Sitemap, online: bool) -> Iterator[str]:
         yield "location (set primary-mirror)" if settings.site_root else "location (set site-root)"
     if online and not sitemap.source.spooled:
         yield "whether the server has the sitemaps that are on disk (name their URL instead)"
-    if not (online or settings.opens_pages):
-        yield "pages (--check-pages or --online)"
+    if online and sitemap.contents and sitemap.contents.media:
+        yield "whether the server has the listed images and videos (--online does not request them)"
 
 
-def in_deployment(deployment: Deployment, online: bool) -> Iterator[str]:
+def in_deployment(deployment: Deployment) -> Iterator[str]:
     yield from deployment.not_checked
     if (robots := deployment.robots) and deployment.built and not robots.source.spooled:
         response = deployment.built.get(f"{robots.origin}/robots.txt")
         if response and response.hosts and response.is_other_than(robots.source.path):
             yield f"what crawlers get for robots.txt ({response.hosts} would not serve it)"
-    if deployment.mount and not online:
-        opened = (each.contents for each in deployment.sitemaps if each.settings.check_pages)
-        origins = {origin for contents in opened if contents for origin in contents.origins}
-        if origins - {url.origin_of(deployment.mount.base)}:
-            yield "pages on other origins than the mirror (--online)"

@@ -3,11 +3,13 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
+from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 from .. import limits, url
 from ..hosts.cache import CachedHost
 from ..model.listing import Listing
+from ..model.report import Cause
 from ..model.response import Host
 from ..model.site import Deployment, ListedPage
 from ..model.sitemap import Sitemap
@@ -18,6 +20,7 @@ from ..rules.scopes import EachPage, Problem
 from .checks import checks
 from .findings import SiteFindings, text_for
 from .html_alternates import HtmlAlternates
+from .page_counts import IGNORED, NOT_SAMPLED, NOT_USABLE, OTHER_ORIGIN, PageCounts, why_not_opened
 from .sampling import Sample, sample_of
 from .workers import Progress
 
@@ -30,6 +33,8 @@ class _Task(NamedTuple):
     listing: Listing
     row: int
     host: Host | None
+    is_repeat: bool = False  # The file lists this URL earlier, so it is not asked for again.
+    why_not_requested: str | None = None
 
 
 class _Result(NamedTuple):
@@ -55,25 +60,17 @@ def check_pages(
     tasks, total = _tasks(files), sum(sitemap.usable for sitemap, _ in files)
     if web:
         sample = sample_of((sitemap for sitemap, _ in files), _wanted_urls, max_pages)
-        if sample.size < sample.total:
-            found.skip(
-                f"{sample.total - sample.size:,} of {sample.total:,} pages online; "
-                f"{sample.size:,} were requested (--max-pages)"
-            )
-        total = total if any(built for _, built in files) else sample.size
         tasks = _with_live_site(tasks, sample, web)
     check = partial(_check_page, cached=cache(CachedHost))
     summaries: dict[tuple[str, str], _Summary] = {}  # by the sitemap's name and the rule
     start = time.monotonic()
     results = _once_let_in(web.client.each(check, tasks)) if web else map(check, tasks)
-    for done, (task, page, problems) in enumerate(results, 1):
+    for done, (task, page, problems) in enumerate(_counted(results, found.pages), 1):
         found.reached = f"It stopped after {done:,} of {total:,} pages."
         if web or done % 100 == 0:
             progress(_progress(done, total, time.monotonic() - start))
         if page is None:
             continue
-        if page.response.not_checked:
-            found.skip(page.response.not_checked)
         if page.response.not_checked or page.response.is_failure:
             found.unanswered.append(task.listing.keys[task.row])
         if page.response.status == 200 and page.response.page and is_indexable(page.html, page.key):
@@ -88,6 +85,38 @@ def check_pages(
                 summaries[group] = summary._replace(pages=summary.pages + 1)
     for summary in summaries.values():
         found.add(summary.rule, [summary.problem()])
+
+
+def _counted(results: Iterator[_Result], counts: PageCounts) -> Iterator[_Result]:
+    """Count each entry as it passes. A repeated URL counts as its first entry did."""
+    for _, in_file in groupby(results, key=lambda result: result.task.sitemap.name):
+        unchecked: dict[int, tuple[str, Cause | None]] = {}
+        for result in in_file:
+            task = result.task
+            digest = hash(task.listing.keys[task.row])
+            why = unchecked.get(digest) if task.is_repeat else _why_unchecked(result)
+            if why is None:
+                counts.add(task.sitemap, None)
+            else:
+                counts.add(task.sitemap, *why)
+                if len(unchecked) < limits.SITEMAP_ENTRIES:
+                    unchecked[digest] = why
+            yield result
+
+
+def _why_unchecked(result: _Result) -> tuple[str, Cause | None] | None:
+    """Give the reason and its cause, or None if the page was checked."""
+    task, response = result.task, result.page and result.page.response
+    if response and response.not_checked:
+        return response.not_checked, response.cause
+    if response and response.status is not None:
+        return None
+    if task.why_not_requested:
+        return task.why_not_requested, None
+    if not task.sitemap.settings.opens_pages:
+        return why_not_opened(task.sitemap), None
+    is_elsewhere = url.origin_of(task.listing.keys[task.row]) != task.sitemap.origin
+    return OTHER_ORIGIN if is_elsewhere else NOT_USABLE, None
 
 
 def _progress(done: int, total: int, seconds: float) -> str:
@@ -110,42 +139,46 @@ class _Summary(NamedTuple):
 
 
 def _tasks(files: list[tuple[Sitemap, Host | None]]) -> Iterator[_Task]:
-    """One for each URL of a file. For flat memory, only as many are remembered as a file may hold.
+    """Make a task for each entry whose URL is usable.
 
-    `listing.repeats` will not do: it has "/a" after "/a/", which may be another page.
+    To keep memory flat, only as many URLs are remembered as one file may hold. `listing.repeats`
+    cannot serve here, because it also has "/a" after "/a/", which may be another page.
     """
     for sitemap, host in files:
         seen: set[int] = set()
         for listing in sitemap.listings():
             for row, digest in enumerate(map(hash, listing.keys)):
-                if digest not in seen:
-                    yield _Task(sitemap, listing, row, host)
-                    if len(seen) < limits.SITEMAP_ENTRIES:
-                        seen.add(digest)
+                yield _Task(sitemap, listing, row, host, is_repeat=digest in seen)
+                if len(seen) < limits.SITEMAP_ENTRIES:
+                    seen.add(digest)
 
 
-def _is_wanted_online(task: _Task) -> bool:
-    """Whether it is on the site's own hosts, and not one of which nothing would be reported."""
+def _why_not_wanted(task: _Task) -> str | None:
+    """Say why a URL is not to be requested, whatever the size of the sample."""
     settings, address = task.sitemap.settings, task.listing.urls[task.row]
     if not settings.owns(url.origin_of(task.listing.keys[task.row]), task.sitemap.mirror):
-        return False
-    return any(rule.applies(settings, address) for rule, _ in checks(EachPage, settings))
+        return NOT_USABLE
+    if not any(rule.applies(settings, address) for rule, _ in checks(EachPage, settings)):
+        return IGNORED
+    return None
 
 
 def _wanted_urls(sitemap: Sitemap) -> Iterator[str]:
-    return (
-        task.listing.keys[task.row] for task in _tasks([(sitemap, None)]) if _is_wanted_online(task)
-    )
+    for task in _tasks([(sitemap, None)]):
+        if not (task.is_repeat or _why_not_wanted(task)):
+            yield task.listing.keys[task.row]
 
 
 def _with_live_site(tasks: Iterator[_Task], sample: Sample, web: "Web") -> Iterator[_Task]:
-    """Its answer overrules the one that the files predict."""
+    """Send each wanted URL to the live site, whose answer overrules the predicted one."""
     for task in tasks:
         sitemap = task.sitemap
-        if _is_wanted_online(task) and sample.holds(sitemap, task.listing.keys[task.row]):
+        if why := _why_not_wanted(task):
+            yield task._replace(why_not_requested=why)
+        elif sample.holds(sitemap, task.listing.keys[task.row]):
             yield task._replace(host=web.site(sitemap.settings, sitemap.mirror))
-        elif task.host:
-            yield task
+        else:
+            yield task._replace(why_not_requested=NOT_SAMPLED)
 
 
 def _once_let_in(results: Iterator[_Result]) -> Iterator[_Result]:
@@ -162,8 +195,8 @@ def _once_let_in(results: Iterator[_Result]) -> Iterator[_Result]:
 
 
 def _check_page(task: _Task, cached: Callable[..., Host]) -> _Result:
-    sitemap, listing, row, host = task
-    response = host.get(listing.urls[row]) if host else None
+    sitemap, listing, row, host = task.sitemap, task.listing, task.row, task.host
+    response = host.get(listing.urls[row]) if host and not task.is_repeat else None
     if not (host and response):
         return _Result(task)
     page = ListedPage(

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from .. import limits
 from ..model.finding import StoredFinding
-from ..model.report import Change, Count, File, Finding, Report, Skipped
+from ..model.report import Change, Count, File, Finding, Report, Skipped, UncheckedPages
 from ..model.values import OFFSET
 from ..paths import as_text
 from ..reading.document import open_document
@@ -21,6 +21,7 @@ from ..url import mask
 from .faults import Faults
 from .files import Checked
 from .findings import FileFindings, by_file, total
+from .page_counts import PageCounts
 
 if TYPE_CHECKING:
     from .causes import Causes
@@ -85,16 +86,27 @@ def build_report(checked: Checked, limit: int, scrub: Callable[[str], str]) -> R
         for _, parts in by_name:
             found = _findings_of(parts, causes, project.scratch, hide)
             faults.add_file(findings.keep(found, limit), total(part.counts for part in parts))
+    pages = (checked.pages or PageCounts()).total(project)
+    pages = pages._replace(unchecked=[x._replace(reason=hide(x.reason)) for x in pages.unchecked])
     return Report(
         files,
         [Skipped(as_text(name), why) for name, why in sorted(project.skipped.items())],
         findings,
         counts,
-        not_checked=list(map(hide, checked.not_checked)),
+        not_checked=[*map(_in_words, pages.unchecked), *map(hide, checked.not_checked)],
+        pages=pages,
         problems=list(map(hide, project.problems)),
         change=project.change and _hidden(project.change, hide),
         faults=faults.result(),
     )
+
+
+def _in_words(pages: UncheckedPages) -> str:
+    count = "1 page" if pages.count == 1 else f"{pages.count:,} pages"
+    reason = pages.reason.removesuffix(".")
+    if pages.cause:
+        return f"{count}, because of {pages.cause.path}:{pages.cause.line} ({reason})"
+    return f"{count} ({reason})"
 
 
 def _hidden(change: Change, hide: _Hide) -> Change:

@@ -13,8 +13,6 @@ from ..model.sitemap import Sitemap
 
 
 class Sample(NamedTuple):
-    size: int
-    total: int
     highest: dict[str, bytes] | None = None  # by a sitemap's name, the last hash that is taken
 
     def holds(self, sitemap: Sitemap, key: str) -> bool:
@@ -27,7 +25,7 @@ def sample_of(
     sizes = [(each, size) for each in sitemaps if (size := sum(1 for _ in keys_of(each)))]
     total = sum(size for _, size in sizes)
     if most is None or total <= most:
-        return Sample(total, total)
+        return Sample()
     # Each gets one, as far as they go, and the rest are shared out by size.
     sizes = sorted(sizes, key=lambda pair: _hash(pair[0].key or pair[0].name))[:most]
     spare, others = most - len(sizes), sum(size - 1 for _, size in sizes)
@@ -36,7 +34,7 @@ def sample_of(
         share = spare * (size - 1) // others if others else 0
         spare, others = spare - share, others - (size - 1)
         highest[sitemap.name] = nsmallest(1 + share, map(_hash, keys_of(sitemap)))[-1]
-    return Sample(most, total, highest)
+    return Sample(highest)
 
 
 def _hash(text: str) -> bytes:

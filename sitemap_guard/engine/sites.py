@@ -35,7 +35,7 @@ def check_sites(
 
     def result() -> Checked:
         findings = [*checked.findings, *found.by_name.values()]
-        return Checked(project, findings, list(found.not_checked), found.unanswered)
+        return Checked(project, findings, list(found.not_checked), found.unanswered, found.pages)
 
     try:
         project = project._replace(deployments=list(load_deployments(project, web)))
@@ -62,7 +62,7 @@ def _check_project(
             found.add(rule, each_site.check(site, project))
         _check_links(site, hosts, found, in_html=False)
     found.skip(*gaps.in_files(project, online=web is not None))
-    _check_deployments(deployments, project, found, online=web is not None)
+    _check_deployments(deployments, project, found)
     if web or any(each.built for each in deployments):
         from .html_alternates import HtmlAlternates
         from .pages import check_pages
@@ -71,6 +71,7 @@ def _check_project(
         check_pages(deployments, found, alternates, web, max_pages, progress)
         for site in filter(None, map(alternates.site, project.sites)):
             _check_links(site, hosts, found, in_html=True)
+    found.pages.is_finished = True
     for rule, scope in checks_for_any(scopes.WholeProject, project.sitemaps()):
         found.add(rule, scope.check(project))
 
@@ -106,11 +107,11 @@ def _check_links(site: Site, hosts: dict[str, Host], found: SiteFindings, in_htm
 
 
 def _check_deployments(
-    deployments: Sequence[Deployment], project: Project, found: SiteFindings, online: bool
+    deployments: Sequence[Deployment], project: Project, found: SiteFindings
 ) -> None:
     on_robots: set[tuple[str, object, int]] = set()  # two mirrors may share one robots.txt
     for deployment in deployments:
-        found.skip(*gaps.in_deployment(deployment, online))
+        found.skip(*gaps.in_deployment(deployment))
         for rule, scope in checks_for_any(scopes.EachDeployment, deployment.sitemaps):
             for result in scope.check(deployment, project):
                 if isinstance(result, Problem) and isinstance(result.file, RobotsFile):

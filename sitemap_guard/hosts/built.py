@@ -38,7 +38,7 @@ class BuiltSite(NamedTuple):
             return None
         cause = Cause(*answer.cause) if answer.cause else None
         if answer.unknown:
-            return Response(None, not_checked=_why_unknown(answer))
+            return Response(None, not_checked=answer.unknown, cause=cause)
         response = Response(answer.status, file=answer.file, hosts=_described(hosts), cause=cause)
         if answer.location:
             return response._replace(location=answer.location)
@@ -62,13 +62,6 @@ def _described(hosts: Sequence["StaticHost"]) -> str:
 
 def _shown(path: str) -> str:
     return as_text(relative(path))
-
-
-def _why_unknown(answer: "Answer") -> str:
-    why = answer.unknown.removesuffix(".")
-    if answer.cause:
-        return f"some pages, because of {_shown(answer.cause.path)}:{answer.cause.number} ({why})"
-    return f"some pages ({why})"
 
 
 def _with_page(response: Response, answer: "Answer", address: str) -> Response:

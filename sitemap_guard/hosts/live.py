@@ -113,7 +113,7 @@ class Web:
             if answer.content and not answer.unknown_encoding:
                 fetched = Fetched(answer.content._replace(final_address=answer.address))
             else:
-                fetched = Fetched(Source("", address, spooled=True), _failure(answer, address))
+                fetched = Fetched(Source("", address, spooled=True), _failure(answer))
             self._fetched[address] = fetched
         return self._fetched[address]
 
@@ -181,13 +181,18 @@ class Web:
         return fetched
 
 
-def _failure(answer: HttpAnswer[T], subject: str) -> Response:
+def _failure(answer: HttpAnswer[T]) -> Response:
     if encoding := answer.unknown_encoding:
-        why = f"{subject} (the server sends the encoding {encoding[:20]}, which was not asked for)"
+        why = f"The server sends the encoding {encoding[:20]}, which was not asked for."
         return Response(None, not_checked=why)
     if answer.status in (401, 403):
         return Response(answer.status, f"{answer.trouble}; {_HOW_TO_GET_IN}")
     return Response(answer.status, answer.trouble)
+
+
+def _needs_host_header(address: str) -> str:
+    host = url.normal_origin_of(address).partition("://")[2]
+    return f"The preview redirects to the mirror; it probably needs --header 'Host: {host}'."
 
 
 class LiveSite(NamedTuple):
@@ -203,16 +208,16 @@ class LiveSite(NamedTuple):
         read = partial(_read, is_preview=is_preview)
         answer = self.client.get(target, read, also_404=NO_SUCH_PAGE in address)
         if answer.content:
-            not_checked = _failure(answer, "the HTML of some pages").not_checked
+            not_checked = _failure(answer).not_checked
             return Response(
                 answer.status,
                 page=resolved(answer.content, address, public),
                 not_checked=not_checked,
             )
         if answer.location is None:
-            return _failure(answer, "some pages")
+            return _failure(answer)
         if target != address and url.page_key(answer.location) == url.page_key(address):
-            return Response(None, not_checked="pages that the preview redirects to the mirror")
+            return Response(None, not_checked=_needs_host_header(address))
         return Response(answer.status, answer.trouble, public(answer.location))
 
 

@@ -101,7 +101,7 @@ def _robots(
             if robots := _read(source, settings, origin):
                 return robots
         elif failure.status is None:
-            not_checked.append(str(failure.not_checked))
+            not_checked.append(f"the live robots.txt ({failure.not_checked})")
         elif failure.status in (0, 429) or failure.status >= 500:
             from ..reading.robots import Robots
 

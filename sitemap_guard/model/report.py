@@ -88,6 +88,22 @@ class Change(NamedTuple):
     removed_examples: Sequence[str]
 
 
+class UncheckedPages(NamedTuple):
+    """The listed pages that were not checked for one reason."""
+
+    count: int  # type: ignore[assignment]  # It hides the tuple's method of that name.
+    reason: str
+    cause: Cause | None = None
+
+
+class Pages(NamedTuple):
+    """A page is checked when its answer is known or its file was read."""
+
+    listed: int = 0
+    checked: int = 0
+    unchecked: Sequence[UncheckedPages] = ()
+
+
 class BaselineUse(NamedTuple):
     path: str
     hidden: int
@@ -108,6 +124,7 @@ class Report(NamedTuple):
     dry_run: bool = False  # the repairs were only shown
     baseline: BaselineUse | None = None
     faults: Mapping[FaultKey, Fault] = {}
+    pages: Pages = Pages()
 
     @property
     def errors(self) -> int:

@@ -20,7 +20,7 @@ class Response(NamedTuple):
     trouble: str = ""  # for a request that got no 200: "answers 404", or why there was no answer
     location: str | None = None
     page: "Page | None" = None  # what its HTML and its headers say
-    not_checked: str | None = None  # why the answer, or the page in it, is not known
+    not_checked: str | None = None  # a sentence on why the answer, or its page, is not known
     # The rest is for an answer that is predicted from files.
     file: str | None = None  # with `missing_from`, one that the host would not serve
     missing_from: str | None = None  # the folder that has no page for it

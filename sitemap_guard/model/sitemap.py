@@ -101,6 +101,10 @@ class Sitemap(NamedTuple):
         return self.contents is not None and self.contents.is_whole
 
     @property
+    def entries(self) -> int:
+        return self.contents.entries if self.contents else 0
+
+    @property
     def usable(self) -> int:
         return self.contents.usable if self.contents else 0
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from urllib.parse import quote
 
-from ..model.report import Fault, Finding, Report
+from ..model.report import Fault, Finding, Report, UncheckedPages
 from ..rules.catalog import RULES
 from ..rules.rule import OFF, Rule
 from ..version import VERSION
@@ -29,6 +29,8 @@ def as_json(report: Report) -> Iterator[str]:
     }
     tail = {
         "counts": {"errors": report.errors, "warnings": report.warnings, "by_rule": report.by_rule},
+        "pages": report.pages._asdict()
+        | {"unchecked": list(map(_with_cause, report.pages.unchecked))},
         "not_checked": report.not_checked,
         "notes": report.notes,
         "problems": report.problems,
@@ -37,15 +39,15 @@ def as_json(report: Report) -> Iterator[str]:
         "baseline": report.baseline and report.baseline._asdict(),
     }
     yield _dumped(head).removesuffix("}") + ', "findings": ['
-    findings, separator = map(_finding, report.findings), ""
+    findings, separator = map(_with_cause, report.findings), ""
     while block := list(islice(findings, 1000)):
         yield separator + _dumped(block)[1:-1]
         separator = ", "
     yield "], " + _dumped(tail).removeprefix("{") + "\n"
 
 
-def _finding(finding: Finding) -> dict[str, object]:
-    return finding._asdict() | {"cause": finding.cause and finding.cause._asdict()}
+def _with_cause(record: Finding | UncheckedPages) -> dict[str, object]:
+    return record._asdict() | {"cause": record.cause and record.cause._asdict()}
 
 
 def as_sarif(report: Report) -> Iterator[str]:

@@ -45,5 +45,6 @@ def outputs(report: Report) -> Iterator[str]:
         "warnings": report.warnings,
         "files": len(report.files),
         "urls": report.urls,
+        "pages-checked": report.pages.checked,
     }
     return (f"{name}={count}" for name, count in counts.items())

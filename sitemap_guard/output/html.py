@@ -103,6 +103,7 @@ def _totals(report: Report) -> Iterator[str]:
     for label, number in (
         ("Sitemaps", len(report.files)),
         ("URLs", report.urls),
+        ("Pages checked", report.pages.checked),
         ("Errors", report.errors),
         ("Warnings", report.warnings),
     ):

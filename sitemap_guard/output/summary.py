@@ -8,7 +8,16 @@ from operator import attrgetter
 from .. import limits
 from ..model.report import Change, Finding, Report
 from .selection import fullness
-from .wording import change_line, details, plain, remarks, repair_lines, shortened, totals_line
+from .wording import (
+    change_line,
+    details,
+    pages_line,
+    plain,
+    remarks,
+    repair_lines,
+    shortened,
+    totals_line,
+)
 
 _ROWS = 50
 
@@ -38,7 +47,7 @@ def render(report: Report) -> Iterator[str]:
     for problem in report.problems[:_ROWS]:
         yield from (f"**Could not run:** {_prose(problem)}", "")
     if report.files or report.counts:
-        yield f"**{totals_line(report)}**"
+        yield f"**{totals_line(report)}** {pages_line(report)}"
     yield from _findings(report)
     if report.change:
         yield from _change(report.change)

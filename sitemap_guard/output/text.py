@@ -9,6 +9,7 @@ from .selection import listed
 from .wording import (
     change_line,
     details,
+    pages_line,
     plain,
     readable,
     remarks,
@@ -73,7 +74,7 @@ def closing_lines(report: Report) -> Iterator[str]:
         lines += [f"    + {shortened(address)}" for address in change.added_examples[:3]]
         lines += [f"    - {shortened(address)}" for address in change.removed_examples[:3]]
     if report.files or report.counts or not report.problems:
-        lines.append(totals_line(report))
+        lines += [totals_line(report), pages_line(report)]
     return map(plain, [*lines, *remarks(report)])
 
 

@@ -105,6 +105,10 @@ def totals_line(report: Report) -> str:
     return f"{line} {repairable:,} can be repaired with --fix." if repairable else line
 
 
+def pages_line(report: Report) -> str:
+    return f"Pages: {report.pages.checked:,} of {report.pages.listed:,} checked."
+
+
 def change_line(change: Change) -> str:
     return (
         f"Since {change.against}: {counted(change.added, 'URL')} added, {change.removed:,} removed."

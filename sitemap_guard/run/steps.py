@@ -108,7 +108,8 @@ def _report(checked: Checked, repaired: "Repaired | None", setup: Setup) -> Repo
         if not project.is_excluded(path)
     ]
     new, baseline = apply_baseline(checked._replace(project=project), setup)
-    shown = Checked(project, new, [*checked.not_checked, *links, *not_compared(project, setup)])
+    not_checked = [*checked.not_checked, *links, *not_compared(project, setup)]
+    shown = checked._replace(project=project, findings=new, not_checked=not_checked)
     report = build_report(shown, request.max_per_rule, setup.scrub)
     return report._replace(
         notes=list(map(setup.scrub, notes(project, report, setup))),

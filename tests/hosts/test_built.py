@@ -71,7 +71,7 @@ def test_where_code_decides_nothing_is_missing(project):
     run = check(project, ["/shop/tea"], files=files)
     assert (run.findings, run.report["not_checked"]) == (
         [],
-        ["some pages, because of firebase.json:1 (Code decides what the host answers)"],
+        ["1 page, because of firebase.json:1 (Code decides what the host answers)"],
     )
 
 
@@ -136,7 +136,7 @@ def test_robots_txt_may_name_the_sitemap_of_another_github_repository(project):
     }
     run = project.check(files, config="site-root: public\ncheck-pages: true")
     assert run.findings == ["public/robots.txt:3 robots-sitemap-url"]
-    reason = "some pages (GitHub Pages may serve another repository's site at that path)"
+    reason = "1 page (GitHub Pages may serve another repository's site at that path)"
     assert reason in run.report["not_checked"]
 
 
@@ -263,13 +263,13 @@ def test_a_permalink_may_give_a_url_its_page(project, permalink):
     files = {"CNAME": "example.uz", "onas.md": f"---\r\npermalink: {permalink}\r\n---\r\n"}
     run = check(project, ["/about/", "/gone/"], files=files)
     assert run.findings == ["public/sitemap.xml:4 page-missing"]
-    assert run.report["not_checked"][-1].startswith("some pages, because of public/onas.md:2")
+    assert run.report["not_checked"][0].startswith("1 page, because of public/onas.md:2")
 
 
 def test_a_folder_with_index_php_is_not_missing(project):
     run = check(project, ["/catalog/", "/gone/"], files={"catalog/index.php": ""})
     assert run.findings == ["public/sitemap.xml:4 page-missing"]
-    assert "public/catalog/index.php:1" in run.report["not_checked"][-1]
+    assert "public/catalog/index.php:1" in run.report["not_checked"][0]
 
 
 @pytest.mark.parametrize(
@@ -324,7 +324,7 @@ def test_a_page_with_front_matter_is_not_read_as_it_is(project):
     page = '---\n---\n<link rel=canonical href="{{ page.url }}">'
     run = check(project, ["/a.html"], files={"CNAME": "example.uz", "a.html": page})
     assert run.findings == []
-    assert run.report["not_checked"][-1].startswith("some pages, because of public/a.html:1")
+    assert run.report["not_checked"][0].startswith("1 page, because of public/a.html:1")
 
 
 def test_or_with_a_numbered_capture(project):

@@ -33,7 +33,7 @@ def test_its_robots_txt_and_redirects_may_name_the_mirror(check, server, bystand
     }
     run = check(server.url, "--online")
     assert run.each("line", "rule", "suggestion") == [(5, "page-redirect", f"{mirror}/a/")]
-    assert "pages that the preview redirects to the mirror" in run.report["not_checked"]
+    assert run.report["pages"]["checked"] == 2
 
 
 def test_each_of_two_previews_serves_its_own_children(check, server, bystander):

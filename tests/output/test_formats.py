@@ -32,9 +32,10 @@ sitemap.xml:1207:6: warning[url-fragment] URL has a #fragment, which crawlers dr
   1,204 error[url-unencoded]
       1 warning[url-fragment]
 1 sitemap, 1,205 URLs: 1,204 errors, 1 warning. 1,204 can be repaired with --fix.
+Pages: 0 of 1,205 checked.
 If these faults are old, --update-baseline records them, and only new ones fail.
-Not checked: scheme and host (set primary-mirror), location and robots.txt (set site-root), \
-pages (--check-pages or --online).
+Not checked: 1,205 pages (Pages are checked with --check-pages or --online), \
+scheme and host (set primary-mirror), location and robots.txt (set site-root).
 """,
         "",
     )
@@ -146,7 +147,7 @@ def test_annotations_show_each_rule_before_any_repeat(project, workflow):
         f"found: {HOME}/0 p/",
         f"use: {HOME}/0%20p/",
     ]
-    assert workflow("OUTPUT") == "errors=1204\nwarnings=1\nfiles=1\nurls=1205\n"
+    assert workflow("OUTPUT") == "errors=1204\nwarnings=1\nfiles=1\nurls=1205\npages-checked=0\n"
 
 
 def test_the_summary_shows_the_change_and_stays_small(project, workflow):

@@ -25,7 +25,7 @@ def texts(report, tag):
 
 
 def values(report):
-    return list(zip(texts(report, "dt"), texts(report, "dd"), strict=True))[4:]
+    return list(zip(texts(report, "dt"), texts(report, "dd"), strict=True))[5:]
 
 
 @pytest.mark.parametrize(

@@ -69,7 +69,7 @@ def test_surplus_entries_are_checked_but_not_compared(project):
     run = project.check(document(*(f"/{n}p/" for n in range(50_000)), "/0p/", "/a b/"))
     assert run.findings == ["50003 too-many-entries", "50004 url-unencoded"]
     assert "50,002" in run.each("message")[0]
-    assert run.report["not_checked"][0] == (
+    assert run.report["not_checked"][1] == (
         "duplicates and language versions past the 50,000th entry of sitemap.xml"
     )
 

@@ -7,6 +7,7 @@ from documents import BUILT, HOME, clip, document, element, entry, html, posix_o
 
 from examples import messages_of
 from sitemap_guard import limits
+from sitemap_guard.engine.page_counts import OTHER_ORIGIN
 from sitemap_guard.rules import pages
 
 NOINDEX = '<meta name="robots" content="noindex">'
@@ -156,7 +157,7 @@ def test_pages_that_are_not_opened_are_said_to_be_unchecked(project):
     run = check(
         project, {}, "https://example.kz/", config=BUILT + "verified-origins: https://example.kz"
     )
-    assert "pages on other origins than the mirror (--online)" in run.report["not_checked"]
+    assert run.report["pages"]["unchecked"] == [{"count": 1, "reason": OTHER_ORIGIN, "cause": None}]
 
 
 @pytest.mark.parametrize("between", [0, 5000])

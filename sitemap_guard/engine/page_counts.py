@@ -1,0 +1,64 @@
+"""Count the listed pages that were checked, and the reasons why the others were not."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from ..model.report import Cause, Pages, UncheckedPages
+from ..model.site import Project
+from ..model.sitemap import Sitemap
+from ..paths import as_text, relative
+
+NOT_ASKED = "Pages are checked with --check-pages or --online."
+OUTSIDE_ROOT = "The sitemap is outside site-root."
+NOT_USABLE = "The URL is not valid, or is not on the mirror."
+OTHER_ORIGIN = "The URL is on another origin than the mirror, which only --online checks."
+IGNORED = "The page rules are off or ignored for the URL."
+NOT_SAMPLED = "The URL is not in the sample of --max-pages."
+NOT_REACHED = "The run ended early."
+
+_CAUSES_PER_REASON = 5  # The pages that have a further cause are counted without it.
+
+
+class PageCounts:
+    def __init__(self) -> None:
+        self.is_finished = False
+        self._checked = 0
+        self._unchecked: dict[str, Counter[Cause | None]] = {}
+        self._counted: Counter[str] = Counter()  # by the sitemap's name
+
+    def add(self, sitemap: Sitemap, reason: str | None, cause: Cause | None = None) -> None:
+        """Count one entry. With no reason, its page was checked."""
+        self._counted[sitemap.name] += 1
+        if reason is None:
+            self._checked += 1
+            return
+        causes = self._unchecked.setdefault(reason, Counter())
+        has_room = cause in causes or len(causes) < _CAUSES_PER_REASON
+        causes[cause if has_room else None] += 1
+
+    def total(self, project: Project) -> Pages:
+        unchecked = {reason: causes.copy() for reason, causes in self._unchecked.items()}
+        sitemaps = [each for each in project.reported() if each.lists_pages]
+        for sitemap in sitemaps:
+            if uncounted := sitemap.entries - self._counted[sitemap.name]:
+                unchecked.setdefault(self._why_uncounted(sitemap), Counter())[None] += uncounted
+        listed = sum(each.entries for each in sitemaps)
+        return Pages(listed, self._checked, list(_commonest_first(unchecked)))
+
+    def _why_uncounted(self, sitemap: Sitemap) -> str:
+        if sitemap.online or sitemap.settings.opens_pages:
+            return NOT_USABLE if self.is_finished else NOT_REACHED
+        return why_not_opened(sitemap)
+
+
+def why_not_opened(sitemap: Sitemap) -> str:
+    """Say why the pages of a sitemap are not looked for on disk."""
+    is_outside = sitemap.settings.check_pages and not sitemap.source.spooled
+    return OUTSIDE_ROOT if is_outside else NOT_ASKED
+
+
+def _commonest_first(unchecked: dict[str, Counter[Cause | None]]) -> Iterator[UncheckedPages]:
+    for reason in sorted(unchecked, key=lambda each: -unchecked[each].total()):
+        for cause, count in unchecked[reason].most_common():
+            shown = cause and Cause(as_text(relative(cause.path)), cause.line)
+            yield UncheckedPages(count, reason, shown)

@@ -1,0 +1,87 @@
+"""Every run says how many of the listed pages it checked, and why it left the others."""
+
+import json
+
+import pytest
+from documents import BUILT, HOME, MIRRORED, ROOTED, clip, document, entry, html, index
+
+import sitemap_guard
+from sitemap_guard.engine import page_counts
+
+CODE = "Code decides what the host answers."
+
+
+def counts(run):
+    pages = run.report["pages"]
+    rest = [(each["count"], each["reason"]) for each in pages["unchecked"]]
+    assert pages["checked"] + sum(count for count, _ in rest) == pages["listed"]
+    return pages["checked"], rest
+
+
+def functions(*sources):
+    rewrites = [{"source": source, "function": "shop"} for source in sources]
+    return {
+        "firebase.json": json.dumps(
+            {"hosting": {"public": "public", "rewrites": rewrites}}, indent=1
+        )
+    }
+
+
+def site(*listed):
+    return {"public/sitemap.xml": document(*listed), "public/index.html": html()}
+
+
+def test_a_missing_page_and_a_repeat_are_checked_but_an_invalid_url_is_not(project):
+    run = project.check(site("/", "/gone/", "/", "tea"), config=BUILT)
+    assert counts(run) == (3, [(1, page_counts.NOT_USABLE)])
+    assert "Pages: 3 of 4 checked." in project.run().out.splitlines()
+
+
+def test_pages_that_were_not_asked_for(project):
+    assert counts(project.check(site("/", "/a/"))) == (0, [(2, page_counts.NOT_ASKED)])
+
+
+def test_a_forced_redirect_is_known_without_check_pages(project):
+    files = site("/", "/a/") | {"public/_redirects": "/a/ / 301!"}
+    assert counts(project.check(files, "--host=netlify", config=ROOTED)) == (
+        1,
+        [(1, page_counts.NOT_ASKED)],
+    )
+
+
+def test_a_sitemap_outside_site_root(project):
+    run = project.check(site("/") | {"sitemap.xml": document("/")}, "sitemap.xml", config=BUILT)
+    assert counts(run) == (0, [(1, page_counts.OUTSIDE_ROOT)])
+
+
+def test_each_reason_has_its_count_and_its_cause(project):
+    project.write(site("/", "/shop/a", "/shop/b", "/shop/a") | functions("/shop/**"), BUILT)
+    assert sitemap_guard.check().pages == (4, 1, [(3, CODE, ("firebase.json", 6))])
+
+
+def test_many_causes_of_one_reason_are_counted_together(project):
+    paths = [f"/p{number}" for number in range(9)]
+    run = project.check(site("/", *paths) | functions(*paths), config=BUILT)
+    assert counts(run) == (1, [(4, CODE), *[(1, CODE)] * 5])
+
+
+def test_what_online_leaves_out_is_named(project, server):
+    server.default = html()
+    listed = [entry("/", clip()), "/a/", "/b/", "/old/"]
+    config = MIRRORED + "ignore: {urls: /old/}"
+    options = "--online", f"--preview={server.url}", "--max-pages=1"
+    run = project.check(document(*listed), *options, config=config)
+    assert counts(run) == (1, [(2, page_counts.NOT_SAMPLED), (1, page_counts.IGNORED)])
+    assert any("images and videos" in each for each in run.report["not_checked"])
+
+
+@pytest.mark.parametrize("sound", [[], ["/b.xml"]])
+def test_a_child_that_cannot_be_unpacked_fails_the_run(project, server, sound):
+    server.routes = {
+        "/sitemap.xml": index("/a.xml", *sound),
+        "/a.xml": (200, {"Content-Encoding": "br"}, "packed"),
+        "/b.xml": document("/"),
+    }
+    run = project.check(None, f"{server.url}/sitemap.xml", config=MIRRORED)
+    why = "The server sends the encoding br, which was not asked for."
+    assert (run.status, run.report["problems"]) == (2, [f"cannot read {HOME}/a.xml: {why}"])
