@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ..model.report import Cause, Pages, UncheckedPages
-from ..model.site import Project
+from ..model.site import Project, UncheckedSite
 from ..model.sitemap import Sitemap
 from ..paths import as_text, relative
 
@@ -15,6 +15,8 @@ OTHER_ORIGIN = "The URL is on another origin than the mirror, which only --onlin
 IGNORED = "The page rules are off or ignored for the URL."
 NOT_SAMPLED = "The URL is not in the sample of --max-pages."
 NOT_REACHED = "The run ended early."
+# These are the run's own reasons. Any other comes from a host that could not answer.
+_LEFT_OUT = (NOT_ASKED, OUTSIDE_ROOT, NOT_USABLE, OTHER_ORIGIN, IGNORED, NOT_SAMPLED)
 
 _CAUSES_PER_REASON = 5  # The pages that have a further cause are counted without it.
 
@@ -22,19 +24,34 @@ _CAUSES_PER_REASON = 5  # The pages that have a further cause are counted withou
 class PageCounts:
     def __init__(self) -> None:
         self.is_finished = False
-        self._checked = 0
         self._unchecked: dict[str, Counter[Cause | None]] = {}
-        self._counted: Counter[str] = Counter()  # by the sitemap's name
+        # The rest is by the sitemap's name.
+        self._counted: Counter[str] = Counter()
+        self._checked: Counter[str] = Counter()
+        self._first_unknown: dict[str, tuple[str, Cause | None]] = {}
 
     def add(self, sitemap: Sitemap, reason: str | None, cause: Cause | None = None) -> None:
         """Count one entry. With no reason, its page was checked."""
         self._counted[sitemap.name] += 1
         if reason is None:
-            self._checked += 1
+            self._checked[sitemap.name] += 1
             return
+        if reason not in _LEFT_OUT:
+            self._first_unknown.setdefault(sitemap.name, (reason, cause))
         causes = self._unchecked.setdefault(reason, Counter())
         has_room = cause in causes or len(causes) < _CAUSES_PER_REASON
         causes[cause if has_room else None] += 1
+
+    def unchecked_sites(self, project: Project) -> Iterator[UncheckedSite]:
+        """A site that is only partly in the run is left out, since its rest may be checkable."""
+        for site in project.sites:
+            files = [each for each in site.sitemaps if not each.is_index]
+            if not all(each.reported and each.asks_for_pages for each in files):
+                continue
+            unknown = [self._first_unknown[x.name] for x in files if x.name in self._first_unknown]
+            if unknown and not any(self._checked[each.name] for each in files):
+                top = next(each for each in site.sitemaps if each.reported)
+                yield UncheckedSite(top, *unknown[0])
 
     def total(self, project: Project) -> Pages:
         unchecked = {reason: causes.copy() for reason, causes in self._unchecked.items()}
@@ -43,10 +60,10 @@ class PageCounts:
             if uncounted := sitemap.entries - self._counted[sitemap.name]:
                 unchecked.setdefault(self._why_uncounted(sitemap), Counter())[None] += uncounted
         listed = sum(each.entries for each in sitemaps)
-        return Pages(listed, self._checked, list(_commonest_first(unchecked)))
+        return Pages(listed, self._checked.total(), list(_commonest_first(unchecked)))
 
     def _why_uncounted(self, sitemap: Sitemap) -> str:
-        if sitemap.online or sitemap.settings.opens_pages:
+        if sitemap.asks_for_pages:
             return NOT_USABLE if self.is_finished else NOT_REACHED
         return why_not_opened(sitemap)
 

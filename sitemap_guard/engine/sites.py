@@ -72,6 +72,7 @@ def _check_project(
         for site in filter(None, map(alternates.site, project.sites)):
             _check_links(site, hosts, found, in_html=True)
     found.pages.is_finished = True
+    project = project._replace(unchecked_sites=list(found.pages.unchecked_sites(project)))
     for rule, scope in checks_for_any(scopes.WholeProject, project.sitemaps()):
         found.add(rule, scope.check(project))
 

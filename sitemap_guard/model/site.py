@@ -10,7 +10,7 @@ from ..reading.next_build import NEXT_BODY
 from ..reading.source import Source
 from ..scratch import Scratch
 from .listing import Alternate
-from .report import Change
+from .report import Cause, Change
 from .response import Host, Response, after_redirects
 from .settings import Settings
 from .sitemap import Sitemap
@@ -57,6 +57,14 @@ class Loss(NamedTuple):
         )
 
 
+class UncheckedSite(NamedTuple):
+    """A site whose pages were asked for, and of which none could be checked."""
+
+    top: Sitemap
+    reason: str
+    cause: Cause | None
+
+
 class Project(NamedTuple):
     """All the sites of a run."""
 
@@ -68,6 +76,7 @@ class Project(NamedTuple):
     deployments: Sequence["Deployment"] = ()  # once the files have been read
     change: Change | None = None  # since the earlier state
     losses: Sequence[Loss] = ()
+    unchecked_sites: Sequence[UncheckedSite] = ()
 
     def sitemaps(self) -> list[Sitemap]:
         return [each for site in self.sites for each in site.sitemaps]

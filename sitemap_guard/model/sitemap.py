@@ -101,6 +101,10 @@ class Sitemap(NamedTuple):
         return self.contents is not None and self.contents.is_whole
 
     @property
+    def asks_for_pages(self) -> bool:
+        return self.online or self.settings.opens_pages
+
+    @property
     def entries(self) -> int:
         return self.contents.entries if self.contents else 0
 

@@ -30,7 +30,16 @@ from .rule import (
     Example,
     Rule,
 )
-from .scopes import EachDeployment, EachPage, EachSite, NotChecked, Problem, Problems, SiteProblems
+from .scopes import (
+    EachDeployment,
+    EachPage,
+    EachSite,
+    NotChecked,
+    Problem,
+    Problems,
+    SiteProblems,
+    WholeProject,
+)
 
 if TYPE_CHECKING:
     from ..reading.page import Page, Reference
@@ -395,6 +404,36 @@ NOT_CANONICAL = Rule(
 )
 
 
+def _none_checked(project: Project) -> Problems:
+    if project.problems:  # The run exits with 2, and says why.
+        return
+    for top, reason, cause in project.unchecked_sites:
+        message = f"None of the site's pages could be checked. {reason}"
+        yield Problem(message, file=top, cause=cause)
+
+
+def _with_function(source: str) -> Example:
+    rewrite = f'{{"source": "{source}", "function": "shop"}}'
+    config = f'{{"hosting": {{"public": ".", "rewrites": [{rewrite}]}}}}'
+    example = built("", "https://example.uz/shop/cups/")
+    return example._replace(files=(*example.files, ("firebase.json", config)))
+
+
+UNCHECKED = Rule(
+    "pages-unchecked",
+    ERROR,
+    "Pages were asked for, and none of a site's pages could be checked",
+    "With `check-pages` or `--online`. A run that has seen no page cannot say that the pages are "
+    "sound. Usually a server makes them all, so that no file shows what it answers.",
+    GOOGLE_SITEMAPS,
+    bad=_with_function("/shop/**"),
+    good=_with_function("/shop/**")._replace(sitemap=f"{TEA}\nhttps://example.uz/shop/cups/"),
+    help="If a server makes the pages, turn check-pages off and check that server with --online.",
+    check=WholeProject(_none_checked),
+    loses_urls=True,
+)
+
+
 def _unlisted(deployment: Deployment, project: Project) -> SiteProblems:
     mount, host = deployment.mount, deployment.built
     if not (mount and host and deployment.sitemaps[0].settings.check_pages):
@@ -512,6 +551,7 @@ RULES = (
     SOFT_404,
     NOINDEX,
     NOT_CANONICAL,
+    UNCHECKED,
     UNLISTED,
     ASSET_MISSING,
 )

@@ -54,6 +54,8 @@ def _five_steps(setup: Setup) -> Report:
 
 def _check_sites(checked: Checked, setup: Setup) -> Checked:
     request, project, web = setup.request, checked.project, setup.loading.web
+    project = project._replace(problems=project.problems or nothing_found(project, setup))
+    checked = checked._replace(project=project)
     if setup.earlier and project.reported():
         from ..engine.comparison import compare
 
@@ -101,15 +103,14 @@ def _repair(checked: Checked, digests: dict[str, bytes], setup: Setup) -> "Repai
 
 def _report(checked: Checked, repaired: "Repaired | None", setup: Setup) -> Report:
     request, project = setup.request, checked.project
-    project = project._replace(problems=project.problems or nothing_found(project, setup))
     links = [
         f"{relative(path)} (it is a link that leads out of the repository)"
         for path in setup.arguments.outside
         if not project.is_excluded(path)
     ]
-    new, baseline = apply_baseline(checked._replace(project=project), setup)
+    new, baseline = apply_baseline(checked, setup)
     not_checked = [*checked.not_checked, *links, *not_compared(project, setup)]
-    shown = checked._replace(project=project, findings=new, not_checked=not_checked)
+    shown = checked._replace(findings=new, not_checked=not_checked)
     report = build_report(shown, request.max_per_rule, setup.scrub)
     return report._replace(
         notes=list(map(setup.scrub, notes(project, report, setup))),

@@ -85,3 +85,44 @@ def test_a_child_that_cannot_be_unpacked_fails_the_run(project, server, sound):
     run = project.check(None, f"{server.url}/sitemap.xml", config=MIRRORED)
     why = "The server sends the encoding br, which was not asked for."
     assert (run.status, run.report["problems"]) == (2, [f"cannot read {HOME}/a.xml: {why}"])
+
+
+def test_a_run_that_could_check_no_page_fails_at_the_reason(project):
+    project.commit(site("/shop/a", "/shop/b") | functions("/shop/**"), BUILT)
+    run = project.check()
+    assert (run.status, run.findings) == (1, ["public/sitemap.xml:1 pages-unchecked"])
+    assert run.each("cause") == [{"path": "firebase.json", "line": 6}]
+    assert project.check(None, "--update-baseline").status == 1
+
+
+def test_each_site_must_have_a_page_checked_and_one_child_is_not_a_site(project):
+    files = {
+        "public/sitemap.xml": index("/a.xml", "/b.xml"),
+        "public/a.xml": document("/"),
+        "public/b.xml": document("/shop/b"),
+    }
+    assert project.check(site() | files | functions("/shop/**"), config=BUILT).findings == []
+    assert project.check(None, "public/b.xml").findings == []
+    run = project.check({"public/a.xml": document("/shop/a")})
+    assert run.findings == ["public/sitemap.xml:1 pages-unchecked"]
+
+
+def test_it_is_not_said_where_pages_were_not_asked_for_or_the_run_failed(project):
+    project.write(site("/shop/a") | functions("/shop/**"))
+    assert project.check(config=ROOTED).findings == []
+    run = project.check(None, "public", "none.xml", config=BUILT)
+    assert (run.status, run.findings) == (2, [])
+
+
+def test_a_preview_that_redirects_to_the_mirror_is_told_once_what_it_needs(project, server):
+    server.default = lambda request: (301, {"Location": HOME + request.path}, "")
+    run = project.check(
+        document("/", "/a/"), "--online", f"--preview={server.url}", config=MIRRORED
+    )
+    assert run.each("rule", "message") == [
+        (
+            "pages-unchecked",
+            "None of the site's pages could be checked. The preview redirects to the mirror; "
+            "it probably needs --header 'Host: example.uz'.",
+        )
+    ]

@@ -68,7 +68,7 @@ def test_where_code_decides_nothing_is_missing(project):
         "sitemap-index.xml": index("/sitemap.xml", "/shop/sitemap.xml"),
         "robots.txt": f"Sitemap: {HOME}/sitemap-index.xml\nSitemap: {HOME}/shop/more.xml",
     }
-    run = check(project, ["/shop/tea"], files=files)
+    run = check(project, ["/", "/shop/tea"], files=files)
     assert (run.findings, run.report["not_checked"]) == (
         [],
         ["1 page, because of firebase.json:1 (Code decides what the host answers)"],
@@ -322,7 +322,7 @@ def test_a_canonical_header_with_a_placeholder(project):
 
 def test_a_page_with_front_matter_is_not_read_as_it_is(project):
     page = '---\n---\n<link rel=canonical href="{{ page.url }}">'
-    run = check(project, ["/a.html"], files={"CNAME": "example.uz", "a.html": page})
+    run = check(project, ["/", "/a.html"], files={"CNAME": "example.uz", "a.html": page})
     assert run.findings == []
     assert run.report["not_checked"][0].startswith("1 page, because of public/a.html:1")
 

@@ -318,7 +318,7 @@ def test_members_only_pages_do_not_stop_the_run(project, server):
 def test_an_encoding_that_was_not_asked_for_is_not_checked(project, server):
     server.routes["/a/"] = 200, {"Content-Encoding": "br"}, "<meta name=robots content=noindex>"
     run = online(project, server, "/a/")
-    assert run.findings == []
+    assert run.findings == ["1 pages-unchecked"]
     assert (
         "1 page (The server sends the encoding br, which was not asked for)"
         in run.report["not_checked"]

@@ -190,6 +190,9 @@ MESSAGES = {
     "page-soft-404": ['Page has the title of a page that does not exist, "Not found"'],
     "page-noindex": ["Page says noindex in a robots meta tag"],
     "page-not-canonical": ["Page names https://example.uz/green-tea/ as its canonical URL"],
+    "pages-unchecked": [
+        "None of the site's pages could be checked. Code decides what the host answers."
+    ],
     "page-unlisted": ["This page is in no sitemap"],
     "asset-missing": ["There is no file for this image or video"],
 }
