@@ -174,11 +174,17 @@ class Connection:
     def _open(self) -> HTTPConnection:
         scheme, _, authority = self._origin.partition("://")
         self._proxy = "" if proxy_bypass(authority) else getproxies().get(scheme, "")
-        login, _, peer = self._proxy.split("://", 1)[-1].rpartition("@")
+        kind, rest = self._proxy.split("://", 1) if "://" in self._proxy else ("http", self._proxy)
+        if kind.lower() not in ("http", "https" if scheme == "http" else "http"):
+            raise CheckError(
+                f"the proxy in {scheme}_proxy is not supported, and was not contacted: "
+                "name one that starts with http://, or put the site in no_proxy"
+            )
+        login, _, peer = rest.rpartition("@")
         peer = peer.partition("/")[0] or authority
         if login:
             self._proxy_headers = {"Proxy-Authorization": basic_authentication(login).value}
-        if scheme == "https" or self._proxy.startswith("https:"):
+        if scheme == "https" or kind.lower() == "https":
             http: HTTPConnection = HTTPSConnection(peer, context=self._tls())
         else:
             http = HTTPConnection(peer)

@@ -175,6 +175,23 @@ def test_a_proxy_tunnels_tls_and_sees_only_its_own_password(client_of, server, s
     ] == [("Basic bWU6YS9i", None), (None, "s3cret"), (None, "s3cret")]
 
 
+@pytest.mark.parametrize("kind", ["https", "HTTPS", "socks5"])
+def test_a_proxy_that_we_cannot_tunnel_through_gets_no_password(
+    client_of, secure, server, monkeypatch, kind
+):
+    monkeypatch.setenv("https_proxy", server.url.replace("http://", f"{kind}://me:s3cret@"))
+    with pytest.raises(CheckError, match="the proxy in https_proxy is not supported"):
+        client_of(secure).get(secure.url, whole)
+    assert server.connections + secure.connections == []
+
+
+@pytest.mark.parametrize("kind", ["https", "HTTPS"])
+def test_an_https_proxy_for_a_plain_site_gets_tls(client_of, secure, bystander, monkeypatch, kind):
+    monkeypatch.setenv("http_proxy", secure.url.replace("https://", f"{kind}://me:a/b@"))
+    assert client_of(bystander).get(bystander.url, whole).content == b"tea"
+    assert [each["Proxy-Authorization"] for each in secure.headers] == ["Basic bWU6YS9i"]
+
+
 def test_credentials_reach_only_their_origin(client_of, site, server):
     address, login = split_login(site.url.replace("//", "//me:s3cret@"))
     lines = "host: a.uz\nCookie: a=1\nCookie: b=2\nuser-agent: Tea\nX-Bypass: чай"
