@@ -19,11 +19,14 @@ _HEX_AS_ZERO = bytes.maketrans(b"123456789abcdefABCDEF", b"0" * 21)
 _STRAY_PERCENT = "%(?![0-9A-Fa-f]{2})"
 # Escapes of NUL and of # % & + / ; = ? mean something else than the character itself.
 _MEANINGFUL_ESCAPE = "%(00|2[356BFbf]|3[BDFbdf])"
-# A password that was pasted in may hold a slash or a space. A port, unlike it, is all digits.
+# A login follows a scheme or starts a word. A password that was pasted in may hold a slash or a
+# space. A port, unlike a password, is all digits.
 _LOGIN = (
-    r"(?:(?:(?<=:/)|(?<=//)|^(?=\S*@))[^\s/:]{0,200}:(?!\d*[/\s<])[^\r\n]{0,200}?@"
+    r"(?:(?:(?<=:/)|(?<=//)|(?<![^\s'])(?=\S{0,400}@)(?!'))"
+    r"[^\s/:]{0,200}:(?!\d*[/\s<])[^\r\n]{0,200}?@"
     r"|(?<=://)[^\s/?#<>@]*@)(?:[^\s/<>@]{0,200}@)*"
 )
+_SHORTEST_TOKEN = 8  # A shorter value in a query is taken for a page number, a language or such.
 
 UNSAFE_ASCII = "".join(map(chr, range(1, 33))) + '"<>\x7f'
 # A run of unsafe characters, or a stray `%`. `re` is far quicker if a pattern starts with a set.
@@ -256,3 +259,18 @@ def is_url(argument: str) -> bool:
 def mask(text: str) -> str:
     """Hide every user name and password, also in a URL that is broken in other ways."""
     return re.sub(_LOGIN, "***@", text) if "@" in text else text
+
+
+def query_tokens(url: str) -> list[tuple[str, str]]:
+    """The values in a query that are long enough to be secrets, each after its `name=`."""
+    query = url.partition("#")[0].partition("?")[2]
+    fields = re.findall("([^&=]*=(?=[^&=]))?([^&]+)", query)
+    return [(name, value) for name, value in fields if len(unquote(value)) >= _SHORTEST_TOKEN]
+
+
+def mask_tokens(url: str) -> str:
+    """Hide the long values in one URL's query."""
+    start, mark, query = url.partition("?")
+    for name, value in sorted(query_tokens(url), key=lambda token: -len(token[1])):
+        query = query.replace(name + value, name + "***")
+    return start + mark + query

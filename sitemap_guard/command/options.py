@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NoReturn
 
+from .. import url
 from ..errors import CheckError, did_you_mean
 from ..version import VERSION
 
@@ -69,7 +70,17 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
             top.error(f"unrecognized arguments: {word}")
         if word in ("init", "fix", "help", "version") and not os.path.lexists(word):
             top.error(f"there is no file named {word}; did you mean --{word}?")
+    for word in (*options.arguments, options.compare, options.preview, options.primary_mirror):
+        if word and not url.is_url(word) and not os.path.lexists(word):
+            _refuse_secret_without_scheme(word)
     return options
+
+
+def _refuse_secret_without_scheme(word: str) -> None:
+    """Later errors would quote the word as the name of a file or a revision, secret and all."""
+    shown = url.mask_tokens(re.sub(r"(?s)^[^:]*:(?!\\).*@", "***@", word))  # C:\ is no login
+    if shown != word:
+        raise CheckError(f"{shown} is not a file, and a URL must start with http:// or https://")
 
 
 def parser() -> argparse.ArgumentParser:

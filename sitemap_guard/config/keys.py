@@ -65,16 +65,17 @@ def site_url(node: Node) -> str:
     """A key that ends in a slash."""
     written = _text(node, "a URL such as https://www.example.com")
     origin, rest = url.split(written)
+    shown = url.mask_tokens(written)
     if not origin:
         raise node.error(
-            f"{written} needs a scheme and a host, like https://{written.rpartition('//')[2]}"
+            f"{shown} needs a scheme and a host, like https://{shown.rpartition('//')[2]}"
         )
     try:
         url.normal_origin(origin)
     except url.BadOriginError as error:
-        raise node.error(error.about(written)) from None
+        raise node.error(error.about(shown)) from None
     if re.search(r"[?#]|://|\s", rest):
-        raise node.error(f"{written} must be only the site's URL, with no query, fragment or space")
+        raise node.error(f"{shown} must be only the site's URL, with no query, fragment or space")
     return (url.key(written) or "").rstrip("/") + "/"
 
 

@@ -111,7 +111,7 @@ def _connect(request: Request, scratch: Scratch) -> "tuple[Request, Web | None]"
         try:
             logins.setdefault(url.normal_origin_of(address), []).extend(login)
         except url.BadOriginError as error:
-            raise CheckError(url.mask(error.about(address))) from None
+            raise CheckError(url.mask(error.about(url.mask_tokens(address)))) from None
         return address
 
     words, compare = list(map(bare, request.arguments)), request.compare and bare(request.compare)

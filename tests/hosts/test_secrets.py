@@ -170,3 +170,36 @@ def test_nor_is_a_part_of_it_left_where_a_long_value_is_cut(project, server):
     server.routes["/sitemap.xml"] = document(address + SECRET)
     run = project.check(None, server.url, f"--header=X-Bypass: {SECRET}")
     assert run.each("found") == [address + "***"]
+
+
+PLACES = ["{}", "--compare={}", "--preview={}", "--primary-mirror={}"]
+
+
+@pytest.mark.parametrize("place", PLACES)
+@pytest.mark.parametrize(
+    "login", ["me:{}", "me:1/{}", "me:a {}", "me@a.uz:a@{}", "//me:{}", "https:/me:{}"]
+)
+def test_a_login_without_a_scheme(project, place, login):
+    word = place.format(login.format(SECRET) + "@127.0.0.1/a.xml")
+    assert project.run("--online", word) == (
+        2,
+        "",
+        "sitemap-guard: ***@127.0.0.1/a.xml is not a file, "
+        "and a URL must start with http:// or https://\n",
+    )
+
+
+@pytest.mark.parametrize(
+    "option", ["config", "baseline", "site-root", "host", "format", "rule", "jobs", "explain"]
+)
+def test_a_login_in_an_option_that_takes_no_url(project, option):
+    project.write(document("/"))
+    run = project.run(f"--{option}=me:{SECRET}@127.0.0.1")
+    assert (run.status, "***@127.0.0.1" in run.err, SECRET in run.out + run.err) == (2, True, False)
+
+
+@pytest.mark.parametrize("place", PLACES)
+@pytest.mark.parametrize("start", ["127.0.0.1/", "http://127.0.0.1:port/"])
+def test_a_token_in_a_url_that_is_refused(project, place, start):
+    run = project.run("--online", place.format(f"{start}?key={SECRET}"))
+    assert (run.status, "?key=***" in run.err, SECRET in run.out + run.err) == (2, True, False)
