@@ -59,8 +59,17 @@ def connect(access: Access, settings: Settings, scratch: Scratch) -> "Web":
         for origin in named
     }
     entrances = previews or [*access.arguments, *filter(None, [settings.primary_mirror])]
+    secret_urls = {*access.arguments, *access.others}
+    if access.preview and settings.primary_mirror:  # One URL may have another path on each.
+        route = Route(url.from_key(settings.primary_mirror), url.from_key(access.preview))
+        secret_urls.update(map(route.there, access.arguments), map(route.back, access.arguments))
     client = Client(
-        named, credentials, access.concurrency, access.timeout, list(map(url.from_key, entrances))
+        named,
+        credentials,
+        access.concurrency,
+        access.timeout,
+        list(map(url.from_key, entrances)),
+        secret_urls,
     )
     return Web(client, next(iter(previews), None), scratch)
 
@@ -146,6 +155,8 @@ class Web:
         fetched = self.fetch(address, settings, mirror)
         asked = url.comparable(fetched.source.name)
         final = url.key(fetched.source.final_address) or asked
+        if url.query_tokens(asked) and url.path_of(final) != url.path_of(asked):
+            final = url.bare(final)  # A token that was passed on would not be masked there.
         # After a redirect, the file may list whatever either of its two URLs allows.
         rest = min((url.split(each)[1] for each in (asked, final)), key=lambda x: x.count("/"))
         origin, route = url.origin_of(final), self.route(settings, mirror)

@@ -2,7 +2,7 @@
 
 import re
 from base64 import b64encode
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from html import escape
 from typing import NamedTuple
@@ -63,20 +63,51 @@ def basic_authentication(login: str) -> Header:
     return Header("Authorization", f"Basic {token}", secrets)
 
 
-def scrubber(headers: Iterable[Header]) -> Callable[[str], str]:
+def scrubber(headers: Iterable[Header], addresses: Iterable[str] = ()) -> Callable[[str], str]:
     """A function that hides the secrets in a text, whether plain, percent-encoded or escaped.
+
+    The secrets of `headers` are hidden everywhere. A long value in the query of one of the
+    `addresses` may be an ordinary word, so it is hidden only in a URL with the same path.
+    """
+    steps = [(pattern, r"\1***") for each in addresses for pattern in _token_patterns(each)]
+    steps += [(pattern, "***") for pattern in _secret_patterns(headers)]
+    replacements = [partial(re.compile(pattern, re.I).sub, new) for pattern, new in steps]
+
+    def scrub(text: str) -> str:
+        for replace in replacements:
+            text = replace(text)
+        return text
+
+    return scrub
+
+
+def _token_patterns(address: str) -> Iterator[str]:
+    """Each has all that precedes the token as its group.
+
+    The host may be any, since a sitemap on a preview is also shown under the mirror's name.
+    """
+    slash, path = _spelled("/"), url.unquote(url.path_of(address)).strip("/")
+    start = rf"{slash}{slash}[^/\s]{{1,300}}{_spelled(path and '/' + path)}{slash}*{_spelled('?')}"
+    for name, value in url.query_tokens(address):
+        yield rf"({start}\S*?{_spelled(url.unquote(name))}){_spelled(url.unquote(value))}(?![\w-])"
+
+
+def _secret_patterns(headers: Iterable[Header]) -> Iterator[str]:
+    """The longest come first, since one secret may hold another.
 
     Values like `1`, `ru` and `true` occur by chance, and are left. So may a short one or a word
     like `staging`, which is hidden only after an equals sign.
     """
     given = (secret for header in headers for secret in header.secrets)
     secrets = {each for each in given if len(each) >= 4 and each.lower() not in ("true", "false")}
-    patterns = []
     for secret in sorted(secrets | set(map(url.unquote, secrets)), key=len, reverse=True):
-        pattern = "".join(map(_spellings, secret))
         is_word = len(secret) < (8 if secret.isalpha() else 6)
-        patterns.append(rf"(?<==){pattern}(?!\w)" if is_word else pattern)
-    return partial(re.compile("|".join(patterns), re.I).sub, "***") if patterns else str
+        yield rf"(?<==){_spelled(secret)}(?!\w)" if is_word else _spelled(secret)
+
+
+def _spelled(text: str) -> str:
+    """A pattern for `text` in every way that a URL or HTML may spell it."""
+    return "".join(map(_spellings, text))
 
 
 def _spellings(character: str) -> str:

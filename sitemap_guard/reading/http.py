@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
-from functools import cached_property, partial
+from functools import partial
 from http.client import HTTPException
 from itertools import chain
 from queue import SimpleQueue
@@ -60,6 +60,7 @@ class Client:
 
     `credentials` has the headers for each normal origin. `entrances` are URLs that should work,
     such as a home page below the root: they are tried before a site is said to refuse us.
+    `secret_urls` are those whose query may hold a token.
     """
 
     def __init__(
@@ -69,8 +70,11 @@ class Client:
         concurrency: int = CONCURRENCY,
         timeout: float | None = None,
         entrances: Sequence[str] = (),
+        secret_urls: Iterable[str] = (),
     ) -> None:
         self._named, self._credentials = frozenset(named), credentials or {}
+        # Takes the secrets out of a text that is to be shown or stored.
+        self.scrub = scrubber(chain.from_iterable(self._credentials.values()), secret_urls)
         self._concurrency, self._entrances = concurrency, entrances
         self._timeout = timeout or limits.ANSWER_SECONDS
         self._slots = threading.Semaphore(concurrency)
@@ -137,7 +141,9 @@ class Client:
                 url.key(address)
                 and any(url.is_variant(url.normal_origin_of(address), x) for x in origins)
             ):
-                trouble = f"redirects to another site, {self.scrub(url.mask(address))}"
+                # A redirect often passes our query on, and with it any token.
+                target = self.scrub(url.mask(url.mask_tokens(address)))
+                trouble = f"redirects to another site, {target}"
                 return HttpAnswer(address, answer.status, trouble)
         return HttpAnswer(address, answer.status, f"redirects more than {limits.REDIRECTS} times")
 
@@ -155,11 +161,6 @@ class Client:
         except RefusedError as error:
             self._stop(error)
             raise
-
-    @cached_property
-    def scrub(self) -> Callable[[str], str]:
-        """Takes out of a text the secrets that a server has echoed into it."""
-        return scrubber(chain.from_iterable(self._credentials.values()))
 
     def close(self) -> None:
         """End every request and connection. Later requests raise a CheckError."""

@@ -203,3 +203,55 @@ def test_a_login_in_an_option_that_takes_no_url(project, option):
 def test_a_token_in_a_url_that_is_refused(project, place, start):
     run = project.run("--online", place.format(f"{start}?key={SECRET}"))
     assert (run.status, "?key=***" in run.err, SECRET in run.out + run.err) == (2, True, False)
+
+
+@pytest.mark.parametrize("option", ["--preview", "--primary-mirror"])
+def test_a_token_in_a_site_url(project, option):
+    run = project.run("--online", f"{option}=http://127.0.0.1/?key={SECRET}")
+    assert (run.status, "?key=***" in run.err, SECRET in run.out + run.err) == (2, True, False)
+
+
+@pytest.mark.parametrize(
+    ("path", "options"),
+    [
+        ("/sitemap.xml", []),
+        ("/moved/away.xml", []),
+        ("/elsewhere.xml", []),
+        ("/gone.xml", []),
+        ("/sitemap.xml", ["--compare={url}/old.xml?key={key}"]),
+        ("/sitemap.xml", ["--compare={url}/gone.xml?key={key}"]),
+        ("/sitemap.xml", ["--compare={url}/broken.xml?key={key}"]),
+        ("/sitemap.xml", ["--primary-mirror=https://example.uz"]),
+        ("/pr/sitemap.xml", ["--primary-mirror=https://example.uz", "--preview={url}/pr/"]),
+    ],
+)
+def test_a_token_in_a_query_is_in_no_output(project, server, bystander, monkeypatch, path, options):
+    query, content = f"?key={SECRET}", document(f"{server.url}/a b", "")
+    server.routes = {
+        "/robots.txt": "User-agent: *",
+        f"/sitemap.xml{query}": content,
+        f"/pr/sitemap.xml{query}": content,
+        f"/old.xml{query}": document(f"{server.url}/old/"),
+        f"/broken.xml{query}": (400, {}, ""),
+        f"/moved/away.xml{query}": moved(f"/sitemap.xml{query}"),
+        f"/elsewhere.xml{query}": moved(f"{bystander.url}/a.xml{query}"),
+    }
+    project.write({"site/robots.txt": "User-agent: *"})
+    for name in ("GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY"):
+        monkeypatch.setenv(name, name)
+    arguments = [server.url + path + query, "--online", "--site-root=site"]
+    arguments += [each.format(url=server.url, key=SECRET) for each in options]
+    reports = [f"--report={each}:report.{each}" for each in FORMATS]
+    run = project.run(*arguments, "--format=github", *reports)
+    update = project.run(*arguments, "--update-baseline")
+    saved = [path.read_text("utf-8") for path in project.path.iterdir() if path.is_file()]
+    assert "?key=***" in run.out + run.err
+    assert [each for each in (*run[1:], *update[1:], *saved) if SECRET in each] == []
+
+
+def test_a_page_keeps_the_word_that_is_masked_in_the_sitemap_url(project, server):
+    pages = [f"{server.url}/{each}#a" for each in ("green-tea/", "shop/?section=green-tea")]
+    server.routes["/sitemap.xml?section=green-tea"] = document(*pages)
+    run = project.check(None, f"{server.url}/sitemap.xml?section=green-tea")
+    shown = f"{server.url}/sitemap.xml?section=***"
+    assert run.each("path", "found") == [(shown, page) for page in pages]

@@ -92,3 +92,30 @@ def test_a_secret_is_found_however_it_is_escaped(secret):
     scrub = scrubber(parse_headers(f"X-Bypass: {secret}"))
     spellings = [secret, quote(secret), quote_plus(secret), quote(quote(secret)), escape(secret)]
     assert [scrub(f"({each})") for each in spellings] == ["(***)"] * 5
+
+
+@pytest.mark.parametrize(
+    ("given", "text", "expected"),
+    [
+        (
+            "/s.xml?a=1&key=TOKEN",
+            "//b.uz/s.xml?a=1&key=TOKEN fails",
+            "//b.uz/s.xml?a=1&key=*** fails",
+        ),
+        (
+            "/s.xml?key=TOKEN",
+            "//a.uz/s.xml?page=2&amp;key=TOKEN",
+            "//a.uz/s.xml?page=2&amp;key=***",
+        ),
+        ("/s.xml?a=TOKEN&b=TOKEN-2", "//a.uz/s.xml?a=TOKEN&b=TOKEN-2", "//a.uz/s.xml?a=***&b=***"),
+        ("/s.xml?TOKEN==#top", "//a.uz/s.xml?TOKEN==", "//a.uz/s.xml?***"),
+        ("/ч?key=%D1%87%2BTOKEN", "//a.uz/%D1%87?key=ч%2BTOKEN", "//a.uz/%D1%87?key=***"),
+        ("/s?k=TOKEN", "?to=%2F%2Fa.uz%2Fs%3Fk%3DTOKEN", "?to=%2F%2Fa.uz%2Fs%3Fk%3D***"),
+        ("?k=TOKEN", "//a.uz/?k=TOKEN //a.uz/b/?k=TOKEN", "//a.uz/?k=*** //a.uz/b/?k=TOKEN"),
+        ("/s?k=TOKEN", "//a.uz/TOKEN //a.uz/ru/s?k=TOKEN", "//a.uz/TOKEN //a.uz/ru/s?k=TOKEN"),
+        ("/s.xml?type=post", "//a.uz/s.xml?type=post", "//a.uz/s.xml?type=post"),
+    ],
+)
+def test_a_token_is_hidden_only_in_its_own_url(given, text, expected):
+    given, text, expected = (each.replace("TOKEN", "s3cret99") for each in (given, text, expected))
+    assert scrubber([], [f"https://a.uz{given}"])(text) == expected
