@@ -8,8 +8,9 @@ from contextlib import contextmanager
 from functools import lru_cache, partial
 from typing import NamedTuple
 
-from .. import limits
+from .. import limits, url
 from ..model.batch import Batch, OtherRootError, read_batches, shifted
+from ..model.listing import Listing
 from ..model.schema import MEDIA_URLS
 from ..model.sitemap import Contents, OpenSitemap, Sitemap
 from ..model.url_group import UrlGroup, UrlKind, by_origin
@@ -21,6 +22,7 @@ from ..reading.source import StopError, over_limit, unpacks_too_far
 from ..rules import scopes
 from ..rules.rule import Rule
 from ..rules.scopes import Problem
+from ..rules.url_spelling import MIRROR_MISMATCH
 from .checks import checks
 from .findings import FileFindings, Storage, text_for
 from .listings import Lister
@@ -75,6 +77,7 @@ class _FileCheck:
         self._done_once: set[str] = set()
         self._lister = Lister()
         self._listings = storage.spill_file()
+        self._variants = storage.spill_file()
         self._kind = "unknown"
         self._usable = 0
         self._media: set[str] = set()
@@ -112,6 +115,7 @@ class _FileCheck:
             media=tuple(self._media),
             first_surplus=self._lister.first_surplus,
             first_invalid_byte=self._first_invalid_byte,
+            variants=self._variants or None,
         )
         for rule, check in self._stateful:
             self._add(rule, check.finish(self._file, contents), WHOLE_FILE)
@@ -233,11 +237,22 @@ class _FileCheck:
                 if settings.ignore.items:
                     reported = reported.where(partial(rule.applies, settings))
                 usable = usable.without(reported)
+                if rule is MIRROR_MISMATCH and reported:
+                    self._keep_variants(UrlGroup(urls.written_origin, reported, urls.kind), batch)
             if not usable:
                 return None
             if len(usable) < len(urls.column):
                 urls = UrlGroup(urls.written_origin, usable, urls.kind)
         return urls
+
+    def _keep_variants(self, urls: UrlGroup, batch: Batch) -> None:
+        """A URL with only a wrong scheme or `www` is not usable, but its page is still checked."""
+        file, places = self._file, urls.column.places
+        may_ask = urls.kind is UrlKind.PAGE and (file.online or file.settings.site_root)
+        if may_ask and url.is_variant(urls.origin, file.mirror or ""):
+            entries = batch.entries_of(list(places))
+            listing = Listing(places, entries, urls.column.values, urls.keys, len(places), ())
+            self._variants.append(listing.as_row())
 
 
 def _may_apply_to_batch(only_if: str | Callable[[Batch], bool] | None, batch: Batch) -> bool:

@@ -10,11 +10,12 @@ from .. import limits, url
 from ..hosts.cache import CachedHost
 from ..model.listing import Listing
 from ..model.report import Cause
-from ..model.response import Host
+from ..model.response import Host, Response
+from ..model.settings import Settings
 from ..model.site import Deployment, ListedPage
 from ..model.sitemap import Sitemap
 from ..reading.page import Page
-from ..rules.pages import is_indexable
+from ..rules.pages import is_indexable, redirect_of
 from ..rules.rule import Rule
 from ..rules.scopes import EachPage, Problem
 from .checks import checks
@@ -28,13 +29,26 @@ if TYPE_CHECKING:
     from ..hosts.live import Web
 
 
+_ENDING_REDIRECTS = 3  # as from /a.html/ to /a.html, to /a, and to /a/
+
+
 class _Task(NamedTuple):
     sitemap: Sitemap
     listing: Listing
     row: int
+    key: str  # of the page, which is on the mirror even if the entry has a wrong scheme or www
     host: Host | None
     is_repeat: bool = False  # The file lists this URL earlier, so it is not asked for again.
     why_not_requested: str | None = None
+
+    @property
+    def is_as_listed(self) -> bool:
+        return self.key == self.listing.keys[self.row]
+
+    @property
+    def address(self) -> str:
+        written = self.listing.urls[self.row]
+        return written if self.is_as_listed else url.origin_of(self.key) + url.split(written)[1]
 
 
 class _Result(NamedTuple):
@@ -57,7 +71,7 @@ def check_pages(
         for sitemap in deployment.sitemaps
         if sitemap.lists_pages and (deployment.built or web)
     ]
-    tasks, total = _tasks(files), sum(sitemap.usable for sitemap, _ in files)
+    tasks, total = _tasks(files), sum(sitemap.entries for sitemap, _ in files)
     if web:
         sample = sample_of((sitemap for sitemap, _ in files), _wanted_urls, max_pages)
         tasks = _with_live_site(tasks, sample, web)
@@ -73,7 +87,8 @@ def check_pages(
             continue
         if page.response.not_checked or page.response.is_failure:
             found.unanswered.append(task.listing.keys[task.row])
-        if page.response.status == 200 and page.response.page and is_indexable(page.html, page.key):
+        is_read = page.response.status == 200 and page.response.page
+        if is_read and task.is_as_listed and is_indexable(page.html, page.key):
             alternates.add(task.sitemap, page)
         for rule, scope, problem in problems:
             if not scope.summary:
@@ -93,7 +108,7 @@ def _counted(results: Iterator[_Result], counts: PageCounts) -> Iterator[_Result
         unchecked: dict[int, tuple[str, Cause | None]] = {}
         for result in in_file:
             task = result.task
-            digest = hash(task.listing.keys[task.row])
+            digest = hash(task.key)
             why = unchecked.get(digest) if task.is_repeat else _why_unchecked(result)
             if why is None:
                 counts.add(task.sitemap, None)
@@ -115,7 +130,7 @@ def _why_unchecked(result: _Result) -> tuple[str, Cause | None] | None:
         return task.why_not_requested, None
     if not task.sitemap.settings.opens_pages:
         return why_not_opened(task.sitemap), None
-    is_elsewhere = url.origin_of(task.listing.keys[task.row]) != task.sitemap.origin
+    is_elsewhere = url.origin_of(task.key) != task.sitemap.origin
     return OTHER_ORIGIN if is_elsewhere else NOT_USABLE, None
 
 
@@ -139,24 +154,24 @@ class _Summary(NamedTuple):
 
 
 def _tasks(files: list[tuple[Sitemap, Host | None]]) -> Iterator[_Task]:
-    """Make a task for each entry whose URL is usable.
+    """Make a task for each entry that names a page.
 
     To keep memory flat, only as many URLs are remembered as one file may hold. `listing.repeats`
     cannot serve here, because it also has "/a" after "/a/", which may be another page.
     """
     for sitemap, host in files:
         seen: set[int] = set()
-        for listing in sitemap.listings():
-            for row, digest in enumerate(map(hash, listing.keys)):
-                yield _Task(sitemap, listing, row, host, is_repeat=digest in seen)
+        for listing in sitemap.listings_of_pages():
+            for row, key in enumerate(sitemap.on_mirror(listing.keys)):
+                yield _Task(sitemap, listing, row, key, host, is_repeat=hash(key) in seen)
                 if len(seen) < limits.SITEMAP_ENTRIES:
-                    seen.add(digest)
+                    seen.add(hash(key))
 
 
 def _why_not_wanted(task: _Task) -> str | None:
     """Say why a URL is not to be requested, whatever the size of the sample."""
     settings, address = task.sitemap.settings, task.listing.urls[task.row]
-    if not settings.owns(url.origin_of(task.listing.keys[task.row]), task.sitemap.mirror):
+    if not settings.owns(url.origin_of(task.key), task.sitemap.mirror):
         return NOT_USABLE
     if not any(rule.applies(settings, address) for rule, _ in checks(EachPage, settings)):
         return IGNORED
@@ -166,7 +181,7 @@ def _why_not_wanted(task: _Task) -> str | None:
 def _wanted_urls(sitemap: Sitemap) -> Iterator[str]:
     for task in _tasks([(sitemap, None)]):
         if not (task.is_repeat or _why_not_wanted(task)):
-            yield task.listing.keys[task.row]
+            yield task.key
 
 
 def _with_live_site(tasks: Iterator[_Task], sample: Sample, web: "Web") -> Iterator[_Task]:
@@ -175,7 +190,7 @@ def _with_live_site(tasks: Iterator[_Task], sample: Sample, web: "Web") -> Itera
         sitemap = task.sitemap
         if why := _why_not_wanted(task):
             yield task._replace(why_not_requested=why)
-        elif sample.holds(sitemap, task.listing.keys[task.row]):
+        elif sample.holds(sitemap, task.key):
             yield task._replace(host=web.site(sitemap.settings, sitemap.mirror))
         else:
             yield task._replace(why_not_requested=NOT_SAMPLED)
@@ -196,27 +211,47 @@ def _once_let_in(results: Iterator[_Result]) -> Iterator[_Result]:
 
 def _check_page(task: _Task, cached: Callable[..., Host]) -> _Result:
     sitemap, listing, row, host = task.sitemap, task.listing, task.row, task.host
-    response = host.get(listing.urls[row]) if host and not task.is_repeat else None
+    response = host.get(task.address) if host and not task.is_repeat else None
     if not (host and response):
         return _Result(task)
     page = ListedPage(
         listing.loc(row),
         listing.entry(row),
-        listing.keys[row].partition("#")[0],
+        task.key.partition("#")[0],
         [] if row in listing.doubtful else listing.alternates(row),
         response,
         response.page or Page(),
-        _home(sitemap, listing.keys[row]),
+        _home(sitemap, task.key),
         cached(host),
     )
+    problems = _problems(page, sitemap.settings)
+    if response.location and (behind := _page_behind(page)):
+        problems += _problems(behind, sitemap.settings)
+    return _Result(task, page, problems)
+
+
+def _problems(page: ListedPage, settings: Settings) -> list[tuple[Rule, EachPage, Problem]]:
     problems = []
-    every = checks(EachPage, sitemap.settings)
-    for rule, scope in sorted(every, key=_finals_first):
+    for rule, scope in sorted(checks(EachPage, settings), key=_finals_first):
         own = [(rule, scope, problem) for problem in scope.check(page)]
         problems += own
-        if own and scope.final and rule.applies(sitemap.settings, page.loc.text):
+        if own and scope.final and rule.applies(settings, page.loc.text):
             break
-    return _Result(task, page, problems)
+    return problems
+
+
+def _page_behind(page: ListedPage) -> ListedPage | None:
+    """Follow the redirects that change only the slash, `.html` or `index.html` to their page."""
+    response: Response | None = page.response
+    for _ in range(_ENDING_REDIRECTS):
+        target = response.location if response else None
+        if not target or url.without_ending(url.page_key(target)) != url.without_ending(page.key):
+            return None
+        response = page.host.get(target)
+        if response and not redirect_of(response, url.page_key(target)):
+            html = response.page or Page()
+            return page._replace(key=url.page_key(target), response=response, html=html)
+    return None
 
 
 def _home(sitemap: Sitemap, key: str) -> str:

@@ -1,9 +1,10 @@
 """One sitemap file: what loading knows of it, and what reading it showed."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
+from .. import url
 from ..reading.document import Document
 from ..reading.folder import Folder
 from ..reading.source import Source, StopError
@@ -40,6 +41,7 @@ class Contents(NamedTuple):
     media: tuple[str, ...] = ()  # those of MEDIA_URLS that it has
     first_surplus: int | None = None  # the place of the 50,001st entry
     first_invalid_byte: int | None = None  # an offset
+    variants: SpillFile | None = None  # listings of the URLs that have only a wrong scheme or www
 
     @property
     def is_whole(self) -> bool:
@@ -121,6 +123,24 @@ class Sitemap(NamedTuple):
 
     def listings(self) -> Iterator[Listing]:
         return map(Listing.from_row, self.contents.listings if self.contents else ())
+
+    def on_mirror(self, keys: Sequence[str]) -> list[str]:
+        """Correct the keys that differ from the mirror only in their scheme or `www`."""
+        mirror = self.origin or ""
+        home = mirror + "/"
+
+        def corrected(key: str) -> str:
+            origin, rest = url.split(key)
+            is_slip = url.is_variant(origin, mirror) and not self.settings.owns(origin, mirror)
+            return mirror + rest if is_slip else key
+
+        return [key if key.startswith(home) else corrected(key) for key in keys]
+
+    def listings_of_pages(self) -> Iterator[Listing]:
+        """The usable URLs, and then those that name a page with a wrong scheme or `www`."""
+        yield from self.listings()
+        if self.contents and self.contents.variants:
+            yield from map(Listing.from_row, self.contents.variants)
 
 
 def commonest_origin(origins: Mapping[str, int], settings: Settings) -> str | None:

@@ -441,11 +441,14 @@ def _unlisted(deployment: Deployment, project: Project) -> SiteProblems:
     if not _were_all_read(deployment, mount, project):
         yield NotChecked("unlisted pages (not all of the site's sitemaps were read)")
         return
-    keys = (key for each in deployment.sitemaps for rows in each.listings() for key in rows.keys)
-    paths = (mount.path_of(key) for key in keys)
-    listed = {hash(mount.folder.page(path)) for path in paths if path is not None}
+    listed = {
+        hash(url.without_ending(url.bare(key).removesuffix("index.htm")))
+        for sitemap in deployment.sitemaps
+        for listing in sitemap.listings_of_pages()
+        for key in sitemap.on_mirror(listing.keys)
+    }
     for file in _pages_in(mount):
-        if hash(file) in listed:
+        if hash(url.without_ending(mount.key_of(file).removesuffix("index.htm"))) in listed:
             continue
         for key in _keys_of_page(mount.key_of(file)):
             response = host.get(address := url.from_key(key))

@@ -236,3 +236,36 @@ def test_missing_images_videos_and_style_sheets(project):
         ("asset-missing", f"{HOME}/gone.jpg", f"{HOME}/"),
         ("asset-missing", f"{HOME}/still.jpg", f"{HOME}/"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("listed", "file", "rule"),
+    [
+        ("http://example.uz/a/", "a/index.html", "mirror-mismatch"),
+        ("https://www.example.uz/a/", "a/index.html", "mirror-mismatch"),
+        ("/a", "a/index.html", "page-redirect"),
+        ("/a/index.html", "a/index.html", "page-redirect"),
+        ("/a.html", "a.html", "page-redirect"),
+        ("/a/", "a.html", "page-redirect"),
+    ],
+)
+def test_the_page_behind_a_small_fault_is_checked_and_counts_as_listed(project, listed, file, rule):
+    config = BUILT + "host: cloudflare-pages\nrules: {page-unlisted: error}"
+    run = check(project, {file: html()}, listed, config=config)
+    assert (run.each("rule"), run.report["pages"]["checked"]) == ([rule], 1)
+    run = check(project, {file: html(NOINDEX)}, listed, config=config)
+    assert run.each("rule") == sorted([rule, "page-noindex"])
+
+
+def test_the_page_behind_another_host_or_path_is_not_checked(project):
+    files = {"a/index.html": html(NOINDEX), "_redirects": "/b/ /a/ 301"}
+    run = check(project, files, "https://old.example.uz/a/", "/b/", config=BUILT + "host: netlify")
+    assert run.each("rule") == ["mirror-mismatch", "page-redirect"]
+
+
+def test_the_page_behind_a_small_fault_is_requested_once_from_the_mirror(project, server):
+    server.routes = {"/a": (301, {"Location": "/a/"}, ""), "/a/": html(NOINDEX)}
+    options = "--online", f"--preview={server.url}", f"--primary-mirror={HOME}"
+    run = project.check(document("http://example.uz/a"), *options)
+    assert run.each("rule") == ["mirror-mismatch", "page-noindex", "page-redirect"]
+    assert [each for each in server.requests if each.startswith("/a")] == ["/a", "/a/"]
