@@ -233,7 +233,7 @@ def test_the_mode_is_kept_and_no_link_is_written_through(project):
 
 def test_it_says_what_was_done_and_what_is_left(project):
     project.write(document("/a b/", "/c d/", "/e/#f"))
-    assert project.run("--fix").out.splitlines()[-4:-1] == [
+    assert project.run("--fix").out.splitlines()[-5:-2] == [
         "Repaired sitemap.xml: 2 url-unencoded.",
         "If a generator wrote it, fix the generator too, or the next build undoes this.",
         "1 sitemap, 3 URLs: 0 errors, 1 warning.",
