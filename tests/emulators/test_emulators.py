@@ -89,7 +89,7 @@ class Site:
             file = os.path.relpath(answer.file, root) if answer.file else ""
             robots = ", ".join(tag.value for tag in answer.headers)
             ours = seen(answer.status, answer.location, file, robots)
-            if answer.unknown:
+            if answer.unknown or answer.code_may_answer_first:
                 unknown += 1
             elif ours != theirs and misleads(path, ours, theirs):
                 excused += 1

@@ -41,7 +41,10 @@ class Repository:
         return f"@{self.name(line.path)}:{line.number}" if line else ""
 
     def _shown(self, prediction, origin):
-        """Like "a.html", "404", "301 /b@_redirects:2" or "unknown@vercel.json:1"."""
+        """Like "a.html", "404", "301 /b@_redirects:2" or "unknown@vercel.json:1".
+
+        "a.html?" is a file that is read although code may answer first.
+        """
         answer = prediction.answer
         if answer.unknown:
             text = "unknown"
@@ -51,7 +54,7 @@ class Repository:
             text = "shell" if answer.is_shell else self.name(answer.file) if answer.file else "200"
         else:
             text = str(answer.status or "-")
-        text += self._at(answer.cause)
+        text += "?" * answer.code_may_answer_first + self._at(answer.cause)
         text += "".join(f" [{tag.value}{self._at(tag.cause)}]" for tag in answer.headers)
         if prediction.may_redirect:
             text += " or " + prediction.may_redirect.location.removeprefix(origin)

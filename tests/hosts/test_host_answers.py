@@ -184,7 +184,7 @@ def test_netlify_toml_follows_the_redirects_file(repo):
     repo.write({"netlify.toml": NETLIFY_TOML}, PAGES)
     assert repo.answers("/a /d/ / /shop/x") == [
         "301 /new@netlify.toml:8",
-        "unknown@netlify.toml:12",
+        "d/index.html?",
         "index.html [noindex@netlify.toml:20]",
         "unknown@netlify.toml:23",
     ]
@@ -313,7 +313,7 @@ def test_thousands_of_rules_are_not_tried_in_turn(repo):
         "a.html",
         "301 /new@_redirects:3000",
         "301 /new?p=7@_redirects:8",
-        "unknown@_redirects:101",
+        "index.html?",
     ]
 
 
@@ -457,8 +457,42 @@ NEXT = {"package.json": {"dependencies": {"next": "15"}}}
 def test_code_decides_just_its_own_urls(repo, host, files, reason, unknown):
     repo.write(files, PAGES)
     static = {"/": "index.html", "/d/": "d/index.html", "/shop/x": "404", "/gone": "404"}
-    expected = static | dict.fromkeys(unknown.split(), f"unknown@{reason}")
+    expected = static | {
+        path: f"unknown@{reason}" if static[path] == "404" else f"{static[path]}?"
+        for path in unknown.split()
+    }
     assert repo.answers(" ".join(static), host=host) == list(expected.values())
+
+
+EDGE = '[[edge_functions]]\npath = "/*"\nfunction = "csp"'
+
+
+def test_behind_code_a_file_is_read_and_no_redirect_or_header_is_claimed(repo):
+    rules = {"public/_redirects": "/a /d/ 301!", "public/_headers": "/*\n X-Robots-Tag: none"}
+    repo.write(rules | {"netlify.toml": EDGE}, f"{PAGES} .hidden.html")
+    unknown = "unknown@netlify.toml:2"
+    assert repo.answers("/a /a/ /d /.hidden") == ["a.html?", "a.html?", "d/index.html?", unknown]
+    assert repo.answers("/a", pages=False) == [unknown]
+
+
+def test_a_header_with_a_condition_leaves_the_file_to_be_read(repo):
+    header = {"key": "X-Robots-Tag", "value": "none"}
+    rule = {"source": "/(.*)", "has": [{"type": "cookie", "key": "a"}], "headers": [header]}
+    repo.write({"vercel.json": {"headers": [rule]}}, PAGES)
+    assert repo.answers("/a.html /gone") == ["a.html?", "404"]
+
+
+def test_a_file_that_the_host_certainly_passes_over_is_not_read(repo):
+    repo.write({"public/_redirects": "/a https://example.kz/a 200!"}, PAGES)
+    assert repo.answers("/a", host="netlify") == ["unknown@_redirects:1"]
+    repo.write(firebase(rewrites=[{"source": "**", "function": "shop"}]))
+    assert repo.answers("/a", host="firebase") == ["unknown@firebase.json:1"]
+
+
+def test_a_file_is_read_if_one_of_several_hosts_serves_it(repo):
+    repo.write(firebase(rewrites=[{"source": "**", "function": "shop"}]), PAGES)
+    repo.write({"public/CNAME": "example.uz"})
+    assert repo.answers("/a /gone") == ["a.html?", "unknown@firebase.json:1"]
 
 
 def test_with_no_evidence_the_file_rule_decides_and_the_hosts_vote(repo):
@@ -534,9 +568,9 @@ OTHER_ROUTES = [f"/x{number}/*" for number in range(5000)]
         (vercel_redirect(missing=[NO_QUERY] * 16), "308 /b@vercel.json:1"),
         (vercel_redirect(missing=[NO_QUERY] * 5000), "unknown@vercel.json:1"),
         (vercel_redirect(destination="/b" * 5000), "unknown@vercel.json:1"),
-        (workers(run_worker_first=OTHER_ROUTES), "d/index.html"),
+        (workers(run_worker_first=OTHER_ROUTES), "404"),
         (workers(run_worker_first=[*OTHER_ROUTES, "/d/*"]), "unknown@wrangler.json:1"),
-        (workers(run_worker_first=["/*", "!/d/*"]), "d/index.html"),
+        (workers(run_worker_first=["/*", "!/d/*"]), "404"),
         (workers(run_worker_first=["/*", "!/d" + "*/" * 30]), "unknown@wrangler.json:1"),
         (
             {"netlify.toml": "", "public/_redirects": "/d/*/x /b 301!\n" * 5000},
@@ -545,5 +579,5 @@ OTHER_ROUTES = [f"/x{number}/*" for number in range(5000)]
     ],
 )
 def test_the_work_for_one_url_is_bounded(repo, files, answer):
-    repo.write(files, PAGES)
+    repo.write(files)
     assert repo.answers("/d/") == [answer]

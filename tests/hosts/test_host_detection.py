@@ -121,7 +121,7 @@ def test_firebase_sites_that_share_a_folder(repo):
     sites = [{"site": "tea", "public": "public", "cleanUrls": True}, {"public": "public"}]
     repo.write({"firebase.json": {"hosting": sites}}, "a.html")
     assert repo.answers("/a", mirror="https://tea.web.app") == ["a.html"]
-    assert repo.answers("/a") == ["unknown@firebase.json:1"]
+    assert repo.answers("/a /b") == ["a.html?", "unknown@firebase.json:1"]
     rules = '{"public": "public", "redirects": [{"source": "/a", "destination": "/b"}]}'
     repo.write({"firebase.json": f'{{"hosting": [{rules},\n{rules}]}}'})
     assert repo.answers("/a") == ["301 /b@firebase.json:1"]
@@ -149,7 +149,8 @@ def test_firebase_sites_that_share_a_folder(repo):
 )
 def test_an_unreadable_file_is_the_reason(repo, name, content, line, problem):
     repo.write({name: content}, "index.html")
-    answer = repo.predictor().get("https://example.uz/").answer
+    assert repo.answers("/") == ["index.html?"]
+    answer = repo.predictor().get("https://example.uz/gone").answer
     assert answer.unknown == f"The file cannot be read: {problem}."
     assert answer.cause == (str(repo.path / name), line)
 
@@ -179,7 +180,7 @@ def test_nothing_outside_the_repository_is_read(repo):
     repo.write({"../netlify.toml": "", "../rules": "/ /secret 301!"}, "index.html")
     assert repo.hosts() == {}
     (repo.path / "public/_redirects").symlink_to(repo.path.parent / "rules")
-    assert repo.answers("/") == ["unknown@_redirects:1"]
+    assert repo.answers("/ /a") == ["index.html?", "unknown@_redirects:1"]
 
 
 def test_a_script_that_aliases_repeat_is_got_through(repo):

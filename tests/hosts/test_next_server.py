@@ -50,11 +50,15 @@ def built(**manifest):
         (built(headers=[HIDDEN]), {"/tea": f"{PAGES}/tea.html [noindex@next.config.js:3]"}),
         (
             built(rewrites={"beforeFiles": [{"source": "/tea", "destination": "/"}]}),
-            {"/tea": "unknown@next.config.js:3", "/": f"{PAGES}/index.html"},
+            {"/tea": f"{PAGES}/index.html@next.config.js:3", "/": f"{PAGES}/index.html"},
         ),
         (
             built() | {"src/proxy.ts": ""},
-            {"/tea": "unknown@src/proxy.ts:1", "/old": "307 /@next.config.js:2"},
+            {
+                "/tea": f"{PAGES}/tea.html?",
+                "/gone": "unknown@src/proxy.ts:1",
+                "/old": "307 /@next.config.js:2",
+            },
         ),
         (
             built() | {"vercel.json": {"redirects": [{"source": "/", "destination": "/tea"}]}},
@@ -62,7 +66,7 @@ def built(**manifest):
         ),
         (
             built() | {".next/routes-manifest.json": "{"},
-            {"/tea": "unknown@.next/routes-manifest.json:1"},
+            {"/tea": f"{PAGES}/tea.html?", "/gone": "unknown@.next/routes-manifest.json:1"},
         ),
         ({"next.config.js": "// output: 'export'"}, {"/tea": UNKNOWN}),
         ({"next.config.js": "export default { output: 'export' }"}, {"/gone": "404"}),

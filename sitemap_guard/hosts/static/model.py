@@ -35,6 +35,7 @@ class Answer(NamedTuple):
     headers: tuple[SentHeader, ...] = ()
     cause: Line | None = None  # the rule or setting that decided, or the reason for `unknown`
     unknown: str = ""  # why the answer cannot be known, as a sentence
+    code_may_answer_first: bool = False  # the file exists, but the host may send something else
 
 
 UNDECIDED = Answer()

@@ -8,7 +8,7 @@ from .checkout import NO_CONFIG, Checkout, Table, UnreadableError
 from .code import SCRIPTS, code, framework_server
 from .detection import StaticHost
 from .headers import listed_headers
-from .model import PATTERN, Endings, HostRule, Line, Routing
+from .model import Endings, HostRule, Line, Routing
 from .patterns import EVERYTHING
 from .vercel import matcher, middleware, redirects, route, slash_redirects
 
@@ -58,13 +58,13 @@ def _routing(checkout: Checkout, config: str) -> Routing:
     rules += middleware(checkout, _MIDDLEWARE)
     if isinstance(rewrites := manifest.values.get("rewrites"), Table):  # a list runs after files
         for each in rewrites.each("beforeFiles", Table):
-            rules.append(served(route(each), each)._replace(unknown=PATTERN))
+            rules.append(served(route(each), each))
     headers = []
     for each, values in listed_headers(manifest):
         rule = served(route(each), each)
         headers += [rule._replace(target=x.value, header=x.name) for x in values]
     rules.append(code(EVERYTHING, Line(config), force=False))
-    return Routing(_ENDINGS, rules=rules, headers=headers)
+    return Routing(_ENDINGS, rules=rules, headers=headers, follows_dead_rewrites=True)
 
 
 def _source_lines(checkout: Checkout, config: str) -> dict[str, list[Line]]:

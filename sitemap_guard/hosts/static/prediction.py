@@ -46,9 +46,10 @@ class Predictor:
         return self._combined(path, answers)
 
     def _combined(self, path: str, answers: list[Answer]) -> Prediction:
-        for host, answer in zip(self.hosts, answers, strict=False):
-            if answer.unknown:
-                return Prediction(answer, [host])
+        if self.hosts and any(each.unknown or each.code_may_answer_first for each in answers):
+            if files := [each.file for each in answers if each.status == 200 and not each.is_shell]:
+                return Prediction(Answer(200, file=files[0], code_may_answer_first=True))
+            return Prediction(next(each for each in answers if each.unknown))
         if self.hosts and len({answer.location or answer.status for answer in answers}) == 1:
             first = answers[0]
             file = first.file if all(answer.file == first.file for answer in answers) else None

@@ -49,6 +49,11 @@ class Files:
         is_there = os.path.isdir(folder) and is_inside(os.path.realpath(folder), real_root)
         return os.path.normpath(folder) if is_there else None
 
+    def page(self, path: str) -> str | None:
+        """The file that most hosts would serve for this path."""
+        is_inside_base = (path + "/").startswith(self.base)
+        return self.folder.page(path[len(self.base) :]) if is_inside_base else None
+
     def any_case(self, path: str) -> str | None:
         if (file := self.exact(path)) or not path.startswith(self.base):
             return file
@@ -76,12 +81,13 @@ class Resolver:
 
     def answer(self, request: HostRequest) -> Answer:
         answer = self._route(request)
-        if not self._routing.headers or answer.unknown or answer.status not in (200, None):
+        is_certain = not (answer.unknown or answer.code_may_answer_first)
+        if not (self._routing.headers and is_certain and answer.status in (200, None)):
             return answer
         sent: list[SentHeader] = []
         for _, rule, value in self._headers.matches(request):
             if rule.unknown:
-                return Answer(unknown=rule.unknown, cause=rule.line)
+                return _despite(rule, None if answer.is_shell else answer.file)
             if rule.force:
                 sent = [each for each in sent if each.name != rule.header]
             if value:
@@ -96,7 +102,7 @@ class Resolver:
                 return answer
             position, rule, target = match
             if rule.unknown:
-                return Answer(unknown=rule.unknown, cause=rule.line)
+                return _despite(rule, self._file_behind(request, answer) if rule.force else None)
             if 300 <= rule.status < 400:
                 return Answer(rule.status, _location(target, request), cause=rule.line)
             if rule.status != 200:
@@ -112,6 +118,12 @@ class Resolver:
             later = self._rules.matches(request)
             match = next((m for m in later if m.position > position and not m.rule.force), None)
         return Answer(unknown=PATTERN, cause=answer.cause)
+
+    def _file_behind(self, request: HostRequest, served: Answer) -> str | None:
+        """The file that code would most likely send, given what the host serves without code."""
+        if served.file:
+            return None if served.status == 404 else served.file
+        return self._files.page(request.path) if self._files else None
 
     def _rewritten(self, request: HostRequest, match: Match, own_file: str | None) -> Answer:
         rule, answer = match.rule, self._serve(request)
@@ -131,7 +143,7 @@ class Resolver:
         for file, own_path, file_path in self._candidates(path):
             if rule := self._dropping(file_path):
                 if rule.unknown:
-                    return Answer(unknown=rule.unknown, cause=rule.line)
+                    return _despite(rule, None if own_path is None else file)
                 dropped = Answer(404, file=file, cause=rule.line)
                 continue
             if own_path is None or file in routing.templates:
@@ -173,6 +185,13 @@ class Resolver:
         matches = list(self._unpublished.matches(HostRequest("", inner, "")))
         last = matches[-1].rule if matches else None
         return last if last and (last.status == 404 or last.unknown) else None
+
+
+def _despite(rule: HostRule, file: str | None) -> Answer:
+    """The answer under a rule whose effect is not known. A file that exists is still read."""
+    if file:
+        return Answer(200, file=file, code_may_answer_first=True)
+    return Answer(unknown=rule.unknown, cause=rule.line)
 
 
 def _lower_case(path: str) -> str:
