@@ -495,6 +495,24 @@ def test_a_file_is_read_if_one_of_several_hosts_serves_it(repo):
     assert repo.answers("/a /gone") == ["a.html?", "unknown@firebase.json:1"]
 
 
+@pytest.mark.parametrize("host", ["auto", "other", "plain", "netlify"])
+def test_beside_an_index_php_the_files_are_read_and_other_urls_are_unknown(repo, host):
+    repo.write(pages="index.php a.html form.PHP")
+    assert repo.answers("/a.html /form.PHP /shop/tea", host=host) == [
+        "a.html",
+        "unknown@form.PHP:1",
+        "unknown@index.php:1",
+    ]
+
+
+def test_a_script_makes_only_the_urls_under_it_unknown(repo):
+    repo.write(pages="shop/index.php news.php")
+    paths = "/shop/ /shop/tea/7 /news /news.php/7 /gone /gone.php"
+    unknown = ["unknown@shop/index.php:1"] * 2 + ["unknown@news.php:1"] * 2
+    assert repo.answers(paths) == [*unknown, "404", "404"]
+    assert repo.answers(paths, host="netlify") == ["404"] * 6
+
+
 def test_with_no_evidence_the_file_rule_decides_and_the_hosts_vote(repo):
     repo.write(pages=PAGES)
     assert repo.answers("/a /a/ /a.html /d /d/ /d/index.html") == [

@@ -12,6 +12,8 @@ PROXY = "A rule passes the request to another server."
 PATTERN = "A rule has a pattern whose effect cannot be predicted."
 TOO_MANY = "Too many rules might match the URL."
 GENERATED = "The host may make a page of this file or folder."
+SCRIPT = "A script on the server makes the page."
+TEMPLATE = "The file is a template or a script, and not the finished page."
 PROJECT_SITE = "GitHub Pages may serve another repository's site at that path."
 OUTSIDE = "The answer comes from outside site-root."
 

@@ -4,11 +4,14 @@ import os
 import re
 
 from ...paths import as_text, relative
+from ...reading.folder import Folder
 from .checkout import Checkout, Provider, Table
 from .code import code
 from .model import Endings, Line, Routing
 from .regex import Regex
 
+SERVER_SCRIPTS = (".php", ".phtml", ".asp", ".aspx", ".jsp", ".cfm", ".cgi")
+_DEEPEST_SCRIPT = 8  # in folders; it bounds the work for a very long path
 # A folder without an index is forbidden on nginx, and listed on Debian's Apache.
 _ENDINGS: Endings = {
     "/": {"/index.html": "/", "/index.htm": "/", "/": None},
@@ -18,6 +21,21 @@ _ROUTES = (
     r"(?i)^(rewrite(rule|cond)|redirect|fallbackresource|directory(index|slash)|checkspelling)"
     r"|multiviews|x-robots-tag|^errordocument\s+404\s+http"
 )
+
+
+def script_for(path: str, pages: Folder) -> str | None:
+    """A PHP script that may answer a path which has no file. `path` is relative to `pages`.
+
+    Servers are often set up to give `shop/tea` to `shop/tea.php`, `shop.php` or any `index.php`
+    on the way there.
+    """
+    segments = path.strip("/").split("/")[:_DEEPEST_SCRIPT]
+    for depth in range(len(segments), 0, -1):
+        start = "/".join(segments[:depth])
+        for name in (f"{start}/index.php", start.removesuffix(".php") + ".php"):
+            if script := pages.file(name):
+                return script
+    return pages.file("index.php")
 
 
 def routing_line(checkout: Checkout, path: str) -> Line | None:

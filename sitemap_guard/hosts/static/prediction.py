@@ -6,7 +6,8 @@ from typing import NamedTuple
 from ... import url
 from ...reading.folder import Folder
 from .detection import EVERY_HOST, StaticHost
-from .model import CODE, MISSING, OUTSIDE, UNDECIDED, Answer, HostRequest, Line, SentHeader
+from .model import MISSING, OUTSIDE, SCRIPT, UNDECIDED, Answer, HostRequest, Line, SentHeader
+from .plain import PLAIN, SERVER_SCRIPTS, script_for
 from .resolver import Files, Resolver
 
 
@@ -26,6 +27,7 @@ class Predictor:
         self.hosts = hosts  # those that the setting and the evidence allow
         self._base, self._pages = base, pages
         self._voters = EVERY_HOST if polls_every_host and not hosts else hosts
+        self._may_run_scripts = not hosts or any(host.id == PLAIN.id for host in hosts)
         files = Files(pages, base) if pages else None
         self._resolvers = [Resolver(host.routing, files) for host in self._voters]
 
@@ -33,7 +35,22 @@ class Predictor:
         """`key` is the key of a URL on the mirror."""
         origin, rest = url.split(key)
         path, _, query = rest.partition("#")[0].partition("?")
-        request = HostRequest(origin, path, query)
+        prediction = self._by_hosts(HostRequest(origin, path, query))
+        if script := self._script(path, prediction.answer):
+            return Prediction(Answer(unknown=SCRIPT, cause=Line(script)))
+        return prediction
+
+    def _script(self, path: str, answer: Answer) -> str | None:
+        """The script that is the answer's file, or that may answer where there is no file."""
+        if answer.status == 200 and answer.file:
+            return answer.file if answer.file.lower().endswith(SERVER_SCRIPTS) else None
+        if not self._pages or answer != MISSING:
+            return None
+        inner = path[len(self._base) :] if self._may_run_scripts else ""
+        return script_for(inner, self._pages)
+
+    def _by_hosts(self, request: HostRequest) -> Prediction:
+        path = request.path
         if not self.hosts:
             # By default, half of the hosts redirect only a folder's URL that lacks its slash.
             answer = self._by_file_rule(path)
@@ -69,11 +86,8 @@ class Predictor:
             return UNDECIDED
         if not (path + "/").startswith(self._base):
             return Answer(unknown=OUTSIDE)
-        inner = path[len(self._base) :]
-        if file := self._pages.page(inner):
-            return Answer(200, file=file)
-        script = None if self.hosts else self._pages.file(f"{inner}/index.php")
-        return Answer(unknown=CODE, cause=Line(script)) if script else MISSING
+        file = self._pages.page(path[len(self._base) :])
+        return Answer(200, file=file) if file else MISSING
 
 
 def _common_headers(answers: list[Answer]) -> tuple[SentHeader, ...]:
