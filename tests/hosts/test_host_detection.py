@@ -1,7 +1,7 @@
 """Which hosts the evidence allows, and files that cannot be read."""
 
 import pytest
-from repository import Repository
+from repository import MIRROR, Repository
 
 from sitemap_guard.hosts.static.checkout import HOST_FILE_BYTES
 
@@ -189,3 +189,59 @@ def test_a_script_that_aliases_repeat_is_got_through(repo):
     steps = "    - run: *script\n" * 5000
     repo.write({WORKFLOW: f"env: &script {script}\njobs:\n  a:\n    steps:\n{steps}"}, "index.html")
     assert repo.hosts() == {"vercel": [WORKFLOW]}
+
+
+VITE = {"vite.config.js": "export default {}"}
+
+
+def publishing(folder):
+    """Each host's way to publish a folder, and to redirect /old."""
+    rule = {"source": "/old", "destination": "/new"}
+    hosting = {"public": folder, "redirects": [rule]}
+    shared = {"public/_redirects": "/old /new 301"}
+    forced = '[[redirects]]\nfrom = "/old"\nto = "/new"\nforce = true'
+    return {
+        "netlify": {"netlify.toml": f'build.publish = "{folder}"\n{forced}'},
+        "cloudflare-pages": {"wrangler.json": {"pages_build_output_dir": folder}} | shared,
+        "cloudflare-workers": {"wrangler.json": {"assets": {"directory": folder}}} | shared,
+        "vercel": {"vercel.json": {"outputDirectory": folder, "redirects": [rule]}},
+        "firebase": {"firebase.json": {"hosting": hosting}},
+    }
+
+
+@pytest.mark.parametrize("host", publishing(""))
+@pytest.mark.parametrize(
+    ("project", "folder"),
+    [
+        (VITE, "dist"),
+        ({"vite.config.ts": "export default {build: {outDir: './www'}}"}, "www"),
+        ({"package.json": '{"dependencies": {"@angular/cli": "19"}}'}, "dist/tea/browser"),
+        ({"astro.config.mjs": "export default {outDir: 'www'}"}, "www"),
+    ],
+)
+def test_forced_rules_govern_a_folder_that_the_build_copies(repo, host, project, folder):
+    repo.write(project | publishing(folder)[host], "robots.txt")
+    assert list(repo.hosts()) == [host]
+    for pages in (False, True):
+        assert repo.predictor(pages=pages).get(f"{MIRROR}/old").answer.location == f"{MIRROR}/new"
+
+
+@pytest.mark.parametrize("folder", ["storybook-static", "apps/admin/dist"])
+@pytest.mark.parametrize("project", [VITE, {"astro.config.mjs": ""}])
+def test_but_not_if_they_are_for_another_folder(repo, project, folder):
+    repo.write(project | publishing(folder)["netlify"], "robots.txt")
+    assert repo.hosts() == {}
+
+
+def test_the_build_may_make_a_page_that_the_copied_folder_lacks(repo):
+    rules = {
+        "public/_redirects": "/shop /a.html 301\n/* /index.html 200",
+        "public/_headers": "/thanks\n X-Robots-Tag: none",
+    }
+    repo.write(VITE | rules | publishing("dist")["netlify"], "a.html")
+    assert repo.answers("/ /shop /a.html /thanks") == [
+        "unknown",
+        "unknown",
+        "a.html",
+        "- [none@_headers:2]",
+    ]

@@ -31,12 +31,14 @@ def predictor(
     if not pages and (setting == "other" or not (server or any(map(os.path.isfile, paths)))):
         return None
 
+    from .builds import build_from
     from .checkout import Checkout
     from .detection import detect
     from .headers import for_crawlers
     from .prediction import Predictor
 
-    checkout = Checkout(root, mirror.removesuffix("/") + "/", repository, folders)
+    build = None if server else build_from(root, repository)
+    checkout = Checkout(root, mirror.removesuffix("/") + "/", repository, folders, build)
     hosts = detect(setting, checkout)
     if server:
         from .nextjs import behind
@@ -48,4 +50,4 @@ def predictor(
     )
     if not pages and not has_rules:
         return None
-    return Predictor(hosts, checkout.base, pages, polls_every_host=setting == "auto")
+    return Predictor(hosts, checkout.base, pages, setting == "auto", build)

@@ -10,6 +10,7 @@ from ... import url
 from ...errors import reason
 from ...limits import MIB
 from ...paths import is_inside
+from .builds import Build
 from .model import Endings, Line, Routing
 
 HOST_FILE_BYTES = 4 * MIB
@@ -98,6 +99,7 @@ class Checkout(NamedTuple):
     mirror: str  # a key that ends with a slash
     repository: str
     folders: Sequence[str]  # site-root, then each folder above it in the repository
+    build: Build | None = None  # the one that copies site-root into the published folder
 
     @property
     def base(self) -> str:
@@ -118,9 +120,12 @@ class Checkout(NamedTuple):
         return next(filter(os.path.isfile, paths), None)
 
     def is_published(self, folder: str, *names: str) -> bool:
-        """Whether a folder is site-root, or holds it at the mirror's base path."""
-        path = os.path.join(folder, *(name.replace("\\", "/").strip("/") for name in names))
-        return self.root in (os.path.normpath(path), os.path.normpath(path + self.base))
+        """Whether a folder is site-root, holds it at the mirror's base path, or gets its copy."""
+        parts = (name.replace("\\", "/").strip("/") for name in names)
+        path = os.path.normpath(os.path.join(folder, *parts))
+        if self.root in (path, os.path.normpath(path + self.base)):
+            return True
+        return self.build is not None and self.build.writes_to(path)
 
     def files_under(self, folder: str) -> list[str]:
         found = []

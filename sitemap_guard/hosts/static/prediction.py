@@ -5,8 +5,19 @@ from typing import NamedTuple
 
 from ... import url
 from ...reading.folder import Folder
+from .builds import Build
 from .detection import EVERY_HOST, StaticHost
-from .model import MISSING, OUTSIDE, SCRIPT, UNDECIDED, Answer, HostRequest, Line, SentHeader
+from .model import (
+    MISSING,
+    OUTSIDE,
+    SCRIPT,
+    UNBUILT,
+    UNDECIDED,
+    Answer,
+    HostRequest,
+    Line,
+    SentHeader,
+)
 from .plain import PLAIN, SERVER_SCRIPTS, script_for
 from .resolver import Files, Resolver
 
@@ -19,10 +30,18 @@ class Prediction(NamedTuple):
 
 
 class Predictor:
-    """Without `pages`, only what the rules decide is answered."""
+    """Without `pages`, only what the rules decide is answered.
+
+    The same holds for a URL with no file, if `pages` are just the sources of a `build`.
+    """
 
     def __init__(
-        self, hosts: Sequence[StaticHost], base: str, pages: Folder | None, polls_every_host: bool
+        self,
+        hosts: Sequence[StaticHost],
+        base: str,
+        pages: Folder | None,
+        polls_every_host: bool,
+        build: Build | None = None,
     ) -> None:
         self.hosts = hosts  # those that the setting and the evidence allow
         self._base, self._pages = base, pages
@@ -30,11 +49,20 @@ class Predictor:
         self._may_run_scripts = not hosts or any(host.id == PLAIN.id for host in hosts)
         files = Files(pages, base) if pages else None
         self._resolvers = [Resolver(host.routing, files) for host in self._voters]
+        # Some sites use a bundler and still deploy this very folder. They have a home page in it.
+        is_unbuilt = build and pages and not pages.page("")
+        self._build_config = Line(build.config) if build and build.config else None
+        self._rules_alone = Predictor(hosts, base, None, False) if is_unbuilt else None
 
     def get(self, key: str) -> Prediction:
         """`key` is the key of a URL on the mirror."""
         origin, rest = url.split(key)
         path, _, query = rest.partition("#")[0].partition("?")
+        if self._rules_alone and self._by_file_rule(path) == MISSING:
+            prediction = self._rules_alone.get(key)
+            if prediction.answer != UNDECIDED or prediction.may_redirect:
+                return prediction
+            return Prediction(Answer(unknown=UNBUILT, cause=self._build_config))
         prediction = self._by_hosts(HostRequest(origin, path, query))
         if script := self._script(path, prediction.answer):
             return Prediction(Answer(unknown=SCRIPT, cause=Line(script)))
