@@ -1,6 +1,7 @@
 """A built site in a folder, served as its static host would serve it."""
 
 import os
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -18,6 +19,10 @@ if TYPE_CHECKING:
     from .static.detection import StaticHost
     from .static.model import Answer
     from .static.prediction import Predictor
+
+# Front matter, PHP or a command for the server stands at the start of the file.
+_UNFINISHED = re.compile(rb"(?:\xef\xbb\xbf)?(?:---\s*\n|<\?php|#!)")
+_TEMPLATE = "The file is a template or a script, and not the finished page."
 
 
 class BuiltSite(NamedTuple):
@@ -40,6 +45,10 @@ class BuiltSite(NamedTuple):
         if answer.unknown:
             return Response(None, not_checked=answer.unknown, cause=cause)
         response = Response(answer.status, file=answer.file, hosts=_described(hosts), cause=cause)
+        if answer.code_may_answer_first:
+            return _with_page(
+                response._replace(hosts="", code_may_answer_first=True), answer, address
+            )
         if answer.location:
             return response._replace(location=answer.location)
         if answer.status not in (200, None):
@@ -65,7 +74,10 @@ def _shown(path: str) -> str:
 
 
 def _with_page(response: Response, answer: "Answer", address: str) -> Response:
-    page = resolved(read_page(_read(answer.file) if answer.file else b""), address)
+    content = _read(answer.file) if answer.file else b""
+    if answer.file and _UNFINISHED.match(content):
+        return Response(None, not_checked=_TEMPLATE, cause=Cause(answer.file, 1))
+    page = resolved(read_page(content), address)
     for name, value, line in answer.headers:
         sent = resolved(read_page(b"", [(name, value.encode().decode("latin-1"))]), address)
         cause = Cause(*line) if line else None

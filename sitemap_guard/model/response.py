@@ -23,6 +23,8 @@ class Response(NamedTuple):
     not_checked: str | None = None  # a sentence on why the answer, or its page, is not known
     # The rest is for an answer that is predicted from files.
     file: str | None = None  # with `missing_from`, one that the host would not serve
+    # The file was read, but code, a condition or an unreadable config may answer before it.
+    code_may_answer_first: bool = False
     missing_from: str | None = None  # the folder that has no page for it
     is_shell: bool = False  # a catch-all rewrite answers with the app's shell
     may_redirect_to: str | None = None  # the possible hosts disagree
@@ -43,7 +45,9 @@ class Response(NamedTuple):
     def is_no_sitemap(self) -> bool:
         """For the last answer to a sitemap's URL: a loop, nothing, or a page."""
         is_page = self.file is not None and self.file.endswith(HTML_SUFFIXES)
-        return bool(self.location) or self.has_no_file or is_page
+        return (
+            bool(self.location) or self.has_no_file or (is_page and not self.code_may_answer_first)
+        )
 
     @property
     def is_failure(self) -> bool:

@@ -14,7 +14,6 @@ TOO_MANY = "Too many rules might match the URL."
 GENERATED = "The host may make a page of this file or folder."
 UNBUILT = "site-root is a folder of sources, and the build may make the page."
 SCRIPT = "A script on the server makes the page."
-TEMPLATE = "The file is a template or a script, and not the finished page."
 PROJECT_SITE = "GitHub Pages may serve another repository's site at that path."
 OUTSIDE = "The answer comes from outside site-root."
 
