@@ -4,13 +4,11 @@ import gc
 
 
 def start() -> int:
-    # What is loaded lives until the exit. Telling the collector so saves a fifth of a small run.
-    gc.disable()
+    # What is imported lives until the exit. Collecting rarely, and not at all at the exit, saves a
+    # fifth of a small run.
+    gc.set_threshold(50_000)  # new objects between collections, in place of 700
     from .command.main import main
 
-    gc.freeze()
-    gc.set_threshold(20_000)  # new objects between collections, in place of 700
-    gc.enable()
     status = main()
     gc.freeze()
     return status

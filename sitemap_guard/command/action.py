@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping
 
 from ..errors import CheckError
 from ..url import is_url
-from .main import fail, main
+from .checking import fail
+from .main import main
 
 VALUES = (
     "config",

@@ -1,24 +1,16 @@
-"""The `sitemap-guard` command."""
+"""The `sitemap-guard` command.
 
-import os
+The rules and the engine take most of the start-up time, so they are imported only once needed.
+"""
+
 import signal
 from argparse import Namespace
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
-from ..config.config import Config
 from ..errors import CheckError, did_you_mean, reason
-from ..model.report import Report
-from ..output import github, text
-from ..output.wording import plain
-from ..paths import as_path
-from ..rules.catalog import RULES
-from ..run.setup import Request
-from ..run.steps import run
-from ..scratch import Scratch
-from ..url import is_url, mask
 from . import terminal
-from .options import parse
+from .options import given_settings, parse
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -33,17 +25,16 @@ def main(argv: Sequence[str] | None = None) -> int:
     except MemoryError:
         terminal.complain("out of memory")
     except CheckError as error:
-        fail(str(error), options)
+        _fail(str(error), options)
     except OSError as error:
-        fail(f"{error.filename or 'error'}: {reason(error)}", options)
+        _fail(f"{error.filename or 'error'}: {reason(error)}", options)
     return 2
 
 
-def fail(message: str, options: Namespace | None = None) -> None:
-    """Report a run that could not start. A workflow still gets its outputs and its summary."""
-    report = Report(problems=[mask(message)])
-    with suppress(CheckError):
-        _publish(report, _format(options.format if options else "auto"))
+def _fail(message: str, options: Namespace | None) -> None:
+    from .checking import fail
+
+    fail(message, options)
 
 
 @contextmanager
@@ -62,194 +53,25 @@ def _termination_as_interrupt() -> Iterator[None]:
 
 def _do(options: Namespace) -> int:
     if options.list_rules or options.explain is not None:
-        terminal.write(_ended(_manual(options.explain)))
+        terminal.write(terminal.ended(_manual(options.explain)))
         return 0
     if options.init:
         from .init import init
 
-        terminal.write(_ended(init(options.arguments, options.config, _settings(options))))
+        lines = init(options.arguments, options.config, given_settings(options))
+        terminal.write(terminal.ended(lines))
         return 0
-    with Scratch() as scratch:
-        return _check(options, scratch)
+    from .checking import check
 
-
-def _check(options: Namespace, scratch: Scratch) -> int:
-    style, progress = _format(options.format), terminal.ProgressLine()
-    try:
-        request = _request(options, style, progress)
-        report = run(request, scratch)
-    finally:
-        progress.clear()
-    for name, path in options.report:
-        try:
-            _refuse_to_overwrite(path, report, request.config)
-            _save(path, _rendered(report, name, _limit(name, options)), "w")
-        except CheckError as error:
-            report = report._replace(problems=[*report.problems, str(error)])
-    if style in ("csv", "html"):
-        terminal.write_utf8()
-    terminal.write(_rendered(report, style, _limit(style, options), terminal.wants_colour()))
-    _publish(report, style)
-    failed = report.errors or report.changed or (options.strict and report.warnings)
-    return 2 if report.problems else int(bool(failed))
-
-
-def _refuse_to_overwrite(path: str, report: Report, config: Config) -> None:
-    inputs: list[tuple[str, str | None]] = [("sitemap", as_path(x.path)) for x in report.files]
-    inputs += [("config", config.path), ("baseline", config.baseline_path())]
-    if report.baseline:
-        inputs.append(("baseline", report.baseline.path))
-    for what, each in inputs:
-        if each and _is_same_file(path, each):
-            raise CheckError(f"--report would overwrite the {what} {path}")
-
-
-def _is_same_file(one: str, other: str) -> bool:
-    try:
-        return os.path.samefile(one, other)
-    except OSError:  # a baseline may not exist yet
-        return os.path.abspath(one) == os.path.abspath(other)
+    return check(options)
 
 
 def _manual(rule: str | None) -> Iterable[str]:
     from ..output import manual
+    from ..rules.catalog import RULES
 
     if rule is None:
         return manual.rule_list()
     if rule.lower() not in RULES:
         raise CheckError(f"unknown rule {rule}{did_you_mean(rule, list(RULES))}")
     return manual.explanation(RULES[rule.lower()])
-
-
-def _settings(options: Namespace) -> dict[str, object]:
-    names = ("primary-mirror", "trailing-slash", "site-root", "check-pages", "host")
-    given = {name: getattr(options, name.replace("-", "_")) for name in names}
-    if options.rule:
-        given["rules"] = dict(options.rule)
-    if "@" in (options.primary_mirror or ""):
-        from ..reading.credentials import split_login
-
-        given["primary-mirror"], _ = split_login(options.primary_mirror)
-    return {name: value for name, value in given.items() if value is not None}
-
-
-def _refuse_conflicts(options: Namespace) -> None:
-    fetches = options.online or any(map(is_url, options.arguments))
-    if options.new_only and not options.compare:
-        raise CheckError("--new-only needs --compare")
-    if options.max_pages and not options.online:
-        raise CheckError("--max-pages needs --online")
-    if options.header and not (fetches or is_url(options.compare or "")):
-        raise CheckError("--header needs --online or a URL")
-    if options.preview and not fetches:
-        raise CheckError("--preview needs --online")
-    if options.compare == "":
-        raise CheckError("--compare needs a revision, a folder or a URL")
-    if options.baseline == "":
-        raise CheckError("--baseline needs a file")
-    if options.no_baseline and (options.baseline or options.update_baseline):
-        raise CheckError("--no-baseline cannot go with --baseline or --update-baseline")
-    if options.update_baseline and (options.fix or options.diff or options.new_only):
-        raise CheckError("--update-baseline cannot go with --fix, --diff or --new-only")
-
-
-def _request(options: Namespace, style: str, progress: terminal.ProgressLine) -> Request:
-    _refuse_conflicts(options)
-    config = Config.load(options.config)
-    config.take_options(_settings(options))
-
-    def show_diff(line: str) -> None:
-        progress.clear()
-        # Tabs and a final CR are kept, so that the diff of an ordinary file can be applied.
-        body = line.removesuffix("\r")
-        safe = (
-            "\t".join(plain("." + part)[1:] for part in mask(body).split("\t")) + line[len(body) :]
-        )
-        if style not in ("text", "github"):
-            terminal.aside(safe + "\n")
-        else:
-            terminal.write([safe + "\n"])
-
-    return Request(
-        options.arguments,
-        config,
-        max_per_rule=min(_limit(each, options) for each in (style, *dict(options.report))),
-        jobs=options.jobs,
-        skip_foreign=options.skip_foreign,
-        online=options.online,
-        preview=options.preview,
-        max_pages=options.max_pages,
-        named_mirror=options.primary_mirror,
-        headers="\n".join([os.environ.get("SITEMAP_GUARD_HEADERS", ""), *options.header]),
-        concurrency=options.concurrency,
-        timeout=options.timeout,
-        compare=options.compare,
-        new_only=options.new_only,
-        baseline=options.baseline or not options.no_baseline,
-        update_baseline=options.update_baseline,
-        fix=options.fix and not options.diff,
-        diff=show_diff if options.diff else None,
-        progress=progress,
-        reports_interrupt=True,
-    )
-
-
-def _format(name: str) -> str:
-    in_workflow = os.environ.get("GITHUB_ACTIONS") == "true"
-    return ("github" if in_workflow else "text") if name == "auto" else name
-
-
-def _limit(style: str, options: Namespace) -> int:
-    """The findings that a format lists for each file and rule; 0 for all."""
-    if options.max_per_rule is not None:
-        return int(options.max_per_rule)
-    return 5 if style in ("text", "github") else 0
-
-
-def _rendered(report: Report, style: str, limit: int, colour: bool = False) -> Iterable[str]:
-    if style == "text":
-        return _ended(text.render(report, limit, colour))
-    if style == "github":
-        return _ended(github.render(report, limit))
-    if style == "csv":
-        from ..output import csv
-
-        return _ended(csv.render(report))
-    if style == "html":
-        from ..output import html
-
-        return _ended(html.render(report))
-    from ..output import data
-
-    return data.as_json(report) if style == "json" else data.as_sarif(report)
-
-
-def _ended(lines: Iterable[str]) -> Iterator[str]:
-    return (line + "\n" for line in lines)
-
-
-def _publish(report: Report, style: str) -> None:
-    """Say what kept the run from finishing. In a workflow, also set the outputs and summary."""
-    if style != "github":
-        for problem in report.problems:
-            terminal.complain(problem)
-        return
-    from ..output import summary
-
-    for problem in report.problems:
-        terminal.aside(github.command("error", plain(problem), title="sitemap-guard") + "\n")
-    for variable, lines in (
-        ("GITHUB_OUTPUT", github.outputs),
-        ("GITHUB_STEP_SUMMARY", summary.render),
-    ):
-        if path := os.environ.get(variable):
-            _save(path, _ended(lines(report)), "a")
-
-
-def _save(path: str, parts: Iterable[str], mode: str) -> None:
-    try:
-        os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
-        with open(path, mode, encoding="utf-8", errors="backslashreplace", newline="\n") as file:
-            file.writelines(parts)
-    except OSError as error:
-        raise CheckError(f"cannot write {path}: {reason(error)}") from error

@@ -83,6 +83,19 @@ def _refuse_secret_without_scheme(word: str) -> None:
         raise CheckError(f"{shown} is not a file, and a URL must start with http:// or https://")
 
 
+def given_settings(options: argparse.Namespace) -> dict[str, object]:
+    """The options that stand for a config key, by the name of that key."""
+    names = ("primary-mirror", "trailing-slash", "site-root", "check-pages", "host")
+    given = {name: getattr(options, name.replace("-", "_")) for name in names}
+    if options.rule:
+        given["rules"] = dict(options.rule)
+    if "@" in (options.primary_mirror or ""):
+        from ..reading.credentials import split_login
+
+        given["primary-mirror"], _ = split_login(options.primary_mirror)
+    return {name: value for name, value in given.items() if value is not None}
+
+
 def parser() -> argparse.ArgumentParser:
     top = _Parser(
         "sitemap-guard",

@@ -3,13 +3,11 @@
 import os
 import sys
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from io import TextIOWrapper
 
 from ..errors import CheckError, reason
-from ..output.wording import plain
-from ..url import mask
 
 
 def prepare_streams() -> None:
@@ -33,6 +31,10 @@ def wants_colour() -> bool:
     return is_terminal and understands and not os.environ.get("NO_COLOR")
 
 
+def ended(lines: Iterable[str]) -> Iterator[str]:
+    return (line + "\n" for line in lines)
+
+
 def write(parts: Iterable[str]) -> None:
     """A reader that has left, as `head` does, changes nothing about the result."""
     if sys.stdout is None:
@@ -47,7 +49,14 @@ def write(parts: Iterable[str]) -> None:
 
 
 def complain(message: str) -> None:
-    aside(plain(mask(f"sitemap-guard: {message}")) + "\n")
+    aside(_printable(f"sitemap-guard: {message}") + "\n")
+
+
+def _printable(text: str) -> str:
+    from ..output.wording import plain  # which imports every rule
+    from ..url import mask
+
+    return plain(mask(text))
 
 
 def aside(text: str) -> None:
@@ -67,7 +76,7 @@ class ProgressLine:
 
     def __call__(self, message: str) -> None:
         if time.monotonic() >= self._due:
-            line = plain(mask(message))[:70]
+            line = _printable(message)[:70]
             aside(f"\r{line:<{self._width}}")
             self._due, self._width = time.monotonic() + 0.1, len(line)
 

@@ -1,0 +1,188 @@
+"""Run the check that the options ask for, and write its reports."""
+
+import os
+from argparse import Namespace
+from collections.abc import Iterable
+from contextlib import suppress
+
+from ..config.config import Config
+from ..errors import CheckError, reason
+from ..model.report import Report
+from ..output import github, text
+from ..output.wording import plain
+from ..paths import as_path
+from ..run.setup import Request
+from ..run.steps import run
+from ..scratch import Scratch
+from ..url import is_url, mask
+from . import terminal
+from .options import given_settings
+
+
+def check(options: Namespace) -> int:
+    """Return the exit status."""
+    with Scratch() as scratch:
+        return _check(options, scratch)
+
+
+def fail(message: str, options: Namespace | None = None) -> None:
+    """Report a run that could not start. A workflow still gets its outputs and its summary."""
+    report = Report(problems=[mask(message)])
+    with suppress(CheckError):
+        _publish(report, _format(options.format if options else "auto"))
+
+
+def _check(options: Namespace, scratch: Scratch) -> int:
+    style, progress = _format(options.format), terminal.ProgressLine()
+    try:
+        request = _request(options, style, progress)
+        report = run(request, scratch)
+    finally:
+        progress.clear()
+    for name, path in options.report:
+        try:
+            _refuse_to_overwrite(path, report, request.config)
+            _save(path, _rendered(report, name, _limit(name, options)), "w")
+        except CheckError as error:
+            report = report._replace(problems=[*report.problems, str(error)])
+    if style in ("csv", "html"):
+        terminal.write_utf8()
+    terminal.write(_rendered(report, style, _limit(style, options), terminal.wants_colour()))
+    _publish(report, style)
+    failed = report.errors or report.changed or (options.strict and report.warnings)
+    return 2 if report.problems else int(bool(failed))
+
+
+def _refuse_to_overwrite(path: str, report: Report, config: Config) -> None:
+    inputs: list[tuple[str, str | None]] = [("sitemap", as_path(x.path)) for x in report.files]
+    inputs += [("config", config.path), ("baseline", config.baseline_path())]
+    if report.baseline:
+        inputs.append(("baseline", report.baseline.path))
+    for what, each in inputs:
+        if each and _is_same_file(path, each):
+            raise CheckError(f"--report would overwrite the {what} {path}")
+
+
+def _is_same_file(one: str, other: str) -> bool:
+    try:
+        return os.path.samefile(one, other)
+    except OSError:  # a baseline may not exist yet
+        return os.path.abspath(one) == os.path.abspath(other)
+
+
+def _refuse_conflicts(options: Namespace) -> None:
+    fetches = options.online or any(map(is_url, options.arguments))
+    if options.new_only and not options.compare:
+        raise CheckError("--new-only needs --compare")
+    if options.max_pages and not options.online:
+        raise CheckError("--max-pages needs --online")
+    if options.header and not (fetches or is_url(options.compare or "")):
+        raise CheckError("--header needs --online or a URL")
+    if options.preview and not fetches:
+        raise CheckError("--preview needs --online")
+    if options.compare == "":
+        raise CheckError("--compare needs a revision, a folder or a URL")
+    if options.baseline == "":
+        raise CheckError("--baseline needs a file")
+    if options.no_baseline and (options.baseline or options.update_baseline):
+        raise CheckError("--no-baseline cannot go with --baseline or --update-baseline")
+    if options.update_baseline and (options.fix or options.diff or options.new_only):
+        raise CheckError("--update-baseline cannot go with --fix, --diff or --new-only")
+
+
+def _request(options: Namespace, style: str, progress: terminal.ProgressLine) -> Request:
+    _refuse_conflicts(options)
+    config = Config.load(options.config)
+    config.take_options(given_settings(options))
+
+    def show_diff(line: str) -> None:
+        progress.clear()
+        # Tabs and a final CR are kept, so that the diff of an ordinary file can be applied.
+        body = line.removesuffix("\r")
+        safe = (
+            "\t".join(plain("." + part)[1:] for part in mask(body).split("\t")) + line[len(body) :]
+        )
+        if style not in ("text", "github"):
+            terminal.aside(safe + "\n")
+        else:
+            terminal.write([safe + "\n"])
+
+    return Request(
+        options.arguments,
+        config,
+        max_per_rule=min(_limit(each, options) for each in (style, *dict(options.report))),
+        jobs=options.jobs,
+        skip_foreign=options.skip_foreign,
+        online=options.online,
+        preview=options.preview,
+        max_pages=options.max_pages,
+        named_mirror=options.primary_mirror,
+        headers="\n".join([os.environ.get("SITEMAP_GUARD_HEADERS", ""), *options.header]),
+        concurrency=options.concurrency,
+        timeout=options.timeout,
+        compare=options.compare,
+        new_only=options.new_only,
+        baseline=options.baseline or not options.no_baseline,
+        update_baseline=options.update_baseline,
+        fix=options.fix and not options.diff,
+        diff=show_diff if options.diff else None,
+        progress=progress,
+        reports_interrupt=True,
+    )
+
+
+def _format(name: str) -> str:
+    in_workflow = os.environ.get("GITHUB_ACTIONS") == "true"
+    return ("github" if in_workflow else "text") if name == "auto" else name
+
+
+def _limit(style: str, options: Namespace) -> int:
+    """The findings that a format lists for each file and rule; 0 for all."""
+    if options.max_per_rule is not None:
+        return int(options.max_per_rule)
+    return 5 if style in ("text", "github") else 0
+
+
+def _rendered(report: Report, style: str, limit: int, colour: bool = False) -> Iterable[str]:
+    if style == "text":
+        return terminal.ended(text.render(report, limit, colour))
+    if style == "github":
+        return terminal.ended(github.render(report, limit))
+    if style == "csv":
+        from ..output import csv
+
+        return terminal.ended(csv.render(report))
+    if style == "html":
+        from ..output import html
+
+        return terminal.ended(html.render(report))
+    from ..output import data
+
+    return data.as_json(report) if style == "json" else data.as_sarif(report)
+
+
+def _publish(report: Report, style: str) -> None:
+    """Say what kept the run from finishing. In a workflow, also set the outputs and summary."""
+    if style != "github":
+        for problem in report.problems:
+            terminal.complain(problem)
+        return
+    from ..output import summary
+
+    for problem in report.problems:
+        terminal.aside(github.command("error", plain(problem), title="sitemap-guard") + "\n")
+    for variable, lines in (
+        ("GITHUB_OUTPUT", github.outputs),
+        ("GITHUB_STEP_SUMMARY", summary.render),
+    ):
+        if path := os.environ.get(variable):
+            _save(path, terminal.ended(lines(report)), "a")
+
+
+def _save(path: str, parts: Iterable[str], mode: str) -> None:
+    try:
+        os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
+        with open(path, mode, encoding="utf-8", errors="backslashreplace", newline="\n") as file:
+            file.writelines(parts)
+    except OSError as error:
+        raise CheckError(f"cannot write {path}: {reason(error)}") from error
