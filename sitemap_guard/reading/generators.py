@@ -31,6 +31,7 @@ class Generator(NamedTuple):
     source: SettingKey | None = None  # replaces `sources`
     needs_one_of: tuple[str, ...] = ()  # folders, where the config's name proves nothing
     lookalike: str = ""  # a line that shows the config to be another program's
+    ignores_url_path: bool = False  # only `base` gives the sitemap's URLs a base path
 
 
 def _files(stems: str, suffixes: str = "js mjs cjs ts mts") -> tuple[str, ...]:
@@ -110,6 +111,7 @@ GENERATORS = (
         base=SettingKey("base"),
         output=SettingKey("outDir"),
         source=SettingKey("publicDir"),
+        ignores_url_path=True,
     ),
     Generator(
         "Docusaurus",
@@ -180,6 +182,7 @@ GENERATORS = (
 )
 # Where a project stands that builds into a folder beside or above its own.
 _NEIGHBOURS = ("docs", "doc", "source", "docs/source", "src", "site", "website", "www", "hugo")
+_PRODUCTION = "$production."  # in Nuxt's config, a setting under this overrides the plain one
 _BUNDLERS = (
     r'"(vite|react-scripts|next|nuxt|astro|@vue/cli-service|@angular/cli|@sveltejs/kit)"\s*:'
 )
@@ -210,6 +213,8 @@ class GeneratorProject(NamedTuple):
         base = self.base.value if self.base else ""
         if not address or base is None or not url.is_url(address):
             return None
+        if self.generator.ignores_url_path:
+            address = url.origin_of(address)
         address = address.rstrip("/") + "/"
         base = base.strip("./") + "/"
         # VitePress and next-sitemap want the base path in both settings.
@@ -320,7 +325,8 @@ def _setting(home: str, config: str, key: SettingKey | None) -> Setting | None:
         return None
     text = config_text(path)
     everything = assignments(path, text)
-    found = [each for each in everything if re.fullmatch(key.pattern, each.name)]
+    named = [x for x in everything if re.fullmatch(key.pattern, x.name.removeprefix(_PRODUCTION))]
+    found = [each for each in named if each.name.startswith(_PRODUCTION)] or named
     if len(found) != 1:
         return None
     (assigned,) = found

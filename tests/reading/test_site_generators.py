@@ -63,6 +63,18 @@ SETTINGS = {
         "dist",
         {"astro.config.ts": f"const site = '{URL}'\n" + script("site,")},
     ),
+    "Astro astro.config.mjs:2 / with a path in site, which the sitemap drops": (
+        "dist",
+        {"astro.config.mjs": script(f"site: '{URL}/shop'")},
+    ),
+    "Nuxt nuxt.config.ts:3 / in production": (
+        ".output/public",
+        {
+            "nuxt.config.ts": script(
+                f"site: {{ url: 'https://a.uz' }},\n$production: {{ site: {{ url: '{URL}' }} }}"
+            )
+        },
+    ),
     "Docusaurus web/docusaurus.config.js:3 /shop/": (
         "web/build",
         {
