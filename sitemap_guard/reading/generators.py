@@ -183,9 +183,17 @@ GENERATORS = (
 # Where a project stands that builds into a folder beside or above its own.
 _NEIGHBOURS = ("docs", "doc", "source", "docs/source", "src", "site", "website", "www", "hugo")
 _PRODUCTION = "$production."  # in Nuxt's config, a setting under this overrides the plain one
-_BUNDLERS = (
-    r'"(vite|react-scripts|next|nuxt|astro|@vue/cli-service|@angular/cli|@sveltejs/kit)"\s*:'
-)
+# The folder that each package builds into. Those that are themselves built on Vite come before it.
+_BUNDLERS = {
+    "next": "out",
+    "nuxt": ".output/public",
+    "astro": "dist",
+    "@sveltejs/kit": "build",
+    "@angular/cli": "dist/APP/browser",
+    "@vue/cli-service": "dist",
+    "react-scripts": "build",
+    "vite": "dist",
+}
 
 
 class Setting(NamedTuple):
@@ -201,6 +209,7 @@ class GeneratorProject(NamedTuple):
     generator: Generator
     config: str  # absolute, as is `folder`
     folder: str  # served at the site's URL: the folder that was asked about, or one above it
+    build: str  # where the built site is, or will be
     is_output: bool  # the generator writes the sitemap there
     is_source: bool  # the build reads from there, so the pages are elsewhere
     url: Setting | None
@@ -262,15 +271,26 @@ def find_project(folder: str, root: str) -> GeneratorProject | None:
 
 def is_source_folder(folder: str, root: str) -> bool:
     """Whether a generator or a bundler builds the site from `folder`, which then lacks pages."""
+    return build_folder(folder, root) is not None
+
+
+def build_folder(folder: str, root: str) -> str | None:
+    """The folder that a source folder's site is built into. None if `folder` is no source."""
     if project := find_project(folder, root):
-        return project.is_source
-    if _first_file(folder, _files("vite.config")):  # its index.html is the bundler's input
-        return True
+        return project.build if project.is_source else None
     parent, name = os.path.split(folder)
-    if name not in ("public", "static") or not is_inside(parent, root):
-        return False
-    package = config_text(os.path.join(parent, "package.json"))
-    return bool(re.search(_BUNDLERS, package) or _first_file(parent, _files("vite.config")))
+    if _first_file(folder, _files("vite.config")):  # its index.html is the bundler's input
+        return _bundler_output(folder)
+    is_copied = name in ("public", "static") and is_inside(parent, root)
+    return _bundler_output(parent) if is_copied else None
+
+
+def _bundler_output(home: str) -> str | None:
+    package = config_text(os.path.join(home, "package.json"))
+    outputs = [out for name, out in _BUNDLERS.items() if re.search(rf'"{name}"\s*:', package)]
+    if vite := _first_file(home, _files("vite.config")):
+        return _folders(home, vite, SettingKey(r"build\.outDir"), (*outputs, "dist"))[0]
+    return os.path.join(home, *outputs[0].split("/")) if outputs else None
 
 
 def _generators_in(home: str) -> Iterator[tuple[Generator, str]]:
@@ -290,7 +310,15 @@ def _project(
 ) -> GeneratorProject:
     settings = (_setting(home, config, key) for key in generator.url)
     address, base = next(filter(None, settings), None), _setting(home, config, generator.base)
-    return GeneratorProject(generator, config, folder, is_output, is_source, address, base)
+    build = _usual_output(generator, home, config, folder) if is_source else folder
+    return GeneratorProject(generator, config, folder, build, is_output, is_source, address, base)
+
+
+def _usual_output(generator: Generator, home: str, config: str, source: str) -> str:
+    """The first output that is neither the source nor, like dist/client, a part of another."""
+    outputs = _folders(home, config, generator.output, generator.outputs)
+    whole = (each for each in outputs if each != source and os.path.dirname(each) not in outputs)
+    return next(whole, source)
 
 
 def _folders(

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from sitemap_guard.reading.generators import find_project, is_source_folder
+from sitemap_guard.reading.generators import build_folder, find_project, is_source_folder
 
 URL = "https://tea.uz"
 HUGO = f'title = "Tea"\nbaseURL = "{URL}/"\n'
@@ -221,3 +221,22 @@ VITE = {"package.json": '{"devDependencies": {"vite": "^7"}}'}
 def test_tells_a_source_folder_from_a_build(project, folder, files, expected):
     project.write(files)
     assert is_source_folder(os.path.normpath(project.path / folder), str(project.path)) == expected
+
+
+@pytest.mark.parametrize(
+    ("folder", "files", "expected"),
+    [
+        ("public", VITE, "dist"),
+        ("public", {"vite.config.ts": script("build: { outDir: 'www' }")}, "www"),
+        ("web/public", {"web/package.json": '{"react-scripts": "5"}'}, "web/build"),
+        ("static", {"package.json": '{"vite": "7", "@sveltejs/kit": "2"}'}, "build"),
+        ("public", {"astro.config.mjs": ""}, "dist"),
+        ("public", FALLBACK, "out"),
+        ("static", {"hugo.toml": 'publishDir = "docs"'}, "docs"),
+        (".", {"_config.yml": ""}, "_site"),
+    ],
+)
+def test_knows_where_a_source_folder_is_built(project, folder, files, expected):
+    project.write(files)
+    found = build_folder(os.path.normpath(project.path / folder), str(project.path))
+    assert found == str(project.path / expected)
