@@ -78,7 +78,7 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
 
 def _refuse_secret_without_scheme(word: str) -> None:
     """Later errors would quote the word as the name of a file or a revision, secret and all."""
-    shown = url.mask_tokens(re.sub(r"(?s)^[^:]*:(?!\\).*@", "***@", word))  # C:\ is no login
+    shown = url.mask_tokens(re.sub(r"(?s)^[^:]+:(?!\\).*@", "***@", word))  # C:\ is no login
     if shown != word:
         raise CheckError(f"{shown} is not a file, and a URL must start with http:// or https://")
 
