@@ -1,7 +1,7 @@
 """The rules on hreflang: within an entry, between entries, and against the page's own HTML."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import pairwise
 
@@ -367,61 +367,75 @@ TARGET = Rule(
 )
 
 
-def _both_sources(page: ListedPage) -> tuple[set[tuple[str, str]], set[tuple[str, str]]] | None:
-    """The codes and keys in the page's HTML and in the sitemap, if both have some.
+def _html_alternates(page: ListedPage) -> list[tuple[str, str]]:
+    """The code and key of each language version in the page's HTML, without those in headers."""
+    links = (each for each in page.html.alternates if each.line is not None)
+    return [(each.code, url.page_key(each.href)) for each in links]
 
-    A link to the page itself is left out if one of the two has none.
-    """
-    in_html = [each for each in page.html.alternates if each.line is not None]
-    if not (in_html and page.alternates):
-        return None
-    in_page = {(tidy_code(each.code).lower(), url.page_key(each.href)) for each in in_html}
-    in_sitemap = {(tidy_code(x.code).lower(), x.key.partition("#")[0]) for x in page.alternates}
-    if all(page.key in {key for _, key in links} for links in (in_page, in_sitemap)):
-        return in_page, in_sitemap
-    to_itself = {(code, key) for code, key in in_page | in_sitemap if key == page.key}
-    return in_page - to_itself, in_sitemap - to_itself
+
+def _keys_by_code(links: Iterable[tuple[str, str]]) -> dict[str, set[str]]:
+    keys: dict[str, set[str]] = {}
+    for code, key in links:
+        keys.setdefault(tidy_code(code).lower(), set()).add(key)
+    return keys
+
+
+def _contradiction(page: ListedPage) -> tuple[str, str, str] | None:
+    """The first code on which the two sources disagree, the page's key and the sitemap's."""
+    in_page = _keys_by_code(_html_alternates(page))
+    in_sitemap = _keys_by_code((x.code, x.key.partition("#")[0]) for x in page.alternates)
+    for code, keys in in_sitemap.items():
+        if code in in_page and keys.isdisjoint(in_page[code]):
+            return code, min(in_page[code]), min(keys)
+    return None
 
 
 def _two_sources(page: ListedPage) -> Problems:
-    if sources := _both_sources(page):
-        in_page, in_sitemap = sources
-        if in_page == in_sitemap:
-            yield Problem("The page's HTML lists the same language versions", at=page.entry)
+    if page.alternates and _html_alternates(page) and not _contradiction(page):
+        yield Problem("The page's HTML lists language versions too", at=page.entry)
+
+
+def _two_sources_summary(first: str, count: int) -> str:
+    if count == 1:
+        return first
+    return f"The HTML of {count:,} of this file's pages lists language versions too"
 
 
 TWO_SOURCES = Rule(
     "hreflang-two-sources",
     WARNING,
     "Language versions are given both in the sitemap and in the page",
-    "They agree today, but two sources drift apart.",
+    "They do not contradict each other today, though either may have more. But two sources drift "
+    "apart. Reported once a file, with the count.",
     GOOGLE_HREFLANG,
     bad=built(_ALTERNATE, _example("/tea/", "uz /tea/")),
     good=built(_ALTERNATE),
     help="Keep those in the HTML: Yandex reads only them.",
-    check=EachPage(_two_sources),
+    check=EachPage(_two_sources, summary=_two_sources_summary),
 )
 
 
 def _sources_differ(page: ListedPage) -> Problems:
-    in_page, in_sitemap = _both_sources(page) or (set(), set())
-    if in_page - in_sitemap:
-        code, key = min(in_page - in_sitemap)
-        message = f'Language versions differ: only the page has {url.from_key(key)} for "{code}"'
-        yield Problem(message, at=page.entry)
-    elif in_sitemap - in_page:
-        code, key = min(in_sitemap - in_page)
-        message = f'Language versions differ: only the sitemap has {url.from_key(key)} for "{code}"'
-        yield Problem(message, at=page.entry)
+    if page.alternates and (contradiction := _contradiction(page)):
+        code, in_page, in_sitemap = contradiction
+        yield Problem(
+            f'For hreflang="{code[:40]}" the page names {url.from_key(in_page)}, '
+            f"but the sitemap names {url.from_key(in_sitemap)}",
+            at=page.entry,
+        )
 
 
 SOURCES_DIFFER = Rule(
     "hreflang-sources-differ",
     ERROR,
-    "The sitemap and the page give different language versions",
-    "Crawlers read both, and get conflicting answers.",
+    "The sitemap and the page give two different URLs for one code",
+    "Crawlers read both, and get conflicting answers. A code that only one of the two has is no "
+    "contradiction.",
     GOOGLE_HREFLANG,
-    bad=built(_ALTERNATE, _example("/tea/", "ru /tea/")),
+    bad=built(
+        _ALTERNATE + '<link rel="alternate" hreflang="kk" href="https://example.kz/tea/">',
+        _example("/tea/", "uz /tea/", "kk /tea/"),
+    ),
     good=built(_ALTERNATE),
     check=EachPage(_sources_differ),
 )

@@ -103,9 +103,10 @@ MESSAGES = {
     ],
     "hreflang-unlisted": ["This language version is in none of the site's sitemaps"],
     "hreflang-target": ["The language version https://example.uz/choose/ does not exist"],
-    "hreflang-two-sources": ["The page's HTML lists the same language versions"],
+    "hreflang-two-sources": ["The page's HTML lists language versions too"],
     "hreflang-sources-differ": [
-        'Language versions differ: only the page has https://example.uz/tea/ for "uz"'
+        'For hreflang="kk" the page names https://example.kz/tea/, '
+        "but the sitemap names https://example.uz/tea/"
     ],
     "page-hreflang": ['The page\'s HTML has hreflang="kz", which is not a language code'],
 }
@@ -175,15 +176,28 @@ def test_an_alternate_that_is_not_listed(project, link, pages, expected):
     assert run.each("rule") == expected
 
 
-def test_two_sources_do_not_differ_by_the_link_to_the_page_itself(project):
-    run = check_built(
-        project, [entry("/ru/", PAIR), entry("/uz/", PAIR)], {"ru": head("uz /uz/"), "uz": BOTH}
-    )
-    assert run.each("line", "rule") == [
-        (3, "hreflang-two-sources"),
-        (3, "page-hreflang"),
-        (4, "hreflang-two-sources"),
-    ]
+@pytest.mark.parametrize(
+    ("russian", "more"),
+    [
+        (BOTH, []),
+        (head("ru /ru/", "uz /uz/", "x-default /ru/"), []),
+        (head("RU /ru/#top", "uz /uz/", "kk https://example.kz/"), []),
+        (head("uz /uz/"), [(3, "page-hreflang")]),
+    ],
+    ids=["the same", "x-default too", "a language more", "no link to itself"],
+)
+def test_sources_that_do_not_contradict_each_other_get_one_warning(project, russian, more):
+    entries = [entry("/ru/", PAIR), entry("/uz/", PAIR)]
+    run = check_built(project, entries, {"ru": russian, "uz": BOTH})
+    assert sorted(run.each("line", "rule")) == [(3, "hreflang-two-sources"), *more]
+    assert "The HTML of 2 of this file's pages lists language versions too" in run.each("message")
+
+
+def test_only_a_code_with_two_urls_is_a_contradiction(project):
+    links = versions("ru /ru/", "kk https://example.kz/a/")
+    page = head("ru /ru/", "KK https://example.kz/b/")
+    run = check_built(project, [entry("/ru/", links)], {"ru": page})
+    assert run.each("rule") == ["hreflang-sources-differ"]
 
 
 def test_each_of_many_wrong_codes_is_reported_once(project):
