@@ -397,19 +397,20 @@ def is_placeholder(origin: str) -> bool:
 
 
 def _placeholder_host(urls: UrlGroup, file: OpenSitemap) -> Problems:
-    if not file.mirror and urls.origin and is_placeholder(urls.origin):
+    if _is_unconfirmed(urls.origin, file) and urls.origin and is_placeholder(urls.origin):
         first = Value(urls.column.places[0], urls.column.values[0])
         yield Problem(f"{url.host_of(urls.origin)} is a sample host, not a real site's", at=first)
 
 
 PLACEHOLDER_HOST = Rule(
     "url-placeholder-host",
-    WARNING,
+    ERROR,
     "The host is example.com or a theme's stock name",
-    "Nobody changed the generator's sample URL. Reported once a file, when no mirror is known.",
+    "Nobody changed the generator's sample URL, so crawlers are sent to another site. Reported "
+    "once a file, when no mirror is known. If you own such a name, set `primary-mirror` to it.",
     "https://www.rfc-editor.org/rfc/rfc2606",
     bad="https://example.com/tea/",
     good="https://example.uz/tea/",
-    help=SITE_URL_HELP,
+    help=SITE_URL_HELP + " If the host is really yours, set primary-mirror to it.",
     check=EachUrlGroup(_placeholder_host, once=True),
 )

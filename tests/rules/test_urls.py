@@ -498,3 +498,17 @@ def test_a_repository_about_git_may_have_it_in_its_host(project):
     content = document("https://tea-git-graph-viewer.vercel.app/")
     run = project.check({"tea-git-graph-viewer/sitemap.xml": content})
     assert run.each("rule") == ["url-may-be-preview"]
+
+
+@pytest.mark.parametrize(
+    ("config", "status", "findings"),
+    [
+        ("", 1, ["3 url-placeholder-host"]),
+        ("primary-mirror: https://yourdomain.com", 0, []),
+        ("verified-origins: [https://yourdomain.com]", 0, []),
+    ],
+)
+def test_a_sample_host_fails_unless_it_is_confirmed(project, config, status, findings):
+    content = document("https://yourdomain.com/", "https://yourdomain.com/a/")
+    run = project.check(content, config=config)
+    assert (run.status, run.findings) == (status, findings)
