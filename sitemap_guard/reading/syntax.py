@@ -12,6 +12,8 @@ from .mending import original_offset
 from .parser_input import MendedPiece, mended_pieces
 from .source import TOO_DEEP, MalformedXmlError, StopError, over_limit
 
+CONFLICT_MARKER = r"(?m)^(?:<{7,}|={7}|>{7,})(?!\S)"  # a line that git leaves in a failed merge
+MERGE_CONFLICT = "The file holds a merge conflict; resolve it, or build the sitemap again"
 _CUT_SHORT = (errors.XML_ERROR_NO_ELEMENTS, errors.XML_ERROR_UNCLOSED_TOKEN)
 _MESSAGES = {
     errors.XML_ERROR_JUNK_AFTER_DOC_ELEMENT: "There is more text after the root element has closed",
@@ -38,7 +40,10 @@ def explain(
     cause = errors.messages[error.code]
     innermost = still_open[-1].tag.rpartition("}")[2] if still_open else None
     ahead = mended.text[index : index + 100]
-    if document.is_template():
+    marker = re.search(CONFLICT_MARKER, mended.piece.markup)
+    if marker and mended.piece.offset + marker.start() <= offset:
+        message, offset = MERGE_CONFLICT, mended.piece.offset + marker.start()
+    elif document.is_template():
         message = "This looks like a template; check the sitemap that is built from it"
     elif cause == errors.XML_ERROR_TAG_MISMATCH:
         closing = re.split(r"[\s>]", ahead)[0]

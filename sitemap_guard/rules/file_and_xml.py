@@ -21,6 +21,7 @@ from ..reading.source import (
     on_disk,
     same_as_gz,
 )
+from ..reading.syntax import CONFLICT_MARKER, MERGE_CONFLICT
 from .rule import ERROR, PROTOCOL, TEA, WARNING, XML, Example, Rule
 from .scopes import EachBatch, EachFile, Problem, Problems, WholeProject
 
@@ -204,7 +205,9 @@ def _leading_text(file: OpenSitemap, _contents: Contents) -> Problems:
     if not lead or file.document.is_text:
         return
     at = Value(0, lead, OFFSET)
-    if lead.startswith(("---", "+++")):
+    if re.search(CONFLICT_MARKER, lead):
+        yield Problem(MERGE_CONFLICT, at=at)
+    elif lead.startswith(("---", "+++")):
         yield Problem("Front matter stands before the start of the XML", at=at)
     elif not _is_blank(lead):
         yield Problem("Text stands before the start of the XML", at=at)

@@ -12,6 +12,7 @@ from ..model.url_group import UrlGroup, UrlKind
 from ..model.values import Value
 from ..paths import relative, repository_root
 from ..reading.cname import first_cname, host_in_cname
+from ..reading.syntax import CONFLICT_MARKER, MERGE_CONFLICT
 from .rule import (
     ERROR,
     GOOGLE,
@@ -136,12 +137,16 @@ def _not_absolute(urls: UrlGroup, file: OpenSitemap) -> Problems:
 
 
 def _why_not_absolute(value: str) -> str:
+    if re.match(CONFLICT_MARKER, value):  # a line of a text sitemap
+        return MERGE_CONFLICT
     if unset := re.match(_UNSET, value):
         return f'URL starts with "{unset[1]}": the generator\'s site URL is not set'
     return "URL must be absolute, with https:// and a host"
 
 
 def _absolute(value: str, mirror: str | None) -> str | None:
+    if re.match(CONFLICT_MARKER, value):
+        return None
     scheme = (mirror or "https:").partition(":")[0]
     if typo := re.match(r"(?i)(https?)(?::[/\\]*|/+)(?=\w)", value):
         guess = f"{typo[1].lower()}://{value[typo.end() :]}"
