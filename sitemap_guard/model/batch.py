@@ -16,9 +16,20 @@ from ..reading.source import over_limit
 from .layout import Layout, Shape, layout_of
 from .namespaces import Namespaces, split_tag
 from .schema import ENTRY_OF
-from .values import Column, Value
+from .values import NAMES, Column, Value
 
 T = TypeVar("T")
+
+_LINK_ATTRIBUTES = ("rel", "hreflang", "href")
+
+
+class _Links(NamedTuple):
+    """A batch's `xhtml:link` elements, except the annotations of mobile pages."""
+
+    relations: Column
+    codes: Column
+    hrefs: Column
+    miscased: Column = Column()  # the names of each link's attributes in the wrong letter case
 
 
 class Batch:
@@ -64,29 +75,35 @@ class Batch:
         return _attributes(places, self.elements(places), attribute)
 
     @cached_property
-    def _links(self) -> tuple[Sequence[int], list[Element]]:
+    def _links(self) -> _Links:
         places = self.places("xhtml:link")
-        return places, self.elements(places)
+        links = self.elements(places)
+        columns = [_attributes(places, links, name) for name in _LINK_ATTRIBUTES]
+        if not any("" in column.values for column in columns):
+            return _Links(*columns)
+        miscased = Column(places, list(map(_lower_attribute_names, links)), NAMES).where(bool)
+        are_versions = ["hreflang" in x.attrib or "media" not in x.attrib for x in links]
+        relations, codes, hrefs = (
+            _attributes(places, links, name).select(are_versions) for name in _LINK_ATTRIBUTES
+        )
+        return _Links(relations, codes, hrefs, miscased)
 
-    @cached_property
+    @property
+    def link_relations(self) -> Column:
+        return self._links.relations
+
+    @property
     def link_codes(self) -> Column:
-        """The `hreflang` of each `xhtml:link`, except the annotations of mobile pages."""
-        places, links = self._links
-        codes = _attributes(places, links, "hreflang")
-        if "" not in codes.values:
-            return codes
-        return codes.select("hreflang" in x.attrib or "media" not in x.attrib for x in links)
+        return self._links.codes
 
-    def link_attributes(self, attribute: str) -> Column:
-        """Of the links in `link_codes`."""
-        places, links = self._links
-        if len(self.link_codes) < len(links):
-            return self.attributes(self.link_codes.places, attribute)
-        return _attributes(places, links, attribute)
-
-    @cached_property
+    @property
     def link_hrefs(self) -> Column:
-        return self.link_attributes("href")
+        return self._links.hrefs
+
+    @property
+    def miscased_link_attributes(self) -> Column:
+        """Such as `hrefLang`. The other columns read them as if they were spelled right."""
+        return self._links.miscased
 
     @cached_property
     def link_starts(self) -> list[int]:
@@ -228,6 +245,16 @@ def starts_among(places: Sequence[int], entries: Sequence[int]) -> list[int]:
 
 def _attributes(places: Sequence[int], elements: list[Element], attribute: str) -> Column:
     return Column(places, _trimmed([each.get(attribute, "") for each in elements]), attribute)
+
+
+def _lower_attribute_names(link: Element) -> str:
+    """Rename a link's attributes that are in the wrong letter case. Returns their old names."""
+    renamed = []
+    for name in list(link.attrib):
+        if name.lower() in (*_LINK_ATTRIBUTES, "media") and name.lower() not in link.attrib:
+            link.set(name.lower(), link.attrib.pop(name))
+            renamed.append(name)
+    return " ".join(renamed)
 
 
 def _trimmed(values: list[str]) -> list[str]:

@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 T = TypeVar("T")
 
 OFFSET = "#offset"  # as a `part`: the place is an offset in the text, not an element's ordinal
+NAMES = "#names"  # as a `part`: the value is the names of some attributes, with spaces between
 
 UrlAt = Callable[[int], str | None]
 

@@ -16,7 +16,7 @@ UNDECLARED = "undeclared:"  # the namespace that an undeclared prefix gets, foll
 _CONTROLS = "".join(chr(code) for code in range(32) if chr(code) not in "\t\n\r")
 _FORBIDDEN = _CONTROLS + "\ufffe\uffff"
 _AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos);)(?:(#[0-9]+|#x[0-9a-fA-F]+|\w+);)?", re.A)
-_URL_VALUES = (("loc>", "<"), (r'href\s*=\s*"', '"<'))  # how each opens, and what ends it
+_URL_VALUES = (("loc>", "<"), (r'(?i:href)\s*=\s*"', '"<'))  # how each opens, and what ends it
 
 
 class FlawKind(StrEnum):

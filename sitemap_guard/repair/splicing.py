@@ -7,6 +7,7 @@ from html import unescape
 from operator import itemgetter
 from typing import NamedTuple
 
+from ..model.values import NAMES
 from ..reading.document import Document
 from ..reading.locator import numbered
 from ..reading.pieces import WHITE_SPACE, Lines, Piece
@@ -57,10 +58,13 @@ def segments(
         for edit in by_ordinal.before(ordinals.stop):
             values.setdefault((edit.place, edit.part), edit)
         starts = piece.starts() if values else []
-        large = [
-            _splice(piece, starts[edit.place - ordinals.start], edit, small)
-            for edit in values.values()
-        ]
+        large: list[Splice | None] = []
+        for edit in values.values():
+            start = starts[edit.place - ordinals.start]
+            if edit.part == NAMES:
+                large += _renamings(piece, start, edit)
+            else:
+                large.append(_splice(piece, start, edit, small))
         done = 0
         for start, end, new in sorted(
             [*insertions, *filter(None, large), *small.values()], key=itemgetter(0)
@@ -68,6 +72,18 @@ def segments(
             yield piece.text[done:start], piece.text[start:end], new
             done = end
         yield piece.text[done:], "", ""
+
+
+def _attributes(tag: re.Match[str]) -> list[re.Match[str]]:
+    """The first group of each is its name, and the last that matched is its value."""
+    return list(re.compile(_ATTRIBUTE).finditer(tag.string, *tag.span(2)))
+
+
+def _renamings(piece: Piece, start: int, edit: Edit) -> list[Splice]:
+    new_names = dict(zip(edit.old.split(), edit.new.split(), strict=True))
+    tag = _TAG.match(piece.markup, start)
+    attributes = _attributes(tag) if tag else []
+    return [(*each.span(1), new_names[each[1]]) for each in attributes if each[1] in new_names]
 
 
 def _splice(piece: Piece, start: int, edit: Edit, small: dict[int, Splice]) -> Splice | None:
@@ -87,12 +103,15 @@ def _splice(piece: Piece, start: int, edit: Edit, small: dict[int, Splice]) -> S
             start, end = _trimmed(text, opening + len("<![CDATA["), text.find("]]>", opening))
             return (start, end, new) if text[start:end] == old else None
         return _respelled(text, *_trimmed(markup, start, end), old, new, small)
-    for found in re.compile(_ATTRIBUTE).finditer(markup, *tag.span(2)):
-        if found[1] == attribute:
-            span = found.span(found.lastindex or 0)
-            if attribute.startswith("xmlns"):
-                return _respelled(text, *span, None, new, small)
-            return _respelled(text, *_trimmed(text, *span), old, new, small)
+    attributes = _attributes(tag)
+    named = [each for each in attributes if each[1] == attribute]
+    if not (named or attribute.startswith("xmlns")):
+        named = [each for each in attributes if each[1].lower() == attribute]
+    if named:
+        span = named[0].span(named[0].lastindex or 0)
+        if attribute.startswith("xmlns"):
+            return _respelled(text, *span, None, new, small)
+        return _respelled(text, *_trimmed(text, *span), old, new, small)
     at = tag.end(1 if attribute == "xmlns" else 2)
     return at, at, f' {attribute}="{new}"'
 

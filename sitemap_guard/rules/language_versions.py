@@ -47,13 +47,15 @@ _ALTERNATE = '<link rel="alternate" hreflang="uz" href="/tea/">'
 
 
 def _wrong_relations(batch: Batch) -> Column:
-    relations = batch.link_attributes("rel")
+    relations = batch.link_relations
     wrong = {value for value in set(relations.values) if "alternate" not in value.lower().split()}
     return relations.where(wrong.__contains__) if wrong else Column()
 
 
 def _incomplete_links(batch: Batch, _file: OpenSitemap) -> Problems:
     codes, hrefs, wrong = batch.link_codes, batch.link_hrefs, _wrong_relations(batch)
+    message = "The attributes of <xhtml:link> must be named in lower case"
+    yield Problem(message, repair=str.lower, at=batch.miscased_link_attributes)
     yield Problem('<xhtml:link> needs rel="alternate"', suggest="alternate", at=wrong)
     if "" in codes.values:
         empty = codes.where(lambda code: not code)
@@ -67,10 +69,12 @@ INVALID = Rule(
     "hreflang-invalid",
     ERROR,
     "An `xhtml:link` is incomplete or misplaced",
-    'A language version needs `rel="alternate"`, `hreflang` and `href`, directly inside `url`.',
+    'A language version needs `rel="alternate"`, `hreflang` and `href`, directly inside `url`. '
+    "`--fix` repairs a name in the wrong letter case, such as `hrefLang`.",
     GOOGLE_HREFLANG,
-    bad=f'<url>{LOC}<xhtml:link hreflang="uz" href="https://example.uz/tea/"/></url>',
+    bad=f'<url>{LOC}<xhtml:link rel="alternate" hrefLang="uz" href="https://example.uz/tea/"/></url>',
     good=f'<url>{LOC}<xhtml:link rel="alternate" hreflang="uz" href="https://example.uz/tea/"/></url>',
+    repairs=True,
     check=[defects_of("xhtml", *MALFORMED), EachBatch(_incomplete_links, only_if="xhtml:link")],
 )
 

@@ -60,6 +60,19 @@ REPAIRS = {
             entry("/a%20b", f"<xhtml:link href = '{HOME}/a%20b' rel='alternate' hreflang='en-GB'/>")
         ),
     ),
+    "attribute names and their values": (
+        document(
+            entry(
+                "/o'b c", f"""<xhtml:link Rel='alternate' hrefLang='en_UK' HREF="{HOME}/o'b c"/>"""
+            )
+        ),
+        document(
+            entry(
+                "/o&apos;b%20c",
+                f"""<xhtml:link rel='alternate' hreflang='en-GB' href="{HOME}/o&apos;b%20c"/>""",
+            )
+        ),
+    ),
     "Unicode host": (
         document("https://пример.рф/ч"),
         document("https://xn--e1afmkfd.xn--p1ai/%D1%87"),

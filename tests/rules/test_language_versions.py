@@ -45,6 +45,15 @@ def test_links(project, links, expected):
 PAIR = versions("ru /ru/", "uz /uz/")
 
 
+@pytest.mark.parametrize("names", ["hrefLang", "REL", "Href", "REL HREFLANG HREF"])
+def test_attributes_in_the_wrong_case_get_one_finding_and_still_count(project, names):
+    link = versions("uz /uz/")
+    for name in names.split():
+        link = link.replace(f" {name.lower()}=", f" {name}=")
+    run = project.check(document(entry("/ru/", versions("ru /ru/"), link), entry("/uz/", PAIR)))
+    assert run.each("rule", "found", "suggestion") == [("hreflang-invalid", names, names.lower())]
+
+
 def test_a_default_page_need_not_link_back(project):
     links = versions("ru /ru/", "x-default /")
     assert project.check(document(entry("/ru/", links), "/")).findings == []
@@ -91,7 +100,7 @@ def test_nothing_is_said_of_the_versions_of_an_entry_with_an_unusable_link(proje
 
 
 MESSAGES = {
-    "hreflang-invalid": ['<xhtml:link> needs rel="alternate"'],
+    "hreflang-invalid": ["The attributes of <xhtml:link> must be named in lower case"],
     "hreflang-code": ["An hreflang code joins its parts with hyphens"],
     "hreflang-unsupported": ["Google reads only two-letter languages and regions in hreflang"],
     "hreflang-conflict": ['hreflang="ru" already names another URL in this entry'],
