@@ -3,13 +3,17 @@
 import os
 import signal
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple, TypeVar
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from .. import limits
 from ..errors import CheckError
 from ..reading.source import Source
 from ..scratch import Scratch
+
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -31,13 +35,14 @@ class Workers(NamedTuple):
     ) -> Iterator[U]:
         """Like the built-in `map`, for tasks that each read one of `sources`."""
         weights = list(map(_weight, sources))
-        results: Iterator[U] = map(function, tasks)
+        results: Generator[U, None, None] = (function(task) for task in tasks)
         if (count := _worker_count(self.jobs, weights)) > 1:
             self.scratch.folder()  # made now, so that the workers share it
             results = _in_workers(function, tasks, weights, count)
-        for done, result in enumerate(results, 1):
-            self.progress(f"{doing} sitemaps: {done:,} of {len(tasks):,}")
-            yield result
+        with closing(results):
+            for done, result in enumerate(results, 1):
+                self.progress(f"{doing} sitemaps: {done:,} of {len(tasks):,}")
+                yield result
 
 
 def _weight(source: Source) -> int:
@@ -59,38 +64,82 @@ def _worker_count(wanted: int | None, weights: Sequence[int]) -> int:
 
 def _in_workers(
     function: Callable[[T], U], tasks: Sequence[T], weights: Sequence[int], count: int
-) -> Iterator[U]:
-    """Like `map`. No worker outlives the call, however it ends."""
-    import multiprocessing
-    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+) -> Generator[U, None, None]:
+    """Like `map`. No worker outlives the call, however it ends.
 
-    others = set(multiprocessing.active_children())
-    chunk = max(1, min(_CHUNK_BYTES * len(tasks) // sum(weights), len(tasks) // (4 * count)))
+    Each worker has a pipe of its own, and only this thread reads them. So a worker can be killed at
+    any moment. The standard pools wait for ever if one dies while it is sending a result.
+    """
+    from multiprocessing import Pipe, Process, get_start_method, resource_tracker
+
+    size = max(1, min(_CHUNK_BYTES * len(tasks) // sum(weights), len(tasks) // (4 * count)))
+    chunks = [tasks[start : start + size] for start in range(0, len(tasks), size)]
+    workers: dict[Connection, Process] = {}
+    if os.name == "posix" and get_start_method() != "fork":
+        resource_tracker.ensure_running()  # starting it later would release the held signals
     try:
-        with ProcessPoolExecutor(count, initializer=_serve_parent) as pool:
-            try:
-                # Python would swallow a Ctrl-C that came in the middle of a fork.
-                _hold_signals(True)
-                starts = range(0, len(tasks), chunk)
-                futures = deque(
-                    pool.submit(_all, function, tasks[at : at + chunk]) for at in starts
-                )
-                _hold_signals(False)
-                while futures:
-                    yield from futures.popleft().result()
-            except BaseException:
-                for worker in set(multiprocessing.active_children()) - others:
-                    worker.kill()
-                _hold_signals(False)
-                raise
-    except BrokenExecutor:
+        with _signals_held():  # Python would swallow a Ctrl-C that came in the middle of a fork
+            for _ in range(count):
+                ours, theirs = Pipe()
+                worker = Process(target=_work, args=(function, theirs), daemon=True)
+                with theirs:  # closed here, so that the pipe ends when the worker does
+                    worker.start()
+                workers[ours] = worker
+        for outcome in _outcomes(chunks, list(workers)):
+            if isinstance(outcome, Exception):
+                raise outcome
+            yield from outcome
+    finally:
+        with _signals_held():
+            for pipe, worker in workers.items():
+                worker.kill()
+                worker.join()
+                pipe.close()
+
+
+def _outcomes(chunks: Sequence[object], idle: list[Any]) -> Iterator[Any]:
+    """Give each idle worker the next chunk, and yield what comes back in the chunks' order."""
+    from multiprocessing.connection import wait
+
+    unsent = deque(enumerate(chunks))
+    busy: dict[Any, int] = {}  # the number of the chunk that was sent down each pipe
+    received: dict[int, object] = {}
+    try:
+        for wanted in range(len(chunks)):
+            while wanted not in received:
+                while idle and unsent:
+                    pipe, (number, chunk) = idle.pop(), unsent.popleft()
+                    pipe.send(chunk)
+                    busy[pipe] = number
+                ready: list[Any] = wait(busy)
+                for pipe in ready:
+                    received[busy.pop(pipe)] = pipe.recv()
+                    idle.append(pipe)
+            yield received.pop(wanted)
+    except (EOFError, OSError):
         raise CheckError(
             "a worker process died, perhaps for lack of memory; try --jobs 1"
         ) from None
 
 
-def _all(function: Callable[[T], U], tasks: Sequence[T]) -> list[U]:
-    return list(map(function, tasks))
+def _work(function: Callable[[T], U], pipe: "Connection") -> None:
+    """Answer each chunk of tasks with its results, or with the exception that stopped it."""
+    _follow_parent()
+    with suppress(EOFError, OSError):  # the parent has gone
+        while chunk := pipe.recv():
+            try:
+                pipe.send(list(map(function, chunk)))
+            except Exception as error:
+                pipe.send(error)
+
+
+@contextmanager
+def _signals_held() -> Iterator[None]:
+    _hold_signals(True)
+    try:
+        yield
+    finally:
+        _hold_signals(False)
 
 
 def _hold_signals(hold: bool) -> None:
@@ -99,7 +148,7 @@ def _hold_signals(hold: bool) -> None:
         signal.pthread_sigmask(how, (signal.SIGINT, signal.SIGTERM))
 
 
-def _serve_parent() -> None:
+def _follow_parent() -> None:
     """Leave Ctrl-C to the parent, and do not outlive it."""
     import multiprocessing
     import threading

@@ -98,6 +98,41 @@ def test_a_signal_gives_a_message_and_leaves_nothing(project, victim, sent, mess
     assert [each for each in workers if Path(f"/proc/{each}").exists()] == []
 
 
+STOP_IN_THE_MIDDLE_OF_A_RESULT = """
+import multiprocessing.connection, os, signal, time
+multiprocessing.set_start_method("fork")
+def send_half(pipe, data):
+    if multiprocessing.current_process().name.endswith("-1"):  # the first worker
+        os.write(pipe.fileno(), data[: len(data) // 2])
+        time.sleep(0.1)
+        os.kill({victim}, signal.{sent})
+    time.sleep(60)
+def in_worker():
+    multiprocessing.connection.Connection._send = send_half
+os.register_at_fork(after_in_child=in_worker)
+"""
+
+
+@linux_only
+@pytest.mark.usefixtures("temporary")
+@pytest.mark.parametrize(
+    ("victim", "sent", "message"),
+    [
+        ("os.getppid()", "SIGINT", "interrupted. It stopped after 0 of 2 sitemaps."),
+        (
+            "os.getpid()",
+            "SIGKILL",
+            "a worker process died, perhaps for lack of memory; try --jobs 1",
+        ),
+    ],
+)
+def test_a_signal_while_a_worker_sends_its_result(project, victim, sent, message):
+    project.write({"sitemap-a.xml": document("/a/"), "sitemap-b.xml": document("/b/")})
+    script = STOP_IN_THE_MIDDLE_OF_A_RESULT.format(victim=victim, sent=sent)
+    run = project.spawn("--jobs=2", script=script)
+    assert (run.status, run.err) == (2, f"sitemap-guard: {message}\n")
+
+
 INTERRUPT_AT_SECOND_FILE = """
 import sys
 opened = []
