@@ -22,7 +22,7 @@ _MEANINGFUL_ESCAPE = "%(00|2[356BFbf]|3[BDFbdf])"
 # A login follows a scheme or starts a word. A password that was pasted in may hold a slash or a
 # space. A port, unlike a password, is all digits.
 _LOGIN = (
-    r"(?:(?:(?<=:/)|(?<=//)|(?<![^\s'])(?=\S{0,400}@)(?!'))"
+    r"(?:(?:(?<=:/)|(?<=//)|(?<![^\s'])(?=\S{0,400}@[\w\[])(?!'))"
     r"[^\s/:]{0,200}:(?!\d*[/\s<])[^\r\n]{0,200}?@"
     r"|(?<=://)[^\s/?#<>@]*@)(?:[^\s/<>@]{0,200}@)*"
 )
