@@ -14,6 +14,7 @@ DEPTH = 32
 SIBLING_BYTES = 256 * KIB  # searched for a sign of alternates, in a file that was not named
 CONFIG_BYTES = 1 * MIB
 ROBOTS_BYTES = 500 * KIB
+HEADER_BYTES = 1 * MIB  # of one HTTP answer; browsers and curl accept less
 PAGE_BYTES = 2 * MIB  # Googlebot indexes the first 2 MB of a page, counted unpacked
 UNLISTED_VERSIONS = 200  # that are looked up for one page's HTML
 REDIRECTS = 5  # that crawlers follow for a sitemap or robots.txt

@@ -134,6 +134,12 @@ def host_of(origin: str) -> str:
     return authority[1:].partition("]")[0] if "[" in authority else authority.partition(":")[0]
 
 
+def port_of(origin: str) -> int:
+    """The port of a normal origin."""
+    scheme, _, authority = origin.partition("://")
+    return int(authority.rpartition("]")[2].partition(":")[2] or _DEFAULT_PORTS[scheme])
+
+
 @lru_cache(maxsize=1024)
 def is_local(host: str) -> bool:
     """Whether a host's very name or address shows that the public cannot reach it."""

@@ -9,11 +9,12 @@ from ..errors import StoppedError
 from ..model.response import NO_SUCH_PAGE, Response
 from ..model.settings import Settings
 from ..reading.credentials import Header
-from ..reading.exchange import Body, HttpAnswer
+from ..reading.exchange import HttpAnswer
 from ..reading.http import Client, Route
 from ..reading.page import Page, is_html, read_page
 from ..reading.robots import sitemap_keys
 from ..reading.source import Source
+from ..reading.wire import Body
 from ..scratch import Scratch
 from .references import resolved
 

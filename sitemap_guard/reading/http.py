@@ -17,14 +17,15 @@ from typing import NamedTuple, TypeVar
 from .. import limits, url
 from ..errors import CheckError, reason
 from .credentials import Header, scrubber
-from .exchange import Body, Connection, HttpAnswer
+from .exchange import Connection, HttpAnswer
 from .pacing import Pace, RefusedError
+from .wire import Body
 
 T = TypeVar("T")
 U = TypeVar("U")
 
 CONCURRENCY = 8
-_BROKEN = (OSError, HTTPException, EOFError, zlib.error, UnicodeError)
+_BROKEN = (OSError, HTTPException, zlib.error, UnicodeError)
 
 
 class Route(NamedTuple):
