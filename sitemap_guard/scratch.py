@@ -7,15 +7,18 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from heapq import merge
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar
+from typing import TYPE_CHECKING, Any, BinaryIO, Generic, TypeVar
 
 from .errors import CheckError, reason
+from .limits import MIB
 
 if TYPE_CHECKING:
     import sqlite3
 
+T = TypeVar("T")
 Row = TypeVar("Row", bound=tuple[Any, ...])
 _SORTED_AT_ONCE = 5000
+_BLOCK_LENGTH = 100
 _OPEN_FILES: dict[tuple[int, str], BinaryIO] = {}  # by the process and the path
 
 
@@ -142,6 +145,30 @@ class SpillFile:
         file = _kept_open(self._path)
         file.seek(start)
         return file.read(int.from_bytes(file.read(8), "little"))
+
+
+class SpillList(Generic[T]):
+    """A list of plain values that goes to a spill file, a block at a time, as it grows."""
+
+    __slots__ = ("_blocks", "_held")
+
+    def __init__(self, scratch: Scratch, room: int = MIB) -> None:
+        self._blocks, self._held = SpillFile(scratch, room), list[T]()
+
+    def append(self, value: T) -> None:
+        self.extend((value,))
+
+    def extend(self, values: Iterable[T]) -> None:
+        self._held += values
+        if len(self._held) >= _BLOCK_LENGTH:
+            self._blocks.append(self._held)
+            self._held = []
+
+    def __bool__(self) -> bool:
+        return bool(self._held or self._blocks)
+
+    def __iter__(self) -> Iterator[T]:
+        return chain(chain.from_iterable(self._blocks), self._held)
 
 
 @contextmanager

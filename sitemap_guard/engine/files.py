@@ -1,7 +1,7 @@
 """Check each file of a project."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from ..model.site import Project
 from ..model.sitemap import Sitemap
 from .findings import FileFindings, Storage
 from .one_file import FileResult, check_file
-from .page_counts import PageCounts
+from .record import Record
 from .workers import Progress, Workers
 
 _ROOM_FOR_ALL_FILES = 4 * limits.MIB
@@ -23,8 +23,7 @@ class Checked(NamedTuple):
     project: Project
     findings: Sequence[FileFindings]
     not_checked: Sequence[str] = ()
-    unanswered: Iterable[str] = ()  # the keys of pages whose answer is a failure, or is not known
-    pages: PageCounts | None = None
+    record: Record | None = None  # once the sites have been checked
 
 
 class UnfinishedError(CheckError):

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, repeat
+from itertools import repeat
 from typing import NamedTuple
 
 from .. import limits
 from ..model.finding import StoredFinding
+from ..model.needs import Basis
 from ..model.settings import Settings
 from ..model.site import OtherFile, RobotsFile
 from ..model.sitemap import Sitemap
@@ -14,8 +15,8 @@ from ..model.values import WHOLE_FILE, Column, UrlAt, Value
 from ..reading.source import Source
 from ..rules.rule import Rule
 from ..rules.scopes import NotChecked, Problem
-from ..scratch import Scratch, SpillFile
-from .page_counts import PageCounts
+from ..scratch import Scratch, SpillFile, SpillList
+from .record import Record
 
 _LONGEST_VALUE = 5000
 
@@ -32,32 +33,25 @@ class Storage(NamedTuple):
 class FileFindings:
     """What one step of a run has found in one file."""
 
-    __slots__ = (
-        "_blocks",
-        "_firsts",
-        "_held",
-        "_storage",
-        "counts",
-        "repairable",
-        "settings",
-        "source",
-    )
+    __slots__ = ("_firsts", "_rows", "_storage", "counts", "repairable", "settings", "source")
 
     def __init__(self, source: Source, settings: Settings, storage: Storage) -> None:
         self.source, self.settings, self._storage = source, settings, storage
         self.counts: dict[str, int] = {}
         self.repairable: dict[str, int] = {}
-        self._blocks = storage.spill_file()
-        self._held: list[tuple[object, ...]] = []  # until they are enough for a block
+        self._rows: SpillList[tuple[object, ...]] = SpillList(storage.scratch, storage.room)
         self._firsts: dict[str, list[int]] = {}  # under a limit: each rule's first places
 
     def __iter__(self) -> Iterator[StoredFinding]:
-        for block in self._blocks:
-            yield from map(StoredFinding._make, block)
-        yield from map(StoredFinding._make, self._held)
+        return map(StoredFinding._make, self._rows)
 
     def add(
-        self, rule: Rule, problem: Problem, given: Value | Column, url_at: UrlAt | None = None
+        self,
+        rule: Rule,
+        basis: Basis,
+        problem: Problem,
+        given: Value | Column,
+        url_at: UrlAt | None = None,
     ) -> None:
         """`given` is what the check was given. `url_at` serves where the values have none."""
         at = given if problem.at is None else problem.at
@@ -77,7 +71,7 @@ class FileFindings:
         self._count(rule.id, len(at), problem.repair is not None)
         # Those with a cause are all kept, since each cause is reported with its own count.
         if needed := at if problem.cause else self._within_limit(rule.id, at):
-            self._store(_rows(rule, problem, needed, url_at))
+            self._rows.extend(_rows(rule, basis, problem, needed, url_at))
 
     def _count(self, rule: str, count: int, repairable: bool) -> None:
         if count:
@@ -101,34 +95,12 @@ class FileFindings:
         count = sum(place <= firsts[-1] for place in places)
         return Column(places[:count], column.values[:count], column.part)
 
-    def _store(self, rows: Iterable[tuple[object, ...]]) -> None:
-        self._held += rows
-        if len(self._held) >= 100:
-            self._blocks.append(self._held)
-            self._held = []
-
     def where(self, is_kept: Callable[[StoredFinding], bool]) -> "FileFindings":
         kept = FileFindings(self.source, self.settings, self._storage)
         for finding in filter(is_kept, self):
             kept._count(finding.rule, 1, finding.repairable)
-            kept._store([tuple(finding)])
+            kept._rows.append(tuple(finding))
         return kept
-
-
-class UrlList:
-    """In flat memory."""
-
-    def __init__(self, scratch: Scratch) -> None:
-        self._blocks, self._held = SpillFile(scratch, limits.MIB), list[str]()
-
-    def append(self, address: str) -> None:
-        self._held.append(address)
-        if len(self._held) >= 1000:
-            self._blocks.append(self._held)
-            self._held = []
-
-    def __iter__(self) -> Iterator[str]:
-        return chain(chain.from_iterable(self._blocks), self._held)
 
 
 class SiteFindings:
@@ -138,8 +110,7 @@ class SiteFindings:
         self._storage = storage
         self.by_name: dict[str, FileFindings] = {}
         self.not_checked: dict[str, None] = {}  # a set in order
-        self.unanswered = UrlList(storage.scratch)  # pages that the page rules could not look at
-        self.pages = PageCounts()
+        self.record = Record(storage.scratch)
         self.reached = "The files were checked, but no page."  # for a run that is cut short
 
     def of(self, file: Sitemap | RobotsFile | OtherFile) -> FileFindings:
@@ -147,13 +118,13 @@ class SiteFindings:
             self.by_name[file.source.name] = FileFindings(file.source, file.settings, self._storage)
         return self.by_name[file.source.name]
 
-    def add(self, rule: Rule, results: Iterable[Problem | NotChecked]) -> None:
+    def add(self, rule: Rule, basis: Basis, results: Iterable[Problem | NotChecked]) -> None:
         for result in results:
             if isinstance(result, NotChecked):
                 self.skip(result.what)
             else:
                 assert result.file, f"a problem of {rule.id} must name its file"
-                self.of(result.file).add(rule, result, WHOLE_FILE)
+                self.of(result.file).add(rule, basis, result, WHOLE_FILE)
 
     def skip(self, *what: str) -> None:
         self.not_checked.update(dict.fromkeys(what))
@@ -167,7 +138,9 @@ def text_for(text: str | Callable[[str], str | None] | None, value: str) -> str:
     return (text(value) if callable(text) else text) or ""
 
 
-def _rows(rule: Rule, problem: Problem, at: Column, url_at: UrlAt) -> Iterator[tuple[object, ...]]:
+def _rows(
+    rule: Rule, basis: Basis, problem: Problem, at: Column, url_at: UrlAt
+) -> Iterator[tuple[object, ...]]:
     """The fields of each StoredFinding, as a plain tuple, which is quick to make and to spill."""
     edit, is_repair = problem.edit, problem.repair is not None
     suggestion = problem.repair if is_repair else problem.suggest
@@ -184,6 +157,9 @@ def _rows(rule: Rule, problem: Problem, at: Column, url_at: UrlAt) -> Iterator[t
         [edit.place] if edit else at.places,
         olds if is_repair else repeat(""),
         *map(repeat, problem.cause or ("", 0)),
+        repeat(basis.value),
+        repeat(problem.leads_to),
+        repeat(problem.url_count),
     )
 
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from .. import limits, url
 from ..model.batch import Batch, OtherRootError, read_batches, shifted
 from ..model.listing import Listing
+from ..model.needs import Basis
 from ..model.schema import MEDIA_URLS
 from ..model.sitemap import Contents, OpenSitemap, Sitemap
 from ..model.url_group import UrlGroup, UrlKind, by_origin
@@ -23,7 +24,7 @@ from ..rules import scopes
 from ..rules.rule import Rule
 from ..rules.scopes import Problem
 from ..rules.url_spelling import MIRROR_MISMATCH
-from .checks import checks
+from .checks import Checks, checks_for
 from .findings import FileFindings, Storage, text_for
 from .listings import Lister
 
@@ -45,8 +46,11 @@ def check_file(
     file = OpenSitemap(
         source, settings, sitemap.mirror, document, folder, time.time(), sitemap.online
     )
+    checks = checks_for(sitemap)
     with _collector_paused():
-        return read_batches(document, lambda batches: _FileCheck(file, storage).run(batches, tick))
+        return read_batches(
+            document, lambda batches: _FileCheck(file, checks, storage).run(batches, tick)
+        )
 
 
 @contextmanager
@@ -68,13 +72,13 @@ def _shared_dict(*items: tuple[str, int]) -> Mapping[str, int]:
 
 
 class _FileCheck:
-    def __init__(self, file: OpenSitemap, storage: Storage) -> None:
-        self._file, self._storage = file, storage
+    def __init__(self, file: OpenSitemap, checks: Checks, storage: Storage) -> None:
+        self._file, self._checks, self._storage = file, checks, storage
         self._findings = FileFindings(file.source, file.settings, storage)
         self._stateful = [
-            (rule, scope.check()) for rule, scope in checks(scopes.AcrossBatches, file.settings)
+            (rule, scope.check(), basis) for rule, scope, basis in checks.of(scopes.AcrossBatches)
         ]
-        self._done_once: set[str] = set()
+        self._once: dict[str, tuple[Rule, Basis, Problem]] = {}  # each such rule's first problem
         self._lister = Lister()
         self._listings = storage.spill_file()
         self._variants = storage.spill_file()
@@ -117,8 +121,10 @@ class _FileCheck:
             first_invalid_byte=self._first_invalid_byte,
             variants=self._variants or None,
         )
-        for rule, check in self._stateful:
-            self._add(rule, check.finish(self._file, contents), WHOLE_FILE)
+        for rule, check, basis in self._stateful:
+            self._add(rule, basis, check.finish(self._file, contents), WHOLE_FILE)
+        for rule, basis, problem in self._once.values():
+            self._add(rule, basis, [problem], WHOLE_FILE)
         return self._finish(contents)
 
     def _not_a_sitemap(self, root: str) -> FileResult:
@@ -128,9 +134,9 @@ class _FileCheck:
         )
 
     def _finish(self, contents: Contents) -> FileResult:
-        for rule, scope in checks(scopes.EachFile, self._file.settings):
+        for rule, scope, basis in self._checks.of(scopes.EachFile):
             if scope.of_others == (contents.other_root is not None):
-                self._add(rule, scope.check(self._file, contents), WHOLE_FILE)
+                self._add(rule, basis, scope.check(self._file, contents), WHOLE_FILE)
         return FileResult(contents, self._findings if self._findings.counts else None)
 
     def _refuse_bomb(self) -> None:
@@ -145,6 +151,7 @@ class _FileCheck:
     def _add(
         self,
         rule: Rule,
+        basis: Basis,
         problems: Iterable[Problem],
         given: Value | Column,
         batch: Batch | None = None,
@@ -154,39 +161,39 @@ class _FileCheck:
             if batch:
                 is_flaw = problem.at is not None and problem.at.part == OFFSET
                 url_at = batch.url_at_offset if is_flaw else batch.url_at
-            self._findings.add(rule, problem, given, url_at)
+            self._findings.add(rule, basis, problem, given, url_at)
 
     def _check_batch(self, batch: Batch) -> None:
-        file, settings = self._file, self._file.settings
+        file = self._file
         self._kind = batch.kind
         if self._first_invalid_byte is None:
             invalid = (x.offset for x in batch.parsed.flaws if x.kind is FlawKind.INVALID_BYTES)
             self._first_invalid_byte = next(invalid, None)
         self._check_layouts(batch)
         self._check_entries(batch)
-        for rule, check in self._stateful:
-            self._add(rule, check.check(batch), WHOLE_FILE, batch)
-        for rule, scope in checks(scopes.EachBatch, settings):
+        for rule, check, basis in self._stateful:
+            self._add(rule, basis, check.check(batch), WHOLE_FILE, batch)
+        for rule, scope, basis in self._checks.of(scopes.EachBatch):
             if _may_apply_to_batch(scope.only_if, batch):
-                self._add(rule, scope.check(batch, file), WHOLE_FILE, batch)
-        for rule, (element, check_value, only_if) in checks(scopes.EachValue, settings):
+                self._add(rule, basis, scope.check(batch, file), WHOLE_FILE, batch)
+        for rule, (element, check_value, only_if), basis in self._checks.of(scopes.EachValue):
             texts = batch.texts(element) if element in batch.names else None
             if texts and (only_if is None or only_if(texts.values)):
-                self._add(rule, _for_each_value(texts, check_value, file), texts, batch)
+                self._add(rule, basis, _for_each_value(texts, check_value, file), texts, batch)
         self._check_and_store_listing(batch)
 
     def _check_layouts(self, batch: Batch) -> None:
         for layout, starts in batch.layouts:
             for defect in layout.defects:
                 elements = elements_at(shifted(starts, defect.offset))
-                for rule, scope in checks(scopes.EachDefect, self._file.settings):
-                    self._add(rule, scope.check(defect), elements, batch)
+                for rule, scope, basis in self._checks.of(scopes.EachDefect):
+                    self._add(rule, basis, scope.check(defect), elements, batch)
 
     def _check_entries(self, batch: Batch) -> None:
-        for rule, (check, only_if) in checks(scopes.EachEntry, self._file.settings):
+        for rule, (check, only_if), basis in self._checks.of(scopes.EachEntry):
             if _may_apply_to_batch(only_if, batch):
                 for entry in batch.entries():
-                    self._add(rule, check(entry, self._file), Value(entry.place), batch)
+                    self._add(rule, basis, check(entry, self._file), Value(entry.place), batch)
 
     def _check_and_store_listing(self, batch: Batch) -> None:
         """Check the batch's URLs, and keep those that are usable for the site's rules."""
@@ -200,8 +207,8 @@ class _FileCheck:
             self._check_urls(batch.texts(name), UrlKind.OTHER, batch)
         listing = self._lister.listing(batch, locs, alternates)
         if listing.urls:
-            for rule, scope in checks(scopes.EachListing, self._file.settings):
-                self._add(rule, scope.check(listing), WHOLE_FILE, batch)
+            for rule, scope, basis in self._checks.of(scopes.EachListing):
+                self._add(rule, basis, scope.check(listing), WHOLE_FILE, batch)
             self._listings.append(listing.as_row())
             self._usable += len(listing.urls)
 
@@ -212,27 +219,40 @@ class _FileCheck:
             urls for each in by_origin(column, kind) if (urls := self._usable_of(each, batch))
         ]
         for urls in groups:
-            for rule, scope in checks(scopes.EachUrlGroup, file.settings):
-                if scope.final or not (is_loc or scope.media) or rule.id in self._done_once:
+            for rule, scope, basis in self._checks.of(scopes.EachUrlGroup):
+                if scope.final or not (is_loc or scope.media):
                     continue
-                problems = list(scope.check(urls, file))
-                self._add(rule, problems, urls.column, batch)
-                if problems and scope.once:
-                    self._done_once.add(rule.id)
-            for rule, (check, only_if, media) in checks(scopes.EachUrl, file.settings):
+                if not scope.once:
+                    self._add(rule, basis, scope.check(urls, file), urls.column, batch)
+                elif problem := next(iter(scope.check(urls, file)), None):
+                    self._count_once(rule, basis, problem, urls.column, batch)
+            for rule, (check, only_if, media), basis in self._checks.of(scopes.EachUrl):
                 if (is_loc or media) and _may_apply_to_urls(only_if, urls):
-                    self._add(rule, _for_each_value(urls.column, check, file), urls.column, batch)
+                    self._add(
+                        rule, basis, _for_each_value(urls.column, check, file), urls.column, batch
+                    )
         return groups
+
+    def _count_once(
+        self, rule: Rule, basis: Basis, problem: Problem, urls: Column, batch: Batch
+    ) -> None:
+        """Keep the rule's first problem, and count the URLs that it stands for."""
+        if rule.id in self._once:
+            *_, problem = self._once[rule.id]
+        else:
+            place, address = next(iter(urls))
+            problem = problem._replace(at=Value(place, address, url=batch.url_at(place)))
+        self._once[rule.id] = rule, basis, problem._replace(url_count=problem.url_count + len(urls))
 
     def _usable_of(self, urls: UrlGroup, batch: Batch) -> UrlGroup | None:
         """Apply the final rules. A URL that is ignored for one of them goes on to the others."""
         settings = self._file.settings
-        for rule, scope in checks(scopes.EachUrlGroup, settings):
+        for rule, scope, basis in self._checks.of(scopes.EachUrlGroup):
             if not scope.final or (urls.kind is UrlKind.OTHER and not scope.media):
                 continue
             usable = urls.column
             for problem in scope.check(urls, self._file):
-                self._add(rule, [problem], urls.column, batch)
+                self._add(rule, basis, [problem], urls.column, batch)
                 reported = problem.at if isinstance(problem.at, Column) else urls.column
                 if settings.ignore.items:
                     reported = reported.where(partial(rule.applies, settings))

@@ -9,19 +9,20 @@ from typing import TYPE_CHECKING, NamedTuple
 from .. import limits, url
 from ..hosts.cache import CachedHost
 from ..model.listing import Listing
+from ..model.needs import Basis
 from ..model.report import Cause
 from ..model.response import Host, Response
-from ..model.settings import Settings
 from ..model.site import Deployment, ListedPage
 from ..model.sitemap import Sitemap
 from ..reading.page import Page
 from ..rules.pages import is_indexable, redirect_of
 from ..rules.rule import Rule
 from ..rules.scopes import EachPage, Problem
-from .checks import checks
+from .checks import checks_for
 from .findings import SiteFindings, text_for
 from .html_alternates import HtmlAlternates
-from .page_counts import IGNORED, NOT_SAMPLED, NOT_USABLE, OTHER_ORIGIN, PageCounts, why_not_opened
+from .page_counts import IGNORED, NOT_SAMPLED, NOT_USABLE, OTHER_ORIGIN, why_not_opened
+from .record import Record
 from .sampling import Sample, sample_of
 from .workers import Progress
 
@@ -32,8 +33,12 @@ if TYPE_CHECKING:
 _ENDING_REDIRECTS = 3  # as from /a.html/ to /a.html, to /a, and to /a/
 
 
+_Check = tuple[Rule, EachPage, Basis]
+
+
 class _Task(NamedTuple):
     sitemap: Sitemap
+    checks: Sequence[_Check]  # the final ones first
     listing: Listing
     row: int
     key: str  # of the page, which is on the mirror even if the entry has a wrong scheme or www
@@ -54,7 +59,8 @@ class _Task(NamedTuple):
 class _Result(NamedTuple):
     task: _Task
     page: ListedPage | None = None
-    problems: Sequence[tuple[Rule, EachPage, Problem]] = ()
+    problems: Sequence[tuple[_Check, Problem]] = ()
+    ran: int = 0  # how many of the task's checks, from the first, have judged the page
 
 
 def check_pages(
@@ -79,31 +85,29 @@ def check_pages(
     summaries: dict[tuple[str, str], _Summary] = {}  # by the sitemap's name and the rule
     start = time.monotonic()
     results = _once_let_in(web.client.each(check, tasks)) if web else map(check, tasks)
-    for done, (task, page, problems) in enumerate(_counted(results, found.pages), 1):
+    for done, (task, page, problems, _) in enumerate(_recorded(results, found.record), 1):
         found.reached = f"It stopped after {done:,} of {total:,} pages."
         if web or done % 100 == 0:
             progress(_progress(done, total, time.monotonic() - start))
         if page is None:
             continue
-        if page.response.not_checked or page.response.is_failure:
-            found.unanswered.append(task.listing.keys[task.row])
         is_read = page.response.status == 200 and page.response.page
         if is_read and task.is_as_listed and is_indexable(page.html, page.key):
             alternates.add(task.sitemap, page)
-        for rule, scope, problem in problems:
+        for (rule, scope, basis), problem in problems:
             if not scope.summary:
-                found.of(task.sitemap).add(rule, problem, page.loc)
+                found.of(task.sitemap).add(rule, basis, problem, page.loc)
             elif rule.applies(task.sitemap.settings, page.loc.text):
                 group = task.sitemap.name, rule.id
                 first = problem._replace(at=page.loc._replace(url=""), file=task.sitemap)
-                summary = summaries.get(group) or _Summary(rule, scope.summary, first)
+                summary = summaries.get(group) or _Summary(rule, basis, scope.summary, first)
                 summaries[group] = summary._replace(pages=summary.pages + 1)
     for summary in summaries.values():
-        found.add(summary.rule, [summary.problem()])
+        found.add(summary.rule, summary.basis, [summary.problem()])
 
 
-def _counted(results: Iterator[_Result], counts: PageCounts) -> Iterator[_Result]:
-    """Count each entry as it passes. A repeated URL counts as its first entry did."""
+def _recorded(results: Iterator[_Result], record: Record) -> Iterator[_Result]:
+    """Record each entry as it passes. A repeated URL counts as its first entry did."""
     for _, in_file in groupby(results, key=lambda result: result.task.sitemap.name):
         unchecked: dict[int, tuple[str, Cause | None]] = {}
         for result in in_file:
@@ -111,12 +115,24 @@ def _counted(results: Iterator[_Result], counts: PageCounts) -> Iterator[_Result
             digest = hash(task.key)
             why = unchecked.get(digest) if task.is_repeat else _why_unchecked(result)
             if why is None:
-                counts.add(task.sitemap, None)
+                record.pages.add(task.sitemap, None)
             else:
-                counts.add(task.sitemap, *why)
+                record.pages.add(task.sitemap, *why)
                 if len(unchecked) < limits.SITEMAP_ENTRIES:
                     unchecked[digest] = why
+            if not task.is_repeat:
+                _record_passed_over(result, record)
             yield result
+
+
+def _record_passed_over(result: _Result, record: Record) -> None:
+    task, _, problems, ran = result
+    if ran < len(task.checks):
+        reported = {rule.id for (rule, *_), _ in problems}
+        rules = [rule.id for rule, *_ in task.checks[ran:] if rule.id not in reported]
+        record.passed_over.append((task.listing.keys[task.row], rules))
+    if not ran:
+        record.partly_answered.add(task.sitemap.name)
 
 
 def _why_unchecked(result: _Result) -> tuple[str, Cause | None] | None:
@@ -144,13 +160,14 @@ class _Summary(NamedTuple):
     """The problems of which a file gets one finding, with their count."""
 
     rule: Rule
+    basis: Basis
     wording: Callable[[str, int], str]
     first: Problem
     pages: int = 0
 
     def problem(self) -> Problem:
         message = self.wording(text_for(self.first.message, ""), self.pages)
-        return self.first._replace(message=message)
+        return self.first._replace(message=message, url_count=self.pages)
 
 
 def _tasks(files: list[tuple[Sitemap, Host | None]]) -> Iterator[_Task]:
@@ -161,9 +178,10 @@ def _tasks(files: list[tuple[Sitemap, Host | None]]) -> Iterator[_Task]:
     """
     for sitemap, host in files:
         seen: set[int] = set()
+        checks = sorted(checks_for(sitemap).of(EachPage), key=lambda check: not check[1].final)
         for listing in sitemap.listings_of_pages():
             for row, key in enumerate(sitemap.on_mirror(listing.keys)):
-                yield _Task(sitemap, listing, row, key, host, is_repeat=hash(key) in seen)
+                yield _Task(sitemap, checks, listing, row, key, host, is_repeat=hash(key) in seen)
                 if len(seen) < limits.SITEMAP_ENTRIES:
                     seen.add(hash(key))
 
@@ -173,7 +191,7 @@ def _why_not_wanted(task: _Task) -> str | None:
     settings, address = task.sitemap.settings, task.listing.urls[task.row]
     if not settings.owns(url.origin_of(task.key), task.sitemap.mirror):
         return NOT_USABLE
-    if not any(rule.applies(settings, address) for rule, _ in checks(EachPage, settings)):
+    if not any(rule.applies(settings, address) for rule, *_ in task.checks):
         return IGNORED
     return None
 
@@ -213,7 +231,8 @@ def _check_page(task: _Task, cached: Callable[..., Host]) -> _Result:
     sitemap, listing, row, host = task.sitemap, task.listing, task.row, task.host
     response = host.get(task.address) if host and not task.is_repeat else None
     if not (host and response):
-        return _Result(task)
+        # With no request to make, the host's rules have been tried, and none of them applies.
+        return _Result(task, ran=0 if sitemap.asks_for_pages else len(task.checks))
     page = ListedPage(
         listing.loc(row),
         listing.entry(row),
@@ -224,20 +243,26 @@ def _check_page(task: _Task, cached: Callable[..., Host]) -> _Result:
         _home(sitemap, task.key),
         cached(host),
     )
-    problems = _problems(page, sitemap.settings)
+    result = _judge(task, page)
     if response.location and (behind := _page_behind(page)):
-        problems += _problems(behind, sitemap.settings)
-    return _Result(task, page, problems)
+        more = _judge(task, behind)
+        return result._replace(
+            problems=[*result.problems, *more.problems], ran=max(result.ran, more.ran)
+        )
+    return result
 
 
-def _problems(page: ListedPage, settings: Settings) -> list[tuple[Rule, EachPage, Problem]]:
-    problems = []
-    for rule, scope in sorted(checks(EachPage, settings), key=_finals_first):
-        own = [(rule, scope, problem) for problem in scope.check(page)]
+def _judge(task: _Task, page: ListedPage) -> _Result:
+    problems, ran = [], 0
+    for check in task.checks:
+        rule, scope, _ = check
+        own = [(check, problem) for problem in scope.check(page)]
         problems += own
-        if own and scope.final and rule.applies(settings, page.loc.text):
+        ran += 1
+        if own and scope.final and rule.applies(task.sitemap.settings, page.loc.text):
             break
-    return problems
+    has_answered = not (page.response.not_checked or page.response.is_failure)
+    return _Result(task, page, problems, ran if has_answered else 0)
 
 
 def _page_behind(page: ListedPage) -> ListedPage | None:
@@ -257,8 +282,3 @@ def _page_behind(page: ListedPage) -> ListedPage | None:
 def _home(sitemap: Sitemap, key: str) -> str:
     base = sitemap.settings.primary_mirror
     return base if base and key.startswith(base) else url.origin_of(key) + "/"
-
-
-def _finals_first(check: tuple[Rule, EachPage]) -> bool:
-    _, scope = check
-    return not scope.final

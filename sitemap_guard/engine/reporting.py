@@ -21,7 +21,7 @@ from ..url import mask
 from .faults import Faults
 from .files import Checked
 from .findings import FileFindings, by_file, total
-from .page_counts import PageCounts
+from .record import Record
 
 if TYPE_CHECKING:
     from .causes import Causes
@@ -86,7 +86,7 @@ def build_report(checked: Checked, limit: int, scrub: Callable[[str], str]) -> R
         for _, parts in by_name:
             found = _findings_of(parts, causes, project.scratch, hide)
             faults.add_file(findings.keep(found, limit), total(part.counts for part in parts))
-    pages = (checked.pages or PageCounts()).total(project)
+    pages = (checked.record or Record(project.scratch)).pages.total(project)
     pages = pages._replace(unchecked=[x._replace(reason=hide(x.reason)) for x in pages.unchecked])
     return Report(
         files,

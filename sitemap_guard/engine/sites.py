@@ -12,7 +12,7 @@ from ..model.values import Value
 from ..rules import scopes
 from ..rules.scopes import Problem
 from . import gaps
-from .checks import checks, checks_for_any
+from .checks import checks_for, checks_for_any
 from .files import Checked, UnfinishedError
 from .findings import SiteFindings, Storage
 from .linked_entries import doubtful_entries
@@ -35,7 +35,7 @@ def check_sites(
 
     def result() -> Checked:
         findings = [*checked.findings, *found.by_name.values()]
-        return Checked(project, findings, list(found.not_checked), found.unanswered, found.pages)
+        return Checked(project, findings, list(found.not_checked), found.record)
 
     try:
         project = project._replace(deployments=list(load_deployments(project, web)))
@@ -54,12 +54,13 @@ def _check_project(
 ) -> None:
     deployments = project.deployments
     # A sample of the live pages is no licence to request every alternate.
+    found.record.is_sampled = bool(max_pages)
     hosts = _hosts(deployments, None if max_pages else web)
     for site in project.sites:
         progress("Comparing sitemaps")
         found.skip(*gaps.in_indexes(site))
-        for rule, each_site in checks_for_any(scopes.EachSite, site.sitemaps):
-            found.add(rule, each_site.check(site, project))
+        for rule, each_site, basis in checks_for_any(scopes.EachSite, site.sitemaps):
+            found.add(rule, basis, each_site.check(site, project))
         _check_links(site, hosts, found, in_html=False)
     found.skip(*gaps.in_files(project, online=web is not None))
     _check_deployments(deployments, project, found)
@@ -71,10 +72,10 @@ def _check_project(
         check_pages(deployments, found, alternates, web, max_pages, progress)
         for site in filter(None, map(alternates.site, project.sites)):
             _check_links(site, hosts, found, in_html=True)
-    found.pages.is_finished = True
-    project = project._replace(unchecked_sites=list(found.pages.unchecked_sites(project)))
-    for rule, scope in checks_for_any(scopes.WholeProject, project.sitemaps()):
-        found.add(rule, scope.check(project))
+    found.record.pages.is_finished = True
+    project = project._replace(unchecked_sites=list(found.record.pages.unchecked_sites(project)))
+    for rule, scope, basis in checks_for_any(scopes.WholeProject, project.sitemaps()):
+        found.add(rule, basis, scope.check(project))
 
 
 def _hosts(deployments: Sequence[Deployment], web: "Web | None") -> dict[str, Host]:
@@ -98,11 +99,11 @@ def _check_links(site: Site, hosts: dict[str, Host], found: SiteFindings, in_htm
         if is_ours and sitemap.name in hosts:
             entry = entry._replace(host=hosts[sitemap.name])
         findings = found.of(sitemap)
-        for rule, scope in checks(scopes.EachLinkedEntry, sitemap.settings):
+        for rule, scope, basis in checks_for(sitemap).of(scopes.EachLinkedEntry):
             if scope.in_html == in_html:
                 for result in scope.check(entry):
                     if isinstance(result, Problem):
-                        findings.add(rule, result, entry.entry)
+                        findings.add(rule, basis, result, entry.entry)
                     else:
                         found.skip(result.what)
 
@@ -113,7 +114,9 @@ def _check_deployments(
     on_robots: set[tuple[str, object, int]] = set()  # two mirrors may share one robots.txt
     for deployment in deployments:
         found.skip(*gaps.in_deployment(deployment))
-        for rule, scope in checks_for_any(scopes.EachDeployment, deployment.sitemaps):
+        for rule, scope, basis in checks_for_any(
+            scopes.EachDeployment, deployment.sitemaps, deployment.robots
+        ):
             for result in scope.check(deployment, project):
                 if isinstance(result, Problem) and isinstance(result.file, RobotsFile):
                     place = result.at.place if isinstance(result.at, Value) else 0
@@ -121,4 +124,4 @@ def _check_deployments(
                     if seen in on_robots:
                         continue
                     on_robots.add(seen)
-                found.add(rule, [result])
+                found.add(rule, basis, [result])

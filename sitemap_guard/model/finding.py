@@ -20,3 +20,6 @@ class StoredFinding(NamedTuple):
     old: str
     cause_path: str  # absolute, and perhaps of a built copy
     cause_line: int
+    basis: str  # the value of a Basis
+    leads_to: str  # this and the next are as in a Problem
+    url_count: int

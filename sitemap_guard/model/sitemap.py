@@ -103,6 +103,10 @@ class Sitemap(NamedTuple):
         return self.contents is not None and self.contents.is_whole
 
     @property
+    def was_fetched(self) -> bool:
+        return self.source.spooled and url.is_url(self.source.name)
+
+    @property
     def asks_for_pages(self) -> bool:
         return self.online or self.settings.opens_pages
 

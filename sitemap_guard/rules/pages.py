@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from .. import url
 from ..model.media import media_urls
+from ..model.needs import Need
 from ..model.report import Cause
 from ..model.response import NO_SUCH_PAGE, Response
 from ..model.site import Deployment, ListedPage, Mount, OtherFile, Project, Site
@@ -163,7 +164,10 @@ MISSING = Rule(
     GOOGLE_SITEMAPS,
     bad=built("", "https://example.uz/Tea/"),
     good=built(""),
-    check=[EachPage(_missing, final=True), EachSite(_missing_from_build)],
+    check=[
+        EachPage(_missing, final=True),
+        EachSite(_missing_from_build, Need.BUILD | Need.SIBLINGS),
+    ],
 )
 
 
@@ -192,7 +196,7 @@ FALLBACK = Rule(
 
 def _bad_status(page: ListedPage) -> Problems:
     if page.response.is_failure:
-        yield Problem(f"Page {page.response.trouble}")
+        yield Problem(f"Page {page.response.trouble}", leads_to=str(page.response.status))
 
 
 def _failing_robots(deployment: Deployment, _project: Project) -> Problems:
@@ -211,7 +215,7 @@ STATUS = Rule(
     GOOGLE_SITEMAPS,
     bad=_served("gone/"),
     good=_served("tea/"),
-    check=[EachPage(_bad_status, final=True), EachDeployment(_failing_robots)],
+    check=[EachPage(_bad_status, final=True), EachDeployment(_failing_robots, Need.ANSWERS)],
 )
 
 
@@ -227,12 +231,14 @@ def _redirect(page: ListedPage) -> Problems:
     else:
         message = f"Page redirects to {target}"
     cause = _tag_or_rule(page, page.html.redirect.line if page.html.redirect else None)
+    # A query in the target is often a session or a nonce, which changes with each request.
+    problem = Problem(message, cause=cause, leads_to=url.bare(url.comparable(target)))
     if url.page_key(target) == page.key:
-        yield Problem(message, cause=cause)
+        yield problem
     elif _is_same_page(page, target):
-        yield Problem(message, repair=url.from_key(url.comparable(target)), cause=cause)
+        yield problem._replace(repair=url.from_key(url.comparable(target)))
     else:
-        yield Problem(message, suggest=target, cause=cause)
+        yield problem._replace(suggest=target)
 
 
 def redirect_of(response: Response, key: str) -> str | None:
@@ -276,7 +282,9 @@ REDIRECT = Rule(
 
 def _may_redirect(page: ListedPage) -> Problems:
     if target := page.response.may_redirect_to:
-        yield Problem(f"Many hosts would redirect this URL to {target}", suggest=target)
+        yield Problem(
+            f"Many hosts would redirect this URL to {target}", suggest=target, leads_to=target
+        )
 
 
 MAY_REDIRECT = Rule(
@@ -374,6 +382,7 @@ def _not_canonical(page: ListedPage) -> Problems:
             f"Page names {other.href} as its canonical URL",
             suggest=origin + url.encode(rest) if _can_be_listed(other.href, page) else None,
             cause=_tag_or_rule(page, other.line) if other.line else page.response.canonical_cause,
+            leads_to=url.page_key(other.href),
         )
 
 
@@ -436,7 +445,7 @@ UNCHECKED = Rule(
 
 def _unlisted(deployment: Deployment, project: Project) -> SiteProblems:
     mount, host = deployment.mount, deployment.built
-    if not (mount and host and deployment.sitemaps[0].settings.check_pages):
+    if not (mount and host):
         return
     if not _were_all_read(deployment, mount, project):
         yield NotChecked("unlisted pages (not all of the site's sitemaps were read)")
@@ -502,7 +511,7 @@ UNLISTED = Rule(
     GOOGLE_SITEMAPS,
     bad=built("")._replace(files=(*built("").files, ("coffee/index.html", "<html></html>"))),
     good=built(""),
-    check=EachDeployment(_unlisted),
+    check=EachDeployment(_unlisted, Need.BUILD | Need.SIBLINGS),
 )
 
 _STYLE_SHEET = r"""<\?xml-stylesheet\s[^>]*?href\s*=\s*["']([^"'>]+)"""
@@ -511,7 +520,7 @@ _ASSETS = ("image:loc", "video:thumbnail_loc", "video:content_loc")
 
 def _missing_assets(deployment: Deployment, project: Project) -> Problems:
     host = deployment.built
-    if not (host and deployment.sitemaps[0].settings.check_pages):
+    if host is None:
         return
 
     from ..hosts.references import join
@@ -542,7 +551,7 @@ ASSET_MISSING = Rule(
     f"{GOOGLE}/crawling-indexing/sitemaps/image-sitemaps",
     bad=_WITH_CUP,
     good=_WITH_CUP._replace(files=(*_WITH_CUP.files, ("cup.jpg", "(a picture)"))),
-    check=EachDeployment(_missing_assets),
+    check=EachDeployment(_missing_assets, Need.BUILD),
 )
 
 RULES = (

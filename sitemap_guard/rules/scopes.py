@@ -10,6 +10,7 @@ from typing import NamedTuple
 from ..model.batch import Batch, Entry
 from ..model.layout import Defect
 from ..model.listing import Listing
+from ..model.needs import Need
 from ..model.report import Cause
 from ..model.site import Deployment, LinkedEntry, ListedPage, OtherFile, Project, RobotsFile, Site
 from ..model.sitemap import Contents, OpenSitemap, Sitemap
@@ -31,6 +32,8 @@ class Problem(NamedTuple):
     edit: Value | None = None  # where the repair is written, if not at the finding
     file: Sitemap | RobotsFile | OtherFile | None = None  # needed if the check was given several
     cause: Cause | None = None  # the line in another file on disk that is behind it
+    leads_to: str = ""  # a target, canonical or status. To the baseline, another one is a new fault
+    url_count: int = 0  # for a rule that reports once a file: how many URLs this stands for
 
 
 class NotChecked(NamedTuple):
@@ -83,12 +86,14 @@ class EachPage(NamedTuple):
     final: bool = False  # these run first, and a page that one reports gets no other finding
     # Makes one finding for a file, from the first problem's message and the number of pages.
     summary: Callable[[str, int], str] | None = None
+    needs: Need = Need.ANSWERS
 
 
 class EachSite(NamedTuple):
     """Each site, once its files have been read. A problem names its `file`."""
 
     check: Callable[[Site, Project], SiteProblems]
+    needs: Need = Need.SIBLINGS
 
 
 # For one file: its structure, the hot rules, and those that remember.
@@ -107,6 +112,7 @@ class EachUrlGroup(NamedTuple):
     media: bool = False
     final: bool = False  # these run first, and a URL that one reports is not usable
     once: bool = False  # only a file's first problem counts
+    needs: Need = Need.NOTHING
 
 
 class EachBatch(NamedTuple):
@@ -144,21 +150,28 @@ class EachLinkedEntry(NamedTuple):
 
     check: Callable[[LinkedEntry], SiteProblems]
     in_html: bool = False  # the alternates are those in the pages, not those in the sitemap
+    needs: Need = Need.SIBLINGS
 
 
 class EachDeployment(NamedTuple):
     """Sitemaps with their folder and robots.txt. A problem names its `file`."""
 
     check: Callable[[Deployment, Project], SiteProblems]
+    needs: Need
 
 
 class WholeProject(NamedTuple):
     """All sites at once. A problem names its `file`."""
 
     check: Callable[[Project], SiteProblems]
+    needs: Need = Need.SIBLINGS
 
 
 Scope = (
     EachUrl | EachValue | EachEntry | EachFile | EachPage | EachSite | EachDefect | EachUrlGroup
     | EachBatch | EachListing | AcrossBatches | EachLinkedEntry | EachDeployment | WholeProject
 )  # fmt: skip
+
+
+def needs_of(scope: Scope) -> Need:
+    return getattr(scope, "needs", Need.NOTHING)

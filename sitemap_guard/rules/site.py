@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from .. import limits, url
 from ..model.listing import Listing
 from ..model.media import media_urls
+from ..model.needs import Need
 from ..model.report import Cause
 from ..model.response import Response, after_redirects
 from ..model.site import Deployment, Mount, Project, RobotsFile, Site
@@ -46,12 +47,16 @@ def _with(robots: str) -> Example:
     return Example("https://example.uz/tea/", (("robots.txt", robots),), ROOTED)
 
 
-def _out_of_scope(deployment: Deployment, _project: Project) -> Problems:
+def _outside_site(deployment: Deployment, _project: Project) -> Problems:
     for sitemap in deployment.sitemaps:
         if base := sitemap.settings.primary_mirror:
             message = f"URL is outside the site, which is at {url.from_key(base)}"
             for outside in _outside(sitemap, base, url.origin_of(base) + "/"):
                 yield Problem(message, at=outside, file=sitemap)
+
+
+def _outside_its_scope(deployment: Deployment, _project: Project) -> Problems:
+    for sitemap in deployment.sitemaps:
         if sitemap.key and not _is_vouched_for(sitemap, deployment):
             folder = url.from_key(url.folder_of(sitemap.key))
             message = f"URL is outside the sitemap's own folder, {folder}"
@@ -95,7 +100,10 @@ OUT_OF_SCOPE = Rule(
     bad=Example("", (("catalog/sitemap.xml", "https://example.uz/blog/"),), ROOTED),
     good=Example("", (("catalog/sitemap.xml", "https://example.uz/catalog/tea/"),), ROOTED),
     help="Move the sitemap to the top of the site, or correct the base path in the site's URL.",
-    check=EachDeployment(_out_of_scope),
+    check=[
+        EachDeployment(_outside_site, Need.MIRROR),
+        EachDeployment(_outside_its_scope, Need.OWN_URL),
+    ],
 )
 
 
@@ -111,7 +119,7 @@ def _outside_folder(deployment: Deployment, _project: Project) -> Problems:
         if first:
             folder = url.from_key(url.folder_of(sitemap.key or ""))
             message = f"The sitemap's own folder, {folder}, does not hold {count:,} of its URLs"
-            yield Problem(message, at=first, file=sitemap)
+            yield Problem(message, at=first, file=sitemap, url_count=count)
 
 
 OUTSIDE_FOLDER = Rule(
@@ -122,7 +130,7 @@ OUTSIDE_FOLDER = Rule(
     PROTOCOL,
     bad=Example(_INDEX, (("en/sitemap.xml", "https://example.uz/about/"),)),
     good=Example(_INDEX, (("en/sitemap.xml", "https://example.uz/en/about/"),)),
-    check=EachDeployment(_outside_folder),
+    check=EachDeployment(_outside_folder, Need.OWN_URL),
 )
 
 
@@ -231,7 +239,11 @@ UNREACHABLE = Rule(
     _LARGE_SITEMAPS,
     bad=Example(TEA, options="[server]/gone.xml"),
     good=Example("[server]/tea/", options="[server]/sitemap.xml"),
-    check=[EachSite(_unreachable), EachDeployment(_not_served), EachSite(_not_exported)],
+    check=[
+        EachSite(_unreachable),
+        EachDeployment(_not_served, Need.NOTHING),
+        EachSite(_not_exported),
+    ],
     loses_urls=True,
 )
 
@@ -337,13 +349,17 @@ BLOCKED = Rule(
     _RFC,
     bad=_with(f"User-agent: *\nDisallow: /tea/\n{_LINE}"),
     good=_with(f"User-agent: *\nDisallow: /cart/\n{_LINE}"),
-    check=EachDeployment(_blocked),
+    check=EachDeployment(_blocked, Need.ROBOTS),
 )
 
 
 def _no_sitemap(deployment: Deployment, project: Project) -> Problems:
     robots, mount = deployment.robots, deployment.mount
-    if robots is None or robots.failure or any(_wrong_lines(deployment, project)):
+    if (
+        robots is None
+        or any(_misspelled_lines(deployment, project))
+        or any(_dead_lines(deployment, project))
+    ):
         return
     lines = _own_lines(robots)
     if any(mount is None or _leads_to_sitemap(line, deployment, mount) for line in lines):
@@ -410,19 +426,24 @@ NO_SITEMAP = Rule(
     PROTOCOL,
     bad=_with("User-agent: *\nDisallow:"),
     good=_with(f"User-agent: *\nDisallow:\n{_LINE}"),
-    check=EachDeployment(_no_sitemap),
+    check=EachDeployment(_no_sitemap, Need.ROBOTS | Need.SIBLINGS),
 )
 
 
-def _wrong_lines(deployment: Deployment, _project: Project) -> Problems:
+def _at_line(problem: Problem, line: "RobotsLine", robots: RobotsFile) -> Problem:
+    at = Value(line.offset, line.value, OFFSET)
+    return problem._replace(at=at, file=robots, leads_to=line.value)
+
+
+def _misspelled_lines(deployment: Deployment, _project: Project) -> Problems:
     if robots := deployment.robots:
         for line in _own_lines(robots):
-            if problem := _wrong_line(line.value, robots, deployment):
-                yield problem._replace(at=Value(line.offset, line.value, OFFSET), file=robots)
+            if problem := _misspelling(line.value, robots):
+                yield _at_line(problem, line, robots)
 
 
-def _wrong_line(address: str, robots: RobotsFile, deployment: Deployment) -> Problem | None:
-    key, mirror, mount = url.key(address), robots.origin, deployment.mount
+def _misspelling(address: str, robots: RobotsFile) -> Problem | None:
+    key, mirror = url.key(address), robots.origin
     if key is None:
         is_path = address.startswith("/") and not address.startswith("//")
         return Problem(
@@ -432,7 +453,19 @@ def _wrong_line(address: str, robots: RobotsFile, deployment: Deployment) -> Pro
     is_slip = url.is_variant(origin, mirror) or url.is_local(url.host_of(origin))
     if is_slip and not robots.settings.owns(origin, mirror):
         return Problem(how_it_differs(origin, mirror), suggest=url.from_key(mirror + rest))
-    if origin != mirror or (mount and mount.file(key)):
+    return None
+
+
+def _dead_lines(deployment: Deployment, _project: Project) -> Problems:
+    if robots := deployment.robots:
+        for line in _own_lines(robots):
+            if problem := _dead_end(line.value, robots, deployment):
+                yield _at_line(problem, line, robots)
+
+
+def _dead_end(address: str, robots: RobotsFile, deployment: Deployment) -> Problem | None:
+    key, mount = url.key(address) or "", deployment.mount
+    if url.origin_of(key) != robots.origin or (mount and mount.file(key)):
         return None
     if response := robots.unreachable.get(address):
         return Problem(f"Sitemap {response.trouble}")
@@ -450,7 +483,10 @@ SITEMAP_URL = Rule(
     PROTOCOL,
     bad=_with("Sitemap: /sitemap.xml"),
     good=_with(_LINE),
-    check=EachDeployment(_wrong_lines),
+    check=[
+        EachDeployment(_misspelled_lines, Need.ROBOTS),
+        EachDeployment(_dead_lines, Need.ROBOTS | Need.ANSWERS),
+    ],
 )
 
 

@@ -9,6 +9,7 @@ from itertools import repeat
 from .. import url
 from ..loading.mounts import base_of_pages, first_origin
 from ..model.listing import Listing
+from ..model.needs import Need
 from ..model.response import Host
 from ..model.site import Deployment, Mount, Project
 from ..model.sitemap import Sitemap
@@ -187,5 +188,5 @@ SLASHES_MIXED = Rule(
     bad="https://example.uz/tea/\nhttps://example.uz/coffee/\nhttps://example.uz/cocoa",
     good="https://example.uz/tea/\nhttps://example.uz/coffee/\nhttps://example.uz/cocoa/",
     help="Set trailing-slash to always or never, and --fix can repair these.",
-    check=EachDeployment(_mixed_slashes),
+    check=EachDeployment(_mixed_slashes, Need.SIBLINGS),
 )

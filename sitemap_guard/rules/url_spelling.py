@@ -4,6 +4,7 @@ import re
 from functools import cache, partial
 
 from .. import url
+from ..model.needs import Need
 from ..model.sitemap import OpenSitemap
 from ..model.url_group import UrlGroup, UrlKind
 from ..model.values import Column
@@ -106,7 +107,7 @@ MIRROR_MISMATCH = Rule(
     help=SITE_URL_HELP,
     repairs=True,
     moves=True,
-    check=EachUrlGroup(_off_mirror, final=True),
+    check=EachUrlGroup(_off_mirror, final=True, needs=Need.MIRROR),
 )
 
 
@@ -184,7 +185,7 @@ def is_file_path(path: str) -> bool:
 
 def _wrong_slashes(urls: UrlGroup, file: OpenSitemap) -> Problems:
     style = file.settings.trailing_slash
-    if style == "consistent" or urls.kind is not UrlKind.PAGE or not urls.origin:
+    if urls.kind is not UrlKind.PAGE or not urls.origin:
         return
     wrong = urls.column.select([_has_wrong_slash(path, file) for path in urls.paths])
     needed = wrong.where(lambda address: _needs_its_slash(url.path_of(address), file))
@@ -240,5 +241,5 @@ TRAILING_SLASH = Rule(
     good=Example("https://example.uz/tea/", config="trailing-slash: always"),
     repairs=True,
     moves=True,
-    check=EachUrlGroup(_wrong_slashes),
+    check=EachUrlGroup(_wrong_slashes, needs=Need.SLASH_STYLE),
 )

@@ -6,6 +6,7 @@ from functools import lru_cache, partial
 from .. import url
 from ..loading.deployments import built_site
 from ..loading.mounts import best_base
+from ..model.needs import Need
 from ..model.response import Host
 from ..model.site import ListedPage, Mount
 from ..model.sitemap import OpenSitemap
@@ -80,16 +81,34 @@ def _is_unfilled(address: str, file: OpenSitemap, is_page: bool) -> bool:
         return True
     if not (parameter := _parameter_in(address)) or (is_page and _is_requested(address, file)):
         return False
-    if (is_built := _is_built(address, parameter, file)) is not None:
-        return not is_built
-    return not parameter.startswith("{") or parameter in address
+    return not _is_encoded_name(parameter, address) and not _is_built(address, parameter, file)
+
+
+def _is_encoded_name(parameter: str, address: str) -> bool:
+    return parameter.startswith("{") and parameter not in address
 
 
 def _template(urls: UrlGroup, file: OpenSitemap) -> Problems:
     if any(sign in urls.decoded for sign in "{[<%#"):
-        is_page = urls.kind is UrlKind.PAGE or urls.column.part == "href"
-        unfilled = urls.column.where(partial(_is_unfilled, file=file, is_page=is_page))
+        unfilled = urls.column.where(partial(_is_unfilled, file=file, is_page=_are_pages(urls)))
         yield Problem(_why_template, at=unfilled)
+
+
+def _are_pages(urls: UrlGroup) -> bool:
+    return urls.kind is UrlKind.PAGE or urls.column.part == "href"
+
+
+def _template_not_built(urls: UrlGroup, file: OpenSitemap) -> Problems:
+    """An encoded `{name}` is certainly a template only if the build has no page for it."""
+
+    def has_no_page(address: str) -> bool:
+        parameter = _parameter_in(address)
+        if not parameter or (_are_pages(urls) and _is_requested(address, file)):
+            return False
+        return _is_built(address, parameter, file) is False
+
+    if "{" in urls.decoded:
+        yield Problem(_why_template, at=urls.column.where(has_no_page))
 
 
 def _template_not_served(page: ListedPage) -> Problems:
@@ -117,6 +136,7 @@ TEMPLATE = Rule(
     help="The generator listed a route or a template. Make it list the pages that come of it.",
     check=[
         EachUrlGroup(_template, media=True, final=True),
+        EachUrlGroup(_template_not_built, media=True, final=True, needs=Need.BUILD),
         EachPage(_template_not_served, final=True),
     ],
 )

@@ -172,7 +172,9 @@ def _define_was_checked(
     files = (baseline.file_subject(x.source, x.settings) for x in project.reported() if x.is_whole)
     met = chain(files, map(baseline.subject, coverage.listed_urls(project)))
     _fill(connection, "met", () if is_whole and not is_fetched else met)
-    _fill(connection, "unanswered", map(baseline.subject, checked.unanswered))
+    passed_over = checked.record.passed_over if checked.record else ()
+    unanswered = (key for key, rules in passed_over if "page-missing" in rules)
+    _fill(connection, "unanswered", map(baseline.subject, unanswered))
 
 
 def _fill(connection: Connection, table: str, subjects: Iterable[str]) -> None:

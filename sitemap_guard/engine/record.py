@@ -1,0 +1,61 @@
+"""The engine's record of which rules it ran on which file and URL."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from ..model.needs import Basis, Need
+from ..model.site import Deployment
+from ..model.sitemap import Sitemap
+from ..rules import scopes
+from ..scratch import Scratch, SpillList
+from .checks import Checks, checks_for
+from .page_counts import PageCounts
+
+RulesRun = frozenset[tuple[str, Basis]]  # each rule's id, with what its check had
+
+_ON_EVERY_ENTRY = (
+    scopes.EachValue,
+    scopes.EachEntry,
+    scopes.EachDefect,
+    scopes.EachBatch,
+    scopes.AcrossBatches,
+)
+
+
+class FileRecord(NamedTuple):
+    """The rules that ran on one sitemap, by what they were given."""
+
+    on_entries: RulesRun
+    on_usable_urls: RulesRun  # and on the file as a whole
+    on_pages: RulesRun
+    on_site: RulesRun
+
+
+class Record:
+    """Every check that `checks_for` chooses is run, with the exceptions that are noted here."""
+
+    def __init__(self, scratch: Scratch) -> None:
+        self.pages = PageCounts()
+        # These are the URLs on which some page rules did not run, each with the ids of those.
+        self.passed_over: SpillList[tuple[str, list[str]]] = SpillList(scratch)
+        self.partly_answered: set[str] = set()  # the names of sitemaps with an unanswered page
+        self.is_sampled = False
+
+    def of(self, sitemap: Sitemap, deployment: Deployment) -> FileRecord:
+        return _sorted(checks_for(sitemap, deployment.robots), sitemap.is_index, self.is_sampled)
+
+
+@lru_cache(maxsize=64)
+def _sorted(checks: Checks, is_index: bool, is_sampled: bool) -> FileRecord:
+    on_entries, on_urls, on_pages, on_site = (set[tuple[str, Basis]]() for _ in range(4))
+    for rule, scope, basis in checks:
+        if isinstance(scope, _ON_EVERY_ENTRY):
+            on_entries.add((rule.id, basis))
+        elif isinstance(scope, scopes.EachPage):
+            if not is_index:
+                on_pages.add((rule.id, basis))
+        elif Need.SIBLINGS not in scopes.needs_of(scope):
+            on_urls.add((rule.id, basis))
+        elif not (is_sampled and Need.ANSWERS in scopes.needs_of(scope)):
+            on_site.add((rule.id, basis))
+    return FileRecord(*map(frozenset, (on_entries, on_urls, on_pages, on_site)))
