@@ -16,7 +16,7 @@ from .exchange import HttpAnswer
 
 T = TypeVar("T")
 
-BUSY = (429, 503)
+BUSY = (429, 502, 503, 504)  # A gateway gives 502 or 504 while the site behind it restarts.
 LOCKED = (401, 403)
 REFUSED = (0, *BUSY, *LOCKED)
 RETRY_PAUSES = (0.25, 0.5)

@@ -95,3 +95,15 @@ def test_a_server_that_stays_busy_is_refusing():
         assert check(range(1, 21)) == {}
         with pytest.raises(pacing.RefusedError, match="it answers 429"):
             check([21])
+
+
+@pytest.mark.parametrize("status", [502, 503, 504])
+@pytest.mark.parametrize("start", [0, 0.3])
+def test_a_restart_is_waited_out_and_a_page_that_stays_down_is_found(status, start):
+    class Restarting(Site):
+        def get(self, address):
+            answer = super().get(address)
+            return HttpAnswer(address, status) if start < self.now < start + 15 else answer
+
+    with Restarting(faults={40: status}).visited() as check:
+        assert check(range(1, 61)) == {40: status}
