@@ -83,7 +83,7 @@ def test_a_fetched_sitemap(project, server):
         f"{server.url}/maps/a.xml.gz:4 url-outside-folder",
         f"{server.url}/old.xml:4 sitemap-unreachable",
     ]
-    assert server.requests.count("/loop.xml") == 6
+    assert server.requests.count("/loop.xml") == 11
 
 
 @pytest.mark.parametrize(

@@ -227,6 +227,12 @@ def test_an_echoed_secret_is_in_no_message(client_of, server, bystander):
     ]
 
 
+@pytest.mark.parametrize(("count", "content"), [(10, b"tea"), (11, None)])
+def test_ten_redirects_are_followed(client_of, site, count, content):
+    site.routes = {f"/{n}": moved(f"/{n + 1}") for n in range(count)}
+    assert client_of(site).follow(f"{site.url}/0", whole, []).content == content
+
+
 def test_a_redirect_to_the_mirror_is_rewritten(client_of, site, bystander):
     site.routes["/old"] = moved(f"{bystander.url}/new")
     route = Route(f"{bystander.url}/", f"{site.url}/")
