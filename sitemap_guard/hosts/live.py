@@ -20,8 +20,6 @@ from .references import resolved
 
 T = TypeVar("T")
 
-_HOW_TO_GET_IN = "if it is protected, it needs a valid --header, or user:password@ in its URL"
-
 
 class Access(NamedTuple):
     """What the command line says about requests. No URL here holds a login."""
@@ -197,8 +195,6 @@ def _failure(answer: HttpAnswer[T]) -> Response:
     if encoding := answer.unknown_encoding:
         why = f"The server sends the encoding {encoding[:20]}, which was not asked for."
         return Response(None, not_checked=why)
-    if answer.status in (401, 403):
-        return Response(answer.status, f"{answer.trouble}; {_HOW_TO_GET_IN}")
     return Response(answer.status, answer.trouble)
 
 

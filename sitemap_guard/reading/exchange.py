@@ -27,6 +27,8 @@ LONGEST_WAIT = 60.0
 SLOWEST_BYTES_A_SECOND = 1000
 _TIMEOUT_DRIFT = 0.05  # seconds
 _HEADERS = {"User-Agent": f"sitemap-guard/{VERSION}", "Accept": "*/*", "Accept-Encoding": "gzip"}
+# With these, the firewalls of Cloudflare, Vercel, AWS and SiteGround mark a challenge.
+_CHALLENGE_HEADERS = ("cf-mitigated", "x-vercel-mitigated", "x-amzn-waf-action", "sg-captcha")
 
 
 class HttpAnswer(Generic[T]):
@@ -108,13 +110,13 @@ class Connection:
         path = url.encode(url.rooted(url.split(address)[1].partition("#")[0]))
         self._deadline = time.monotonic() + self._timeout
         message = self._respond(path)
-        answer: HttpAnswer[T] = HttpAnswer(address, message.status)
-        if message.status == 200 or (also_404 and message.status == 404):
+        answer: HttpAnswer[T] = _answer(address, message)
+        if answer.status == 200 or (also_404 and answer.status == 404):
             if large:
                 self._deadline = time.monotonic() + self._timeout
             body = Body(message, self._extend if large else lambda _: None)
             answer.content, answer.unknown_encoding = read(body), body.unknown_encoding
-        elif 300 <= message.status < 400 and (place := message.headers.get("Location")):
+        elif 300 <= answer.status < 400 and (place := message.headers.get("Location")):
             with suppress(ValueError):
                 answer.location = urljoin(self._origin + path, quote(place, punctuation, "latin-1"))
         answer.wait = _retry_after(message.headers.get("Retry-After", ""))
@@ -223,6 +225,21 @@ class Connection:
         with suppress(OSError, HTTPException):
             return all(size <= most for size in accumulate(map(len, message.blocks)))
         return False
+
+
+def _answer(address: str, message: Message) -> HttpAnswer[T]:
+    """Googlebot reads a 202 or 203 as it does a 200. A challenge is a 403, whatever its status."""
+    status = message.status
+    if any(message.headers.get(name) in ("challenge", "captcha") for name in _CHALLENGE_HEADERS):
+        trouble = f"answers {status} with a bot challenge, which only a browser can pass"
+        return HttpAnswer(address, 403, trouble)
+    if status in (401, 403):
+        trouble = (
+            f"answers {status}; if it is protected, "
+            "it needs a valid --header, or user:password@ in its URL"
+        )
+        return HttpAnswer(address, status, trouble)
+    return HttpAnswer(address, 200 if status in (202, 203) else status)
 
 
 def _retry_after(value: str) -> float:

@@ -35,7 +35,7 @@ class RefusedError(StoppedError):
         self.status = answer.status
         advice = "Lower --concurrency, or try later"
         if answer.status in LOCKED:
-            advice = "Pass a valid --header or user:password@, or allow the agent sitemap-guard"
+            advice = "A firewall must let the agent sitemap-guard through"
         super().__init__(f"{origin} is refusing the checker: it {answer.trouble}. {advice}")
 
 

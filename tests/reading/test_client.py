@@ -268,7 +268,7 @@ def test_a_members_section_at_the_very_start_is_no_refusal(client_of, site, entr
 
 def test_a_site_where_nothing_works(client_of, site):
     site.default = LOCKED
-    with pytest.raises(RefusedError, match=r"answers 403\. Pass a valid --header"):
+    with pytest.raises(RefusedError, match=r"answers 403; if it is protected, it needs a valid"):
         list(statuses(client_of(site), site, 200))
     assert len(site.requests) < 40
 

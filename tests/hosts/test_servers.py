@@ -1,0 +1,28 @@
+"""What the answers of real servers mean for a run."""
+
+import pytest
+from documents import HOME, document, html
+
+
+def online(project, server, *paths):
+    content = document(*(server.url + path for path in paths))
+    return project.check(content, "--online", f"--primary-mirror={server.url}")
+
+
+@pytest.mark.parametrize("status", [202, 203])
+def test_a_page_is_read_as_with_200(project, server, status):
+    server.routes["/a/"] = status, {}, html()
+    server.routes["/b/"] = status, {}, html("<meta name=robots content=noindex>")
+    assert online(project, server, "/a/", "/b/").findings == ["4 page-noindex"]
+
+
+@pytest.mark.parametrize(
+    ("status", "header"),
+    [(403, "CF-Mitigated"), (429, "X-Vercel-Mitigated"), (202, "X-Amzn-Waf-Action")],
+)
+def test_a_bot_challenge_is_named(project, server, status, header):
+    server.default = status, {header: "challenge"}, html()
+    said = f"answers {status} with a bot challenge, which only a browser can pass"
+    assert online(project, server, "/a/").each("message") == [f"Page {said}"]
+    run = online(project, server, *(f"/{n}p/" for n in range(100)))
+    assert (run.status, run.findings, said in run.err) == (2, [], True)
