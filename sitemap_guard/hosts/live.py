@@ -121,7 +121,10 @@ class Web:
             if answer.content and not answer.unknown_encoding:
                 fetched = Fetched(answer.content._replace(final_address=answer.address))
             else:
-                fetched = Fetched(Source("", address, spooled=True), _failure(answer))
+                failure = _failure(answer)
+                if answer.location:  # It is on the mirror, and leads back to the preview.
+                    failure = Response(None, not_checked=_needs_host_header(answer.location))
+                fetched = Fetched(Source("", address, spooled=True), failure)
             self._fetched[address] = fetched
         return self._fetched[address]
 

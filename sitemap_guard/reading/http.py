@@ -130,7 +130,8 @@ class Client:
     ) -> HttpAnswer[T]:
         """Like `get`, but follows redirects to `permitted` origins and their variants.
 
-        Each target passes through `rewrite` before it is judged and requested.
+        Each target passes through `rewrite` before it is judged and requested. If that turns it
+        back into the URL just requested, the answer is that redirect, with its `location`.
         """
         origins = {*permitted, url.normal_origin_of(address)}
         for _ in range(limits.REDIRECTS + 1):
@@ -138,6 +139,12 @@ class Client:
             if answer.location is None:
                 return answer
             address = rewrite(answer.location)
+            if (
+                url.page_key(answer.location)
+                != url.page_key(address)
+                == url.page_key(answer.address)
+            ):
+                return answer
             if not (
                 url.key(address)
                 and any(url.is_variant(url.normal_origin_of(address), x) for x in origins)

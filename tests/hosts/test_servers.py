@@ -26,3 +26,11 @@ def test_a_bot_challenge_is_named(project, server, status, header):
     assert online(project, server, "/a/").each("message") == [f"Page {said}"]
     run = online(project, server, *(f"/{n}p/" for n in range(100)))
     assert (run.status, run.findings, said in run.err) == (2, [], True)
+
+
+@pytest.mark.parametrize("path", ["/", "/sitemap.xml"])
+def test_a_preview_that_redirects_its_sitemap_to_the_mirror(project, server, path):
+    server.default = lambda request: (301, {"Location": HOME + request.path}, "")
+    run = project.check(None, server.url + path, f"--primary-mirror={HOME}")
+    assert (run.status, run.findings, server.requests.count("/sitemap.xml")) == (2, [], 1)
+    assert run.err.count("--header 'Host: example.uz'") == 1
