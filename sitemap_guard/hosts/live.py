@@ -9,6 +9,7 @@ from ..errors import StoppedError
 from ..model.response import NO_SUCH_PAGE, Response
 from ..model.settings import Settings
 from ..reading.credentials import Header
+from ..reading.document import open_document
 from ..reading.exchange import HttpAnswer
 from ..reading.http import Client, Route
 from ..reading.page import Page, is_html, read_page
@@ -19,6 +20,8 @@ from ..scratch import Scratch
 from .references import resolved
 
 T = TypeVar("T")
+
+_USUAL_NAMES = ("sitemap.xml", "sitemap_index.xml", "sitemap-index.xml", "wp-sitemap.xml")
 
 
 class Access(NamedTuple):
@@ -36,6 +39,12 @@ class Access(NamedTuple):
 class Fetched(NamedTuple):
     source: Source  # without a path if it failed
     failure: Response | None = None
+
+    def is_absent(self) -> bool:
+        """For a file that they lack, some hosts answer with a 403, or with a page."""
+        if self.failure:
+            return self.failure.status in (403, 404, 410)
+        return open_document(self.source).is_html()
 
 
 class FetchedArgument(NamedTuple):
@@ -141,8 +150,15 @@ class Web:
             yield self._argument(address, settings, mirror)
             return
         named = self._named_in_robots(origin, settings, mirror) if key == origin + "/" else []
-        for each in named or [url.from_key(key) + "sitemap.xml"]:
+        for each in named or [self._usual_sitemap(url.from_key(key), settings, mirror)]:
             yield self._argument(each, settings, mirror)._replace(in_robots=bool(named))
+
+    def _usual_sitemap(self, folder: str, settings: Settings, mirror: str) -> str:
+        """The first of the usual names that the server has, or else the most usual one."""
+        for name in _USUAL_NAMES:
+            if not self.fetch(folder + name, settings, mirror).is_absent():
+                return folder + name
+        return folder + _USUAL_NAMES[0]
 
     def _named_in_robots(self, origin: str, settings: Settings, mirror: str) -> list[str]:
         robots = self.robots(origin, settings, mirror)

@@ -34,3 +34,20 @@ def test_a_preview_that_redirects_its_sitemap_to_the_mirror(project, server, pat
     run = project.check(None, server.url + path, f"--primary-mirror={HOME}")
     assert (run.status, run.findings, server.requests.count("/sitemap.xml")) == (2, [], 1)
     assert run.err.count("--header 'Host: example.uz'") == 1
+
+
+@pytest.mark.parametrize("name", ["sitemap_index.xml", "sitemap-index.xml", "wp-sitemap.xml"])
+@pytest.mark.parametrize("absent", [(404, {}, ""), (403, {}, ""), html()])
+def test_a_site_with_no_sitemap_line_is_asked_for_the_usual_names(project, server, name, absent):
+    server.routes, server.default = {f"/{name}": document(f"{server.url}/#a")}, absent
+    assert project.check(None, server.url).findings == [f"{server.url}/{name}:3 url-fragment"]
+
+
+@pytest.mark.parametrize(("status", "other"), [(404, (404, {}, "")), (500, document("/"))])
+def test_a_sitemap_xml_that_is_broken_or_has_no_stand_in_is_reported(
+    project, server, status, other
+):
+    server.routes = {"/sitemap.xml": (status, {}, ""), "/wp-sitemap.xml": other}
+    assert project.check(None, server.url).findings == [
+        f"{server.url}/sitemap.xml:1 sitemap-unreachable"
+    ]
