@@ -215,7 +215,7 @@ NAMED = {"robots.txt": f"Sitemap: {HOME}/sitemap.xml"}
     [
         ("/gone.xml 301!", f"redirect this sitemap to {HOME}/gone.xml, which is no sitemap"),
         ("/a.html 200!", "answer with a page in place of this sitemap"),
-        ("/sitemap.xml 301!", "redirect this sitemap more than 5 times"),
+        ("/sitemap.xml 301!", "redirect this sitemap more than 10 times"),
         ("/404.html 404!", "answer 404 for this sitemap"),
     ],
 )
