@@ -1,9 +1,12 @@
-"""What a repository's files say about a site's public URL, and what most of them say."""
+"""What a repository's files say about a site's public URL, and which of them to believe.
+
+The sitemap is what the URL will be used to judge, so it decides only what nothing else does.
+"""
 
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from enum import IntEnum, auto
 from typing import NamedTuple
@@ -13,7 +16,7 @@ from ..loading.mounts import best_base
 from ..paths import relative
 from ..reading.cname import first_cname, host_in_cname
 from ..reading.folder import Folder
-from ..reading.generators import find_project
+from ..reading.generators import GeneratorProject
 from ..reading.page import read_page
 from ..reading.robots import sitemap_keys
 from ..reading.source import on_disk
@@ -23,10 +26,11 @@ from ..rules.url_spelling import is_file_path
 _SAMPLED_URLS, _SAMPLED_PAGES = 500, 20
 # People give a repository's address as the site's, but no site is served from there.
 _CODE_HOSTS = "github.com raw.githubusercontent.com rawgit.com gitlab.com bitbucket.org".split()
+_REPEATED_FOLDERS = r"((?:/[^/]+)+)/*\1(?=/)"
 
 
 class Kind(IntEnum):
-    """In a tie, the earlier wins. The sitemap is last, since it is what the mirror will judge."""
+    """The kinds of evidence, from the most to the least trusted."""
 
     CNAME = auto()
     GENERATOR = auto()
@@ -38,60 +42,73 @@ class Kind(IntEnum):
 class Evidence(NamedTuple):
     kind: Kind
     where: str  # for the user to read
-    origin: str
+    origin: str  # CNAME gives a host with no scheme, which is written //example.uz
     base: str | None  # the path that the site's folder is served at, if this shows it
-
-    @property
-    def scheme(self) -> str | None:
-        return None if self.kind is Kind.CNAME else self.origin.partition("://")[0]
 
     @property
     def host(self) -> str:
         """With its port."""
-        return self.origin.partition("://")[2]
+        return self.origin.partition("//")[2]
+
+    @property
+    def domain(self) -> str:
+        """Empty if no site can be published there."""
+        return public_domain(f"https://{self.host}")
 
     @property
     def address(self) -> str:
-        return url.from_key(self.origin + (self.base or "")) if self.scheme else self.host
+        is_host_alone = self.kind is Kind.CNAME
+        return self.host if is_host_alone else url.from_key(self.origin + (self.base or ""))
 
     def agrees_with(self, mirror: str) -> bool:
-        scheme, _, host = url.origin_of(mirror).partition("://")
-        is_same_origin = self.host == host and self.scheme in (None, scheme)
+        is_same_origin = url.origin_of(mirror).endswith(self.origin)
         return is_same_origin and self.base in (None, url.path_of(mirror))
 
 
-def choose_mirror(evidence: Iterable[Evidence]) -> str | None:
-    """A key. The domain is settled first, so that `www` and the scheme do not split its votes."""
-    usable = [each for each in sorted(evidence) if can_be_mirror(each.origin)]
-    if not usable:
-        return None
-    domain = _commonest(each.host.removeprefix("www.") for each in usable)
-    usable = [each for each in usable if each.host.removeprefix("www.") == domain]
-    schemes = [each.scheme for each in usable]
-    scheme = "http" if schemes.count("http") > schemes.count("https") else "https"
-    host = _commonest(each.host for each in usable)
-    base = _commonest(each.base for each in usable if each.base)
-    return f"{scheme}://{host}{base or '/'}"
-
-
-def can_be_mirror(origin: str) -> bool:
+def public_domain(origin: str) -> str:
+    """An origin's host without `www`; empty for a local, sample or preview host."""
     host = url.host_of(origin)
-    if "." not in host or url.is_local(host) or host.removeprefix("www.") in _CODE_HOSTS:
-        return False
-    return not (is_placeholder(origin) or may_be_preview(origin))
+    domain = host.removeprefix("www.")
+    if "." not in host or url.is_local(host) or domain in _CODE_HOSTS:
+        return ""
+    return "" if is_placeholder(origin) or may_be_preview(origin) else domain
 
 
-def commonest_origin(keys: Iterable[str]) -> str:
-    return _commonest(map(url.origin_of, keys))
+def choose_mirror(evidence: Iterable[Evidence], is_generated: bool) -> str | None:
+    """A key. The domain is settled first, so that `www` and the scheme do not split its votes."""
+    found = sorted((each for each in evidence if each.domain), key=lambda each: each.kind)
+    if not found:
+        return None
+    domain = _vote(found, lambda each: each.domain, is_generated)
+    found = [each for each in found if each.domain == domain]
+    host = _vote(found, lambda each: each.host, is_generated)
+    schemes = {each.origin.partition("//")[0] for each in found}
+    scheme = "http" if "http:" in schemes and "https:" not in schemes else "https"
+    base = next((each.base for each in found if each.base), "/")
+    # A base path that stands in two settings is written twice, but the site is not served there.
+    return f"{scheme}://{host}" + re.sub(_REPEATED_FOLDERS, r"\1", base)
+
+
+def _vote(found: list[Evidence], answer: Callable[[Evidence], str], is_generated: bool) -> str:
+    """The answer that most witnesses give. The sitemap has no vote, but it can settle a tie."""
+    if is_generated:  # its files all repeat one setting, so they cannot outvote anything
+        return answer(found[0])
+    listed = next((answer(each) for each in found if each.kind is Kind.SITEMAP), "")
+    witnesses = [each for each in found if each.kind is not Kind.SITEMAP]
+    if found[0].kind is Kind.CNAME and found[0].base:
+        # The host obeys this CNAME, so the sitemap's own address in robots.txt counts for nothing.
+        witnesses = [x for x in witnesses if x.kind is not Kind.ROBOTS or answer(x) != listed]
+    witnesses.sort(key=lambda each: answer(each) != listed)
+    return _commonest(map(answer, witnesses)) or listed
 
 
 def served_at(keys: Sequence[str], folder: Folder) -> str | None:
     """The path that a folder is served at, if the URLs of its pages show it."""
-    origin = commonest_origin(keys)
+    origin = _commonest_origin(keys)
     keys = [key for key in _sample(keys, _SAMPLED_URLS) if key.startswith(origin + "/")]
     # Any folder's URL would "find" the top index.html, so that proves nothing.
     base = best_base(keys, lambda path: path not in ("", "index.html") and folder.page(path))
-    if base and 2 * sum((key + "/").startswith(base) for key in keys) > len(keys):
+    if base and _are_mostly_under(keys, url.path_of(base)):
         return url.path_of(base)
     # A URL that starts all the others is the home page's. One alone may be a page that is lost.
     if origin.endswith(PROJECT_HOSTS) or (len(set(keys)) > 1 and folder.page("")):
@@ -99,6 +116,10 @@ def served_at(keys: Sequence[str], folder: Folder) -> str | None:
         if all((key + "/").startswith(_as_folder(home)) for key in keys):
             return _base_of_home(home, folder)
     return None
+
+
+def _are_mostly_under(keys: Sequence[str], base: str) -> bool:
+    return 2 * sum((url.path_of(key) + "/").startswith(base) for key in keys) > len(keys)
 
 
 def _base_of_home(home: str, folder: Folder) -> str:
@@ -111,50 +132,59 @@ def _as_folder(key: str) -> str:
     return key.removesuffix("index.html").removesuffix("/") + "/"
 
 
-def in_sitemap(path: str, keys: Sequence[str], folder: Folder) -> Iterator[Evidence]:
-    if keys:
-        origin, base = commonest_origin(keys), served_at(keys, folder)
-        yield Evidence(Kind.SITEMAP, relative(path), origin, base)
-
-
 def in_cname(folders: Sequence[str]) -> Iterator[Evidence]:
     """The first CNAME in `folders`, which start with the site's own."""
     path = first_cname(folders)
     if path and (host := host_in_cname(path)):
         base = "/" if os.path.dirname(path) == folders[0] else None
-        yield Evidence(Kind.CNAME, relative(path), f"https://{host}", base)
+        yield Evidence(Kind.CNAME, relative(path), f"//{host}", base)
 
 
-def in_generator(root: str, repository: str) -> Iterator[Evidence]:
-    project = find_project(root, repository)
-    if not (project and project.url and project.folder == root):
-        return
-    if key := url.key(project.site_url or ""):
+def in_generator(project: GeneratorProject | None) -> Iterator[Evidence]:
+    if project and project.url and (key := url.key(project.site_url or "")):
         where = f"{project.url.name} in {relative(project.url.path)}:{project.url.line}"
         # A config with no base path does not rule one out: workflows pass it as a flag.
         base = url.path_of(key)
         yield Evidence(Kind.GENERATOR, where, url.origin_of(key), None if base == "/" else base)
 
 
-def in_robots(folder: Folder, files: set[str]) -> Iterator[Evidence]:
-    """The lines that name one of `files`; failing those, all of them."""
-    if not (path := folder.file("robots.txt")):
-        return
-    keys = sitemap_keys(on_disk(path))
-    if base := best_base(keys, lambda rest: folder.file(rest) in files):
-        yield Evidence(Kind.ROBOTS, relative(path), url.origin_of(base), url.path_of(base))
-    elif keys:
-        yield Evidence(Kind.ROBOTS, relative(path), commonest_origin(keys), None)
-
-
 def in_canonicals(folder: Folder, paths: Sequence[str]) -> Iterator[Evidence]:
     found = canonicals(folder, paths)
     if keys := list(found.values()):
-        origin = commonest_origin(keys)
+        origin = _commonest_origin(keys)
         path = next(path for path, key in found.items() if url.origin_of(key) == origin)
         where = f"the canonical in {relative(folder.page(path) or path)}"
         base = served_at(keys, folder) or (None if path else _base_of_home(found[path], folder))
         yield Evidence(Kind.CANONICALS, where, origin, base)
+
+
+def in_robots(folder: Folder, files: Sequence[str], keys: Sequence[str]) -> Iterator[Evidence]:
+    """The Sitemap: lines that name one of `files`, or failing those, all of them.
+
+    A line's path is easily wrong, so it shows a base only if the pages at `keys` are under it.
+    """
+    path = folder.file("robots.txt")
+    lines = sitemap_keys(on_disk(path)) if path else []
+    tops = [top for x in lines if (top := best_base([x], lambda rest: folder.file(rest) in files))]
+    origins = map(url.origin_of, tops or lines)
+    if not path or len(set(map(public_domain, origins))) != 1:  # of several, none is preferred
+        return
+    origin, base = url.split(_commonest(tops) or _commonest_origin(lines))
+    # Every project's pages are under the top of a host that serves projects, so that says nothing.
+    is_vague = base == "/" and origin.endswith(PROJECT_HOSTS)
+    is_shown = base and not is_vague and _are_mostly_under(keys, base)
+    yield Evidence(Kind.ROBOTS, relative(path), origin, base if is_shown else None)
+
+
+def in_sitemaps(listed: Mapping[str, Sequence[str]], folder: Folder) -> Iterator[Evidence]:
+    """One piece for each origin: first that of sitemap.xml, then those of the largest files."""
+    main = folder.file("sitemap.xml")
+    by_origin: dict[str, list[str]] = {}
+    for path in sorted(filter(listed.get, listed), key=lambda x: (x != main, -len(listed[x]))):
+        by_origin.setdefault(_commonest_origin(listed[path]), []).append(path)
+    for origin, paths in by_origin.items():
+        base = served_at([key for path in paths for key in listed[path]], folder)
+        yield Evidence(Kind.SITEMAP, relative(paths[0]), origin, base)
 
 
 def canonicals(folder: Folder, paths: Sequence[str]) -> dict[str, str]:
@@ -182,6 +212,10 @@ def _stem(path: str) -> str:
 
 def _sample(items: Sequence[str], size: int) -> Sequence[str]:
     return items[:: len(items) // size + 1]
+
+
+def _commonest_origin(keys: Iterable[str]) -> str:
+    return _commonest(map(url.origin_of, keys))
 
 
 def _commonest(values: Iterable[str]) -> str:

@@ -13,16 +13,20 @@ from .. import url
 from ..config.config import FILE_NAMES, Config, configs_in
 from ..errors import CheckError, reason
 from ..loading.arguments import read_arguments
+from ..loading.mounts import best_base
 from ..loading.registry import LoadOptions
 from ..loading.sites import load_sites
 from ..model.site import Site
 from ..output.wording import plain
 from ..paths import as_text, is_inside, relative, repository_root
 from ..reading import git
+from ..reading.folder import Folder
+from ..reading.robots import sitemap_keys
 from ..reading.search import is_sitemap_name
+from ..reading.source import on_disk
 from ..scratch import Scratch
 from .evidence import Kind
-from .guessing import Given, Guess, guesses, named_by_robots
+from .guessing import Given, Guess, guesses
 
 _SNIPPETS = """\
 For pre-commit, in .pre-commit-config.yaml:
@@ -66,10 +70,12 @@ def init(arguments: list[str], path: str | None, options: Mapping[str, object]) 
     given = Given(repository, settings.host, settings.primary_mirror, settings.site_root)
     sites = _look(arguments or [settings.site_root or "."], given)
     if "check-pages" in options:
-        sites[0] = sites[0]._replace(is_built=settings.check_pages)
+        sites[0] = sites[0]._replace(has_pages=settings.check_pages)
     if "trailing-slash" in options:
         sites[0] = sites[0]._replace(style=settings.trailing_slash)
-    lines = list(_config(sites, folder, settings.host if "host" in options else None))
+    lines = list(
+        _config(sites, folder, settings.host if "host" in options else None, bool(given.root))
+    )
     _write(target, lines)
     remarks = [line for site in sites for line in _remarks(site)]
     said = [f"Wrote {relative(target)}:", "", *lines, "", *remarks]
@@ -79,10 +85,8 @@ def init(arguments: list[str], path: str | None, options: Mapping[str, object]) 
 def _look(words: list[str], given: Given) -> list[Guess]:
     with Scratch() as scratch:
         found = guesses(_load(words, scratch), given)
-        if not any(each.is_built for each in found):
-            hidden = _load(_hidden_folders(words), scratch)
-            if not found or any(each.is_built for each in guesses(hidden, given)):
-                found = guesses([*_load(words, scratch), *hidden], given)
+        if not any(each.has_pages for each in found):
+            found = guesses(_load([*words, *_hidden_folders(words)], scratch), given)
     if not found:
         raise CheckError(
             "no sitemap was found on disk, so no config was written. Build the site and run "
@@ -93,12 +97,20 @@ def _look(words: list[str], given: Given) -> list[Guess]:
 
 def _load(words: list[str], scratch: Scratch) -> list[Site]:
     robots = read_arguments(words, True, scratch).robots
-    named = [path for each in robots for path in named_by_robots(each)]
+    named = [path for each in robots for path in _named_by_robots(each)]
     arguments = read_arguments([*words, *named], True, scratch)
     if arguments.problems:
         raise CheckError(arguments.problems[0])
     project = load_sites(arguments, LoadOptions(Config().settings_for, scratch, everything=True))
     return [site for site in project.sites if not site.sitemaps[0].source.spooled]
+
+
+def _named_by_robots(robots: str) -> Iterator[str]:
+    """The files at or below its folder that a robots.txt names as sitemaps."""
+    folder = Folder(os.path.dirname(robots))
+    for key in sitemap_keys(on_disk(robots)):
+        if (base := best_base([key], folder.file)) and (path := folder.file(key[len(base) :])):
+            yield path
 
 
 def _hidden_folders(words: list[str]) -> list[str]:
@@ -132,17 +144,19 @@ def _write(target: str, lines: list[str]) -> None:
 # The config's text.
 
 
-def _config(sites: list[Guess], folder: str, host: str | None) -> Iterator[str]:
+def _config(
+    sites: list[Guess], folder: str, host: str | None, is_root_given: bool
+) -> Iterator[str]:
     main, *others = sites
     if main.mirror and not all(each.mirror for each in others):
         # An override cannot unset the mirror, so a site that has none would get the main one's.
         main, others = main._replace(mirror=None), sites
     # With no site-root, a run searches the whole repository.
-    is_rooted = main.has_certain_root or main.is_built
+    is_rooted = main.has_certain_root or is_root_given
     yield from _TEMPLATE.format(
         mirror=_mirror(main),
         root=_root(main, folder) if is_rooted else "# site-root: public",
-        pages="check-pages: true" if main.is_built else "# check-pages: true",
+        pages="check-pages: true" if main.has_pages else "# check-pages: true",
         style=main.style,
     ).split("\n")
     if host:
@@ -150,18 +164,18 @@ def _config(sites: list[Guess], folder: str, host: str | None) -> Iterator[str]:
     copies = [
         path
         for site in sites
-        for copy in site.copies
+        for copy in site.left_out
         if not is_rooted or any(is_inside(copy.root, each.root) for each in sites)
         for path in _own_paths(copy, sites)
     ]
     if copies:
-        yield from ("# Copies of the site.", f"exclude: {_patterns(copies, folder)}")
+        yield from ("# Sitemaps that are not served.", f"exclude: {_patterns(copies, folder)}")
     if others:
         yield from ("# Settings for each further site.", "overrides:")
     for site in others:
         yield f"  - files: {_patterns(_own_paths(site, sites), folder)}"
         yield from (f"    {_mirror(site)}", f"    {_root(site, folder)}")
-        yield f"    check-pages: {str(site.is_built).lower()}"
+        yield f"    check-pages: {str(site.has_pages).lower()}"
         yield f"    trailing-slash: {site.style}"
 
 
@@ -209,9 +223,9 @@ def _remarks(site: Guess) -> Iterator[str]:
         yield ""
     if not _is_found_unnamed(site):
         yield from (f"A run finds {relative(site.files[0])} only if you name it.", "")
-    for copy in site.copies:
-        ours, theirs = relative(site.files[0]), relative(copy.files[0])
-        yield from (f"{theirs} is left out, as a source or a copy of {ours}.", "")
+    for other in site.left_out:
+        ours, theirs = relative(site.files[0]), relative(other.files[0])
+        yield from (f"{theirs} is left out, since {ours} seems to be the one that is served.", "")
 
 
 def _is_found_unnamed(site: Guess) -> bool:

@@ -262,11 +262,18 @@ def find_project(folder: str, root: str) -> GeneratorProject | None:
                 return _project(generator, home, config, served, bool(output), is_source)
     # A flag can name the output folder, as in `hugo -d docs`. Then only the build itself tells.
     if len(above) > 1:
-        home, page = above[1], config_text(os.path.join(folder, "index.html"))
+        home, named = above[1], generator_of_page(os.path.join(folder, "index.html"))
         for generator, config in _generators_in(home):
-            if re.search(rf"(?i)name=\W?generator\W? content=\W?{generator.name}", page):
+            if generator.name == named:
                 return _project(generator, home, config, folder, is_output=True, is_source=False)
     return None
+
+
+def generator_of_page(path: str) -> str | None:
+    """The name of the known generator that a page's <meta name="generator"> gives."""
+    page = config_text(path)
+    tag = r"(?i)name=\W?generator\W? content=\W?"
+    return next((each.name for each in GENERATORS if re.search(tag + each.name, page)), None)
 
 
 def is_source_folder(folder: str, root: str) -> bool:

@@ -6,7 +6,10 @@ PAGES = {"public/index.html": "", "public/ru/index.html": "", "public/ru/a/index
 
 
 WWW, OLD, LOCAL = "https://www.example.uz", "https://old.example.kz", "http://localhost:4000"
+MAP, OLD_MAP = f"{HOME}/sitemap.xml", f"{OLD}/sitemap.xml"
 VITE = {"package.json": '{"devDependencies": {"vite": "7"}}', "index.html": ""}
+HUGO = {"hugo.toml": f'baseURL = "{HOME}"'}
+BY_HUGO = '<meta name="generator" content="Hugo 0.111.3">'
 
 
 def canonical(address):
@@ -153,6 +156,18 @@ def test_a_config_that_would_be_refused_is_not_left(project):
         (LOCAL, {"hugo.toml": f'baseURL = "{HOME}/shop/"'}, f"{HOME}/shop/"),
         (f"{HOME}/shop", {"hugo.toml": f'baseURL = "{HOME}"'}, f"{HOME}/shop/"),
         ("https://tea.github.io/shop", {"public/CNAME": "example.uz"}, HOME),
+        (OLD, {"public/CNAME": "example.uz", "public/robots.txt": robots(OLD_MAP)}, HOME),
+        (HOME, {"public/index.html": canonical(OLD), "public/robots.txt": robots(MAP)}, HOME),
+        (HOME, {"public/robots.txt": robots(f"{HOME}/maps/sitemap.xml")}, HOME),
+        (f"{HOME}/shop", {"public/robots.txt": robots(MAP)}, HOME),
+        (f"{HOME}/shop/shop", {}, f"{HOME}/shop/"),
+        (f"{HOME}/shop//shop", {}, f"{HOME}/shop/"),
+        (f"{HOME}/shop/shopping", {}, f"{HOME}/shop/shopping/"),
+        (
+            "https://tea.github.io/shop",
+            {"public/robots.txt": robots("https://tea.github.io/sitemap.xml")},
+            "https://tea.github.io/shop/",
+        ),
         ("https://github.com/tea/shop", {}, None),
         ("https://tea-git-menu-team.vercel.app", {}, None),
         ("https://tea.vercel.app", {}, "https://tea.vercel.app"),
@@ -209,8 +224,17 @@ def test_it_takes_no_slash_style_that_would_not_work(project, listed, files, sty
         ({"dist/sitemap.xml": document("/", "/x", "/y"), "dist/index.html": ""}, "dist", True),
         (VITE | within("public", site()), "public", False),
         (site() | {"vite.config.ts": ""}, ".", False),
-        (site() | {"_config.yml": ""}, ".", False),
-        (site() | {"index.php": ""}, ".", False),
+        (site() | {"_config.yml": ""}, ".", True),
+        ({"sitemap.xml": document("/"), "index.html": "---\n---\n", "_config.yml": ""}, ".", False),
+        (site() | {"_config.yml": ""} | within("_site", site()), "_site", True),
+        (site() | {"index.php": ""}, ".", True),
+        ({"sitemap.xml": document("/shop/"), "index.php": "", "index.html": ""}, ".", False),
+        (
+            HUGO | within("public", site(OLD)) | within("docs", site() | {"index.html": BY_HUGO}),
+            "docs",
+            True,
+        ),
+        (within("www", site()) | {"notes/sitemap.xml": document(f"{OLD}/b/")}, "www", True),
         (VITE | within("public", site()) | within("dist", site()), "dist", True),
         (site() | within("_site", site()), "_site", True),
         (site() | within("old", site()), ".", True),
@@ -269,6 +293,55 @@ def test_a_site_with_no_mirror_does_not_get_the_main_one(project):
 def test_a_sitemap_on_an_old_domain_is_no_second_site(project):
     files = site() | {"CNAME": "example.uz", "sitemap-old.xml": document(f"{OLD}/b.pdf")}
     assert written(project, files) == expecting(HOME, ".", "always", True)
+
+
+@pytest.mark.parametrize(
+    "sign", [{"hugo.toml": f'baseURL = "{OLD}"'}, {"public/index.html": BY_HUGO}]
+)
+def test_what_one_generator_wrote_is_one_witness(project, sign):
+    built = site(OLD) | {"a/index.html": canonical(f"{OLD}/a/"), "robots.txt": robots(OLD_MAP)}
+    files = within("public", built | {"CNAME": "example.uz"}) | sign
+    assert written(project, files)["primary-mirror"] == HOME
+
+
+def test_a_doubled_base_path_is_reported(project):
+    built = site(f"{HOME}/guide/guide") | {"robots.txt": robots(f"{HOME}/guide/guide/sitemap.xml")}
+    files = within("_site", built) | {"_config.yml": f"url: {HOME}/guide\nbaseurl: /guide\n"}
+    assert written(project, files)["primary-mirror"] == f"{HOME}/guide/"
+    assert project.check().findings == [f"_site/sitemap.xml:{n} page-missing" for n in (3, 4)]
+
+
+@pytest.mark.parametrize(
+    ("more", "findings"),
+    [
+        (
+            {"sitemap-kz.xml": document(f"{OLD}/", f"{OLD}/a/", f"{OLD}/b/")},
+            [f"sitemap-kz.xml:{n} mirror-mismatch" for n in (3, 4, 5)],
+        ),
+        (within("kz", site(OLD)), [f"kz/sitemap.xml:{n} mirror-mismatch" for n in (3, 4)]),
+        (
+            within("blog", {"sitemap.xml": document(f"{LOCAL}/post/"), "post/index.html": ""}),
+            ["blog/sitemap.xml:3 mirror-mismatch"],
+        ),
+    ],
+)
+def test_a_further_site_needs_a_folder_and_evidence_of_its_own(project, more, findings):
+    assert written(project, site() | more) == expecting(HOME, ".", "always", True)
+    assert project.check().findings == findings
+
+
+def test_a_robots_txt_that_names_several_hosts_speaks_for_none(project):
+    lines = robots("https://a.kz/sitemap-kz.xml", MAP)
+    files = site() | {"sitemap-kz.xml": document("https://a.kz/"), "robots.txt": lines}
+    assert written(project, files) == expecting(HOME, ".", "always", True)
+
+
+def test_a_folder_with_its_own_canonicals_is_a_further_site(project):
+    files = site() | within("kz", site(OLD) | {"index.html": canonical(f"{OLD}/")})
+    assert written(project, files) == expecting(HOME, ".", "always", True) | {
+        "overrides": [{"files": ["./kz"]} | expecting(OLD, "kz", "always", True)]
+    }
+    assert project.check().findings == []
 
 
 def test_options_beat_the_disk(project):
