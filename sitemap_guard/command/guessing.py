@@ -198,7 +198,7 @@ def _guess(root: str, listed: _Listed, given: Given, is_alone: bool = False) -> 
     mirror = evidence.choose_mirror(found, bool(is_generated))
     if not _is_top_of_site(root, given) and len({x.domain for x in found if x.domain}) > 1:
         mirror = None  # these are bare sitemaps of several sites, and none of them is the wrong one
-    build = build_folder(root, given.repository)
+    build = root if next_server(root) else build_folder(root, given.repository)
     has_pages = _has_pages(folder, paths, project, is_source=build is not None)
     return Guess(root, listed, paths, project, build, has_pages, found, mirror)
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -39,7 +40,7 @@ repos:
 
 For GitHub Actions, after the step that builds the site:
 
-      - uses: OWNER/sitemap-guard@COMMIT
+      - uses: OWNER/sitemap-guard@COMMIT{inputs}
 
 OWNER is the account that hosts sitemap-guard, and COMMIT is the hash of one of its commits."""
 _TEMPLATE = """\
@@ -221,11 +222,35 @@ def _remarks(site: Guess) -> Iterator[str]:
         yield f"The files do not all say {url.from_key(site.mirror)}. Check primary-mirror."
         yield from (f"  {each.where} says {each.address}" for each in site.evidence)
         yield ""
+    if not site.has_pages:
+        yield from _page_advice(site)
     if not _is_found_unnamed(site):
         yield from (f"A run finds {relative(site.files[0])} only if you name it.", "")
     for other in site.left_out:
         ours, theirs = relative(site.files[0]), relative(other.files[0])
         yield from (f"{theirs} is left out, since {ours} seems to be the one that is served.", "")
+
+
+def _page_advice(site: Guess) -> list[str]:
+    """The command that checks the pages which the config cannot."""
+    root = relative(site.root)
+    if site.build:
+        advice = f"The pages of the site in {root} exist only after a build. Then run:"
+        command = ["sitemap-guard", "--site-root", relative(site.build), "--check-pages"]
+    else:
+        advice = f"No listed page has an HTML file in {root}. To check them on the live site, run:"
+        command = ["sitemap-guard", "--online"]
+    return [advice, f"  {shlex.join(command)}", ""]
+
+
+def _action_inputs(site: Guess) -> str:
+    """The same advice, as the inputs of the workflow step."""
+    if site.has_pages:
+        return ""
+    inputs = ["online: true"]
+    if site.build:
+        inputs = [f"site-root: {plain(_scalar(relative(site.build)))}", "check-pages: true"]
+    return "\n        with:" + "".join(f"\n          {each}" for each in inputs)
 
 
 def _is_found_unnamed(site: Guess) -> bool:
@@ -244,12 +269,13 @@ def _hook_advice(sites: list[Guess], repository: str) -> list[str]:
     if repository_root(repository):
         with suppress(CheckError):  # git is not installed
             unseen += git.ignored(repository, files)
+    inputs = _action_inputs(sites[0])
     if not unseen:
-        return [_SNIPPETS.format(hook="sitemap-guard")]
+        return [_SNIPPETS.format(hook="sitemap-guard", inputs=inputs)]
     return [
         plain(f"A hook on changed files may not see {relative(unseen[0])}."),
         "This one checks the whole site before a push: `pre-commit install --hook-type pre-push`.",
         "It reads the last build, so put a hook that builds the site before it.",
         "",
-        _SNIPPETS.format(hook="sitemap-guard-site"),
+        _SNIPPETS.format(hook="sitemap-guard-site", inputs=inputs),
     ]

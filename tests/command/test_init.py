@@ -362,3 +362,30 @@ def test_it_suggests_the_hook_that_would_see_the_files(project, ignored, hook):
 def test_the_host_option_is_written_and_decides_the_slashes(project, host, style):
     config = written(project, site() | {"sitemap.xml": document("/", "/a")}, f"--host={host}")
     assert config == expecting(HOME, ".", style, True) | {"host": host}
+
+
+def step_in(run):
+    return yaml.safe_load(run.out.partition("builds the site:")[2].partition("OWNER is")[0])[0]
+
+
+def test_for_a_site_of_scripts_it_prints_the_online_step(project):
+    project.write({"sitemap.xml": document("/", "/a.php"), "index.php": "", "a.php": ""})
+    run = project.run("--init")
+    assert "\n  sitemap-guard --online\n" in run.out
+    assert step_in(run)["with"] == {"online": True}
+
+
+def test_for_a_source_folder_it_prints_a_step_that_checks_the_build(project):
+    sitemap = {"sitemap.xml": document("/", "/gone/")}
+    project.write(VITE | within("public", sitemap))
+    run = project.run("--init")
+    assert "\n  sitemap-guard --site-root dist --check-pages\n" in run.out
+    assert step_in(run)["with"] == {"site-root": "dist", "check-pages": True}
+    built = within("dist", sitemap | {"index.html": html()})
+    run = project.check(built, "--site-root", "dist", "--check-pages")
+    assert run.findings == ["dist/sitemap.xml:4 page-missing"]
+
+
+def test_a_config_that_opens_the_pages_needs_no_further_step(project):
+    project.write(site())
+    assert step_in(project.run("--init")) == {"uses": "OWNER/sitemap-guard@COMMIT"}
