@@ -79,6 +79,7 @@ TOO_LARGE = Rule(
     bad=f"[1,000 times] <url><loc>{TEA}[n]/</loc></url>[53,000 spaces]",
     good=f"[1,000 times] <url><loc>{TEA}[n]/</loc></url>",
     check=EachFile(_too_large),
+    loses_urls=True,
 )
 
 GZIP_BROKEN = Rule(

@@ -225,6 +225,7 @@ NO_ENTRIES = Rule(
     good=TEA,
     help="Some generators list nothing until they know the site's URL. " + SITE_URL_HELP,
     check=AcrossBatches(_NoEntries),
+    loses_urls=True,
 )
 
 
@@ -249,6 +250,7 @@ TOO_MANY_ENTRIES = Rule(
     bad=f"[50,001 times] {TEA}[n]/",
     good=f"[50,000 times] {TEA}[n]/",
     check=EachFile(_too_many_entries),
+    loses_urls=True,
 )
 
 
