@@ -106,6 +106,7 @@ def _check_links(site: Site, hosts: dict[str, Host], found: SiteFindings, in_htm
                         findings.add(rule, basis, result, entry.entry)
                     else:
                         found.skip(result.what)
+                        found.record.passed_over.append((entry.key, [rule.id]))
 
 
 def _check_deployments(

@@ -8,6 +8,7 @@ from itertools import pairwise
 from .. import limits, url
 from ..model.batch import Batch, Entry
 from ..model.listing import Alternate, Listing
+from ..model.needs import Need
 from ..model.site import LinkedEntry, ListedPage
 from ..model.sitemap import OpenSitemap
 from ..model.values import Column
@@ -327,12 +328,20 @@ UNLISTED = Rule(
 )
 
 
-def _bad_target(entry: LinkedEntry) -> Problems:
-    if entry.host is None:
-        return
+def _bad_target(entry: LinkedEntry) -> SiteProblems:
     for alternate in _not_listed(entry):
         if problem := _fault_of_target(alternate, entry):
             yield problem._replace(at=alternate.href)
+        elif not _has_answered(alternate, entry):
+            yield _NO_ANSWER
+
+
+_NO_ANSWER = NotChecked("some language versions that no sitemap lists (their answer is not known)")
+
+
+def _has_answered(alternate: Alternate, entry: LinkedEntry) -> bool:
+    response = entry.host.get(url.from_key(alternate.key)) if entry.host else None
+    return response is None or not (response.not_checked or response.is_failure)
 
 
 def _fault_of_target(alternate: Alternate, entry: LinkedEntry) -> Problem | None:
@@ -367,7 +376,7 @@ TARGET = Rule(
     GOOGLE_HREFLANG,
     bad=built("", _example("/tea/", "ru /tea/", "x-default /choose/")),
     good=built("", _example("/tea/", "ru /tea/", "x-default /tea/")),
-    check=EachLinkedEntry(_bad_target),
+    check=EachLinkedEntry(_bad_target, needs=Need.ANSWERS | Need.SIBLINGS),
 )
 
 
@@ -472,6 +481,8 @@ def _html_targets(entry: LinkedEntry) -> SiteProblems:
     for alternate in unlisted[:most]:
         if problem := _fault_of_target(alternate, entry):
             yield problem
+        elif not _has_answered(alternate, entry):
+            yield _NO_ANSWER
 
 
 IN_HTML = Rule(
@@ -483,7 +494,10 @@ IN_HTML = Rule(
     GOOGLE_HREFLANG,
     bad=built(_ALTERNATE.replace('"uz"', '"kz"')),
     good=built(_ALTERNATE.replace('"uz"', '"kk"')),
-    check=[EachPage(_html_links), EachLinkedEntry(_html_targets, in_html=True)],
+    check=[
+        EachPage(_html_links),
+        EachLinkedEntry(_html_targets, in_html=True, needs=Need.ANSWERS | Need.SIBLINGS),
+    ],
 )
 
 RULES = (
