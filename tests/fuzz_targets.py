@@ -186,10 +186,8 @@ def baseline(data):
             (sitemap := path.with_name("sitemap.xml")).write_text(FAULTY, "utf-8")
             assert command(sitemap, "--baseline", path, "--update-baseline")[0] < 2
             assert command(sitemap, "--baseline", path)[0] < 2
-        subject = baseline_file.as_subject(data.decode(errors="surrogateescape") or "/")
-        known += [
-            baseline_file.KnownFinding("a", subject, is_file, False) for is_file in (False, True)
-        ]
+        text = baseline_file.as_field(data.decode(errors="surrogateescape") or "/")
+        known += [baseline_file.Line("a", text, 2, "file", text, value) for value in ("", text)]
         baseline_file.write(str(path), known)
         assert list(baseline_file.read(str(path))) == known
 
@@ -377,7 +375,10 @@ TARGETS = {
         ],
     ),
     scanner: ([f"<html lang=ru><title>a</title>{HEAD}\n{BODY}", NEXT_REDIRECT], HTML_WORDS),
-    baseline: ([KNOWN], [*"\t\n\r \0\ufeff\x85\\", "\tonline", "\t999999999", "=======", "://"]),
+    baseline: (
+        [KNOWN],
+        [*"\t\n\r \0\ufeff\x85\\", "\tonline", "\t1\tpages\t.", "\t999999999", "=======", "://"],
+    ),
     host_rules: (
         [f"{name}\n{content}" for name, content in HOST_FILES.items()],
         [*PATTERN_WORDS, *SETTING_WORDS, " 200", " 404!", "https://", "../"],

@@ -185,7 +185,7 @@ SETTING_KEYS = {
     "site-root": Key(_folder, "The folder that is served at primary-mirror."),
     "check-pages": Key(_switch, "site-root holds the whole built site: open each listed page."),
     "host": Key(lambda node: _choice(node, HOSTS), "What serves site-root."),
-    "max-drop": Key(_percentage, "With --compare, the share of URLs that may disappear."),
+    "max-drop": Key(_percentage, "The share of a site's URLs that may disappear."),
     "rules": Key(_levels, "The level of each rule."),
     "ignore": Key(_ignores, "Findings to drop, by the entry's URL."),
 }

@@ -88,8 +88,11 @@ def _mended_key(key: str) -> str:
 def _differences(
     earlier: EarlierState, project: Project, keys_of: _KeysOf
 ) -> tuple[Change, list[Loss]]:
-    current = _UrlSet([each for site in project.sites for each in _urlsets(site)], keys_of)
-    past = {_UrlSet(_urlsets(match.then), keys_of): match for match in _matches(earlier, project)}
+    current = _UrlSet([each for site in project.sites for each in site.distinct_urlsets()], keys_of)
+    past = {
+        _UrlSet(match.then.distinct_urlsets(), keys_of): match
+        for match in _matches(earlier, project)
+    }
     owners = [(urls, number) for urls in (current, *past) for number in range(len(urls.files))]
     files = [urls.files[number] for urls, number in owners]
     total, new = sum(each.usable for each in files), _new_files(earlier, project)
@@ -119,12 +122,6 @@ def _differences(
         removed_examples=list(islice((x for urls in past for x in urls.examples()), _EXAMPLES)),
     )
     return change, [_loss(urls, match, against) for urls, match in past.items() if urls.only_here]
-
-
-def _urlsets(site: Site) -> list[Sitemap]:
-    """Without a stale twin, which would hide what its plain file has lost."""
-    twins = {each.source.path + ".gz" for each in site.sitemaps}
-    return [each for each in site.urlsets() if each.source.path not in twins]
 
 
 def _new_files(earlier: EarlierState, project: Project) -> set[str]:

@@ -7,6 +7,7 @@ from ..model.needs import Basis, Need
 from ..model.site import Deployment
 from ..model.sitemap import Sitemap
 from ..rules import scopes
+from ..rules.pages import NOINDEX
 from ..scratch import Scratch, SpillList
 from .checks import Checks, checks_for
 from .page_counts import PageCounts
@@ -42,7 +43,10 @@ class Record:
         self.is_sampled = False
 
     def of(self, sitemap: Sitemap, deployment: Deployment) -> FileRecord:
-        return _sorted(checks_for(sitemap, deployment.robots), sitemap.is_index, self.is_sampled)
+        ran = _sorted(checks_for(sitemap, deployment.robots), sitemap.is_index, self.is_sampled)
+        if deployment.is_preview:  # It cannot show a noindex that production sends with every page.
+            return ran._replace(on_pages=ran.on_pages - {(NOINDEX.id, Basis.LIVE)})
+        return ran
 
 
 @lru_cache(maxsize=64)

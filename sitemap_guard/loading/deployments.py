@@ -40,7 +40,7 @@ def load_deployments(project: Project, web: "Web | None") -> Iterator[Deployment
         root = sitemaps[0].settings.site_root
         mount, not_checked = _mount(sitemaps), list[str]()
         robots = _robots(sitemaps[0], mount, web, not_checked)
-        if web and web.route(sitemaps[0].settings, sitemaps[0].mirror):
+        if is_preview := bool(web and web.route(sitemaps[0].settings, sitemaps[0].mirror)):
             not_checked.append("X-Robots-Tag (a preview's own is passed over)")
         if robots and root:
             mirrors = {x.mirror for x, *_ in groups.values() if x.settings.site_root == root}
@@ -50,7 +50,9 @@ def load_deployments(project: Project, web: "Web | None") -> Iterator[Deployment
             robots = robots._replace(
                 lines_were_requested=True, unreachable=_unreachable(robots, mount, web)
             )
-        yield _with_host(Deployment(sitemaps, mount, robots, not_checked=not_checked))
+        yield _with_host(
+            Deployment(sitemaps, mount, robots, not_checked=not_checked, is_preview=is_preview)
+        )
 
 
 def _with_host(deployment: Deployment) -> Deployment:

@@ -104,11 +104,27 @@ class Pages(NamedTuple):
     unchecked: Sequence[UncheckedPages] = ()
 
 
+class AddedLine(NamedTuple):
+    rule: str
+    subject: str  # a URL or a file
+
+
+class SizeChange(NamedTuple):
+    """A site's number of URLs, before and after an update of the baseline."""
+
+    site: str
+    before: int
+    after: int
+
+
 class BaselineUse(NamedTuple):
     path: str
     hidden: int
     fixed: int  # its findings that this run would have met, and did not
-    updated: bool
+    updated: bool = False
+    added: Mapping[str, int] = {}  # the findings that an update has added, by rule
+    added_examples: Sequence[AddedLine] = ()
+    sizes: Sequence[SizeChange] = ()
 
 
 class Report(NamedTuple):

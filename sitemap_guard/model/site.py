@@ -30,6 +30,11 @@ class Site(NamedTuple):
     def urlsets(self) -> list[Sitemap]:
         return [each for each in self.sitemaps if each.lists_pages]
 
+    def distinct_urlsets(self) -> list[Sitemap]:
+        """Leave out a stale `.gz` twin, which would hide what its plain file has lost."""
+        twins = {each.source.path + ".gz" for each in self.sitemaps}
+        return [each for each in self.urlsets() if each.source.path not in twins]
+
     def unusable(self) -> int:
         """How many entries have no usable URL."""
         return sum(each.contents.entries - each.usable for each in self.sitemaps if each.contents)
@@ -45,9 +50,9 @@ class Loss(NamedTuple):
     against: str
     before: int
     gone: int
-    now_unusable: int  # entries that are still there, but whose URL has become unusable
-    example: str
-    is_certain: bool  # all of the site was read
+    now_unusable: int = 0  # entries that are still there, but whose URL has become unusable
+    example: str = ""  # A baseline holds only the number of URLs, so it can give none.
+    is_certain: bool = True  # all of the site was read
 
     @property
     def is_over_limit(self) -> bool:
@@ -133,6 +138,7 @@ class Deployment(NamedTuple):
     built: Host | None = None  # with check-pages, or where the host has rules
     hosts: str = ""  # those that the evidence allows, each with its file
     not_checked: Sequence[str] = ()
+    is_preview: bool = False  # Its pages are requested from a preview.
 
     def answers_without_file(self, address: str) -> bool:
         """Whether a rule or code of the host's may give a sitemap for a URL that has no file."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from enum import Enum, auto
+from itertools import chain
 from typing import NamedTuple
 
 from .. import url
@@ -140,11 +141,12 @@ class Sitemap(NamedTuple):
 
         return [key if key.startswith(home) else corrected(key) for key in keys]
 
+    def variants(self) -> Iterator[Listing]:
+        """Give the URLs that are not usable only because of their scheme or `www`."""
+        return map(Listing.from_row, (self.contents and self.contents.variants) or ())
+
     def listings_of_pages(self) -> Iterator[Listing]:
-        """The usable URLs, and then those that name a page with a wrong scheme or `www`."""
-        yield from self.listings()
-        if self.contents and self.contents.variants:
-            yield from map(Listing.from_row, self.contents.variants)
+        return chain(self.listings(), self.variants())
 
 
 def commonest_origin(origins: Mapping[str, int], settings: Settings) -> str | None:

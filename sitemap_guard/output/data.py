@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from urllib.parse import quote
 
-from ..model.report import Fault, Finding, Report, UncheckedPages
+from ..model.report import BaselineUse, Fault, Finding, Report, UncheckedPages
 from ..rules.catalog import RULES
 from ..rules.rule import OFF, Rule
 from ..version import VERSION
@@ -36,7 +36,7 @@ def as_json(report: Report) -> Iterator[str]:
         "problems": report.problems,
         "repairs": [repair._asdict() for repair in report.repairs],
         "change": report.change and report.change._asdict(),
-        "baseline": report.baseline and report.baseline._asdict(),
+        "baseline": report.baseline and _baseline(report.baseline),
     }
     yield _dumped(head).removesuffix("}") + ', "findings": ['
     findings, separator = map(_with_cause, report.findings), ""
@@ -48,6 +48,13 @@ def as_json(report: Report) -> Iterator[str]:
 
 def _with_cause(record: Finding | UncheckedPages) -> dict[str, object]:
     return record._asdict() | {"cause": record.cause and record.cause._asdict()}
+
+
+def _baseline(use: BaselineUse) -> dict[str, object]:
+    return use._asdict() | {
+        "added_examples": [each._asdict() for each in use.added_examples],
+        "sizes": [each._asdict() for each in use.sizes],
+    }
 
 
 def as_sarif(report: Report) -> Iterator[str]:

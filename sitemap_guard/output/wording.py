@@ -115,18 +115,25 @@ def change_line(change: Change) -> str:
     )
 
 
-def _baseline_line(baseline: BaselineUse) -> str:
-    path, hidden, fixed, updated = baseline
-    if updated:
-        return f"Recorded {counted(hidden, 'finding')} in {path}, and removed {fixed:,} now fixed."
-    line = f"{path} hid {counted(hidden, 'known finding')}"
-    return f"{line}; {fixed:,} now fixed can go with --update-baseline." if fixed else f"{line}."
+def _baseline_lines(baseline: BaselineUse) -> Iterator[str]:
+    path, hidden, fixed = baseline.path, baseline.hidden, baseline.fixed
+    if not baseline.updated:
+        line = f"{path} hid {counted(hidden, 'known finding')}"
+        yield f"{line}; {fixed:,} now fixed can go with --update-baseline." if fixed else f"{line}."
+        return
+    yield f"Recorded {counted(hidden, 'finding')} in {path}, and removed {fixed:,} now fixed."
+    if baseline.added:
+        counts = ", ".join(f"{count:,} {rule}" for rule, count in baseline.added.items())
+        yield f"New in the baseline: {counts}."
+        yield from (f"    + {x.rule} {shortened(x.subject)}" for x in baseline.added_examples)
+    for site, before, after in baseline.sizes:
+        yield f"Accepted that {site} now lists {counted(after, 'URL')}; it had {before:,}."
 
 
 def remarks(report: Report) -> Iterator[str]:
     """What was hidden, skipped or not checked. Not yet escaped."""
     if report.baseline:
-        yield _baseline_line(report.baseline)
+        yield from _baseline_lines(report.baseline)
     for skipped in report.skipped:
         yield f"Skipped {skipped.path}: {_SKIP_REASONS[skipped.reason]}."
     yield from report.notes

@@ -500,19 +500,27 @@ def _dropped(project: Project) -> SiteProblems:
                 f"URLs dropped from {loss.sitemap.name} (not all of the site was read)"
             )
             continue
-        yield Problem(
-            f"{loss.gone:,} of the {loss.before:,} URLs in {loss.against} are gone "
-            f"({loss.gone / loss.before:.0%}; max-drop is {limit:g}%), such as {loss.example}",
-            file=loss.sitemap,
-        )
+        gone, before, share = loss.gone, loss.before, loss.gone / loss.before
+        if loss.example:
+            message = (
+                f"{gone:,} of the {before:,} URLs in {loss.against} are gone "
+                f"({share:.0%}; max-drop is {limit:g}%), such as {loss.example}"
+            )
+        else:
+            message = (
+                f"The site lists {before - gone:,} URLs, and had {before:,} when {loss.against} "
+                f"was updated ({share:.0%} are gone; max-drop is {limit:g}%)"
+            )
+        yield Problem(message, file=loss.sitemap)
 
 
 DROPPED = Rule(
     "urls-dropped",
     ERROR,
     "Too many of the earlier URLs are gone",
-    "With `--compare`: more than `max-drop` of a site's URLs, and at least 10. A sitemap can lose "
-    "half its pages and still be valid. A page is not gone if its URL has changed only in its "
+    "More than `max-drop` of a site's URLs, and at least 10, against `--compare` or the number in "
+    "the baseline. A sitemap can lose half its pages and still be valid. "
+    "A page is not gone if its URL has changed only in its "
     "final slash, `.html` or `index.html`, or lost a fault such as `//` or a tracking parameter.",
     GOOGLE_SITEMAPS,
     bad=Example(
@@ -525,8 +533,8 @@ DROPPED = Rule(
         (("../old/sitemap.xml", f"[100 times] {_PAGES}"),),
         options="--compare ../old",
     ),
-    help="If the pages were removed on purpose, raise max-drop, "
-    "or pass --rule urls-dropped=warning this once.",
+    help="If the pages were removed on purpose, run --update-baseline to accept the number. "
+    "With --compare, raise max-drop, or pass --rule urls-dropped=warning this once.",
     check=WholeProject(_dropped),
     loses_urls=True,
 )

@@ -9,18 +9,19 @@ from ..engine.sites import check_sites
 from ..errors import CheckError
 from ..model.report import BaselineUse
 from ..model.settings import Settings
-from ..paths import as_text, relative
+from ..model.site import Project
 from .setup import Setup
 
 
 def with_baseline(setup: Setup) -> Setup:
-    from ..engine.baseline import lines, table
+    from ..engine.baseline.naming import Naming
+    from ..engine.baseline.table import Baseline
 
     path = setup.baseline_file
     folder = os.path.dirname(path) if path else os.getcwd()
-    baseline = table.new_baseline(folder, setup.scrub, setup.storage.scratch)
+    baseline = Baseline(Naming(folder, setup.scrub), setup.storage.scratch)
     if path and (os.path.lexists(path) or not setup.request.update_baseline):
-        table.add_stored(baseline, lines.read(path))
+        baseline.load(path)
     return setup._replace(baseline=baseline)
 
 
@@ -36,10 +37,9 @@ def with_earlier_state(setup: Setup) -> Setup:
         raise CheckError(f"--compare: {checked.project.problems[0]}")
     if new_only and setup.baseline:
         from ..engine.baseline.earlier import known_in
-        from ..engine.baseline.table import add_earlier
 
         findings = check_sites(checked, storage, setup.workers.progress).findings
-        add_earlier(setup.baseline, known_in(earlier, findings, setup.baseline))
+        setup.baseline.add_earlier(known_in(earlier, findings, setup.baseline.naming))
 
     def settings_for(path: str | None) -> Settings | None:
         is_earlier = path and earlier.holds(path) and path not in paths
@@ -52,39 +52,33 @@ def with_earlier_state(setup: Setup) -> Setup:
 
 
 def new_findings(checked: Checked, setup: Setup) -> Sequence[FileFindings]:
-    if setup.baseline is None:
-        return checked.findings
-    from ..engine.baseline.table import without_known
+    return setup.baseline.new_among(checked.findings) if setup.baseline else checked.findings
 
-    return without_known(checked.findings, setup.baseline)
+
+def with_losses_since_baseline(project: Project, setup: Setup) -> Project:
+    """An update accepts each site's new size, unless the site is empty."""
+    if not (setup.baseline and setup.baseline_file) or project.problems:
+        return project
+    from ..engine.baseline import sites, use
+
+    named = sites.named_sites(project, setup.arguments, setup.baseline.naming)
+    compared = [each for each in named if each.is_empty or not setup.request.update_baseline]
+    losses = {x.sitemap.name: x for x in use.losses(setup.baseline, setup.baseline_file, compared)}
+    losses |= {each.sitemap.name: each for each in project.losses}
+    return project._replace(losses=list(losses.values()))
 
 
 def apply_baseline(
     checked: Checked, setup: Setup
 ) -> tuple[Sequence[FileFindings], BaselineUse | None]:
-    """The new findings. A run that is incomplete updates nothing, and calls nothing fixed."""
-    request, project, path = setup.request, checked.project, setup.baseline_file
-    new = new_findings(checked, setup)
-    if not (path and setup.baseline):
-        return new, None
-    from ..engine.baseline import coverage, lines, table
+    """Return the new findings. An unfinished run updates nothing, and calls nothing fixed."""
+    project, baseline, path = checked.project, setup.baseline, setup.baseline_file
+    if not (path and baseline):
+        return new_findings(checked, setup), None
+    from ..engine.baseline import sites, use
 
-    options = coverage.RunOptions(
-        setup.arguments.searched,
-        request.config.site_roots(),
-        os.path.dirname(path),
-        request.online,
-        is_sampled=bool(request.max_pages),
-        is_preview=bool(request.preview),
-    )
-    is_complete = bool(project.sites) and not project.problems
-    fixed = table.count_fixed(setup.baseline, checked, options) if is_complete else 0
-    if updates := request.update_baseline and is_complete:
-        lines.write(path, table.updated(setup.baseline, checked, options))
-        new = new_findings(checked, setup)
-    hidden = _count(checked.findings) - _count(new)
-    return new, BaselineUse(as_text(relative(path)), hidden, fixed, updates)
-
-
-def _count(findings: Sequence[FileFindings]) -> int:
-    return sum(sum(each.counts.values()) for each in findings)
+    named = () if project.problems else sites.named_sites(project, setup.arguments, baseline.naming)
+    seen = [each for each in named if not each.is_empty]
+    if seen and setup.request.update_baseline:
+        return use.update(baseline, path, checked, seen)
+    return use.hide_known(baseline, path, checked, seen)

@@ -77,6 +77,8 @@ def notes(project: Project, report: Report, setup: Setup) -> Iterator[str]:
         yield f"{url.mask(setup.earlier.against)} has no sitemap to compare with."
     elif setup.request.new_only:
         yield "Findings that the earlier state had too are left out (--new-only)."
+    if setup.request.update_baseline and report.baseline and not report.baseline.updated:
+        yield "The baseline was not updated, because the run did not finish or found no URLs."
     old = (x for x in report.counts if x.level == ERROR and RULES[x.rule].can_be_known)
     if not setup.baseline and setup.request.baseline and sum(x.total for x in old) >= _MANY:
         yield "If these faults are old, --update-baseline records them, and only new ones fail."

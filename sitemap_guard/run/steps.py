@@ -11,7 +11,13 @@ from ..model.report import Report
 from ..model.site import Project
 from ..paths import relative
 from ..scratch import Scratch
-from .known import apply_baseline, new_findings, with_baseline, with_earlier_state
+from .known import (
+    apply_baseline,
+    new_findings,
+    with_baseline,
+    with_earlier_state,
+    with_losses_since_baseline,
+)
 from .notes import not_compared, notes, nothing_found
 from .setup import Request, Setup, set_up
 
@@ -63,6 +69,7 @@ def _check_sites(checked: Checked, setup: Setup) -> Checked:
             checked = checked._replace(project=compare(setup.earlier, project))
         except KeyboardInterrupt as error:
             raise UnfinishedError(checked, "The files were checked, but not compared.") from error
+    checked = checked._replace(project=with_losses_since_baseline(checked.project, setup))
     online = web if request.online else None
     checked = check_sites(checked, setup.storage, request.progress, online, request.max_pages)
     if web and web.refusal:

@@ -12,26 +12,43 @@ from hypothesis import strategies as st
 import sitemap_guard
 
 NAME = ".sitemap-guard-baseline.tsv"
-HEADER = "# sitemap-guard baseline, format 1\n"
+HEADER = "# sitemap-guard baseline, format 2\n"
+OLD_HEADER = HEADER.replace("2", "1")
 UPDATE = "--update-baseline"
 NO_LOC = "<url></url>"
 
 
-def lines(project, name=NAME):
+def rows(project, name=NAME):
     text = project.read(name).decode()
     assert text.startswith(HEADER)
-    return text.splitlines()[1:]
+    return [line.split("\t") for line in text.splitlines()[1:]]
+
+
+def lines(project, name=NAME):
+    """Each fault's rule and subject, then its count if that is over 1, and "live" if it is."""
+    return [
+        " ".join([rule, subject, *[count] * (count != "1"), *[basis] * (basis == "live")])
+        for rule, subject, count, basis, *_ in rows(project, name)
+        if rule != "urls"
+    ]
+
+
+def in_format_1(*lines):
+    return OLD_HEADER + "".join(
+        x.replace(" ", "\t", 1).replace(" live", "\tonline") + "\n" for x in lines
+    )
 
 
 def use(run):
     return run.report["baseline"]["hidden"], run.report["baseline"]["fixed"]
 
 
-def test_format_1_as_it_is_written_and_read(project):
+def test_format_2_as_it_is_written_and_read(project):
     stored = (
-        f"{HEADER}loc-missing\tsitemap.xml\t2\n"
-        f"url-duplicate\t{HOME}/b/\nurl-duplicate\t{HOME}/b/\n"
-        f"url-unencoded\t{HOME}/a b/\nurl-unencoded\t{HOME}/чай/\n"
+        f"{HEADER}loc-missing\tsitemap.xml\t2\tfile\t.\n"
+        f"url-duplicate\t{HOME}/b/\t2\tfile\t.\n"
+        f"url-unencoded\t{HOME}/a b/\t1\tfile\t.\nurl-unencoded\t{HOME}/чай/\t1\tfile\t.\n"
+        "urls\t.\t5\tfile\t.\n"
     )
     run = project.check(document("/чай/", NO_LOC, "/a b/", NO_LOC, "/b/", "/b/", "/b/"), UPDATE)
     assert (run.status, run.findings, project.read(NAME).decode()) == (0, [], stored)
@@ -81,12 +98,17 @@ def test_it_stands_beside_the_config_or_where_it_is_told(project):
 
 @pytest.mark.parametrize(
     ("content", "rule"),
-    [(document("/") + "junk", "xml-syntax"), ("", "file-empty"), ("<a/>", "root-element")],
+    [
+        (document("/") + "junk", "xml-syntax"),
+        ("", "file-empty"),
+        ("<a/>", "root-element"),
+        (document(), "no-entries"),
+    ],
 )
 def test_what_loses_urls_is_neither_recorded_nor_hidden(project, content, rule):
-    run = project.check(content, UPDATE)
+    run = project.check({"sitemap.xml": content, "sitemap-b.xml": document("/b/")}, UPDATE)
     assert (run.status, run.each("rule"), lines(project)) == (1, [rule], [])
-    assert project.check({NAME: f"{HEADER}{rule}\tsitemap.xml\t1\n"}).each("rule") == [rule]
+    assert project.check({NAME: f"{OLD_HEADER}{rule}\tsitemap.xml\t1\n"}).each("rule") == [rule]
 
 
 def test_a_run_on_one_file_leaves_the_others_lines(project):
@@ -99,13 +121,13 @@ def test_a_run_on_one_file_leaves_the_others_lines(project):
     assert use(project.check(None, "sitemap-a.xml")) == (2, 0)
     project.check({"sitemap-a.xml": document("/a/", "/c d/")}, UPDATE, "sitemap-a.xml")
     assert lines(project) == [
-        f"lastmod-invalid\t{HOME}/b/",
-        "loc-missing\tsitemap-b.xml\t1",
-        f"url-unencoded\t{HOME}/c d/",
+        f"lastmod-invalid {HOME}/b/",
+        "loc-missing sitemap-b.xml",
+        f"url-unencoded {HOME}/c d/",
     ]
     os.remove("sitemap-b.xml")
     project.check(None, UPDATE)
-    assert lines(project) == [f"url-unencoded\t{HOME}/c d/"]
+    assert lines(project) == [f"url-unencoded {HOME}/c d/"]
 
 
 @pytest.mark.parametrize(
@@ -156,20 +178,20 @@ def test_so_does_one_that_lacked_the_files_of_the_site(project, rule, listed, th
 def test_and_one_that_is_off_for_some_files(project):
     project.check({"sitemap-a.xml": document("/a b/"), "sitemap-b.xml": document("/")}, UPDATE)
     project.write({}, "overrides: {files: sitemap-a.xml, rules: {url-unencoded: off}}")
-    assert_kept(project, [f"url-unencoded\t{HOME}/a b/"])
+    assert_kept(project, [f"url-unencoded {HOME}/a b/"])
 
 
 def test_a_page_that_code_answers_keeps_its_lines(project):
     project.check({"public/sitemap.xml": document("/api/a", "/b")}, UPDATE, config=BUILT)
     project.write({"vercel.json": "{}", "api/a.js": "", "public/b/index.html": html()})
     assert use(project.check(None, UPDATE)) == (0, 1)
-    assert lines(project) == [f"page-missing\t{HOME}/api/a"]
+    assert lines(project) == [f"page-missing {HOME}/api/a"]
 
 
 def test_only_a_run_on_all_files_removes_the_lines_that_compare_them(project):
     files = {"sitemap.xml": index("/a.xml", "/b.xml")}
     project.check(files | dict.fromkeys(["a.xml", "b.xml"], document("/a/")), UPDATE)
-    assert_kept(project, [f"url-duplicate-across-files\t{HOME}/a/"], "b.xml")
+    assert_kept(project, [f"url-duplicate-across-files {HOME}/a/"], "b.xml")
     project.check({"b.xml": document("/b/")}, UPDATE)
     assert lines(project) == []
 
@@ -183,7 +205,7 @@ def test_a_site_that_is_not_built_or_not_searched_keeps_its_lines(project):
     config = ROOTED + "overrides: {files: 'shop/**', site-root: shop}"
     files = {"public/sitemap.xml": document("/"), "shop/sitemap.xml": document("/a b/")}
     project.check(files | {"shop/sitemap-b.xml": document("/b/")}, UPDATE, config=config)
-    stored = [f"url-unencoded\t{HOME}/a b/"]
+    stored = [f"url-unencoded {HOME}/a b/"]
     assert_kept(project, stored, "public", "shop/sitemap-b.xml")
     shutil.rmtree("shop")
     assert_kept(project, stored, ".")
@@ -195,7 +217,7 @@ def test_a_child_that_cannot_be_found_without_site_root_keeps_its_lines(project)
         "public/b.xml": document("/a b/"),
     }
     project.check(files, UPDATE, "--site-root=public", config=MIRRORED)
-    assert_kept(project, [f"url-unencoded\t{HOME}/a b/"])
+    assert_kept(project, [f"url-unencoded {HOME}/a b/"])
 
 
 def test_a_run_that_finds_no_sitemap_writes_nothing(project):
@@ -212,42 +234,45 @@ def test_a_files_line_is_the_same_from_any_folder(project, monkeypatch):
 def test_a_files_line_stays_if_reading_stops_before_its_fault(project):
     project.check(document("/a/", NO_LOC), UPDATE)
     project.write(document("/a/", "<url><</url>", NO_LOC))
-    assert_kept(project, ["loc-missing\tsitemap.xml\t1"])
+    assert_kept(project, ["loc-missing sitemap.xml"])
 
 
 def test_a_line_never_ends_in_a_space(project):
     project.check(document("/a b%20"), UPDATE)
-    assert (lines(project), project.check().findings) == ([f"url-unencoded\t{HOME}/a b\\x20"], [])
+    assert (lines(project), project.check().findings) == ([f"url-unencoded {HOME}/a b\\x20"], [])
 
 
 def test_a_file_that_was_not_read_to_its_end_keeps_its_lines(project):
     project.check(document("/a/", "/a b/"), UPDATE)
     project.check(document("/a/", "<url><</url>", "/a b/"), UPDATE)
-    assert lines(project) == [f"url-unencoded\t{HOME}/a b/"]
+    assert lines(project) == [f"url-unencoded {HOME}/a b/"]
 
 
-def test_only_a_whole_online_run_removes_the_servers_lines(project, server):
+def test_only_a_request_for_its_page_removes_a_line_from_the_server(project, server):
     online = ["--online", f"--primary-mirror={server.url}"]
     hidden = 200, {"X-Robots-Tag": "noindex"}, html()
-    server.routes = {"/a/": hidden, "/b/": html()}
+    server.routes = {"/a/": hidden, "/b/": hidden}
     files = dict.fromkeys(["a/index.html", "b/index.html"], html())
     files["sitemap.xml"] = document(f"{server.url}/a/", f"{server.url}/b/")
     project.check(files, UPDATE, *online)
-    stored = [f"page-noindex\t{server.url}/a/\tonline"]
+    stored = [f"page-noindex {server.url}{path} live" for path in ("/a/", "/b/")]
     assert (lines(project), project.check(None, *online).findings) == (stored, [])
-    server.routes["/a/"] = html()
-    for options in ([online[1], "--site-root=.", "--check-pages"], [*online, "--max-pages=1"]):
-        project.check(None, UPDATE, *options)
-        assert lines(project) == stored
+    server.routes = {"/a/": html(), "/b/": html()}
+    project.check(None, UPDATE, online[1], "--site-root=.", "--check-pages")
+    assert lines(project) == stored
+    server.requests.clear()
+    project.check(None, UPDATE, *online, "--max-pages=1")
+    [unsampled] = {"/a/", "/b/"} - set(server.requests)
+    assert lines(project) == [f"page-noindex {server.url}{unsampled} live"]
     project.check(None, UPDATE, *online)
     assert lines(project) == []
 
 
 def test_a_live_site_leaves_the_lines_of_the_disk_and_of_another_site(project, server):
-    others = [f"url-unencoded\t{HOME}/a b/", f"url-unencoded\t{HOME}/c d/\tonline"]
-    count = f"loc-missing\t{HOME}/sitemap.xml\t3\tonline"
-    stale = f"url-unencoded\t{server.url}/old x/\tonline"
-    project.write({NAME: HEADER + "\n".join([count, *others, stale])})
+    others = [f"url-unencoded {HOME}/a b/", f"url-unencoded {HOME}/c d/ live"]
+    count = f"loc-missing {HOME}/sitemap.xml 3 live"
+    stale = f"url-unencoded {server.url}/old x/ live"
+    project.write({NAME: in_format_1(count.replace(" 3", "\t3"), *others, stale)})
     server.routes["/sitemap.xml"] = document(f"{server.url}/e f/", NO_LOC)
     assert project.check(None, f"{server.url}/sitemap.xml").each("rule") == [
         "url-unencoded",
@@ -255,9 +280,9 @@ def test_a_live_site_leaves_the_lines_of_the_disk_and_of_another_site(project, s
     ]
     project.check(None, UPDATE, f"{server.url}/sitemap.xml")
     assert lines(project) == [
-        f"loc-missing\t{server.url}/sitemap.xml\t1\tonline",
+        f"loc-missing {server.url}/sitemap.xml live",
         count,
-        f"url-unencoded\t{server.url}/e f/\tonline",
+        f"url-unencoded {server.url}/e f/ live",
         *others,
     ]
 
@@ -282,7 +307,7 @@ def test_a_live_sitemap_that_was_not_read_keeps_its_lines(project, server, named
     }
     project.check(None, UPDATE, f"{server.url}/")
     server.routes.pop(failing, None)
-    assert_kept(project, [f"url-unencoded\t{server.url}/b c/\tonline"], server.url + named)
+    assert_kept(project, [f"url-unencoded {server.url}/b c/ live"], server.url + named)
 
 
 @pytest.mark.parametrize(
@@ -296,7 +321,7 @@ def test_a_server_error_fixes_nothing(project, server, failing, status):
         "/a/": html("<meta name=robots content=noindex>"),
     }
     project.check(server.routes["/sitemap.xml"], UPDATE, *online)
-    stored = [f"{rule}\t{server.url}/a/\tonline" for rule in ("page-noindex", "robots-blocked")]
+    stored = [f"{rule} {server.url}/a/ live" for rule in ("page-noindex", "robots-blocked")]
     assert lines(project) == stored
     server.routes[failing] = status, {}, ""
     assert_kept(project, stored, *online)
@@ -311,8 +336,8 @@ def test_a_server_error_fixes_nothing(project, server, failing, status):
     ],
 )
 def test_a_page_that_gave_no_answer_keeps_its_lines(project, server, answer, options):
-    stored = [f"page-not-canonical\t{HOME}/a/\tonline"]
-    project.write({"sitemap.xml": document("/a/"), NAME: HEADER + stored[0]}, MIRRORED)
+    stored = [f"page-not-canonical {HOME}/a/ live"]
+    project.write({"sitemap.xml": document("/a/"), NAME: in_format_1(*stored)}, MIRRORED)
     server.routes["/a/"] = answer
     assert_kept(project, stored, "--online", f"--preview={server.url}", *options)
     server.routes["/a/"] = html()
@@ -321,9 +346,9 @@ def test_a_page_that_gave_no_answer_keeps_its_lines(project, server, answer, opt
 
 
 def test_a_preview_cannot_tell_what_the_live_site_forbids(project, server):
-    stored = [f"{rule}\t{HOME}/a/\tonline" for rule in ("page-noindex", "robots-blocked")]
+    stored = [f"{rule} {HOME}/a/ live" for rule in ("page-noindex", "robots-blocked")]
     files = {"public/sitemap.xml": document("/a/"), "public/robots.txt": ""}
-    project.write(files | {NAME: HEADER + "\n".join(stored)}, ROOTED)
+    project.write(files | {NAME: in_format_1(*stored)}, ROOTED)
     server.routes["/a/"] = html()
     assert_kept(project, stored, "--online", f"--preview={server.url}")
 
@@ -331,12 +356,12 @@ def test_a_preview_cannot_tell_what_the_live_site_forbids(project, server):
 def test_a_fetched_files_line_holds_for_any_preview(project, server):
     server.routes["/sitemap.xml"] = document("/", NO_LOC)
     project.check(None, UPDATE, f"{server.url}/sitemap.xml", config=MIRRORED)
-    assert lines(project) == [f"loc-missing\t{HOME}/sitemap.xml\t1\tonline"]
+    assert lines(project) == [f"loc-missing {HOME}/sitemap.xml live"]
     assert use(project.check(None, f"http://localhost:{server.server_port}/sitemap.xml")) == (1, 0)
 
 
 def test_and_for_the_same_file_on_disk(project):
-    stored = f"{HEADER}loc-missing\t{HOME}/sitemap.xml\t1\tonline"
+    stored = in_format_1(f"loc-missing {HOME}/sitemap.xml live")
     files = {NAME: stored, "public/sitemap.xml": document("/", NO_LOC)}
     assert use(project.check(files, config=MIRRORED)) == (1, 0)
 
@@ -356,26 +381,26 @@ def test_two_live_sites_on_one_origin_keep_each_others_lines(project, server):
 def test_and_so_do_two_children_of_one_name(project, server):
     server.routes = {f"/{x}/sitemap.xml": document(f"/{x}/", NO_LOC) for x in ("ru", "uz")}
     project.check(None, UPDATE, *(server.url + path for path in server.routes), config=MIRRORED)
-    stored = [f"loc-missing\t{HOME}{path}\t1\tonline" for path in server.routes]
+    stored = [f"loc-missing {HOME}{path} live" for path in server.routes]
     assert_kept(project, stored, f"{server.url}/ru/sitemap.xml")
 
 
 def test_no_secret_that_a_server_echoes_is_stored(project, server):
     server.routes["/sitemap.xml"] = document(f"{server.url}/a b/?key=tea-4711")
     project.check(None, UPDATE, "--header=X-Key: tea-4711", f"{server.url}/sitemap.xml")
-    assert lines(project) == [f"url-unencoded\t{server.url}/a b/?key=***\tonline"]
+    assert lines(project) == [f"url-unencoded {server.url}/a b/?key=*** live"]
 
 
 def test_a_run_that_could_not_finish_updates_nothing(project):
     project.check(document("/a b/"), UPDATE)
     run = project.check(document("/c d/"), UPDATE, ".", "none.xml")
-    assert (run.status, lines(project)) == (2, [f"url-unencoded\t{HOME}/a b/"])
+    assert (run.status, lines(project)) == (2, [f"url-unencoded {HOME}/a b/"])
 
 
 def test_no_password_is_stored(project):
     project.check(document("https://me:hunter2@example.uz/"), UPDATE)
     assert (lines(project), project.check().findings) == (
-        ["url-malformed\thttps://***@example.uz/"],
+        ["url-malformed https://***@example.uz/"],
         [],
     )
 
@@ -408,7 +433,7 @@ def test_as_editors_and_checkouts_save_it(project, resave):
     assert (run.findings, use(run)) == ([], (2, 0))
 
 
-EXPECTED_LINE = "expected a rule and a URL, or a rule, a file and a count, with tabs between"
+EXPECTED_LINE = "expected a rule, a URL or file, a count, a basis and a site, with tabs between"
 EXPECTED_HEADER = f'expected UTF-8 text that starts with "{HEADER.strip()}"'
 
 
@@ -417,15 +442,16 @@ EXPECTED_HEADER = f'expected UTF-8 text that starts with "{HEADER.strip()}"'
     [
         (
             f"{HEADER}a\tb\n<<<<<<< HEAD\n",
-            f"3: the baseline has a merge conflict; keep either side, then run {UPDATE}",
+            f"3: the baseline has a merge conflict; keep the lines of both sides, "
+            f"delete git's markers, then run {UPDATE}",
         ),
         (f"{HEADER}url-unencoded {HOME}/\n", f"2: the baseline is damaged; {EXPECTED_LINE}"),
         (f"{HEADER}a\t/чай\n".encode("cp1251"), f"2: the baseline is damaged; {EXPECTED_LINE}"),
         (HEADER.encode("utf-16"), f"1: the baseline is damaged; {EXPECTED_HEADER}"),
         ("", f"1: the baseline is damaged; {EXPECTED_HEADER}"),
         (
-            HEADER.replace("1", "2"),
-            "1: the baseline has format 2, and this release reads up to 1; upgrade sitemap-guard",
+            HEADER.replace("2", "3"),
+            "1: the baseline has format 3, and this release reads up to 2; upgrade sitemap-guard",
         ),
     ],
 )
@@ -439,7 +465,7 @@ def test_a_damaged_file_is_refused_and_kept(project, content, message, options):
 
 def test_a_rule_of_a_later_release_keeps_its_lines(project):
     project.check({NAME: f"{HEADER}some-rule\t{HOME}/\n", "sitemap.xml": document("/")}, UPDATE)
-    assert lines(project) == [f"some-rule\t{HOME}/"]
+    assert lines(project) == [f"some-rule {HOME}/"]
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs SIGKILL")
@@ -448,7 +474,7 @@ def test_a_kill_during_an_update_leaves_the_old_file(project):
     project.write(document("/c d/"))
     script = "import os; os.fsync = lambda _: os.kill(os.getpid(), 9)"
     assert project.spawn(UPDATE, script=script).status == -signal.SIGKILL
-    assert lines(project) == [f"url-unencoded\t{HOME}/a b/"]
+    assert lines(project) == [f"url-unencoded {HOME}/a b/"]
 
 
 @pytest.mark.parametrize(("count", "mentions"), [(9, 0), (10, 1)])
@@ -468,8 +494,9 @@ def test_an_update_hides_whatever_it_recorded(project, endings):
 
 def test_counts_that_add_up_past_the_greatest_can_be_read_again(project):
     line = "lastmod-invalid\t/other.xml\t999999999\tonline"
-    project.check({"sitemap.xml": document("/"), NAME: f"{HEADER}{line}\n{line}\n"}, UPDATE)
-    assert (lines(project), project.check().status) == ([line], 0)
+    project.check({"sitemap.xml": document("/"), NAME: f"{OLD_HEADER}{line}\n{line}\n"}, UPDATE)
+    assert lines(project) == ["lastmod-invalid /other.xml 999999999 live"]
+    assert project.check().status == 0
 
 
 @pytest.mark.parametrize("child", [None, document("https://staging.example.uz/a b/")])
@@ -479,7 +506,7 @@ def test_a_broken_build_keeps_the_lines_of_its_urls(project, child):
     os.remove("a.xml")
     assert use(project.check(child and {"a.xml": child})) == (0, 0)
     project.check(None, UPDATE)
-    assert f"url-unencoded\t{HOME}/a b/" in lines(project)
+    assert f"url-unencoded {HOME}/a b/" in lines(project)
 
 
 def test_a_url_that_an_index_no_longer_leads_to_is_fixed(project):

@@ -11,27 +11,23 @@ from ...reading.git import ignored
 from ...rules.pages import MISSING
 from ...rules.site import CHILD_MISSING, SITEMAP_URL
 from ..findings import FileFindings
-from .lines import KnownFinding
-from .table import Baseline, any_file_named
+from .lines import Line
+from .naming import Naming, any_file_named
 
 _ABSENCES = (MISSING.id, CHILD_MISSING.id, SITEMAP_URL.id)
 
 
 def known_in(
-    earlier: EarlierState, findings: Sequence[FileFindings], baseline: Baseline
-) -> Iterator[KnownFinding]:
+    earlier: EarlierState, findings: Sequence[FileFindings], naming: Naming
+) -> Iterator[Line]:
     """Every finding that an earlier state surely had."""
     for found in findings:
         source = found.source._replace(path=earlier.folders.current(found.source.path))
-        file = (
-            any_file_named(source)
-            if source.spooled
-            else baseline.file_subject(source, found.settings)
-        )
+        file = any_file_named(source) if source.spooled else naming.file(source, found.settings)
         unproven = _unproven(found, earlier)
         for each in found:
             if not (each.rule in _ABSENCES and each.found in unproven):
-                yield baseline.known(each, file)
+                yield naming.line(each, file, site="")
 
 
 def _unproven(found: FileFindings, earlier: EarlierState) -> set[str]:

@@ -1,182 +1,174 @@
-"""Match findings against the known ones, in SQLite so that memory stays flat."""
+"""Set a run's findings against the known ones. This is done in SQLite, so memory stays flat."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import repeat
 from sqlite3 import Connection
-from typing import NamedTuple
+from typing import Any
 
-from ... import url
 from ...model.finding import StoredFinding
-from ...model.settings import Settings
-from ...paths import as_text, relative
-from ...reading.source import Source
 from ...rules.catalog import RULES
 from ...scratch import Scratch, database
-from ..files import Checked
 from ..findings import FileFindings
-from . import coverage
-from .lines import KnownFinding, as_subject
+from . import lines
+from .checked import CheckedLines, Meeting
+from .lines import SIZE, UNKNOWN, Line
+from .naming import Naming
 
-# `stored` is the number in the file, `earlier` in the earlier state, and `found` in this run.
+# `stored` holds the file's lines, and `today` those that an update is about to record. `allowance`
+# holds how many findings may still be hidden. In it, the lines of several sites add up.
 _CREATE = """
-    CREATE TABLE known (
-        rule, is_file, subject, is_online, stored DEFAULT 0, earlier DEFAULT 0, found DEFAULT 0,
-        PRIMARY KEY (rule, is_file, subject, is_online)
-    ) WITHOUT ROWID
+    CREATE TABLE stored (
+        rule, subject, number, basis, site, leads_to, was_checked DEFAULT 0,
+        PRIMARY KEY (rule, subject, basis, site, leads_to)
+    ) WITHOUT ROWID;
+    CREATE TABLE today (
+        rule, subject, number, basis, site, leads_to,
+        PRIMARY KEY (rule, subject, basis, site, leads_to)
+    ) WITHOUT ROWID;
+    CREATE TABLE allowance (
+        rule, subject, number, basis, leads_to, used DEFAULT 0,
+        PRIMARY KEY (rule, subject, basis, leads_to)
+    ) WITHOUT ROWID;
 """
-_ADD = """
-    INSERT INTO known (rule, subject, is_file, is_online, {column}) VALUES (?, ?, ?, ?, ?)
-    ON CONFLICT (rule, is_file, subject, is_online)
-    DO UPDATE SET {column} = {column} + excluded.{column}
+_FIELDS = "rule, subject, number, basis, site, leads_to"
+_ON_SAME_LINE = "ON CONFLICT (rule, subject, basis, site, leads_to) DO UPDATE SET number ="
+_ON_SAME_ALLOWANCE = "ON CONFLICT (rule, subject, basis, leads_to) DO UPDATE SET number ="
+# Format 1 repeats a line for each finding. In format 2, a repeat is the other side of a merge.
+_STORE = f"""
+    INSERT INTO stored ({_FIELDS}) VALUES (?, ?, ?, ?, ?, ?) {_ON_SAME_LINE}
+    CASE site WHEN '{UNKNOWN}' THEN number + excluded.number ELSE max(number, excluded.number) END
 """
-# The disk's line and the server's may be the same finding, so each use counts against both.
-_USE = """
-    UPDATE known SET found = found + 1
-    WHERE rule = ? AND subject = ? AND is_file = ? AND found < max(stored, earlier)
-"""
-_WAS_CHECKED = """
-    has_run(rule, is_online) AND (would_be_met(subject) OR subject IN met)
-    AND NOT (subject IN unanswered AND needs_page(rule))
-"""
+_ALLOW = "INSERT INTO allowance (rule, subject, number, basis, leads_to)"
+# A finding counts against every line that fits it, so one fault that was recorded both on disk and
+# on the live site is hidden once. A line of format 1 counts a finding as one, however many URLs.
+_COST = f"CASE leads_to WHEN '{UNKNOWN}' THEN 1 ELSE ?1 END"
+_FITTING = f"rule = ?2 AND leads_to IN (?3, '{UNKNOWN}') AND subject"
+_USE = f"UPDATE allowance SET used = used + {_COST} WHERE used + {_COST} <= number AND {_FITTING}"
+_USE_UP = f"UPDATE allowance SET used = max(used, number) WHERE ?1 AND {_FITTING}"
+_EARLIER = "earlier"  # the basis of the findings that --new-only leaves out
 
 
-class Baseline(NamedTuple):
-    database: str
-    folder: str  # the files' names start here
-    scrub: Callable[[str], str]
+class Baseline:
+    def __init__(self, naming: Naming, scratch: Scratch) -> None:
+        self.naming, self._database = naming, scratch.new_path()
+        with database(self._database) as connection:
+            connection.executescript(_CREATE)
 
-    def subject(self, address: str) -> str:
-        return as_subject(url.mask(self.scrub(url.comparable(address))))
+    def load(self, path: str) -> None:
+        """Read the file, in place of what was read from it before."""
+        with database(self._database) as connection, connection:
+            connection.execute("DELETE FROM stored")
+            connection.execute("DELETE FROM allowance WHERE basis != ?", [_EARLIER])
+            connection.executemany(_STORE, self._lines_in(path))
+            connection.execute(
+                f"{_ALLOW} SELECT rule, subject, sum(number), basis, leads_to FROM stored"
+                " GROUP BY rule, subject, basis, leads_to"
+            )
 
-    def file_subject(self, source: Source, settings: Settings) -> str:
-        """A fetched file goes by its URL on the mirror, since a preview's host changes."""
-        if url.is_url(source.name):
-            origin, rest = url.split(source.name)
-            return self.subject(url.origin_of(settings.primary_mirror or origin) + rest)
-        return as_subject(
-            as_text(source.name if source.spooled else relative(source.path, self.folder))
-        )
+    def _lines_in(self, path: str) -> Iterator[Line]:
+        """An older release may have stored a token, or a rule that can no longer be hidden."""
+        for line in lines.read(path):
+            if line.rule not in RULES or RULES[line.rule].can_be_known:
+                yield line._replace(subject=self.naming.scrub(line.subject))
 
-    def known(self, finding: StoredFinding, file: str, is_online: bool = False) -> KnownFinding:
-        """`file` is the subject for a finding with no URL."""
-        subject = self.subject(finding.url) if finding.url else file
-        return KnownFinding(finding.rule, subject, not finding.url, is_online)
+    def add_earlier(self, known: Iterable[Line]) -> None:
+        rows = ((x.rule, x.subject, x.number, _EARLIER, x.leads_to) for x in known)
+        add = f"{_ALLOW} VALUES (?, ?, ?, ?, ?) {_ON_SAME_ALLOWANCE} number + excluded.number"
+        with database(self._database) as connection, connection:
+            connection.executemany(add, rows)
 
+    def size_of(self, site: str, basis: str) -> int | None:
+        query = "SELECT max(number) FROM stored WHERE rule = ? AND subject = ? AND basis = ?"
+        with database(self._database) as connection:
+            size: int | None = connection.execute(query, (SIZE, site, basis)).fetchone()[0]
+            return size
 
-def any_file_named(source: Source) -> str:
-    """The subject of a file in an earlier state that was fetched. It stands for ours on disk."""
-    return as_subject("/" + source.file_name)
+    def new_among(self, findings: Sequence[FileFindings]) -> list[FileFindings]:
+        """Leave out the known findings. Each line hides only as many as it counts."""
+        with database(self._database) as connection, connection:
+            connection.execute("UPDATE allowance SET used = 0 WHERE used")
+            return [each.where(self._test_of_new(connection, each)) for each in findings]
 
+    def _test_of_new(
+        self, connection: Connection, found: FileFindings
+    ) -> Callable[[StoredFinding], bool]:
+        files = self.naming.aliases(found.source, found.settings)
 
-def new_baseline(folder: str, scrub: Callable[[str], str], scratch: Scratch) -> Baseline:
-    with database(path := scratch.new_path()) as connection:
-        connection.execute(_CREATE)
-    return Baseline(path, folder, scrub)
+        def is_new(finding: StoredFinding) -> bool:
+            if not RULES[finding.rule].can_be_known:
+                return True
+            line = self.naming.line(finding, files[0], site="")
+            subjects = [line.subject] if finding.url else files
+            if finding.url_count:  # Format 1 may hold such a finding under its first URL.
+                subjects = [*files, self.naming.url(finding.found)]
+            among = f" IN ({', '.join('?' * len(subjects))})"
+            values = line.number, line.rule, line.leads_to, *subjects
+            is_known = connection.execute(_USE + among, values).rowcount > 0
+            if finding.url_count and not is_known:  # The fault has grown, so it is not fixed.
+                connection.execute(_USE_UP + among, values)
+            return not is_known
 
+        return is_new
 
-def add_stored(baseline: Baseline, known: Iterable[KnownFinding]) -> None:
-    with database(baseline.database) as connection, connection:
-        connection.executemany(_ADD.format(column="stored"), known)
+    def count_fixed(self, checked: CheckedLines, for_update: bool) -> int:
+        """Count the known findings that `new_among` did not meet, though it would have."""
+        unmet = f"SELECT 1 FROM allowance WHERE used < number AND rule != '{SIZE}'"
+        with database(self._database) as connection, connection:
+            if not (for_update or connection.execute(unmet).fetchone()):
+                return 0
+            _mark_checked(connection, checked)
+            [(fixed,)] = connection.execute(f"""
+                SELECT total(max(0, checked - used)) FROM allowance JOIN (
+                    SELECT rule, subject, basis, leads_to, sum(number) AS checked FROM stored
+                    WHERE was_checked AND rule != '{SIZE}' GROUP BY rule, subject, basis, leads_to
+                ) USING (rule, subject, basis, leads_to)
+            """)
+            return int(fixed)
 
+    def update(self, path: str, today: Iterable[Line]) -> None:
+        """Write today's lines in place of those that `count_fixed` has marked as checked."""
+        with database(self._database) as connection, connection:
+            add = f"INSERT INTO today VALUES (?, ?, ?, ?, ?, ?) {_ON_SAME_LINE}"
+            connection.executemany(f"{add} number + excluded.number", today)
+            connection.execute("DELETE FROM stored WHERE was_checked")
+            connection.execute(
+                f"INSERT INTO stored ({_FIELDS}) SELECT * FROM today WHERE true"
+                f" {_ON_SAME_LINE} max(number, excluded.number)"
+            )
+            _write(connection, path)
 
-def add_earlier(baseline: Baseline, known: Iterable[KnownFinding]) -> None:
-    with database(baseline.database) as connection, connection:
-        connection.executemany(_ADD.format(column="earlier"), known)
-
-
-def without_known(findings: Sequence[FileFindings], baseline: Baseline) -> list[FileFindings]:
-    """Each known finding hides one, so those in excess are kept."""
-    with database(baseline.database) as connection, connection:
-        connection.execute("UPDATE known SET found = 0 WHERE found")
-        return [each.where(_test_of_new(connection, baseline, each)) for each in findings]
-
-
-def _test_of_new(
-    connection: Connection, baseline: Baseline, found: FileFindings
-) -> Callable[[StoredFinding], bool]:
-    source, mirror = found.source, found.settings.primary_mirror
-    files = [baseline.file_subject(source, found.settings), any_file_named(source)]
-    if mirror:  # a line from the live site holds on disk too
-        root = found.settings.site_root or os.path.dirname(source.path)
-        files.append(baseline.subject(mirror + as_text(relative(source.path, root))))
-
-    def is_new(finding: StoredFinding) -> bool:
-        subjects = [baseline.subject(finding.url)] if finding.url else files
-        return not RULES[finding.rule].can_be_known or not any(
-            connection.execute(_USE, (finding.rule, subject, not finding.url)).rowcount
-            for subject in subjects
-        )
-
-    return is_new
-
-
-def count_fixed(baseline: Baseline, checked: Checked, options: coverage.RunOptions) -> int:
-    """The stored findings that `without_known` did not meet, though it would have."""
-    with database(baseline.database) as connection:
-        if not connection.execute("SELECT 1 FROM known WHERE found < stored").fetchone():
-            return 0
-        _define_was_checked(connection, baseline, checked, options)
-        [(fixed,)] = connection.execute(
-            f"SELECT total(stored - found) FROM known WHERE found < stored AND {_WAS_CHECKED}"
-        )
-        return int(fixed)
-
-
-def updated(
-    baseline: Baseline, checked: Checked, options: coverage.RunOptions
-) -> Iterator[KnownFinding]:
-    """Today's findings take the place of the lines that this run has checked."""
-    today = _as_known(checked.findings, baseline, coverage.rules_from_server(options))
-    with database(baseline.database) as connection, connection:
-        connection.execute("UPDATE known SET found = 0 WHERE found")
-        connection.executemany(_ADD.format(column="found"), today)
-        _define_was_checked(connection, baseline, checked, options)
-        connection.execute(
-            "UPDATE known SET stored = found"
-            f" WHERE found > stored OR (found < stored AND {_WAS_CHECKED})"
-        )
-        rows = connection.execute(
-            "SELECT rule, subject, is_file, is_online, stored FROM known WHERE stored"
-            " ORDER BY rule, is_file, subject, is_online"
-        )
-        yield from map(KnownFinding._make, rows)
+    def move(self, path: str, moves: Iterable[tuple[str, str]]) -> None:
+        """Give the lines of each repaired URL to the URL that it has become."""
+        rows = ((self.naming.url(new), self.naming.url(old)) for old, new in moves)
+        with database(self._database) as connection, connection:
+            connection.execute("CREATE INDEX IF NOT EXISTS by_subject ON stored (subject)")
+            change = "UPDATE OR REPLACE stored SET subject = ? WHERE subject = ?"
+            if connection.executemany(change, rows).rowcount > 0:
+                _write(connection, path)
 
 
-def _as_known(
-    findings: Sequence[FileFindings], baseline: Baseline, from_server: set[str]
-) -> Iterator[KnownFinding]:
-    for found in findings:
-        file = baseline.file_subject(found.source, found.settings)
-        for each in found:
-            if RULES[each.rule].can_be_known:
-                yield baseline.known(each, file, found.source.spooled or each.rule in from_server)
+def _write(connection: Connection, path: str) -> None:
+    query = f"SELECT {_FIELDS} FROM stored ORDER BY rule, subject, basis, site, leads_to"
+    lines.write(path, map(Line._make, connection.execute(query)))
 
 
-def _define_was_checked(
-    connection: Connection, baseline: Baseline, checked: Checked, options: coverage.RunOptions
-) -> None:
-    """Give the database what `_WAS_CHECKED` calls."""
-    project = checked.project
-    rules = [coverage.rules_run(project, options, is_online) for is_online in (False, True)]
-    is_whole, homes = coverage.is_whole(project, options), coverage.homes(project)
-    is_fetched = any(url.is_url(each.name) for each in project.reported())
+def _mark_checked(connection: Connection, checked: CheckedLines) -> None:
+    numbers: dict[Meeting, int] = {}
 
-    def would_be_met(subject: str) -> bool:
-        """One baseline can serve several live sites, each with a run of its own."""
-        return is_whole and (not is_fetched or subject.startswith(homes))
+    def rows() -> Iterator[tuple[str, int]]:
+        for subjects, meeting in checked.meetings():
+            yield from zip(subjects, repeat(numbers.setdefault(meeting, len(numbers))))
 
-    connection.create_function("has_run", 2, lambda rule, is_online: rule in rules[is_online])
-    connection.create_function("would_be_met", 1, would_be_met)
-    connection.create_function("needs_page", 1, coverage.PAGE_RULES.__contains__)
-    files = (baseline.file_subject(x.source, x.settings) for x in project.reported() if x.is_whole)
-    met = chain(files, map(baseline.subject, coverage.listed_urls(project)))
-    _fill(connection, "met", () if is_whole and not is_fetched else met)
-    passed_over = checked.record.passed_over if checked.record else ()
-    unanswered = (key for key, rules in passed_over if "page-missing" in rules)
-    _fill(connection, "unanswered", map(baseline.subject, unanswered))
+    connection.execute(
+        "CREATE TEMP TABLE met (subject, meeting, PRIMARY KEY (subject, meeting)) WITHOUT ROWID"
+    )
+    connection.executemany("INSERT OR IGNORE INTO met VALUES (?, ?)", rows())
+    meetings = list(numbers)
 
+    def was_checked(met: str | None, *fields: Any) -> bool:
+        own = [meetings[int(number)] for number in met.split(",")] if met else []
+        return checked.holds(Line(*fields), own)
 
-def _fill(connection: Connection, table: str, subjects: Iterable[str]) -> None:
-    connection.execute(f"CREATE TEMP TABLE {table} (subject PRIMARY KEY) WITHOUT ROWID")
-    connection.executemany(f"INSERT OR IGNORE INTO {table} VALUES (?)", zip(subjects))
+    connection.create_function("was_checked", -1, was_checked)
+    met = "SELECT group_concat(meeting) FROM met WHERE met.subject = stored.subject"
+    connection.execute(f"UPDATE stored SET was_checked = was_checked(({met}), {_FIELDS})")

@@ -1,0 +1,124 @@
+"""What a run does with its baseline: compare sizes, hide findings, and update the file."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+from ...model.needs import Basis
+from ...model.report import AddedLine, BaselineUse, SizeChange
+from ...model.site import Loss
+from ...paths import as_text, relative
+from ...rules.catalog import RULES
+from ..files import Checked
+from ..findings import FileFindings
+from . import lines
+from .checked import CheckedLines
+from .lines import SIZE, Line
+from .sites import NamedSite
+from .table import Baseline
+
+_NAMED_ADDITIONS = 10
+
+
+def losses(baseline: Baseline, path: str, sites: Iterable[NamedSite]) -> Iterator[Loss]:
+    """Give each whole site that has fewer URLs than the baseline holds for it."""
+    for site in sites:
+        before = _size_before(baseline, site)
+        if before and (gone := before - site.size()) > 0:
+            yield Loss(site.sitemaps[0], as_text(relative(path)), before, gone)
+
+
+def _size_before(baseline: Baseline, site: NamedSite) -> int | None:
+    return baseline.size_of(site.name, _basis_of_size(site)) if site.is_whole else None
+
+
+def _basis_of_size(site: NamedSite) -> str:
+    return (Basis.LIVE if site.is_live else Basis.FILE).value
+
+
+def hide_known(
+    baseline: Baseline, path: str, checked: Checked, sites: Sequence[NamedSite]
+) -> tuple[list[FileFindings], BaselineUse]:
+    """Return the new findings. `sites` are those in which a line can be called fixed."""
+    new = baseline.new_among(checked.findings)
+    fixed = 0
+    if sites:
+        fixed = baseline.count_fixed(
+            CheckedLines(checked, sites, baseline.naming), for_update=False
+        )
+    hidden = _count(checked.findings) - _count(new)
+    return new, BaselineUse(as_text(relative(path)), hidden, fixed)
+
+
+def update(
+    baseline: Baseline, path: str, checked: Checked, sites: Sequence[NamedSite]
+) -> tuple[list[FileFindings], BaselineUse]:
+    """Record today's findings, and return those that no baseline can hold."""
+    with lines.locked(path):
+        if os.path.lexists(path):
+            baseline.load(path)  # Another update may have changed it since the run began.
+        new = baseline.new_among(checked.findings)
+        fixed = baseline.count_fixed(CheckedLines(checked, sites, baseline.naming), for_update=True)
+        sizes = list(_size_changes(baseline, sites))
+        baseline.update(path, _todays_lines(baseline, checked, sites))
+    left = [each.where(lambda finding: not RULES[finding.rule].can_be_known) for each in new]
+    added = Counter[str]()
+    for each in new:
+        added.update({x: count for x, count in each.counts.items() if RULES[x].can_be_known})
+    examples = (AddedLine(x.rule, x.subject) for x in _lines_of(new, baseline, {}))
+    return left, BaselineUse(
+        as_text(relative(path)),
+        hidden=_count(checked.findings) - _count(left),
+        fixed=fixed,
+        updated=True,
+        added=dict(added.most_common()),
+        added_examples=list(islice(examples, _NAMED_ADDITIONS)),
+        sizes=sizes,
+    )
+
+
+def follow_moves(baseline: Baseline, path: str, moves: Iterable[tuple[str, str]]) -> None:
+    with lines.locked(path):
+        baseline.load(path)
+        baseline.move(path, moves)
+        baseline.load(path)
+
+
+def _size_changes(baseline: Baseline, sites: Sequence[NamedSite]) -> Iterator[SizeChange]:
+    for site in sites:
+        if (before := _size_before(baseline, site)) and before != site.size():
+            yield SizeChange(site.name, before, site.size())
+
+
+def _todays_lines(
+    baseline: Baseline, checked: Checked, sites: Sequence[NamedSite]
+) -> Iterator[Line]:
+    site_of = {sitemap.name: site.name for site in sites for sitemap in site.sitemaps}
+    for deployment in checked.project.deployments:
+        if deployment.robots and (site := site_of.get(deployment.sitemaps[0].name)):
+            site_of.setdefault(deployment.robots.source.name, site)
+    yield from _lines_of(checked.findings, baseline, site_of)
+    for each in sites:
+        if each.is_whole and (size := each.size()):
+            yield Line(SIZE, each.name, size, _basis_of_size(each), each.name)
+
+
+def _lines_of(
+    findings: Sequence[FileFindings], baseline: Baseline, site_of: dict[str, str]
+) -> Iterator[Line]:
+    """`site_of` has the site of each sitemap and robots.txt, by the file's name."""
+    naming = baseline.naming
+    for found in findings:
+        file = naming.file(found.source, found.settings)
+        folder = found.settings.site_root or os.path.dirname(found.source.path)
+        site = site_of.get(found.source.name) or (
+            file if found.source.spooled else naming.path(folder)
+        )
+        for finding in found:
+            if RULES[finding.rule].can_be_known:
+                yield naming.line(finding, file, site)
+
+
+def _count(findings: Sequence[FileFindings]) -> int:
+    return sum(sum(each.counts.values()) for each in findings)

@@ -1,0 +1,4 @@
+primary-mirror: https://example.uz
+site-root: public
+check-pages: true
+host: netlify

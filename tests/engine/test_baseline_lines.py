@@ -1,0 +1,264 @@
+"""A line hides only the fault that it recorded, and stays until that fault is seen mended."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from documents import BUILT, CONFIG, HOME, MIRRORED, document, entry, html, index, posix_only
+from test_baseline import HEADER, NAME, NO_LOC, OLD_HEADER, UPDATE, lines, rows, use
+
+from examples import run_example
+from sitemap_guard.model.needs import Need
+from sitemap_guard.rules.catalog import RULES
+from sitemap_guard.rules.rule import Example
+from sitemap_guard.rules.scopes import needs_of
+
+NOINDEX = '<meta name="robots" content="noindex">'
+KNOWABLE = [rule for rule in RULES.values() if rule.can_be_known]
+
+
+def pages(count, origin=""):
+    return document(*(f"{origin}/p{number}/" for number in range(count)))
+
+
+def clear(project):
+    for path in project.path.iterdir():
+        if path.name not in (".git", NAME):
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
+
+
+@pytest.mark.parametrize("rule", KNOWABLE, ids=lambda rule: rule.id)
+def test_each_rules_line_stays_until_a_run_has_seen_it_mended(project, server, rule):
+    def recorded():
+        return rule.id in [row[0] for row in rows(project)]
+
+    def update(example, *options):
+        clear(project)
+        project.write({"other/sitemap.xml": document("/other/")} if rule.id == "root-feed" else {})
+        assert run_example(project, server, rule, example, UPDATE, *options).status == 0
+
+    update(rule.bad)
+    assert recorded()
+    update(rule.good, f"--rule={rule.id}=off")
+    assert recorded()
+    needs = [needs_of(scope) & ~Need.SIBLINGS for scope in rule.scopes]
+    if isinstance(rule.bad, Example) and (rule.bad.config or rule.bad.options) and all(needs):
+        clear(project)
+        run_example(project, server, rule, rule.good._replace(config="", options=""), UPDATE)
+        assert recorded()
+    update(rule.good)
+    assert not recorded()
+
+
+def test_a_known_slash_redirect_hides_no_new_noindex(project):
+    files = {"public/sitemap.xml": document("/a"), "public/a/index.html": html()}
+    project.check(files, UPDATE, config=BUILT + "host: github-pages")
+    run = project.check({"public/a/index.html": html(NOINDEX)})
+    assert (run.each("rule"), use(run)) == (["page-noindex"], (1, 0))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "rule"),
+    [
+        ("a/index.html", html('<link rel="canonical" href="/{}/">'), "page-not-canonical"),
+        ("_redirects", "/a/ /{}/ 301!", "page-redirect"),
+        ("robots.txt", f"Sitemap: {HOME}/sitemap.xml\nSitemap: /{{}}.xml", "robots-sitemap-url"),
+    ],
+)
+def test_a_fault_that_leads_elsewhere_is_new(project, name, content, rule):
+    files = {"public/sitemap.xml": document("/a/"), "public/a/index.html": html()}
+    project.write(files, BUILT + "host: netlify")
+    project.check({f"public/{name}": content.format("b")}, UPDATE)
+    assert project.check().findings == []
+    assert project.check({f"public/{name}": content.format("c")}).each("rule") == [rule]
+    project.check(None, UPDATE)
+    assert len(lines(project)) == 1
+
+
+def test_another_status_is_new_but_another_bad_date_is_not(project, server):
+    def check(status, date, *options):
+        server.routes["/a/"] = status, {}, ""
+        sitemap = document(entry("/a/", f"<lastmod>{date}</lastmod>"))
+        online = "--online", f"--preview={server.url}"
+        return project.check(sitemap, *online, *options, config=MIRRORED).each("rule")
+
+    check(403, "today", UPDATE)
+    assert (check(403, "now"), check(404, "now")) == ([], ["page-status"])
+
+
+def test_a_rule_that_reports_once_a_file_is_held_with_its_count(project):
+    files = {"public/index.html": html(), "public/_redirects": "/* /index.html 200"}
+    project.check(files | {"public/sitemap.xml": pages(3)}, UPDATE, config=BUILT)
+    assert lines(project) == ["page-fallback public/sitemap.xml 3"]
+    assert project.check({"public/sitemap.xml": pages(2)}).findings == []
+    run = project.check({"public/sitemap.xml": pages(4)})
+    assert (run.each("rule"), use(run)) == (["page-fallback"], (0, 0))
+
+
+def test_a_file_over_the_limit_cannot_be_recorded(project):
+    run = project.check(pages(50_001), UPDATE)
+    assert (run.status, run.each("rule")) == (1, ["too-many-entries"])
+
+
+@pytest.mark.parametrize("argument", ["/sitemap.xml", "/"])
+def test_a_live_site_that_shrinks_fails_until_that_is_accepted(project, server, argument):
+    address = server.url + argument
+    server.routes["/sitemap.xml"] = pages(100, server.url)
+    project.check(None, UPDATE, address)
+    server.routes["/sitemap.xml"] = pages(80, server.url)
+    assert project.check(None, address).findings == []
+    server.routes["/sitemap.xml"] = pages(25, server.url)
+    assert project.check(None, address).each("rule", "message") == [
+        (
+            "urls-dropped",
+            f"The site lists 25 URLs, and had 100 when {NAME} was updated "
+            "(75% are gone; max-drop is 20%)",
+        )
+    ]
+    update = project.run(UPDATE, address)
+    assert f"Accepted that {address} now lists 25 URLs; it had 100." in update.out.splitlines()
+    assert (update.status, project.check(None, address).findings) == (0, [])
+
+
+def test_a_live_site_shrinks_when_robots_txt_loses_a_sitemap(project, server):
+    server.routes = {"/a.xml": pages(20, server.url), "/b.xml": pages(80, f"{server.url}/b")}
+    named = [f"Sitemap: {server.url}{path}\n" for path in server.routes]
+    server.routes["/robots.txt"] = "".join(named)
+    project.check(None, UPDATE, server.url)
+    assert project.check(None, f"{server.url}/a.xml").findings == []
+    server.routes["/robots.txt"] = named[0]
+    assert project.check(None, server.url).each("rule") == ["urls-dropped"]
+
+
+def test_only_the_whole_site_on_disk_is_set_against_its_number(project, server):
+    files = {"sitemap.xml": index("/a.xml", "/b.xml"), "a.xml": pages(20), "b.xml": pages(80, "/b")}
+    project.check(files, UPDATE, config=MIRRORED)
+    assert project.check(None, "a.xml").findings == []
+    server.routes["/sitemap.xml"] = pages(5)
+    assert project.check(None, f"{server.url}/sitemap.xml").findings == []
+    run = project.check({"sitemap.xml": index("/a.xml")}, "sitemap.xml")
+    assert run.findings == ["1 urls-dropped"]
+
+
+@pytest.mark.parametrize("empty", [document(), "", index()])
+def test_an_update_that_meets_an_empty_site_changes_nothing(project, empty):
+    project.check(document("/a b/"), UPDATE)
+    before = project.read(NAME)
+    assert project.check(empty, UPDATE).status == 1
+    assert project.read(NAME) == before
+
+
+def test_an_update_names_what_it_adds(project):
+    project.check(document("/a b/"), UPDATE)
+    project.write(document("/a b/", "/c d/", NO_LOC))
+    assert project.run(UPDATE).out.splitlines()[3:6] == [
+        "New in the baseline: 1 loc-missing, 1 url-unencoded.",
+        "    + loc-missing sitemap.xml",
+        f"    + url-unencoded {HOME}/c d/",
+    ]
+
+
+def test_an_update_of_one_site_spares_the_lines_of_another(project):
+    for name in "ab":
+        listed = f"https://{name}.example.uz/gone/", "http://localhost:3000/"
+        project.write({f"{name}/sitemap.xml": document(*listed)})
+    a, b = (
+        [f"--site-root={name}", f"--primary-mirror=https://{name}.example.uz", "--check-pages"]
+        for name in "ab"
+    )
+    project.check(None, UPDATE, *a)
+    project.check(None, UPDATE, *b)
+    project.check({"b/sitemap.xml": document("https://b.example.uz/gone/")}, UPDATE, *b)
+    assert (project.check(None, *a).findings, len(lines(project))) == ([], 3)
+
+
+def test_one_fault_on_disk_and_live_is_hidden_once(project, server):
+    server.routes["/sitemap.xml"] = two = document("/", NO_LOC, NO_LOC)
+    project.check(two, UPDATE, config=MIRRORED)
+    project.check(None, UPDATE, f"{server.url}/sitemap.xml")
+    assert project.check(document("/", *[NO_LOC] * 4)).findings == [
+        "6 loc-missing",
+        "7 loc-missing",
+    ]
+
+
+def test_a_language_version_that_fails_to_answer_keeps_its_line(project, server):
+    link = f'<xhtml:link rel="alternate" hreflang="{{}}" href="{HOME}/{{}}"/>'
+    project.write(
+        document(entry("/", link.format("ru", ""), link.format("x-default", "x"))), MIRRORED
+    )
+    server.routes["/"] = html()
+    for status in (404, 500):
+        server.routes["/x"] = status, {}, ""
+        project.check(None, UPDATE, "--online", f"--preview={server.url}")
+        assert lines(project) == [f"hreflang-target {HOME}/ live"]
+
+
+def test_a_merge_may_keep_both_sides(project):
+    project.check(document("/a b/", NO_LOC), UPDATE)
+    ours = project.read(NAME).decode()
+    theirs = f"{OLD_HEADER}url-unencoded\t{HOME}/c d/\n"
+    run = project.check(
+        {NAME: ours + theirs + ours, "sitemap.xml": document("/a b/", "/c d/", NO_LOC, NO_LOC)}
+    )
+    assert run.findings == ["6 loc-missing"]
+
+
+@posix_only
+def test_an_update_writes_through_a_link(project):
+    project.write({"shared/known.tsv": HEADER, "sitemap.xml": document("/a b/")})
+    os.symlink("shared/known.tsv", NAME)
+    project.run(UPDATE)
+    assert os.path.islink(NAME)
+    assert lines(project, "shared/known.tsv") == [f"url-unencoded {HOME}/a b/"]
+
+
+@posix_only
+def test_updates_at_once_lose_nothing(project):
+    names = "abcd"
+    project.write({f"{name}/sitemap.xml": document(f"/{name} x/") for name in names})
+    slow = "import os, time; os.fsync = lambda _: time.sleep(0.2)"
+    for process in [project.process(UPDATE, name, script=slow) for name in names]:
+        process.communicate()
+    assert lines(project) == [f"url-unencoded {HOME}/{name} x/" for name in names]
+
+
+def test_an_old_line_that_holds_a_token_still_matches(project, server):
+    address = f"{server.url}/sitemap.xml?bypass=Zq8sEcReTvAlUe9Kx7"
+    server.default = document(f"{server.url}/", NO_LOC)
+    project.write({NAME: f"{OLD_HEADER}loc-missing\t{address}\t1\tonline\n"})
+    assert use(project.check(None, address)) == (1, 0)
+    project.check(None, UPDATE, address)
+    assert lines(project) == [f"loc-missing {server.url}/sitemap.xml?bypass=*** live"]
+
+
+@pytest.fixture
+def format_1(project):
+    """A site with the baseline that commit fbdca7c wrote for it, on disk and on a preview."""
+    shutil.copytree(Path(__file__).parent / "format_1", project.path, dirs_exist_ok=True)
+    return project
+
+
+def test_format_1_hides_all_that_it_did(format_1):
+    run = format_1.check()
+    assert (run.status, run.findings, use(run)[1]) == (0, [], 0)
+
+
+def test_an_update_rewrites_format_1_and_keeps_what_it_did_not_check(format_1):
+    live = [
+        x.split("\t")[:2] for x in format_1.read(NAME).decode().splitlines() if x.endswith("online")
+    ]
+    config = format_1.read(CONFIG)
+    format_1.check(None, UPDATE, config=MIRRORED)
+    assert format_1.check(config=config).findings == []
+    format_1.check(None, UPDATE)
+    carried = [row[:2] for row in rows(format_1) if row[3:] == ["live", "*", "*"]]
+    assert (carried, format_1.check().findings) == (live, [])
+
+
+def test_a_mended_fault_leaves_format_1(format_1):
+    format_1.check({"public/sitemap.xml": document("/")}, UPDATE)
+    assert [each for each in lines(format_1) if not each.endswith("live")] == [
+        "robots-sitemap-url public/robots.txt"
+    ]
