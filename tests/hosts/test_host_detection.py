@@ -6,6 +6,7 @@ from repository import MIRROR, Repository
 from sitemap_guard.hosts.static.checkout import HOST_FILE_BYTES
 
 WORKFLOW = ".github/workflows/deploy.yml"
+UPLOAD, WRANGLER = "uses: actions/upload-pages-artifact@v3", "uses: cloudflare/wrangler-action@v3"
 
 
 @pytest.fixture
@@ -35,6 +36,27 @@ def workflow(*steps):
         workflow("uses: actions/upload-pages-artifact@v3", "uses: actions/deploy-pages@v4"),
         workflow("run: wrangler pages deploy docs"),
         workflow("run: make # uses: actions/deploy-pages@v4"),
+        workflow("uses: actions/deploy-pages@v4"),
+        workflow("""run: git commit -m "gh-pages deploy $SHA; vercel --prod" """),
+        workflow("run: echo npx wrangler pages deploy public"),
+        workflow('run: "make\\n# wrangler pages deploy public"'),
+        workflow("run: wrangler pages deploy $FOLDER"),
+        workflow("run: wrangler pages deploy"),
+        workflow("run: cd admin && wrangler pages deploy public"),
+        workflow("{run: wrangler pages deploy public, working-directory: admin}"),
+        workflow("{run: vercel --prod, working-directory: admin}"),
+        workflow("run: vercel deploy --prod --cwd admin"),
+        workflow("run: vercel deploy admin --prod"),
+        workflow("run: vercel build --prod"),
+        workflow("run: netlify deploy --dir=public"),
+        workflow("run: netlify deploy --prod") | {"netlify.toml": 'build.publish = "docs"'},
+        workflow("{uses: a/b@v3, with: {command: pages deploy public}}"),
+        workflow("{uses: peaceiris/actions-gh-pages@v4, with: {publish_dir: '${{ inputs.a }}'}}"),
+        workflow(f"{{{WRANGLER}, with: {{command: pages deploy public, workingDirectory: a}}}}"),
+        {
+            WORKFLOW: "defaults: {run: {working-directory: admin}}\n"
+            + workflow("run: vercel --prod")[WORKFLOW]
+        },
         {WORKFLOW: "pages: ["},
     ],
 )
@@ -47,7 +69,15 @@ def test_no_evidence_for_this_site(repo, files):
     ("host", "files"),
     [
         ("github-pages", {"public/CNAME": "\ufeffhttps://Example.uz/\r\n"}),
-        ("github-pages", workflow("uses: actions/deploy-pages@v4")),
+        (
+            "github-pages",
+            {
+                WORKFLOW: "env: {HERE: .}\n"
+                + workflow(f"{{{UPLOAD}, with: {{path: '${{{{ env.HERE }}}}/public'}}}}")[WORKFLOW]
+            },
+        ),
+        ("github-pages", workflow("run: uv run mkdocs gh-deploy --force -d public")),
+        ("cloudflare-pages", workflow("run: cd public; A=1 npx -y wrangler@4 pages deploy '.'")),
         ("github-pages", workflow("uses: peaceiris/actions-gh-pages@v4")),
         (
             "github-pages",
@@ -59,11 +89,14 @@ def test_no_evidence_for_this_site(repo, files):
         ("netlify", {".netlify/state.json": "{}"}),
         ("netlify", workflow("run: npx netlify-cli deploy --prod --dir=public")),
         ("cloudflare-pages", {"wrangler.toml": 'pages_build_output_dir = "./public"'}),
-        ("cloudflare-pages", workflow("{uses: a/b@v3, with: {command: pages deploy public}}")),
+        ("cloudflare-pages", workflow(f"{{{WRANGLER}, with: {{command: pages deploy public}}}}")),
         ("cloudflare-workers", {"wrangler.jsonc": '{//\n"assets": {"directory": "public",},}'}),
         ("vercel", {"vercel.json": '\ufeff{"outputDirectory": "public"}'}),
         ("vercel", {"public/vercel.toml": "cleanUrls = true"}),
-        ("vercel", workflow("run: vercel deploy --prebuilt")),
+        (
+            "vercel",
+            workflow("run: URL=$(vercel deploy --prebuilt --prod --token=${{ secrets.A }})"),
+        ),
         ("firebase", {"firebase.json": {"hosting": [{"public": "docs"}, {"public": "public"}]}}),
         ("plain", {"public/.htaccess": "Options +MultiViews"}),
     ],
@@ -115,6 +148,13 @@ def test_each_site_has_its_own_host(repo):
     assert repo.hosts(root="shop/dist") == {"netlify": ["netlify.toml"]}
     assert repo.hosts(root="blog/public") == {"vercel": ["blog/vercel.json"]}
     assert repo.hosts(root="apps/help/out") == {"netlify": ["apps/help/netlify.toml"]}
+
+
+def test_a_workflow_that_changed_is_read_again(repo):
+    repo.write(workflow("run: vercel --prod"))
+    assert list(repo.hosts()) == ["vercel"]
+    repo.write(workflow("run: netlify deploy --prod"))
+    assert list(repo.hosts()) == ["netlify"]
 
 
 def test_firebase_sites_that_share_a_folder(repo):
@@ -185,7 +225,7 @@ def test_nothing_outside_the_repository_is_read(repo):
 
 def test_a_script_that_aliases_repeat_is_got_through(repo):
     """Were it searched once for each step, this test would seem to hang."""
-    script = "a " * 200_000 + "vercel deploy"
+    script = "a " * 200_000 + "; vercel --prod"
     steps = "    - run: *script\n" * 5000
     repo.write({WORKFLOW: f"env: &script {script}\njobs:\n  a:\n    steps:\n{steps}"}, "index.html")
     assert repo.hosts() == {"vercel": [WORKFLOW]}

@@ -12,7 +12,7 @@ from .code import code
 from .model import GENERATED, PROJECT_SITE, HostRequest, HostRule, Line, Routing
 from .patterns import EVERYTHING, ignore_rules, never_published
 from .regex import Regex
-from .workflows import DeployStep, deploy_steps, workflow_files
+from .workflows import SKIPS_JEKYLL, DeployStep, deploy_steps, workflows
 
 _FOLDER: dict[str, str | None] = {"/index.html": "/", "/index.htm": "/"}
 _FILE: dict[str, str | None] = {"": "", ".html": "", **_FOLDER}
@@ -28,7 +28,6 @@ _JEKYLL_ENDINGS = {
 _JEKYLL_DROPS = "_* .* #* ~* *~ /node_modules /vendor/bundle"
 _PAGE_ENDING = r"(?:/|\.html|/index\.html)?"
 _PERMALINK = r"""(?m)^permalink[ \t]*+:[ \t]*+["']?([^\r\n"'#]+)"""
-_SKIPS_JEKYLL = "nojekyll|ghp-import|deploy-pages|actions-gh-pages"
 _MAKES_PAGES = {"permalink", "collections", "defaults", "paginate", "plugins", "gems", "source"}
 
 
@@ -81,8 +80,10 @@ def _runs_jekyll(checkout: Checkout) -> bool:
         return True
     if any(checkout.find("_config.yml", "mkdocs.yml", "mkdocs.yaml")):
         return False
-    scripts = [*checkout.find("package.json", "Makefile", "deploy.sh"), *workflow_files(checkout)]
-    return not any(re.search(_SKIPS_JEKYLL, checkout.read(path)) for path in scripts)
+    scripts = map(checkout.read, checkout.find("package.json", "Makefile", "deploy.sh"))
+    return not (
+        workflows(checkout).may_skip_jekyll or any(re.search(SKIPS_JEKYLL, x) for x in scripts)
+    )
 
 
 def _jekyll(checkout: Checkout) -> Routing:

@@ -1,108 +1,194 @@
-"""Find the steps of GitHub workflows that deploy a site."""
+"""Find the steps of GitHub workflows that certainly deploy a site."""
 
 import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache, lru_cache, reduce
 from typing import Any, NamedTuple
 
 from .checkout import Checkout, UnreadableError
 
+UPLOAD, JEKYLL_BUILD = "actions/upload-pages-artifact", "actions/jekyll-build-pages"
+
 
 class _Action(NamedTuple):
     host: str
-    folder_input: str = ""
+    folder_input: str
     default_folder: str = ""
+    subfolder: str = ""
 
 
 # Firebase and Workers are not here: they cannot be deployed without their config file.
 _ACTIONS = {
-    "actions/upload-pages-artifact": _Action("github-pages", "path", "_site"),
-    "actions/deploy-pages": _Action("github-pages"),
+    UPLOAD: _Action("github-pages", "path", "_site"),
+    JEKYLL_BUILD: _Action("github-pages", "source", "."),
+    "withastro/action": _Action("github-pages", "path", ".", "dist"),
     "peaceiris/actions-gh-pages": _Action("github-pages", "publish_dir", "public"),
     "jamesives/github-pages-deploy-action": _Action("github-pages", "folder"),
     "crazy-max/ghaction-github-pages": _Action("github-pages", "build_dir"),
     "nwtgck/actions-netlify": _Action("netlify", "publish-dir"),
-    "netlify/actions/cli": _Action("netlify"),
     "cloudflare/pages-action": _Action("cloudflare-pages", "directory"),
-    "amondnet/vercel-action": _Action("vercel"),
 }
-_MAY_DEPLOY = "(?i)pages|netlify|vercel|gh-deploy"  # spares most runs the YAML parser
-_LONGEST_NAME = 1000  # of an action or a folder, which an alias can repeat without end
-# Each with a group for the folder.
+# These actions run a program, with the words in one of their inputs.
+_WRAPPERS = {
+    "cloudflare/wrangler-action": ("wrangler", "command"),
+    "netlify/actions/cli": ("netlify", "args"),
+    "amondnet/vercel-action": ("vercel", "vercel-args"),
+}
+# Each with its host and its default folder. Without --prod, Netlify and Vercel make a preview.
 _COMMANDS = {
-    r"\bmkdocs gh-deploy\b()": _Action("github-pages", default_folder="site"),
-    r"\bnetlify\S{0,20} deploy\b(?:.{0,200}? (?:--dir[= ]|-d )(\S+))?": _Action("netlify"),
-    r"\bpages (?:deploy|publish)\b(?: +([^-\s]\S*))?": _Action("cloudflare-pages"),
-    r"\bvercel(?:@\S{1,20})? (?:deploy|--prod)\b()": _Action("vercel"),
+    r"mkdocs gh-deploy\b(?:.* (?:--site-dir[= ]|-d )(\S+))?": ("github-pages", "site"),
+    r"netlify\S* deploy(?=.* (?:--prod|-p\b))(?:.* (?:--dir[= ]|-d )(\S+))?": ("netlify", ""),
+    r"wrangler\S* pages (?:deploy|publish)(?: --\S+=\S+)* ([^-\s]\S*)": ("cloudflare-pages", ""),
+    r"vercel(?:@\S+)?(?=.* --prod\b)(?: deploy)?+ (?:\. )?-()": ("vercel", ""),
 }
+# What may stand before a program's name.
+_RUNNERS = (
+    r"(?:(?:\w+=\S*|-\S+|then|else|npx|bunx|npm|pnpm|yarn|dlx|exec|run|uvx?|poetry|python3?) )*+"
+    r"(?:\S*/)?"
+)
+_ELSEWHERE = r" (?:--cwd|--filter|--prefix|--workspace|--config-file|-f)\b"
+_SHELL_TOKEN = r"""(?x) \#.* | (?P<end>[\n;&|()])
+    | (?P<word>(?:"(?:\\.|[^"\\])*+"?|'[^']*+'?|[^\s;&|()"'])++)"""
+_EXPRESSION = r"\$\{\{([^{}]*+)\}\}"
+_MAY_DEPLOY = "(?i)pages|netlify|vercel|gh-deploy"  # spares most runs the YAML parser
+_LONGEST = 1000  # of a command or an input, which an alias can repeat without end
+# A command that names no folder deploys its project, whose pages are in one of these.
+_USUAL_FOLDERS = (".", "public", "dist", "build", "out", "_site")
+_CONFIGS = {"netlify": "netlify.toml", "vercel": "vercel.json"}
+SKIPS_JEKYLL = "nojekyll|ghp-import|deploy-pages|actions-gh-pages"
 
 
 class DeployStep(NamedTuple):
     host: str
     workflow: str
-    folder: str  # empty if the step names none
+    folder: str  # from the top of the repository
     action: str = ""
     version: str = ""
     inputs: dict[str, Any] | None = None
 
 
-def workflow_files(checkout: Checkout) -> list[str]:
-    folder = os.path.join(checkout.repository, ".github", "workflows")
-    return [each for each in checkout.files_under(folder) if each.endswith((".yml", ".yaml"))]
+class Workflows(NamedTuple):
+    steps: list[DeployStep]  # for any site of the repository
+    may_skip_jekyll: bool  # one of them mentions a way to publish without it
 
 
 def deploy_steps(checkout: Checkout) -> list[DeployStep]:
-    """Those that may deploy this site. A workflow that cannot be read is no evidence."""
-    found = []
-    for path in workflow_files(checkout):
-        with suppress(UnreadableError):
-            if re.search(_MAY_DEPLOY, checkout.read(path)):
-                found += _in_workflow(path, checkout.yaml(path))
-    return [
-        each
-        for each in found
-        if not each.folder
-        or "$" in each.folder
-        or checkout.is_published(checkout.repository, each.folder.strip("\"'"))
-    ]
+    """The steps that publish this site."""
+    steps = workflows(checkout).steps
+    return [each for each in steps if checkout.is_published(checkout.repository, each.folder)]
 
 
-def _in_workflow(path: str, workflow: dict[Any, Any]) -> list[DeployStep]:
+def workflows(checkout: Checkout) -> Workflows:
+    files = []
+    with (
+        suppress(OSError),
+        os.scandir(os.path.join(checkout.repository, ".github", "workflows")) as entries,
+    ):
+        for entry in entries:
+            if entry.name.endswith((".yml", ".yaml")) and entry.is_file():
+                files.append((entry.path, entry.stat().st_mtime_ns, entry.stat().st_size))
+    return _read(checkout.repository, tuple(sorted(files)))
+
+
+@lru_cache(maxsize=1)
+def _read(repository: str, files: tuple[tuple[str, int, int], ...]) -> Workflows:
+    """All the sites of a repository share the result, until a file's time or size changes."""
+    checkout = Checkout(repository, "", repository, ())
+    steps, may_skip_jekyll = list[DeployStep](), False
+    for path, *_ in files:
+        with suppress(UnreadableError):  # such a workflow is no evidence
+            text = checkout.read(path)
+            may_skip_jekyll |= re.search(SKIPS_JEKYLL, text) is not None
+            if re.search(_MAY_DEPLOY, text):
+                steps += _in_workflow(checkout, path)
+    return Workflows([each for each in steps if "$" not in each.folder], may_skip_jekyll)
+
+
+def _in_workflow(checkout: Checkout, path: str) -> Iterator[DeployStep]:
+    workflow = checkout.yaml(path)
+    commands_in = cache(lambda script: list(_deploy_commands(script)))
     # An alias gives the same object many times, so each is looked at once.
-    lists = {id(job.get("steps")): job.get("steps") for job in _mappings(workflow.get("jobs"))}
-    steps = {id(step): step for each in lists.values() for step in _mappings(each)}
-    found = [each for step in steps.values() if (each := _by_action(path, step))]
-    scripts = (_text(step.get("run") or _inputs(step).get("command")) for step in steps.values())
-    found += [each for script in dict.fromkeys(scripts) for each in _by_commands(path, script)]
-    if any(each.action == "actions/upload-pages-artifact" for each in found):  # it has the folder
-        return [each for each in found if each.action != "actions/deploy-pages"]
-    return found
+    for job in {id(job.get("steps")): job for job in _mappings(workflow.get("jobs"))}.values():
+        defaults = (
+            _input(each, "defaults", "run", "working-directory") for each in (job, workflow)
+        )
+        job_folder = next(filter(None, defaults), "")
+        for step in {id(step): step for step in _mappings(job.get("steps"))}.values():
+            name, _, version = _input(step, "uses").lower().partition("@")
+            start = _input(step, "with", "workingDirectory") or _input(
+                step, "with", "working-directory"
+            )
+            script = step.get("run")
+            if action := _ACTIONS.get(name):
+                if folder := _input(step, "with", action.folder_input) or action.default_folder:
+                    folder = _expanded(os.path.join(start, folder, action.subfolder), job, workflow)
+                    yield DeployStep(action.host, path, folder, name, version, _table(step, "with"))
+            elif name in _WRAPPERS:
+                program, words = _WRAPPERS[name]
+                script = re.sub("(?m)^", f"{program} ", _input(step, "with", words))
+            else:
+                start = _input(step, "working-directory") or job_folder
+            for host, here, folder in commands_in(script) if isinstance(script, str) else ():
+                project = _expanded(os.path.join(start, here), job, workflow)
+                for each in [folder] if folder else _implied_folders(checkout, host, project):
+                    yield DeployStep(host, path, os.path.join(project, each))
 
 
-def _inputs(step: dict[Any, Any]) -> dict[Any, Any]:
-    return step["with"] if isinstance(step.get("with"), dict) else {}
+def _implied_folders(checkout: Checkout, host: str, project: str) -> tuple[str, ...]:
+    """None if the project has the host's config, which then tells what is published."""
+    config = os.path.join(checkout.repository, project, _CONFIGS[host])
+    return () if os.path.isfile(config) else _USUAL_FOLDERS
 
 
-def _by_action(path: str, step: dict[Any, Any]) -> DeployStep | None:
-    name, _, version = _text(step.get("uses"))[:_LONGEST_NAME].lower().partition("@")
-    if not (action := _ACTIONS.get(name)):
-        return None
-    folder = _text(_inputs(step).get(action.folder_input))[:_LONGEST_NAME] or action.default_folder
-    return DeployStep(action.host, path, folder, name, version, _inputs(step))
+def _deploy_commands(script: str) -> Iterator[tuple[str, str, str]]:
+    """For each command that deploys: its host, the folder that it runs in, and the one it names."""
+    here = ""
+    for command in _commands(script):
+        if command.startswith(("cd ", "pushd ")):
+            here = os.path.join(here, command.partition(" ")[2])[:_LONGEST]
+        for pattern, (host, default_folder) in _COMMANDS.items():
+            found = re.match(_RUNNERS + pattern, command)
+            if found and not re.search(_ELSEWHERE, command):
+                yield host, here, found[1] or default_folder
 
 
-def _by_commands(path: str, script: str) -> Iterator[DeployStep]:
-    for command, action in _COMMANDS.items():
-        for folder in re.findall(command, script):
-            yield DeployStep(action.host, path, folder or action.default_folder)
+def _commands(script: str) -> Iterator[str]:
+    """A shell script's commands, without comments and quotes. An expression becomes `$`."""
+    words = []
+    plain = re.sub(_EXPRESSION, "$", script).replace("\\\n", " ")
+    for token in re.finditer(_SHELL_TOKEN, plain + "\n"):
+        if token["word"]:
+            words.append(re.sub(r"""["'\s]""", "", token["word"]))
+        elif token["end"] and words:
+            yield " ".join(words)[:_LONGEST]
+            words = []
+
+
+def _expanded(folder: str, job: dict[Any, Any], workflow: dict[Any, Any]) -> str:
+    """The folder with the workflow's own variables filled in. Any other expression stays."""
+
+    def value(expression: re.Match[str]) -> str:
+        if (name := expression[1].strip()) == "github.workspace":
+            return "."
+        key = name.removeprefix("env.")
+        return _input(job, "env", key) or _input(workflow, "env", key) or expression[0]
+
+    return re.sub(_EXPRESSION, value, folder)
+
+
+def _table(table: dict[Any, Any], key: str) -> dict[Any, Any]:
+    return table[key] if isinstance(table.get(key), dict) else {}
+
+
+def _input(table: dict[Any, Any], *keys: str) -> str:
+    """The text under these nested keys; empty if there is none."""
+    value = reduce(_table, keys[:-1], table).get(keys[-1])
+    return value[:_LONGEST] if isinstance(value, str) else ""
 
 
 def _mappings(items: object) -> list[dict[Any, Any]]:
     if isinstance(items, dict):
         items = list(items.values())
     return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
-
-
-def _text(value: object) -> str:
-    return value if isinstance(value, str) else ""
