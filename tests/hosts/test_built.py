@@ -256,16 +256,6 @@ def test_a_redirected_sitemap_that_may_be_fine_is_not_checked(project, target, f
     )
 
 
-@pytest.mark.parametrize(
-    "permalink", ["/about/", '"about"', "/about.html", "/ab:title/", "\t/about/index.html # us"]
-)
-def test_a_permalink_may_give_a_url_its_page(project, permalink):
-    files = {"CNAME": "example.uz", "onas.md": f"---\r\npermalink: {permalink}\r\n---\r\n"}
-    run = check(project, ["/about/", "/gone/"], files=files)
-    assert run.findings == ["public/sitemap.xml:4 page-missing"]
-    assert run.report["not_checked"][0].startswith("1 page, because of public/onas.md:2")
-
-
 def test_a_folder_with_index_php_is_not_missing(project):
     run = check(project, ["/catalog/", "/gone/"], files={"catalog/index.php": ""})
     assert run.findings == ["public/sitemap.xml:4 page-missing"]

@@ -331,7 +331,7 @@ HIDDEN = "_a.html .b.html .well-known/c.txt node_modules/d.html functions/e.txt 
         (
             "github-pages",
             {"public/_config.yml": "include: [.well-known]\nexclude: [functions/]"},
-            "abdef",
+            "abe",
         ),
         ("auto", {".github/workflows/a.yml": UPLOAD % "v3"}, ""),
         ("auto", {".github/workflows/a.yml": UPLOAD % "v4"}, "bc"),
@@ -350,16 +350,79 @@ def test_unpublished_files_are_missing(repo, host, files, dropped):
     assert [n for n, each in zip("abcdef", answers, strict=True) if "404" in each] == list(dropped)
 
 
-def test_jekyll_may_make_a_page(repo):
-    repo.write(pages="a.md d/README.md")
-    assert repo.answers("/a.html /a /d/ /x", host="github-pages") == [
-        "unknown@a.md:1",
-        "unknown@a.md:1",
-        "unknown@d/README.md:1",
-        "404",
+def steps(*texts):
+    return {".github/workflows/a.yml": f"jobs: {{a: {{steps: [{', '.join(texts)}]}}}}"}
+
+
+def test_markdown_with_no_front_matter_makes_only_its_own_page(repo):
+    repo.write(pages="index.html a.MD b.mkd d/Readme.md _c.md")
+    assert repo.answers("/a.html /b /d/ /d/index.html /a/ /_c.html /x", host="github-pages") == [
+        "unknown@a.MD:1",
+        "unknown@b.mkd:1",
+        *["unknown@d/Readme.md:1"] * 2,
+        *["404"] * 3,
     ]
-    repo.write({"public/_config.yml": "permalink: pretty"})
-    assert repo.answers("/x", host="github-pages") == ["unknown@_config.yml:1"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "sign"),
+    [
+        ("_config.yml", "permalink: pretty", "_config.yml"),
+        ("_config.yml", "remote_theme: a/b", "_config.yml"),
+        ("blog/_posts/2026-01-02-tea.md", "", "blog/_posts"),
+        ("feed.txt", "---\n'permalink': /x\n---\n", "feed.txt"),
+        ("_config.yml", "theme: minima", None),
+        (".github/ISSUE_TEMPLATE/bug.md", "---\nname: Bug\n---\n", None),
+        ("node_modules/a/_posts/a.md", "---\n---\n", None),
+    ],
+)
+def test_at_any_sign_of_jekyll_a_url_with_no_file_is_unknown(repo, name, content, sign):
+    repo.write({f"public/{name}": content}, "index.html")
+    expected = f"unknown@{sign}:1" if sign else "404"
+    assert repo.answers("/ /x", host="github-pages") == ["index.html", expected]
+
+
+JAMES_IVES = "{uses: JamesIves/github-pages-deploy-action@v4, with: {folder: docs}}"
+PEACEIRIS = "{uses: peaceiris/actions-gh-pages@v4, with: {publish_dir: docs, enable_jekyll: %s}}"
+BUILD = "{uses: actions/jekyll-build-pages@v1, with: {source: docs}}"
+OWN_BUILD = "{uses: actions/upload-pages-artifact@v4, with: {path: docs/_site}}"
+RUNS, MAY_RUN = ["unknown@docs/a.md:1", "404"], ["unknown@docs/a.md:1", "docs/_b.html"]
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({}, RUNS),
+        ({"_config.yml": ""}, RUNS),
+        (steps(BUILD, "{uses: actions/deploy-pages@v4}") | {"docs/.nojekyll": ""}, RUNS),
+        (steps(JAMES_IVES), MAY_RUN),
+        (steps(PEACEIRIS % "true"), MAY_RUN),
+        (steps(OWN_BUILD) | {"docs/_config.yml": ""}, MAY_RUN),
+        ({"Makefile": "ghp-import docs"}, MAY_RUN),
+        (steps(PEACEIRIS % "false"), ["404", "docs/_b.html"]),
+        ({"docs/.nojekyll": ""}, ["404", "docs/_b.html"]),
+    ],
+)
+def test_whether_jekyll_runs(repo, files, expected):
+    repo.write(files | dict.fromkeys(["docs/index.html", "docs/a.md", "docs/_b.html"], ""))
+    assert repo.answers("/a.html /_b.html", host="github-pages", root="docs") == expected
+
+
+@pytest.mark.parametrize(
+    ("config", "dropped"),
+    [
+        ("", "_a/_b/c.html vendor/gems/a.html"),
+        ("exclude: [test]", "_a/_b/c.html testimonials.html"),
+        ("exclude: ['*.pdf', test/]", "_a/_b/c.html d/e/f.pdf"),
+        ("include: [_b, _a]", "vendor/gems/a.html"),
+        ("include: [_a]\nexclude: []", "_a/_b/c.html"),
+    ],
+)
+def test_what_jekyll_includes_and_excludes(repo, config, dropped):
+    names = "index.html _a/_b/c.html d/e/f.pdf testimonials.html vendor/gems/a.html".split()
+    repo.write({"public/_config.yml": config}, " ".join(names))
+    answers = repo.answers(" ".join(f"/{name}" for name in names), host="github-pages")
+    assert [n for n, each in zip(names, answers, strict=True) if "404" in each] == dropped.split()
 
 
 def test_an_owner_s_github_host_serves_their_other_repositories(repo, tmp_path):

@@ -1,6 +1,6 @@
 """What a host does, as data, and what it answers."""
 
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from .regex import Regex
@@ -11,7 +11,7 @@ CONDITION = "A rule depends on the visitor's country, language, cookies or heade
 PROXY = "A rule passes the request to another server."
 PATTERN = "A rule has a pattern whose effect cannot be predicted."
 TOO_MANY = "Too many rules might match the URL."
-GENERATED = "The host may make a page of this file or folder."
+GENERATED = "The host may make pages from a file or folder in the repository."
 UNBUILT = "site-root is a folder of sources, and the build may make the page."
 SCRIPT = "A script on the server makes the page."
 PROJECT_SITE = "GitHub Pages may serve another repository's site at that path."
@@ -83,7 +83,6 @@ class Routing(NamedTuple):
     rules: Sequence[HostRule] = ()  # the first match wins
     headers: Sequence[HostRule] = ()  # those that say something to crawlers
     unpublished: Sequence[HostRule] = ()  # for a file's path; the last match wins, and 404 drops it
-    templates: Container[str] = ()  # files that the host makes a page of, and does not serve
     ignores_case: bool = False
     redirects_to_lower_case: bool = False
     redirects_only_to_same_file: bool = False

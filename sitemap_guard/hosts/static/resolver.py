@@ -146,7 +146,7 @@ class Resolver:
                     return _despite(rule, None if own_path is None else file)
                 dropped = Answer(404, file=file, cause=rule.line)
                 continue
-            if own_path is None or file in routing.templates:
+            if own_path is None:
                 return Answer(unknown=GENERATED, cause=Line(file))
             if routing.redirects_to_lower_case and file.endswith(".html"):
                 own_path = _lower_case(own_path)
