@@ -288,6 +288,8 @@ def build_folder(folder: str, root: str) -> str | None:
     parent, name = os.path.split(folder)
     if _first_file(folder, _files("vite.config")):  # its index.html is the bundler's input
         return _bundler_output(folder)
+    if _first_file(folder, ("index.php",)):  # as in Laravel, where the bundler only adds assets
+        return None
     is_copied = name in ("public", "static") and is_inside(parent, root)
     return _bundler_output(parent) if is_copied else None
 

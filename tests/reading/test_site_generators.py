@@ -207,6 +207,7 @@ VITE = {"package.json": '{"devDependencies": {"vite": "^7"}}'}
     [
         ("public", VITE, True),
         ("dist", VITE, False),
+        ("public", VITE | {"public/index.php": ""}, False),
         ("public", {"vite.config.ts": ""}, True),
         (".", {"vite.config.js": ""}, True),
         ("public", VITE | {"hugo.toml": HUGO}, False),
