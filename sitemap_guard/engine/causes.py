@@ -4,6 +4,7 @@ A wrong cause is worse than none, so every doubt gives None.
 """
 
 import os
+import re
 from collections.abc import Iterable
 from functools import cache, cached_property, lru_cache
 from itertools import starmap, takewhile
@@ -31,6 +32,18 @@ _FROM_SITE_URL = {
     site.OUT_OF_SCOPE.id,
     structure.NO_ENTRIES.id,
 }
+# The files of rules that a template can make, each with the lines that start a group of its rules.
+_GROUP_STARTS = {
+    "robots.txt": r"(?i)user-agent\s*:",
+    "_headers": r"/|https?://",
+    "_redirects": "",
+}
+# Comments in the templates of Hugo, Liquid and Nunjucks.
+_COMMENTS = r"""(?sx)
+    \{\{[- ]*/\* .*? (?: \*/[- ]*\}\} | \Z )
+  | \{%[- ]*comment .*? (?: endcomment[- ]*%\} | \Z )
+  | \{\# .*? (?: \#\} | \Z )
+"""
 
 
 class Causes:
@@ -103,14 +116,15 @@ class Causes:
     def _find_in_template(self, path: str, number: int) -> Cause | None:
         """A built file of rules has its template's name, as Hugo's layouts/robots.txt does."""
         root = self._root(os.path.dirname(path))
-        if root is None or os.path.basename(path) not in ("robots.txt", "_redirects", "_headers"):
+        if root is None or os.path.basename(path) not in _GROUP_STARTS:
             return None
-        wanted = _lines(path)[number - 1 : number]
+        built = _rules_in(path)
         found = [
-            self._shown(template, index)
+            self._shown(template, line)
             for template in self._repository(root).namesakes(path)
-            for index, line in enumerate(_lines(template), 1)
-            if line in wanted
+            if not self._goes_elsewhere(template, path) and _may_have_made(template, path)
+            for line, rule in _rules_in(template).items()
+            if rule == built.get(number)
         ]
         return found[0] if len(found) == 1 else None
 
@@ -140,8 +154,31 @@ def _shown(path: str | None, line: int) -> Cause | None:
     return Cause(as_text(relative(path)), line) if path else None
 
 
-def _lines(path: str) -> list[str]:
-    return [line.strip() for line in config_text(path).split("\n")]
+def _rules_in(path: str) -> dict[int, tuple[str, ...]]:
+    """Each line of a file of rules by its number, with the lines above that say whom it is for.
+
+    Those are the User-agent lines of its group in robots.txt, and its path in _headers.
+    """
+    text = re.sub(_COMMENTS, lambda comment: "\n" * comment[0].count("\n"), config_text(path))
+    starts_group = _GROUP_STARTS[os.path.basename(path)]
+    rules: dict[int, tuple[str, ...]] = {}
+    group: list[str] = []
+    has_rules = False
+    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+        if starts_group and re.match(starts_group, line):
+            group = [line] if has_rules else [*group, line]
+            rules[number], has_rules = (line,), False
+        elif line.lower().startswith("sitemap:"):  # it belongs to no group
+            rules[number] = (line,)
+        elif line and not line.startswith(("#", "{")):
+            rules[number], has_rules = (*group, line), True
+    return rules
+
+
+def _may_have_made(template: str, built: str) -> bool:
+    """A file with no template tags is the source only if the built one has all its rules."""
+    has_tags = re.search(r"\{[{%]|<%", config_text(template))
+    return bool(has_tags) or set(_rules_in(template).values()) <= set(_rules_in(built).values())
 
 
 def _is_source(path: str, root: str) -> bool:

@@ -234,6 +234,14 @@ def test_sarif_stands_at_the_cause(project):
         ("{{/* Rules */}}\r\nUser-agent: *\r\n  Disallow: /a/\r\n", "layouts/robots.txt:3"),
         ("User-agent: *\nDisallow: {{ .Path }}\n", None),
         ("{{ if .A }}\nDisallow: /a/\n{{ else }}\nDisallow: /a/\n{{ end }}", None),
+        ("User-agent: GPTBot\nDisallow: /a/\n{{ .Rules }}", None),
+        (
+            "{{ if .A }}\nUser-agent: AI\nDisallow: /a/\n{{ end }}\nUser-agent: *\nDisallow: /a/",
+            "layouts/robots.txt:6",
+        ),
+        ("User-agent: *\n{{/*\nDisallow: /a/\n*/}}\n{{ .Rules }}", None),
+        ("User-agent: *\nDisallow: /a/\nDisallow: /another-sites/", None),
+        ("User-agent: *\nDisallow: /a/\n", "layouts/robots.txt:2"),  # the build added a line
     ],
 )
 def test_a_rule_in_a_template(project, template, cause):
@@ -243,6 +251,18 @@ def test_a_rule_in_a_template(project, template, cause):
     }
     tracked = {"layouts/robots.txt": template}
     assert causes(project, tracked, built, ROOTED) == [("robots-blocked", cause)]
+
+
+@pytest.mark.parametrize(("path", "cause"), [("/a/*", "layouts/_headers:2"), ("/b/*", None)])
+def test_a_header_in_a_template_is_the_cause_only_under_its_path(project, path, cause):
+    header = "\n  X-Robots-Tag: noindex\n"
+    built = {
+        "public/_headers": "/a/*" + header,
+        "public/a/index.html": html(),
+        "public/sitemap.xml": document("/a/"),
+    }
+    tracked = {"layouts/_headers": path + header + "{{ .More }}"}
+    assert causes(project, tracked, built, f"{BUILT}\nhost: netlify") == [("page-noindex", cause)]
 
 
 @pytest.mark.parametrize(("base", "cause"), [("/site", "hugo.toml:2"), ("", None)])
