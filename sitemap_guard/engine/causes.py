@@ -16,11 +16,17 @@ from ..model.report import Cause
 from ..model.settings import Settings
 from ..paths import ancestors, as_text, is_inside, relative, repository_root
 from ..reading.assignments import config_text
-from ..reading.generators import GeneratorProject, find_project, is_source_folder
+from ..reading.generators import (
+    GeneratorProject,
+    find_project,
+    has_sitemap_script,
+    is_source_folder,
+)
 from ..reading.git import tracked
+from ..reading.search import is_sitemap_name
 from ..reading.source import Source, digest_of
 from ..rules import pages, site, structure, url_origins, url_spelling
-from ..rules.rule import SITE_URL_HELP, Rule
+from ..rules.rule import Rule
 
 _FROM_SITE_URL = {
     url_origins.NOT_ABSOLUTE.id,
@@ -32,6 +38,11 @@ _FROM_SITE_URL = {
     site.OUT_OF_SCOPE.id,
     structure.NO_ENTRIES.id,
 }
+_ABOUT_SITE_URL = {*_FROM_SITE_URL, url_origins.MALFORMED.id, url_origins.MIRROR_DISPUTED.id}
+_BUILD_FIRST = (
+    "The build rewrites this sitemap, so the committed one may be out of date: build first, and "
+    "then check again."
+)
 # The files of rules that a template can make, each with the lines that start a group of its rules.
 _GROUP_STARTS = {
     "robots.txt": r"(?i)user-agent\s*:",
@@ -52,6 +63,7 @@ class Causes:
     def __init__(self) -> None:
         self._repository = cache(_Repository)
         self._root = cache(_root)
+        self._is_scripted = cache(has_sitemap_script)
         self._project = cache(find_project)
         self._shown = lru_cache(maxsize=1024)(_shown)
         self._original = lru_cache(maxsize=1024)(self._find_original)
@@ -76,14 +88,19 @@ class Causes:
         return None
 
     def help(self, rule: Rule, source: Source) -> str | None:
-        """Of the generators that a rule's help names, only the one in use is left."""
-        if SITE_URL_HELP in rule.help and not source.spooled:
-            project = self._project_of(source.path)
-            if project and project.is_output and self._original(source.path) in (None, source.path):
-                generator = project.generator
-                advice = f"Set the site's public URL in {generator.name}: {generator.url_name}."
-                return rule.help.replace(SITE_URL_HELP, advice)
-        return rule.help or None
+        """The rule's help, and what applies if a program of this repository writes the sitemap."""
+        sentences, path = [rule.help], source.path
+        if source.spooled or not is_sitemap_name(*os.path.split(path)):
+            return rule.help or None
+        project, original = self._project_of(path), self._original(path)
+        if original not in (None, path):  # the build only copies it
+            return rule.help or None
+        generator = project.generator if project and project.is_output else None
+        if generator and rule.id in _ABOUT_SITE_URL:
+            sentences.append(f"The site's URL is set in {generator.name}: {generator.url_name}.")
+        if original == path and (generator or self._is_scripted(os.path.dirname(path))):
+            sentences.append(_BUILD_FIRST)
+        return " ".join(filter(None, sentences)) or None
 
     def _project_of(self, path: str) -> GeneratorProject | None:
         folder = os.path.dirname(path)

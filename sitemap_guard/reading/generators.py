@@ -182,6 +182,7 @@ GENERATORS = (
 )
 # Where a project stands that builds into a folder beside or above its own.
 _NEIGHBOURS = ("docs", "doc", "source", "docs/source", "src", "site", "website", "www", "hugo")
+_SITEMAP_SCRIPT = r'(?i)"(pre|post)?build"\s*:\s*"[^"]*sitemap(?!-guard|\.xml)'
 _PRODUCTION = "$production."  # in Nuxt's config, a setting under this overrides the plain one
 # The folder that each package builds into. Those that are themselves built on Vite come before it.
 _BUNDLERS = {
@@ -292,6 +293,13 @@ def build_folder(folder: str, root: str) -> str | None:
         return None
     is_copied = name in ("public", "static") and is_inside(parent, root)
     return _bundler_output(parent) if is_copied else None
+
+
+def has_sitemap_script(folder: str) -> bool:
+    """Whether the package that `folder` belongs to runs a sitemap script in each build."""
+    homes = (folder, os.path.dirname(folder))
+    packages = (config_text(os.path.join(home, "package.json")) for home in homes)
+    return any(re.search(_SITEMAP_SCRIPT, package) for package in packages)
 
 
 def _bundler_output(home: str) -> str | None:

@@ -19,10 +19,7 @@ LOC = f"<loc>{TEA}</loc>"
 IMAGE = "<image:image><image:loc>https://example.uz/cup.jpg</image:loc></image:image>"
 MIRROR = "primary-mirror: https://example.uz"
 ROOTED = f"{MIRROR}\nsite-root: ."
-SITE_URL_HELP = (
-    "Set the site's public URL in the generator. Hugo: baseURL; Jekyll: url; MkDocs: site_url; "
-    "Sphinx: html_baseurl; Django: the Site's domain; npm sitemap: hostname; Astro: site."
-)
+SITE_URL_HELP = "Check the site's public URL in whatever writes the sitemap."
 
 
 class Example(NamedTuple):

@@ -6,6 +6,8 @@ import os
 import pytest
 from documents import CONFIG, HOME, MIRRORED, document, html, index, posix_only
 
+from sitemap_guard.rules.rule import SITE_URL_HELP
+
 ROOTED = f"{MIRRORED}\nsite-root: public"
 BUILT = f"{ROOTED}\ncheck-pages: true"
 LOCAL = "http://localhost:1313"
@@ -119,9 +121,38 @@ def test_help_names_the_generator_also_without_git(project, monkeypatch):
         (
             None,
             "Use the production build, not a development server's. "
-            "Set the site's public URL in Hugo: baseURL.",
+            f"{SITE_URL_HELP} The site's URL is set in Hugo: baseURL.",
         )
     ]
+
+
+def test_help_names_no_generator_for_a_site_that_has_none(project):
+    assert project.check(
+        {"public/sitemap.xml": document("/a/")}, "--primary-mirror=https://a.uz"
+    ).each("help") == [SITE_URL_HELP]
+
+
+def script(command):
+    return {"package.json": json.dumps({"scripts": {"prebuild": command}})}
+
+
+@pytest.mark.parametrize(
+    ("tracked", "is_rewritten"),
+    [
+        ({"hugo.toml": HUGO}, True),
+        ({"next-sitemap.config.js": ""}, True),
+        (script("node scripts/make-sitemap.js"), True),
+        (script("sitemap-guard"), False),
+        (script("cp sitemap.xml dist"), False),
+        ({"hugo.toml": HUGO, ".gitignore": "public/"}, False),  # this one was just built
+        ({"hugo.toml": HUGO, "static/sitemap.xml": FAULTY}, False),
+        ({"vite.config.js": ""}, False),
+    ],
+)
+def test_help_says_to_build_first_if_the_build_rewrites_the_file(project, tracked, is_rewritten):
+    project.commit(tracked | {"public/sitemap.xml": FAULTY})
+    [advice] = project.check(None, "public").each("help")
+    assert ("build first" in (advice or "")) == is_rewritten
 
 
 def test_the_rules_of_robots_txt_and_the_host(project):

@@ -7,12 +7,14 @@ import pytest
 import sites
 from documents import HOME, document
 
+from sitemap_guard.rules.rule import SITE_URL_HELP
+
 SETTINGS = {
     sites.hugo: "Hugo: baseURL",
     sites.jekyll: "Jekyll: url",
     sites.mkdocs: "MkDocs: site_url",
     sites.sphinx: "Sphinx: html_baseurl",
-    sites.npm_sitemap: "npm sitemap: hostname",
+    sites.npm_sitemap: SITE_URL_HELP,
 }
 each_generator = pytest.mark.parametrize("build", SETTINGS, ids=lambda build: build.__name__)
 
@@ -72,7 +74,6 @@ def test_a_wrong_url_names_the_setting(project, build, address):
         (sites.hugo, "error[url-not-absolute]"),
         (sites.jekyll, "error[url-not-absolute]"),
         (sites.mkdocs, "error[no-entries]"),
-        (sites.sphinx, "no sitemap found"),
     ],
 )
 def test_an_unset_url_names_the_setting(project, build, finding):
@@ -80,6 +81,11 @@ def test_an_unset_url_names_the_setting(project, build, finding):
     assert (run.status > 0, finding in words_of(run), SETTINGS[build] in words_of(run)) == (
         True,
     ) * 3
+
+
+def test_sphinx_writes_no_sitemap_without_a_url(project):
+    run = check_built(project, sites.sphinx(project, None), style="text")
+    assert (run.status, SITE_URL_HELP in words_of(run)) == (2, True)
 
 
 def test_npm_sitemap_refuses_an_unset_url_itself(project):
@@ -102,7 +108,7 @@ def test_django(project, domain):
         assert (run.status, run.findings, len(run.report["files"])) == (0, [], 3)
     else:
         assert run.each("rule") == ["mirror-mismatch"] * 2
-        assert "Django: the Site's domain" in run.each("help")[0]
+        assert run.each("help") == [SITE_URL_HELP] * 2
 
 
 def test_sarif_fits_the_published_schema(project, node_modules):
