@@ -81,10 +81,8 @@ class Causes:
             return self._shown(original, line)
         if finding.rule in _FROM_SITE_URL:
             return self._setting_behind(source.path, finding.found, settings.primary_mirror)
-        if finding.rule == pages.MISSING.id and self._has_extra_base(
-            source.path, finding, settings
-        ):
-            return self._setting_behind(source.path, finding.found, settings.primary_mirror)
+        if finding.rule == pages.MISSING.id:
+            return self._extra_base(source.path, finding.found, settings.primary_mirror)
         return None
 
     def help(self, rule: Rule, source: Source) -> str | None:
@@ -145,13 +143,21 @@ class Causes:
         ]
         return found[0] if len(found) == 1 else None
 
-    def _has_extra_base(self, path: str, finding: StoredFinding, settings: Settings) -> bool:
-        """Whether the generator starts a URL with a folder that the mirror does not have."""
-        project, mirror = self._project_of(path), settings.primary_mirror
-        base = url.key(project.site_url or "") if project else None
-        if not (base and mirror and base != mirror and base.startswith(mirror)):
-            return False
-        return url.comparable(finding.found).startswith(base)
+    def _extra_base(self, path: str, address: str, mirror: str | None) -> Cause | None:
+        """The setting that starts a missing page's URL with a folder that the mirror lacks."""
+        project = self._project_of(path)
+        start = url.key(project.site_url or "") if project else None
+        if not (project and project.url and start and mirror and start.startswith(mirror)):
+            return None
+        if start != mirror:
+            is_behind = url.comparable(address).startswith(start)
+            return self._setting_behind(path, address, mirror) if is_behind else None
+        # Jekyll writes a base path twice if it stands in both url and baseurl.
+        base = url.path_of(project.url.value or "").strip("/")
+        is_doubled = base and project.base and address.startswith(f"{project.site_url}{base}/")
+        if is_doubled and project.is_output:
+            return self._shown(self._original(project.url.path), project.url.line)
+        return None
 
     def _setting_behind(self, path: str, address: str, mirror: str | None) -> Cause | None:
         project = self._project_of(path)

@@ -301,3 +301,16 @@ def test_a_base_path_that_the_mirror_does_not_have(project, base, cause):
     tracked = {"hugo.toml": HUGO.replace(LOCAL, HOME + base)}
     built = {"public/sitemap.xml": document("/site/a/"), "public/a/index.html": html()}
     assert causes(project, tracked, built, BUILT) == [("page-missing", cause)]
+
+
+def test_a_base_path_that_stands_in_two_settings(project):
+    tracked = {"_config.yml": f"baseurl: /guide\nurl: {HOME}/guide\ndestination: public\n"}
+    built = {
+        "public/sitemap.xml": document("/guide/guide/a/", "/guide/b/"),
+        "public/a/index.html": html(),
+    }
+    config = f"primary-mirror: {HOME}/guide/\nsite-root: public\ncheck-pages: true"
+    assert causes(project, tracked, built, config) == [
+        ("page-missing", "_config.yml:2"),
+        ("page-missing", None),
+    ]
