@@ -305,6 +305,32 @@ def test_a_rewrite_to_nothing_goes_on_to_the_later_ones(repo):
     assert repo.answers("/a /x/y") == ["d/index.html@vercel.json:1", "unknown@vercel.json:1"]
 
 
+def test_a_rewrite_may_lead_to_a_function(repo):
+    rewrites = [
+        {"source": "/a", "destination": "/api/a"},
+        {"source": "/b", "destination": "/api/a.py"},
+    ]
+    repo.write({"vercel.json": {"rewrites": rewrites}, "api/a.py": ""})
+    assert repo.answers("/a /b", root=".") == ["unknown@api/a.py:1"] * 2
+    function = {"netlify/functions/a.ts": "export const config = {path: '/run'}"}
+    repo.write(function | {"public/_redirects": "/a /run 200\n/b /gone 200"})
+    assert repo.answers("/a /b", host="netlify") == [
+        "unknown@netlify/functions/a.ts:1",
+        "404@_redirects:2",
+    ]
+
+
+def test_clean_urls_rename_the_target_of_a_rewrite(repo):
+    rewrites = [{"source": "/x", "destination": "/a.html"}, {"source": "/y", "destination": "/a"}]
+    repo.write({"vercel.json": {"cleanUrls": True, "rewrites": rewrites}}, PAGES)
+    assert repo.answers("/x /y") == ["404@vercel.json:1", "a.html@vercel.json:1"]
+
+
+def test_a_numbered_capture_ends_with_its_digits(repo):
+    repo.write({"vercel.json": {"redirects": [{"source": "/p/(.*)", "destination": "/$1_new"}]}})
+    assert repo.answers("/p/z") == ["308 /z_new@vercel.json:1"]
+
+
 def test_thousands_of_rules_are_not_tried_in_turn(repo):
     shapes = ["/ p={} /new 301!", "https://old{}.uz/* /new 301!", "/:a/old{}/* /new 301!"]
     lines = [shape.format(number) for shape in shapes for number in range(1000)]
@@ -438,6 +464,7 @@ def test_an_owner_s_github_host_serves_their_other_repositories(repo, tmp_path):
 
 
 ON_REQUEST = "export const onRequest = () => {}"
+NUXT = {"package.json": {"scripts": {"generate": "nuxt generate"}, "dependencies": {"nuxt": "4"}}}
 NEXT = {"package.json": {"dependencies": {"next": "15"}}}
 
 
@@ -449,6 +476,17 @@ NEXT = {"package.json": {"dependencies": {"next": "15"}}}
         (
             "vercel",
             {"package.json": {"devDependencies": {"react-scripts": "5"}}},
+            "package.json:1",
+            "/shop/x /gone",
+        ),
+        ("netlify", NUXT, "package.json:1", "/ /d/ /shop/x /gone"),
+        ("netlify", NUXT | {"public/200.html": ""}, "", ""),
+        ("vercel", {"requirements.txt": "six\nFlask==3"}, "requirements.txt:2", "/shop/x /gone"),
+        ("vercel", {"requirements.txt": "mkdocs", "go.mod": ""}, "", ""),
+        ("vercel", {"cmd/api/main.go": ""}, "cmd/api/main.go:1", "/shop/x /gone"),
+        (
+            "vercel",
+            {"package.json": {"dependencies": {"@nestjs/core": "11"}}},
             "package.json:1",
             "/shop/x /gone",
         ),
@@ -525,6 +563,11 @@ def test_code_decides_just_its_own_urls(repo, host, files, reason, unknown):
         for path in unknown.split()
     }
     assert repo.answers(" ".join(static), host=host) == list(expected.values())
+
+
+def test_a_comment_does_not_turn_a_server_into_an_export(repo):
+    repo.write(NEXT | {"next.config.js": "// output: 'export'"})
+    assert repo.answers("/a", host="netlify", root="out") == ["unknown@package.json:1"]
 
 
 EDGE = '[[edge_functions]]\npath = "/*"\nfunction = "csp"'

@@ -69,14 +69,22 @@ def built(**manifest):
             {"/tea": f"{PAGES}/tea.html?", "/gone": "unknown@.next/routes-manifest.json:1"},
         ),
         ({"next.config.js": "// output: 'export'"}, {"/tea": UNKNOWN}),
-        ({"next.config.js": "export default { output: 'export' }"}, {"/gone": "404"}),
-        (built() | {".next/export-detail.json": "{}"}, {"/gone": "404"}),
     ],
 )
 def test_answers(tmp_path, root, files, expected):
     repository = Repository(tmp_path)
     repository.write(files)
     assert repository.answers(" ".join(expected), root=root) == list(expected.values())
+
+
+@pytest.mark.parametrize(
+    "files",
+    [{"next.config.js": "export default { output: 'export' }"}, {".next/export-detail.json": "{}"}],
+)
+def test_an_export_has_no_server(tmp_path, files):
+    repository = Repository(tmp_path)
+    repository.write(built() | files, "index.html")
+    assert repository.answers("/old") == ["404"]
 
 
 @pytest.mark.parametrize("robots", ["public/robots.txt", f"{PAGES}/robots.txt.body"])

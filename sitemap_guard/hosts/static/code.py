@@ -14,7 +14,9 @@ _SERVERS = (
     r"next|nuxt3?|@astrojs/(vercel|netlify|cloudflare)|@remix-run/dev|@react-router/dev"
     r"|@sveltejs/adapter-(auto|vercel|netlify|cloudflare.*)|@solidjs/start|@tanstack/.*-start"
     r"|@builder.io/qwik-city|@redwoodjs/core|@shopify/hydrogen|@angular/ssr|gatsby-adapter-.*"
+    r"|@(netlify|cloudflare)/vite-plugin.*|@analogjs/platform|nitro(pack)?|vike|waku"
 )
+_NEXT_EXPORTS = r"""(?m)^(?:(?!//).)*\b(?:next export|output: *["']export)"""
 _QUOTED = r"""(?:"[^"\n]*"|'[^'\n]*')"""
 
 
@@ -35,12 +37,12 @@ def dependency(checkout: Checkout, names: str, force: bool = True) -> list[HostR
 
 def framework_server(checkout: Checkout) -> list[HostRule]:
     """A framework's server or adapter, unless the project exports plain files."""
-    if rules := dependency(checkout, _SERVERS):
-        configs = checkout.find("package.json", *(f"next.config{each}" for each in SCRIPTS))
-        export = r"""\b(?:next export|nux[ti] generate|output: *["']export)"""
-        if any(re.search(export, checkout.read(path)) for path in configs):
-            return []
-    return rules
+    configs = checkout.find("package.json", *(f"next.config{each}" for each in SCRIPTS))
+    rules = dependency(checkout, _SERVERS)
+    if rules and any(re.search(_NEXT_EXPORTS, checkout.read(path)) for path in configs):
+        return []
+    # Every Nuxt project has a script for `nuxt generate`, but only running it writes 200.html.
+    return [] if checkout.published("200.html") and dependency(checkout, "nuxt3?") else rules
 
 
 def declared_routes(

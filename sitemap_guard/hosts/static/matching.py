@@ -10,7 +10,7 @@ from .model import PATTERN, TOO_MANY, HostRequest, HostRule
 from .regex import MOST_CHARACTERS, WILDCARD, UndecidableError
 
 MOST_TRIED = 100  # for one request
-_CAPTURE = r":(\w+)(?:[*+]|\?(?=/|$))?"
+_CAPTURE = r":(\d+|\w+)(?:[*+]|\?(?=/|$))?"
 _MOST_TARGET_CHARACTERS = 100_000  # a target may repeat a capture any number of times
 _Slice = tuple[int | None, int | None]
 

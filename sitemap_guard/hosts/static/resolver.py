@@ -8,9 +8,11 @@ from functools import lru_cache
 from ... import url
 from ...paths import as_path, as_text, is_inside, names_in
 from ...reading.folder import Folder
+from ...reading.search import HTML_SUFFIXES
 from .headers import for_crawlers
 from .matching import HostRules, Match
 from .model import (
+    CODE,
     GENERATED,
     MISSING,
     OUTSIDE,
@@ -113,11 +115,19 @@ class Resolver:
                 return UNDECIDED
             request = request._replace(path=url.decode(url.rooted(url.bare(target))))
             answer = self._rewritten(request, match, answer.file)
+            if not (answer.file or "").endswith(HTML_SUFFIXES) and (
+                function := self._code(request)
+            ):
+                return Answer(unknown=CODE, cause=function.line)
             if answer.status != 404 or not self._routing.follows_dead_rewrites:
                 return answer
             later = self._rules.matches(request)
             match = next((m for m in later if m.position > position and not m.rule.force), None)
         return Answer(unknown=PATTERN, cause=answer.cause)
+
+    def _code(self, request: HostRequest) -> HostRule | None:
+        """A rule that gives the request to code, wherever it stands among the rules."""
+        return next((x.rule for x in self._rules.matches(request) if x.rule.unknown == CODE), None)
 
     def _file_behind(self, request: HostRequest, served: Answer) -> str | None:
         """The file that code would most likely send, given what the host serves without code."""

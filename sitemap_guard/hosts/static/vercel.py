@@ -26,7 +26,20 @@ _OWN_ROUTES = r"next|nuxt3?|gatsby|@sveltejs/kit"
 _OWN_FALLBACK = (
     r"react-scripts|@vue/cli-service|@angular/cli|@ionic/(react|angular)|ember-cli|preact-cli"
     r"|polymer-cli|sirv-cli|umi|@stencil/core|@dojo/framework|sanity|express|hono|koa|fastify"
+    r"|h3|elysia|@nestjs/core|ember-source"
 )
+# Vercel takes each of these for a server, which gets every URL that has no file.
+_SERVER_FILES = (
+    *(f"{folder}server{suffix}" for folder in ("", "src/") for suffix in SCRIPTS),
+    *(
+        f"{folder}{name}.py"
+        for folder in ("", "src/", "app/")
+        for name in ("app", "index", "main", "server", "wsgi", "asgi")
+    ),
+    *"manage.py main.go cmd/api/main.go cmd/server/main.go config.ru src/main.rs".split(),
+    ".vercel/output/config.json",
+)
+_PYTHON_SERVERS = r"(?i)\b(django|fastapi|fasthtml|flask)\b"
 _FUNCTIONS = (*SCRIPTS, ".py", ".go", ".rb", ".rs", ".php")
 _MOST_CONDITIONS = 32  # Vercel's schema allows 16 in `has` and 16 in `missing`
 
@@ -52,16 +65,28 @@ def _routing(checkout: Checkout, config: Table) -> Routing:
         unpublished += ignore_rules(checkout.lines(checkout.published(".vercelignore")))
     return Routing(
         _endings(clean=bool(config.get("cleanUrls", bool))),
-        rules=rules + dependency(checkout, _OWN_FALLBACK, force=False),
+        rules=[*rules, *_fallbacks(checkout)],
         headers=[x._replace(target=_with_captures(x.target)) for x in header_rules(config, route)],
         unpublished=unpublished,
         follows_dead_rewrites=True,
     )
 
 
+def _fallbacks(checkout: Checkout) -> Iterator[HostRule]:
+    """Signs that Vercel adds a last route of its own, to a server or to the home page."""
+    yield from dependency(checkout, _OWN_FALLBACK, force=False)
+    for path in checkout.find(*_SERVER_FILES):
+        yield code(EVERYTHING, Line(os.path.normpath(path)), force=False)
+    for path in checkout.find("requirements.txt", "pyproject.toml", "Pipfile"):
+        if line := checkout.first_line(path, _PYTHON_SERVERS):
+            yield code(EVERYTHING, line, force=False)
+
+
 def _endings(clean: bool) -> Endings:
     files = ["/index.html", "/index.htm", ".html"] if clean else ["/index.html", "/index.htm"]
-    return {"/": dict.fromkeys(files, "/"), "": dict.fromkeys(["", *files], "")}
+    endings = {"/": dict.fromkeys(files, "/"), "": dict.fromkeys(["", *files], "")}
+    # cleanUrls renames x.html to x, so not even a rewrite finds a file by its old name.
+    return {".html": {}, **endings} if clean else endings
 
 
 def _path_redirects(config: Table) -> Iterator[HostRule]:
