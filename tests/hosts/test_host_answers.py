@@ -192,6 +192,44 @@ def test_netlify_toml_follows_the_redirects_file(repo):
     assert repo.answers("/a") == ["302 /first@_redirects:1"]
 
 
+def test_netlify_headers_overlook_letter_case_and_the_final_slash(repo):
+    headers = "/D\n X-Robots-Tag: noindex\n/a/*\n X-Robots-Tag: none"
+    repo.write({"public/_headers": headers}, f"{PAGES} ab.html")
+    assert repo.answers("/d/ /a /ab", host="netlify") == [
+        "d/index.html [noindex@_headers:2]",
+        "a.html [none@_headers:4]",
+        "ab.html",
+    ]
+
+
+OLD_KEYS = '[[redirects]]\norigin = "/x"\ndestination = "/old"\n'
+GENERATED = ".netlify/v1/config.json"
+RULE = {"from": "/x", "to": "/new"}
+
+
+@pytest.mark.parametrize(
+    ("files", "answer"),
+    [
+        ({"public/x.htm": ""}, "x.htm"),
+        ({"netlify.toml": "spa_fallback = true"}, "shell@netlify.toml:1"),
+        ({"netlify.toml": OLD_KEYS}, "301 /old@netlify.toml:2"),
+        ({"netlify.toml": OLD_KEYS + "params = {a = 1}"}, "404"),
+        (
+            {"netlify.toml": OLD_KEYS + '[[context.production.redirects]]\nfrom="/x"\nto="/new"'},
+            "301 /new@netlify.toml:5",
+        ),
+        ({GENERATED: {"spa_fallback": True}}, f"shell@{GENERATED}:1"),
+        ({GENERATED: {"redirects": [RULE]}}, f"301 /new@{GENERATED}:1"),
+        ({GENERATED: {"redirects": [RULE]}, "netlify.toml": OLD_KEYS}, "301 /old@netlify.toml:2"),
+        ({GENERATED: {"redirects!": [RULE]}, "netlify.toml": OLD_KEYS}, f"301 /new@{GENERATED}:1"),
+        ({".netlify/v1/functions/ssr/ssr.mjs": ""}, "unknown@.netlify/v1/functions/ssr/ssr.mjs:1"),
+    ],
+)
+def test_the_other_places_where_netlify_looks(repo, files, answer):
+    repo.write(files, PAGES)
+    assert repo.answers("/x", host="netlify") == [answer]
+
+
 VERCEL_JSON = """{
   "cleanUrls": true,
   "redirects": [

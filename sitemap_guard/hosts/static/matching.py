@@ -22,14 +22,17 @@ class Match(NamedTuple):
 
 
 class HostRules:
-    """Each rule is filed under the rarest text that a segment must be, start with or end with."""
+    """Each rule is filed under the rarest text that a segment must be, start with or end with.
+
+    Letter case does not count in the index, since some patterns ignore it.
+    """
 
     def __init__(self, rules: Sequence[HostRule]) -> None:
         self._rules = rules
 
     @cached_property
     def _index(self) -> tuple[list[int], dict[_Slice, dict[str, list[int]]]]:
-        clues = [_clues(rule.pattern.outline) for rule in self._rules]
+        clues = [_clues(rule.pattern.outline.casefold()) for rule in self._rules]
         uses = Counter(clue for each in clues for clue in each)
         unfiled: list[int] = []
         filed: dict[_Slice, dict[str, list[int]]] = {}
@@ -45,7 +48,7 @@ class HostRules:
     def matches(self, request: HostRequest) -> Iterator[Match]:
         """In the rules' order. A rule that may match, for all we can tell, comes as unknown."""
         positions, filed = self._index
-        segments = request.path.split("/") if request.path != "/" else ["/"]
+        segments = request.path.casefold().split("/") if request.path != "/" else ["/"]
         for (start, stop), by_text in filed.items():
             for segment in segments:
                 if more := by_text.get(segment[start:stop]):

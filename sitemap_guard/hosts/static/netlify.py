@@ -4,9 +4,10 @@ import os
 import re
 from collections.abc import Iterator
 from functools import partial, reduce
+from itertools import product
 
 from ... import url
-from .checkout import Checkout, Provider, Table
+from .checkout import NO_CONFIG, Checkout, Provider, Table
 from .code import code, declared_routes, framework_server, scripts_in
 from .headers import NAMES, header_blocks
 from .model import CODE, CONDITION, PATTERN, Endings, HostRequest, HostRule, Line, Routing
@@ -14,14 +15,15 @@ from .patterns import EVERYTHING, never_published, query_values, splats, startin
 from .regex import Regex, UndecidableError
 
 _PRETTY: Endings = {
-    "/": {".html": "", "/index.html": "/", "/index.htm": "/"},
-    "": {"": "", ".html": "", "/index.html": "/", "/index.htm": "/"},
+    "/": {".html": "", "/index.html": "/", "/index.htm": "/", ".htm": ""},
+    "": {"": "", ".html": "", ".htm": "", "/index.html": "/", "/index.htm": "/"},
 }
 _NOT_PRETTY: Endings = {
-    "/": dict.fromkeys(("/index.html", "/index.htm", ".html"), "/"),
-    "": dict.fromkeys(("", ".html", "/index.html", "/index.htm"), ""),
+    "/": dict.fromkeys(("/index.html", "/index.htm", ".html", ".htm"), "/"),
+    "": dict.fromkeys(("", ".html", ".htm", "/index.html", "/index.htm"), ""),
 }
 _DROPS = ".* !.well-known __MACOSX /_redirects /_headers"
+_GENERATED_FUNCTIONS = ("v1/functions", "v1/edge-functions", "functions-internal", "edge-functions")
 _FUNCTION_KEYS = ("functions", "edge_functions")
 
 
@@ -29,6 +31,13 @@ def _holder(config: Table, key: str, *inside: str) -> Table:
     """The table with a build setting. The production context overrides [build]."""
     production = reduce(Table.table, ("context", "production", *inside), config)
     return production if production.line(key) else reduce(Table.table, ("build", *inside), config)
+
+
+def _listed(key: str, config: Table, generated: Table) -> list[Table]:
+    """The rules of one kind. A list in the production context replaces the general one."""
+    production = config.table("context").table("production")
+    own = production if isinstance(production.values.get(key), list) else config
+    return own.each(key, Table) + generated.each(key, Table)
 
 
 def _governing(checkout: Checkout, path: str) -> Table | None:
@@ -49,22 +58,45 @@ def _routing(checkout: Checkout, config: Table) -> Routing:
     is_pretty = html.get("pretty_urls", bool) is not False
     if processing.get("skip_processing", bool):  # an old switch, which turned Pretty URLs off too
         is_pretty = False
-    rules = [*_functions(checkout, config), *_from_file(checkout), *_from_config(checkout, config)]
+    # A framework's build can write a second config. The site's own rules come before its rules.
+    path = next(checkout.find(os.path.join(".netlify", "v1", "config.json")), None)
+    generated = checkout.config(path) if path else NO_CONFIG
+    redirects = generated.each("redirects!", Table) + _listed("redirects", config, generated)
+    rules = [
+        *_edge_functions(_listed("edge_functions", config, generated)),
+        *_functions(checkout, config),
+        *_from_file(checkout),
+        *_from_config(checkout, redirects),
+        *_fallbacks(checkout, config, generated),
+    ]
     drops = _DROPS + " /node_modules" if config.folder == checkout.root else _DROPS
     return Routing(
         _PRETTY if is_pretty else _NOT_PRETTY,
         settings=dict.fromkeys(_PRETTY, html.line("pretty_urls")),
         rules=[*framework_server(checkout), *rules],
-        headers=list(_headers(checkout, config)),
+        headers=list(_headers(checkout, _listed("headers", config, generated))),
         unpublished=never_published(drops),
         ignores_case=True,
         redirects_to_lower_case=is_pretty,
     )
 
 
-def _functions(checkout: Checkout, config: Table) -> Iterator[HostRule]:
-    for each in config.each("edge_functions", Table):
+def _edge_functions(listed: list[Table]) -> Iterator[HostRule]:
+    for each in listed:
         yield code(starting_like(each.text("path") or "*"), each.line("path", "function"))
+
+
+def _fallbacks(checkout: Checkout, config: Table, generated: Table) -> Iterator[HostRule]:
+    """What may answer a URL with no file and no rule: a build's own code, or the app's shell."""
+    for start, folder in product(checkout.folders, _GENERATED_FUNCTIONS):
+        for path in scripts_in(checkout, start, ".netlify", *folder.split("/"))[:1]:
+            yield code(EVERYTHING, Line(path), force=False)
+    holder = config if config.line("spa_fallback") else generated
+    if holder.get("spa_fallback", bool):
+        yield HostRule(EVERYTHING, holder.line("spa_fallback"), "/index.html", force=False)
+
+
+def _functions(checkout: Checkout, config: Table) -> Iterator[HostRule]:
     build, base = config.table("build"), config.table("build").text("base").strip("/")
     named = (config.table("functions").text("directory"), *map(build.text, _FUNCTION_KEYS))
     for start in checkout.folders:
@@ -88,18 +120,19 @@ def _from_file(checkout: Checkout) -> Iterator[HostRule]:
             yield from _matching(checkout, rule, source, query, has_conditions=len(rest) > 1)
 
 
-def _from_config(checkout: Checkout, config: Table) -> Iterator[HostRule]:
-    for each in config.each("redirects", Table):
-        if each.text("from") and each.text("to"):
-            status = str(each.values.get("status", 301))
-            if re.fullmatch("[0-9]{3}", status):
-                force = bool(each.values.get("force"))
-                rule = HostRule(EVERYTHING, each.line("from"), each.text("to"), int(status), force)
-                query = {name: str(value) for name, value in each.table("query").values.items()}
-                conditions = each.table("conditions").values
-                yield from _matching(
-                    checkout, rule, each.text("from"), query, has_conditions=bool(conditions)
-                )
+def _from_config(checkout: Checkout, listed: list[Table]) -> Iterator[HostRule]:
+    """Three of a rule's keys have older names, which still work."""
+    for each in listed:
+        source = each.text("from") or each.text("origin")
+        target = each.text("to") or each.text("destination")
+        status = str(each.values.get("status", 301))
+        if source and target and re.fullmatch("[0-9]{3}", status):
+            force = bool(each.values.get("force"))
+            rule = HostRule(EVERYTHING, each.line("from", "origin"), target, int(status), force)
+            wanted = next((k for k in ("query", "params") if each.line(k)), "parameters")
+            query = {name: str(value) for name, value in each.table(wanted).values.items()}
+            has_conditions = bool(each.table("conditions").values)
+            yield from _matching(checkout, rule, source, query, has_conditions)
 
 
 def _matching(
@@ -143,18 +176,24 @@ def _query_captures(wanted: dict[str, str], request: HostRequest) -> dict[str, s
     return captures
 
 
-def _headers(checkout: Checkout, config: Table) -> Iterator[HostRule]:
+def _header_pattern(source: str) -> Regex:
+    """Letter case and a final slash do not count, and `/blog/*` covers `/blog` too."""
+    start = splats(source.removesuffix("/*").rstrip("/"))
+    return Regex(start + ("(?:/.*)?" if source.endswith("/*") else "/?"), ignores_case=True)
+
+
+def _headers(checkout: Checkout, listed: list[Table]) -> Iterator[HostRule]:
     def rule(pattern: str, name: str, line: Line | None, values: list[str]) -> HostRule:
-        return HostRule(Regex(splats(pattern)), line, ", ".join(values), header=name)
+        return HostRule(_header_pattern(pattern), line, ", ".join(values), header=name)
 
     for pattern, headers in header_blocks(checkout):
         for name in NAMES:
             if own := [each for each in headers if each.name == name and each.value]:
                 yield rule(pattern, name, own[0].cause, [each.value for each in own])
-    for each in config.each("headers", Table):
+    for each in listed:
         values = each.table("values")
         for name, value in values.values.items():
-            if name.lower() in NAMES:
+            if name.lower() in NAMES and each.text("for"):
                 texts = values.each(name, str) if isinstance(value, list) else [values.text(name)]
                 yield rule(
                     each.text("for"), name.lower(), values.line(name), list(map(str.strip, texts))

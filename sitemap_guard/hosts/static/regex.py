@@ -51,8 +51,8 @@ class _Compiled(NamedTuple):
 class Regex:
     """An expression for a whole text. It is compiled when a text first resembles it."""
 
-    def __init__(self, source: str) -> None:
-        self.source = source
+    def __init__(self, source: str, ignores_case: bool = False) -> None:
+        self.source, self._ignores_case = source, ignores_case
 
     @cached_property
     def outline(self) -> str:
@@ -76,13 +76,14 @@ class Regex:
 
     def match(self, text: str) -> dict[str, str] | None:
         """The captures, by name and by number."""
-        if not text.startswith(self._prefix):
+        folded = text.casefold() if self._ignores_case else text
+        if not folded.startswith(self._prefix):
             return None
         if self._compiled is None:
             raise UndecidableError
         regex, ways, stops = self._compiled
         for stop in stops:
-            ways *= text.count(stop) + 1
+            ways *= folded.count(stop.casefold() if self._ignores_case else stop) + 1
         if ways > MOST_WAYS:
             raise UndecidableError
         if not (found := regex.fullmatch(text)):
@@ -91,7 +92,8 @@ class Regex:
 
     @cached_property
     def _prefix(self) -> str:
-        return self.outline.partition(WILDCARD)[0].removesuffix("/")
+        prefix = self.outline.partition(WILDCARD)[0].removesuffix("/")
+        return prefix.casefold() if self._ignores_case else prefix
 
     @cached_property
     def _branches(self) -> Sequence[Sequence[_Part]]:
@@ -104,7 +106,8 @@ class Regex:
         try:
             with warnings.catch_warnings(action="ignore"):  # about sets such as [a||b]
                 choices = list(_choices(self._branches, None, in_repeat=False))
-                regex = re.compile(self.source, re.ASCII | re.DOTALL)
+                case = re.IGNORECASE if self._ignores_case else re.NOFLAG
+                regex = re.compile(self.source, re.ASCII | re.DOTALL | case)
         except (re.error, UndecidableError):
             return None
         fixed_ways = prod(each for each in choices if isinstance(each, int))
@@ -185,4 +188,4 @@ def _has_one_end(part: _Part, following: str) -> bool:
     if re.fullmatch(r".+\+|\{\d+\}", part.quantifier):
         return True
     one = re.escape(part.text) if part.kind == "literal" else part.text
-    return bool(following) and not re.match(one, following, re.ASCII | re.DOTALL)
+    return bool(following) and not re.match(one, following, re.ASCII | re.DOTALL | re.IGNORECASE)
