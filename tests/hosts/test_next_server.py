@@ -11,6 +11,11 @@ NO_SLASH = {"source": "/:path+/", "destination": "/:path+", "internal": True, "s
 SLASH = {"source": r"/:notfile([^/\.]+)", "destination": "/:notfile/", "internal": True}
 OLD = {"source": "/old", "destination": "/", "statusCode": 307}
 HIDDEN = {"source": "/tea", "headers": [{"key": "X-Robots-Tag", "value": "noindex"}]}
+ROUTES = {
+    "staticRoutes": [{"page": "/"}, {"page": "/cart"}],
+    "dynamicRoutes": [{"page": "/blog/[slug]"}, {"page": "/docs/[[...path]]"}],
+    "rewrites": [{"source": "/shop/:id", "destination": "/cart"}],
+}
 UNKNOWN = "unknown@next.config.js:1"
 
 
@@ -45,6 +50,19 @@ def built(**manifest):
                 "/tea/": f"{PAGES}/tea.html",
                 "/old/": "307 /@next.config.js:2",
             },
+        ),
+        (built(), {"/OLD": "307 /@next.config.js:2"}),
+        (built(caseSensitive=True), {"/OLD": UNKNOWN}),
+        (
+            built(**ROUTES) | {"public/menu.pdf": ""},
+            dict.fromkeys("/cart /blog/a /docs /docs/a/b /shop/7 /api/a /menu.pdf".split(), UNKNOWN)
+            | dict.fromkeys(["/gone", "/blog", "/blog/a/b", "/tea.html"], "404"),
+        ),
+        (built(**ROUTES, i18n={"locales": ["ru"]}), {"/ru/cart": UNKNOWN}),
+        (built(**ROUTES) | {"server.js": ""}, {"/gone": UNKNOWN}),
+        (
+            built(**ROUTES) | {"vercel.json": {"rewrites": [{"source": "/a", "destination": "/"}]}},
+            {"/a": "unknown@vercel.json:1", "/gone": "404"},
         ),
         (built(redirects=[]), {"/tea": f"{PAGES}/tea.html", "/tea/": f"{PAGES}/tea.html"}),
         (built(headers=[HIDDEN]), {"/tea": f"{PAGES}/tea.html [noindex@next.config.js:3]"}),

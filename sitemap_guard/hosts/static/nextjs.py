@@ -4,12 +4,15 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 
+from ... import url
+from ...reading.folder import Folder
 from .checkout import NO_CONFIG, Checkout, Table, UnreadableError
-from .code import SCRIPTS, code, framework_server
+from .code import SCRIPTS, code
 from .detection import StaticHost
 from .headers import listed_headers
-from .model import Endings, HostRule, Line, Routing
+from .model import Endings, HostRequest, HostRule, Line, Routing
 from .patterns import EVERYTHING
+from .regex import Regex
 from .vercel import matcher, middleware, redirects, route, slash_redirects
 
 _ENDINGS: Endings = {end: dict.fromkeys([".html", "/index.html"], end) for end in ("/", "")}
@@ -25,31 +28,36 @@ _MIDDLEWARE = [
 def behind(hosts: Sequence[StaticHost], checkout: Checkout, config: str) -> tuple[StaticHost, ...]:
     """The server behind each of `hosts`, whose forced rules come first; with none, it alone."""
     try:
-        own, handing_over = _routing(checkout, config), framework_server(checkout)
+        own = _routing(checkout, config)
     except UnreadableError as error:
         own = Routing(_ENDINGS, rules=[HostRule(EVERYTHING, error.line, unknown=str(error))])
-        handing_over = []
     found = []
     for host in hosts:
-        first = [rule for rule in host.routing.rules if rule.force and rule not in handing_over]
+        # The rules that come from package.json only say that Next.js answers.
+        rules = [
+            x for x in host.routing.rules if not (x.line and x.line.path.endswith("package.json"))
+        ]
+        first = [rule for rule in rules if rule.force]
+        last = [code(rule.pattern, rule.line, force=False) for rule in rules if not rule.force]
         headers = [*host.routing.headers, *own.headers]
-        routing = own._replace(rules=[*first, *own.rules], headers=headers)
+        routing = own._replace(rules=[*first, *own.rules, *last], headers=headers)
         found.append(host._replace(name=f"Next.js on {host.name}", routing=routing))
     return tuple(found or [StaticHost("next", "Next.js", (config,), own)])
 
 
 def _routing(checkout: Checkout, config: str) -> Routing:
-    """Redirects come first, then middleware, early rewrites and files. Code gets the rest."""
+    """Redirects come first, then middleware, early rewrites, files and the other routes."""
     path = os.path.join(os.path.dirname(config), ".next", "routes-manifest.json")
     manifest = checkout.config(path) if os.path.isfile(path) else NO_CONFIG
     base, spelled = manifest.text("basePath"), _source_lines(checkout, config)
+    ignores_case = not manifest.get("caseSensitive", bool)
 
     def served(rule: HostRule, listed: Table) -> HostRule:
         """It takes a final slash too, and stands in the config if one line there spells it."""
         source = listed.text("source")
         if len(lines := spelled.get(source.removeprefix(base), [])) == 1:
             rule = rule._replace(line=lines[0])
-        return rule._replace(pattern=matcher(source))
+        return rule._replace(pattern=matcher(source, ignores_case))
 
     rules = list(_slash_redirects(manifest))
     for each, rule in zip(manifest.each("redirects", Table), redirects(manifest), strict=True):
@@ -63,8 +71,41 @@ def _routing(checkout: Checkout, config: str) -> Routing:
     for each, values in listed_headers(manifest):
         rule = served(route(each), each)
         headers += [rule._replace(target=x.value, header=x.name) for x in values]
-    rules.append(code(EVERYTHING, Line(config), force=False))
+    rules += _server_routes(checkout, manifest, config)
     return Routing(_ENDINGS, rules=rules, headers=headers, follows_dead_rewrites=True)
+
+
+def _server_routes(checkout: Checkout, manifest: Table, config: str) -> Iterator[HostRule]:
+    """The URLs that Next.js may answer with no prerendered page. Any other is a 404."""
+    line, base = Line(config), manifest.text("basePath")
+    is_complete = manifest.line("staticRoutes") and not manifest.line("i18n")
+    has_own_server = any(checkout.find(*(f"server{suffix}" for suffix in SCRIPTS)))
+    if not is_complete or has_own_server or checkout.base != base + "/":
+        yield code(EVERYTHING, line, force=False)
+        return
+    routes = manifest.each("staticRoutes", Table) + manifest.each("dynamicRoutes", Table)
+    for page in ["/api/[...all]", "/_next/[...all]", *(each.text("page") for each in routes)]:
+        yield code(_page_pattern(base + page), line, force=False)
+    if isinstance(stages := manifest.values.get("rewrites"), Table):
+        rewrites = stages.each("afterFiles", Table) + stages.each("fallback", Table)
+    else:
+        rewrites = manifest.each("rewrites", Table)
+    for each in rewrites:
+        yield code(matcher(each.text("source"), ignores_case=True), line, force=False)
+    public = Folder(os.path.join(os.path.dirname(config), "public"))
+
+    def is_public_file(request: HostRequest) -> dict[str, str] | None:
+        return {} if public.page(request.path.removeprefix(base).rstrip("/")) else None
+
+    yield code(EVERYTHING, line, force=False)._replace(conditions=[is_public_file])
+
+
+def _page_pattern(page: str) -> Regex:
+    """In a route's name, `[name]` is one segment, and `[...name]` is all the rest."""
+    start, rest, _ = page.replace("/[[...", "/[...").partition("/[...")
+    segments = url.decode(start).rstrip("/").split("/")
+    regex = "/".join("[^/]++" if "[" in each else re.escape(each) for each in segments)
+    return Regex(regex + ("(?:/.*)?" if rest else "/?"), ignores_case=True)
 
 
 def _source_lines(checkout: Checkout, config: str) -> dict[str, list[Line]]:

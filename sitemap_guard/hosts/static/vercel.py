@@ -186,8 +186,8 @@ def _functions(checkout: Checkout) -> Iterator[HostRule]:
             yield code(Regex("/api(?:/.*)?"), Line(path), force=False)
 
 
-def matcher(source: str) -> Regex:
-    return Regex(parameters(source) + "/?")
+def matcher(source: str, ignores_case: bool = False) -> Regex:
+    return Regex(parameters(source) + "/?", ignores_case)
 
 
 VERCEL = Provider(
