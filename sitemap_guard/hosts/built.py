@@ -53,7 +53,10 @@ class BuiltSite(NamedTuple):
             return response._replace(location=answer.location)
         if answer.status not in (200, None):
             withheld = answer.file or (answer.cause and self.mount.folder.page(path)) or None
-            return response._replace(file=withheld, missing_from=relative(self.mount.folder.path))
+            folder = relative(self.mount.folder.path)
+            return response._replace(
+                file=withheld, missing_from=folder, sends_home_page=answer.sends_home_page
+            )
         if answer.is_shell:
             return response._replace(is_shell=True)
         if may_redirect:

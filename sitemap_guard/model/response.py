@@ -26,6 +26,7 @@ class Response(NamedTuple):
     # The file was read, but code, a condition or an unreadable config may answer before it.
     code_may_answer_first: bool = False
     missing_from: str | None = None  # the folder that has no page for it
+    sends_home_page: bool = False  # with `missing_from`: the host sends that page, and no 404
     is_shell: bool = False  # a catch-all rewrite answers with the app's shell
     may_redirect_to: str | None = None  # the possible hosts disagree
     hosts: str = ""  # who would answer so, each with the file that points to it

@@ -129,11 +129,8 @@ def write_cloudflare_rules(site):
 @pytest.mark.parametrize("rules", range(3))
 def test_cloudflare_pages(site, rules):
     def misleads(path, ours, theirs):
-        # It fails on a path that goes on below a file, and on a target that is not ASCII.
-        if theirs.status == 502:
-            return ".pdf" in path or "%" in ours.location
-        # Unlike Workers, it keeps a slash that a splat has doubled.
-        return ours == theirs._replace(location=theirs.location.replace("/new//", "/new/"))
+        """It fails on a path that goes on below a file, and on a target that is not ASCII."""
+        return theirs.status == 502 and (".pdf" in path or "%" in ours.location)
 
     if rules:
         write_cloudflare_rules(site)

@@ -318,12 +318,25 @@ def test_cloudflare_headers_add_up_until_one_is_removed(repo):
             firebase(rewrites=[{"source": "**", "destination": "/index.html"}]),
             "shell@firebase.json:1",
         ),
-        ({"wrangler.toml": 'pages_build_output_dir = "public"'}, "404"),
+        ({"wrangler.toml": 'pages_build_output_dir = "public"'}, "shell"),
     ],
 )
 def test_the_app_shell_counts_where_it_is_asked_for(repo, files, answer):
     repo.write(files, "index.html")
     assert repo.answers("/ /pricing") == ["index.html", answer]
+
+
+def test_cloudflare_pages_hides_a_missing_page_behind_the_home_page(repo):
+    repo.write(pages="index.html a.html d/404.html")
+    site = repo.predictor("cloudflare-pages")
+    answers = [site.get(f"https://example.uz{path}").answer for path in ("/x/y", "/d/x/y")]
+    assert [(each.status, each.sends_home_page) for each in answers] == [(404, True), (404, False)]
+
+
+def test_only_cloudflare_pages_keeps_a_doubled_slash(repo):
+    repo.write({"public/_redirects": "/old* /new/:splat"}, PAGES)
+    assert repo.answers("/old/a", host="cloudflare-pages") == ["302 /new//a@_redirects:1"]
+    assert repo.answers("/old/a", host="cloudflare-workers") == ["302 /new/a@_redirects:1"]
 
 
 def test_the_home_page_is_no_shell_of_itself(repo):

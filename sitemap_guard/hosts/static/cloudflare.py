@@ -68,9 +68,12 @@ def _governing_workers(checkout: Checkout, path: str) -> Table | None:
 def _pages(checkout: Checkout, config: Table) -> Routing:
     rules, loops = _redirects(checkout, html_handling=True)
     rules.append(HostRule(Regex("(.*)/index/?"), None, ":1/", 308, force=False))
-    # Without 404.html, a missing URL gets the home page. That counts only if a rule asks for it.
+    # Without 404.html, a missing URL gets the home page. That counts as an app's shell only
+    # if a rule asks for it, or if the site has no other page.
     if not checkout.published("404.html"):
         rules += [rule._replace(force=False) for rule in loops if rule.target == "/index.html"]
+        if _has_one_page(checkout.root):
+            rules.append(HostRule(EVERYTHING, None, "/index.html", force=False))
     headers = _headers(checkout)
     if re.search(r"//[^./]+\.[^./]+\.pages\.dev/", checkout.mirror):  # a preview
         headers.insert(0, HostRule(EVERYTHING, None, "noindex", header=ROBOTS))
@@ -80,9 +83,22 @@ def _pages(checkout: Checkout, config: Table) -> Routing:
         rules=[*framework_server(checkout), *_functions(checkout), *rules],
         headers=headers,
         unpublished=never_published(_PAGES_DROPS),
+        keeps_doubled_slashes=True,
+        falls_back_to_home_page=True,
         redirects_after_rewrite=True,
         follows_dead_rewrites=True,
     )
+
+
+def _has_one_page(root: str) -> bool:
+    """Whether index.html is the only page. A search engine's proof of ownership is no page."""
+    pages = (
+        os.path.join(parent, name)
+        for parent, _, names in os.walk(root)
+        for name in names
+        if name.endswith((".html", ".htm")) and not re.match("google[0-9a-f]{16}|yandex_", name)
+    )
+    return list(islice(pages, 2)) == [os.path.join(root, "index.html")]
 
 
 def _functions(checkout: Checkout) -> list[HostRule]:

@@ -34,6 +34,7 @@ class Answer(NamedTuple):
     location: str = ""  # where a redirect leads: an absolute, encoded URL
     file: str | None = None  # the page served or redirected to; with 404, one that is unpublished
     is_shell: bool = False  # a catch-all rewrite answers with the app's shell
+    sends_home_page: bool = False  # with 404: the host would send that page, and hide the status
     headers: tuple[SentHeader, ...] = ()
     cause: Line | None = None  # the rule or setting that decided, or the reason for `unknown`
     unknown: str = ""  # why the answer cannot be known, as a sentence
@@ -87,4 +88,6 @@ class Routing(NamedTuple):
     redirects_to_lower_case: bool = False
     redirects_only_to_same_file: bool = False
     redirects_after_rewrite: bool = False
+    keeps_doubled_slashes: bool = False  # in a redirect's target
+    falls_back_to_home_page: bool = False  # for a missing URL with no 404.html above it
     follows_dead_rewrites: bool = False  # later rewrites get a target that has no file

@@ -72,7 +72,7 @@ class Predictor:
         """The script that is the answer's file, or that may answer where there is no file."""
         if answer.status == 200 and answer.file:
             return answer.file if answer.file.lower().endswith(SERVER_SCRIPTS) else None
-        if not self._pages or answer != MISSING:
+        if not self._pages or answer.status != 404 or answer.file or answer.cause:
             return None
         inner = path[len(self._base) :] if self._may_run_scripts else ""
         return script_for(inner, self._pages)
@@ -99,7 +99,13 @@ class Predictor:
             first = answers[0]
             file = first.file if all(answer.file == first.file for answer in answers) else None
             is_shell = all(answer.is_shell for answer in answers)
-            agreed = first._replace(file=file, is_shell=is_shell, headers=_common_headers(answers))
+            sends_home_page = all(answer.sends_home_page for answer in answers)
+            agreed = first._replace(
+                file=file,
+                is_shell=is_shell,
+                sends_home_page=sends_home_page,
+                headers=_common_headers(answers),
+            )
             return Prediction(agreed, self.hosts)
         answer = self._by_file_rule(path)
         votes = [(h, each) for h, each in zip(self._voters, answers, strict=True) if each.location]

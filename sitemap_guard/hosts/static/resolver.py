@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import accumulate
 
 from ... import url
 from ...paths import as_path, as_text, is_inside, names_in
@@ -83,6 +84,8 @@ class Resolver:
 
     def answer(self, request: HostRequest) -> Answer:
         answer = self._route(request)
+        if answer.status == 404 and self._routing.falls_back_to_home_page:
+            return answer._replace(sends_home_page=self._gets_home_page(request.path))
         is_certain = not (answer.unknown or answer.code_may_answer_first)
         if not (self._routing.headers and is_certain and answer.status in (200, None)):
             return answer
@@ -96,6 +99,13 @@ class Resolver:
                 sent.append(SentHeader(rule.header, value, rule.line))
         return answer._replace(headers=tuple(sent)) if sent else answer
 
+    def _gets_home_page(self, path: str) -> bool:
+        """Whether there is a home page, and no 404.html in any folder on the way to `path`."""
+        if not (self._files and self._files.exact(self._files.base + "index.html")):
+            return False
+        folders = accumulate(f"{segment}/" for segment in path.split("/")[:-1])
+        return not any(self._files.exact(f"{folder}404.html") for folder in folders)
+
     def _route(self, request: HostRequest) -> Answer:
         answer = self._serve(request) if self._files else UNDECIDED
         match = next(self._rules.matches(request), None)
@@ -106,7 +116,8 @@ class Resolver:
             if rule.unknown:
                 return _despite(rule, self._file_behind(request, answer) if rule.force else None)
             if 300 <= rule.status < 400:
-                return Answer(rule.status, _location(target, request), cause=rule.line)
+                location = _location(target, request, self._routing.keeps_doubled_slashes)
+                return Answer(rule.status, location, cause=rule.line)
             if rule.status != 200:
                 return Answer(rule.status, cause=rule.line)
             if url.is_url(target):
@@ -213,12 +224,13 @@ def _lower_letters(token: re.Match[str]) -> str:
     return token[0] if token[0].startswith("%") else token[0].lower()
 
 
-def _location(target: str, request: HostRequest) -> str:
+def _location(target: str, request: HostRequest, keeps_doubled_slashes: bool = False) -> str:
     """The request's query is kept unless the target has one."""
     origin, rest = url.split(target)
     rest, mark, fragment = url.rooted(rest).partition("#")
     path, question, query = rest.partition("?")
-    rest = re.sub("//+", "/", path) + question + query  # a splat may bring its own slash
+    if not keeps_doubled_slashes:  # a splat may bring its own slash
+        rest = re.sub("//+", "/", path) + question + query
     if request.query and not question:
         rest += "?" + request.query
     return (origin or request.origin) + url.encode(rest + mark + fragment)
