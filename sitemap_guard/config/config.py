@@ -1,9 +1,10 @@
 """A run's configuration."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from ..errors import CheckError
+from ..hosts.static import RULE_FILES
 from ..model.settings import Ignores, Settings
 from ..paths import ancestors, as_path, as_text, is_inside, names_in, relative, repository_root
 from .globs import Globs
@@ -11,6 +12,12 @@ from .keys import SETTING_KEYS, TOP_KEYS, Layer, read_layer
 from .nodes import Node, from_file, from_python
 
 FILE_NAMES = (".sitemap-guard.yaml", ".sitemap-guard.yml")
+
+
+def governs_sitemaps(path: str) -> bool:
+    """Whether a file, by its name, is no sitemap but can change the result of those near it."""
+    name = os.path.basename(path)
+    return name in ("robots.txt", "CNAME", *RULE_FILES) or name.lower() in FILE_NAMES
 
 
 def configs_in(folder: str) -> list[str]:
@@ -32,6 +39,20 @@ def nearest_config() -> str | None:
     return None
 
 
+def _without_rules(node: Node) -> Node:
+    """A config without its `rules` and `ignore` keys, at any depth."""
+    if isinstance(node.value, list):
+        return node._replace(value=list(map(_without_rules, node.value)))
+    if not isinstance(node.value, dict):
+        return node
+    kept = {
+        word: (key, _without_rules(value))
+        for word, (key, value) in node.value.items()
+        if word not in ("rules", "ignore")
+    }
+    return node._replace(value=kept)
+
+
 class Config:
     """The config file's keys, with underscores: `Config(primary_mirror="https://example.com")`.
 
@@ -49,10 +70,21 @@ class Config:
     @classmethod
     def load(cls, path: str | os.PathLike[str] | None = None) -> "Config":
         """Read a config file; by default the one that the command would use, if there is one."""
+        return cls._load(path, from_file)
+
+    @classmethod
+    def load_layout(cls, path: str | None, options: Mapping[str, object]) -> "Config":
+        """Only where the sites lie, built or not. This is quick, as it imports no rule."""
+        config = cls._load(path, lambda file: _without_rules(from_file(file)))
+        config._read_options({name: options[name] for name in options if name != "rules"})
+        return config
+
+    @classmethod
+    def _load(cls, path: str | os.PathLike[str] | None, read: Callable[[str], Node]) -> "Config":
         config = cls()
         if found := os.path.abspath(path) if path else nearest_config():
             config.path = found
-            config._read(from_file(found), os.path.dirname(found))
+            config._read(read(found), os.path.dirname(found))
         return config
 
     def _read(self, node: Node, folder: str) -> None:
@@ -84,13 +116,17 @@ class Config:
 
     def take_options(self, options: Mapping[str, object]) -> None:
         """Options, by the name of their key, beat everything in the file."""
+        self._read_options(options)
+        if "site_root" in self._options and not os.path.isdir(self._options["site_root"]):
+            given = options["site-root"]
+            raise CheckError(f"--site-root: {given} is not a folder; build the site first")
+
+    def _read_options(self, options: Mapping[str, object]) -> None:
         for name, value in options.items():
             flag = "--rule" if name == "rules" else f"--{name}"
             self._options |= read_layer(from_python({name: value}, flag), SETTING_KEYS)
         if root := self._options.get("site_root"):
             self._options["site_root"] = os.path.abspath(root.value)
-            if not os.path.isdir(root.value):
-                raise root.error(f"{root.value} is not a folder; build the site first")
 
     def settings(self, matched: tuple[bool, ...] = (), rooted: bool = True) -> Settings:
         """With no arguments: what holds for files that no override names."""
@@ -135,6 +171,11 @@ class Config:
             else [self._base, *(layer for _, layer in self._overrides)]
         )
         return list(dict.fromkeys(layer["site_root"] for layer in layers if "site_root" in layer))
+
+    def checks_any_pages(self) -> bool:
+        """Whether `check-pages` is on, for all files or in an override."""
+        layers = [self._base, *(layer for _, layer in self._overrides), self._options]
+        return any(layer.get("check_pages") for layer in layers)
 
     def _top(self) -> str:
         """The config's folder, or else the repository's root."""

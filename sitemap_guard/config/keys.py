@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .. import url
 from ..errors import did_you_mean
 from ..model.settings import Ignore
-from ..rules.catalog import RULES
-from ..rules.rule import ERROR, OFF, WARNING, Rule
 from .globs import Globs
 from .nodes import Node
+
+# The rules are imported only where a key names them, since the hook reads the other keys first.
+if TYPE_CHECKING:
+    from ..rules.rule import Rule
 
 Layer = dict[str, Any]  # values that have been read, by their name in `Settings`
 
@@ -104,10 +106,14 @@ def _percentage(node: Node) -> float:
 
 
 def _levels(node: Node) -> dict[str, str]:
+    from ..rules.catalog import RULES
+
     return {name: _level(RULES[name], value) for name, value in _entries(node, list(RULES), "rule")}
 
 
-def _level(rule: Rule, node: Node) -> str:
+def _level(rule: "Rule", node: Node) -> str:
+    from ..rules.rule import ERROR, OFF, WARNING
+
     word = str(node.value).strip().lower()
     if word in _YES:
         return WARNING if rule.level == OFF else rule.level
@@ -117,7 +123,7 @@ def _level(rule: Rule, node: Node) -> str:
     return level
 
 
-def _stays_an_error(rule: Rule, node: Node) -> Exception:
+def _stays_an_error(rule: "Rule", node: Node) -> Exception:
     return node.error(
         f"{rule.id} cannot be turned off or lowered, since it leaves the rest of the file unread"
     )
@@ -129,9 +135,7 @@ def _ignores(node: Node) -> tuple[Ignore, ...]:
         parts = dict(_entries(item, ["urls", "rules"], "key"))
         if "urls" not in parts:
             raise item.error("an ignore item needs urls")
-        rules = [
-            (RULES[_rule_id(each)], each) for each in _items(parts.get("rules", Node(None, "")))
-        ]
+        rules = [(_rule(each), each) for each in _items(parts.get("rules", Node(None, "")))]
         for rule, where in rules:
             if rule.stops:
                 raise _stays_an_error(rule, where)
@@ -145,11 +149,13 @@ def _ignores(node: Node) -> tuple[Ignore, ...]:
     return tuple(ignores)
 
 
-def _rule_id(node: Node) -> str:
+def _rule(node: Node) -> "Rule":
+    from ..rules.catalog import RULES
+
     name = _text(node, "a rule's id").lower()
     if name not in RULES:
         raise node.error(f"unknown rule {node.value}{did_you_mean(name, list(RULES))}")
-    return name
+    return RULES[name]
 
 
 def _globs(node: Node) -> Globs:

@@ -10,7 +10,6 @@ from typing import NamedTuple, cast
 
 from .. import limits, url
 from ..errors import reason
-from ..hosts.static import RULE_FILES
 from ..paths import is_inside, relative
 from ..reading.search import search
 from ..reading.source import Source, on_disk
@@ -34,15 +33,8 @@ class Arguments(NamedTuple):
     problems: list[str]
 
 
-def governs_sitemaps(word: str, config_names: Iterable[str]) -> bool:
-    """Whether an argument is no sitemap, but a file whose change can break those near it."""
-    name = os.path.basename(word)
-    is_known = name in ("robots.txt", "CNAME", *RULE_FILES) or name.lower() in config_names
-    return is_known and os.path.isfile(word)
-
-
 def governed_by(path: str, site_roots: list[str]) -> list[str]:
-    """The folders to search for such a file's sitemaps. A site that is not built has none."""
+    """The folders to search for the sitemaps that a robots.txt, config or host's file governs."""
     folder = os.path.dirname(os.path.abspath(path))
     if not site_roots:
         return [folder]

@@ -4,8 +4,7 @@ import os
 from collections.abc import Iterator
 
 from .. import url
-from ..config.config import FILE_NAMES
-from ..loading.arguments import governs_sitemaps
+from ..config.config import governs_sitemaps
 from ..model.report import Report
 from ..model.site import Project
 from ..paths import ancestors, is_inside, relative
@@ -64,7 +63,7 @@ def notes(project: Project, report: Report, setup: Setup) -> Iterator[str]:
     paths = [each.source.path for each in project.reported() if not each.source.spooled]
     for path in setup.request.config.unused_configs(paths):
         yield f"{relative(path)} was not used: one config serves a run. Use overrides or --config."
-    governing = (x for x in setup.request.arguments if governs_sitemaps(x, FILE_NAMES))
+    governing = (x for x in setup.request.arguments if governs_sitemaps(x) and os.path.isfile(x))
     if not project.sites and (path := next(governing, "")):
         yield (
             f"{path} governs no sitemap on disk, so nothing was checked. "

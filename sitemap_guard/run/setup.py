@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from .. import url
-from ..config.config import FILE_NAMES, Config
+from ..config.config import Config, governs_sitemaps
 from ..config.keys import site_url
 from ..config.nodes import Node
 from ..engine.findings import Storage
 from ..engine.workers import Progress, Workers
 from ..errors import CheckError
-from ..loading.arguments import Arguments, governed_by, governs_sitemaps, read_arguments
+from ..loading.arguments import Arguments, governed_by, read_arguments
 from ..loading.registry import LoadOptions
 from ..paths import relative
 from ..scratch import Scratch
@@ -73,7 +73,7 @@ def set_up(request: Request, scratch: Scratch) -> Setup:
         raise CheckError("check-pages needs site-root, the folder that holds the built site")
     words = []
     for word in request.arguments or _default_arguments(config):
-        is_governing = governs_sitemaps(word, FILE_NAMES)
+        is_governing = governs_sitemaps(word) and os.path.isfile(word)
         words += governed_by(word, config.site_roots()) if is_governing else [word]
     arguments = read_arguments(words, request.skip_foreign, scratch)
     baseline_file = _baseline_file(request)
