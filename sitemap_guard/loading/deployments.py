@@ -121,7 +121,7 @@ def _robots(
         not_checked.append("robots.txt (a preview's own is passed over)")
     elif mount and not web:
         odd = [name for name in names_in(mount.folder.path) if name.lower() == "robots.txt"]
-        if odd:
+        if odd and "robots.txt" not in odd:
             not_checked.append(f"robots.txt (crawlers will not find {odd[0]}: rename it)")
         else:
             not_checked.append("robots.txt (site-root has none)")

@@ -6,6 +6,7 @@ from collections import OrderedDict
 from .. import url
 from ..paths import as_path, is_inside
 from .next_build import NEXT_BODY, NEXT_PAGES
+from .untracked import is_untracked
 
 # The latest listings are kept: as many as fit in about 25 MB, but never fewer than this.
 _FEWEST_LISTINGS = 64
@@ -61,7 +62,8 @@ class Folder:
         entries = self._entries(here)
         if entries.get(name) != "file" and self.path.endswith(NEXT_PAGES):
             name += NEXT_BODY
-        return here + os.sep + name if entries.get(name) == "file" else None
+        file = here + os.sep + name
+        return file if entries.get(name) == "file" and not is_untracked(file) else None
 
     def page(self, path: str) -> str | None:
         """The file that a static host would serve for `path`."""

@@ -2,17 +2,18 @@
 
 import os
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
-from ..paths import is_inside, repository_root
+from ..paths import is_inside, relative, repository_root
 from .document import SITEMAP_ROOTS, open_document
 from .next_build import NEXT_BODY, NEXT_PAGES, next_server
 from .source import Source
 from .text import Text
+from .untracked import is_untracked
 
-# The hooks' `files` pattern is this one; a test keeps them equal.
 SITEMAP_NAME = r"(?i)(^|/)([^/]*sitemap[^/]*|(sitemaps?|__sitemap__)/[^/]+)\.(xml|txt)(\.gz)?$"
 HTML_SUFFIXES = (".html", ".htm", ".xhtml", ".shtml")
 _SUFFIXES = (".xml", ".gz", ".txt", NEXT_BODY)
@@ -32,9 +33,18 @@ def sitemaps_in(folder: str) -> list[str]:
     try:
         with os.scandir(folder) as listing:
             files = (each for each in listing if each.is_file(follow_symlinks=False))
-            return sorted(each.path for each in files if is_sitemap_name(folder, each.name))
+            return _present(each.path for each in files if is_sitemap_name(folder, each.name))
     except (OSError, ValueError):
         return []
+
+
+def _present(paths: Iterable[str]) -> list[str]:
+    return sorted(path for path in paths if not is_untracked(path))
+
+
+def is_vendored(path: str) -> bool:
+    """Whether a file lies in a folder of other people's code, which no search enters."""
+    return not set(relative(path).split("/")).isdisjoint(_NEVER_ENTERED)
 
 
 class Found(NamedTuple):
@@ -84,7 +94,7 @@ def search(top: str) -> Found:
             elif not any(is_inside(target, each) or is_inside(each, target) for each in entered):
                 entered.add(target)
                 linked.append(entry.path)
-    return found._replace(sitemaps=sorted(found.sitemaps), robots=sorted(found.robots))
+    return found._replace(sitemaps=_present(found.sitemaps), robots=_present(found.robots))
 
 
 def _may_matter(entry: os.DirEntry[str]) -> bool:
@@ -103,6 +113,7 @@ class Head(NamedTuple):
     is_prose: bool = False
     is_template: bool = False
     is_foreign: bool = False
+    has_sitemap_root: bool = False
 
     def reason_to_skip(self, is_served: bool = False) -> str | None:
         """Why a search would pass it over. XML that is served as it is gets no such excuse."""
@@ -123,6 +134,7 @@ def head_of(source: Source) -> Head:
             document.is_prose(),
             document.is_template(),
             root not in SITEMAP_ROOTS and document.is_foreign(),
+            root in SITEMAP_ROOTS,
         )
     except OSError:
         return Head()  # checking it will say why

@@ -10,6 +10,7 @@ from ... import url
 from ...errors import reason
 from ...limits import MIB
 from ...paths import is_inside
+from ...reading.untracked import is_present
 from .builds import Build
 from .model import Endings, Line, Routing
 
@@ -112,12 +113,12 @@ class Checkout(NamedTuple):
     def find(self, *names: str) -> Iterator[str]:
         """The files with these names in site-root or above it, nearest first."""
         paths = (os.path.join(folder, name) for folder in self.folders for name in names)
-        return filter(os.path.isfile, paths)
+        return filter(is_present, paths)
 
     def published(self, name: str) -> str | None:
         """A file at the top of the publish folder."""
         paths = (os.path.join(each, name) for each in self.folders if self.is_published(each))
-        return next(filter(os.path.isfile, paths), None)
+        return next(filter(is_present, paths), None)
 
     def is_published(self, folder: str, *names: str) -> bool:
         """Whether a folder is site-root, holds it at the mirror's base path, or gets its copy."""
