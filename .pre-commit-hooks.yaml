@@ -1,28 +1,24 @@
 # Fixed options stand in `entry`, because a user's `args` would replace ours.
+# The first two hooks take every changed file, links too, and work out which sites those belong to.
+# They always run, because pre-commit passes no deleted file.
 - id: sitemap-guard
   name: sitemap-guard
-  description: Check the sitemaps that changed, or whose robots.txt, config or host's rules did.
+  description: Check each site whose sitemaps, pages, robots.txt, config or host's rules changed.
   language: python
-  entry: sitemap-guard --skip-foreign
-  files: &sitemaps |
-    (?xi)(^|/)(
-      ([^/]*sitemap[^/]*|(sitemaps?|__sitemap__)/[^/]+)\.(xml|txt)(\.gz)?
-      |(?-i:robots\.txt|CNAME|_headers|_redirects|\.htaccess|firebase\.json|netlify\.toml
-        |vercel\.(json|toml|ts)|wrangler\.(json|jsonc|toml))
-      |\.sitemap-guard\.ya?ml
-    )$
-  exclude: &vendored '(^|/)(node_modules|vendor)/'
+  entry: sitemap-guard --hook
+  types: []
+  always_run: true
   require_serial: true
   stages: &on_commit [pre-commit, pre-merge-commit, pre-push, manual]
   minimum_pre_commit_version: 3.2.0
 
 - id: sitemap-guard-fix
   name: sitemap-guard --fix
-  description: Check the sitemaps that changed, and repair what has one right value.
+  description: Check each site that changed, and repair what has one right value.
   language: python
-  entry: sitemap-guard --skip-foreign --fix
-  files: *sitemaps
-  exclude: *vendored
+  entry: sitemap-guard --hook --fix
+  types: []
+  always_run: true
   require_serial: true
   stages: *on_commit
   minimum_pre_commit_version: 3.2.0

@@ -4,6 +4,7 @@ import os
 from argparse import Namespace
 from collections.abc import Iterable
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from ..config.config import Config
 from ..errors import CheckError, reason
@@ -11,6 +12,7 @@ from ..model.report import Report
 from ..output import github, text
 from ..output.wording import plain
 from ..paths import as_path
+from ..reading.untracked import is_untracked
 from ..run.setup import Request
 from ..run.steps import run
 from ..scratch import Scratch
@@ -18,11 +20,14 @@ from ..url import is_url, mask
 from . import terminal
 from .options import given_settings
 
+if TYPE_CHECKING:
+    from .hook import Commit
 
-def check(options: Namespace) -> int:
-    """Return the exit status."""
+
+def check(options: Namespace, commit: "Commit | None") -> int:
+    """Return the exit status. Under `--hook`, `commit` takes the place of the arguments."""
     with Scratch() as scratch:
-        return _check(options, scratch)
+        return _check(options, commit, scratch)
 
 
 def fail(message: str, options: Namespace | None = None) -> None:
@@ -32,11 +37,11 @@ def fail(message: str, options: Namespace | None = None) -> None:
         _publish(report, _format(options.format if options else "auto"))
 
 
-def _check(options: Namespace, scratch: Scratch) -> int:
+def _check(options: Namespace, commit: "Commit | None", scratch: Scratch) -> int:
     style, progress = _format(options.format), terminal.ProgressLine()
     try:
         request = _request(options, style, progress)
-        report = run(request, scratch)
+        report = _run_on_commit(request, commit, scratch) if commit else run(request, scratch)
     finally:
         progress.clear()
     for name, path in options.report:
@@ -51,6 +56,14 @@ def _check(options: Namespace, scratch: Scratch) -> int:
     _publish(report, style)
     failed = report.errors or report.changed or (options.strict and report.warnings)
     return 2 if report.problems else int(bool(failed))
+
+
+def _run_on_commit(request: Request, commit: "Commit", scratch: Scratch) -> Report:
+    with commit.untracked.treated_as_missing():
+        if request.baseline is True and is_untracked(request.config.baseline_path()):
+            request = request._replace(baseline=False)
+        report = run(request._replace(arguments=commit.arguments), scratch)
+    return report._replace(notes=[*report.notes, *commit.notes()])
 
 
 def _refuse_to_overwrite(path: str, report: Report, config: Config) -> None:

@@ -61,9 +61,15 @@ def _do(options: Namespace) -> int:
         lines = init(options.arguments, options.config, given_settings(options))
         terminal.write(terminal.ended(lines))
         return 0
+    commit = None
+    if options.hook:
+        from .hook import commit_to_check
+
+        if (commit := commit_to_check(options)) is None:
+            return 0
     from .checking import check
 
-    return check(options)
+    return check(options, commit)
 
 
 def _manual(rule: str | None) -> Iterable[str]:

@@ -3,6 +3,7 @@
 import argparse
 import os
 import re
+import sys
 from collections.abc import Sequence
 from functools import partial
 from typing import NoReturn
@@ -63,7 +64,11 @@ def _report(text: str) -> tuple[str, str]:
 
 def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     top = parser()
-    options = top.parse_intermixed_args(argv)
+    words = list(sys.argv[1:] if argv is None else argv)
+    if words[:1] == ["--hook"]:
+        # pre-commit passes every changed file, and does not mark a name that starts with a dash.
+        words[1:] = [f"./{x}" if x.startswith("-") and os.path.lexists(x) else x for x in words[1:]]
+    options = top.parse_intermixed_args(words)
     # argparse takes `--haeder=Name: secret` for a path, because of its space.
     for word in options.arguments:
         if word.startswith("--") and not os.path.lexists(word):
@@ -133,6 +138,7 @@ def parser() -> argparse.ArgumentParser:
     add = top.add_argument_group("checking").add_argument
     add("--strict", action="store_true", help="fail on warnings too")
     add("--skip-foreign", action="store_true", help="skip named templates and other products' XML")
+    add("--hook", action="store_true", help="check the sites that these changed files belong to")
     add("--jobs", metavar="N", type=positive, help="worker processes; default: as many as pay")
     add("--online", action="store_true", help="request robots.txt and the listed pages")
     add("--preview", metavar="URL", help="send the mirror's requests to this server")

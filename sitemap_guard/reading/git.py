@@ -53,11 +53,45 @@ def ignored(repository: str, paths: list[str]) -> list[str]:
 
 
 def tracked(repository: str) -> list[str]:
-    """Absolute paths. There are none where git is missing, or refuses the repository."""
+    return _paths(repository, "ls-files", "-z") or []
+
+
+def untracked(repository: str) -> list[str]:
+    """The files that git neither tracks nor ignores."""
+    return _paths(repository, "ls-files", "-z", "--others", "--exclude-standard") or []
+
+
+def deleted(repository: str) -> list[str]:
+    """The files whose deletion is staged, or is among the commits that pre-commit is checking.
+
+    A renamed file's old name counts as deleted.
+    """
+    diff = ("diff", "-z", "--name-only", "--no-renames", "--no-relative", "--diff-filter=D")
+    staged = _paths(repository, *diff, "--cached") or []
+    if not (before := os.environ.get("PRE_COMMIT_FROM_REF")):
+        return staged
+    after = os.environ.get("PRE_COMMIT_TO_REF", "HEAD")
+    committed = _paths(repository, *diff, "--end-of-options", f"{before}...{after}", "--")
+    if committed is None:  # the two have no common ancestor
+        committed = _paths(repository, *diff, "--end-of-options", before, after, "--")
+    return staged + (committed or [])
+
+
+def own_file(repository: str, name: str) -> str:
+    """The path of a file in git's own folder, which each work tree has for itself."""
+    found = _git(repository, "rev-parse", "--git-path", name).stdout
+    return os.path.join(repository, os.fsdecode(found.removesuffix(b"\n")))
+
+
+def _paths(repository: str, *arguments: str) -> list[str] | None:
+    """The files that a command lists, as absolute paths. None if git is missing or refuses."""
     try:
-        names = _git(repository, "ls-files", "-z").stdout.split(b"\0")[:-1]
+        listing = _git(repository, *arguments)
     except CheckError:
-        return []
+        return None
+    if listing.returncode:
+        return None
+    names = listing.stdout.split(b"\0")[:-1]
     return [os.path.join(repository, os.fsdecode(name).replace("/", os.sep)) for name in names]
 
 

@@ -65,6 +65,7 @@ def test_the_hooks(project, checkout, manager, tmp_path, monkeypatch):
     robots = f"Sitemap: {HOME}/sitemap.xml\nUser-agent: *\nDisallow: /a/"
     assert commit({"site/robots.txt": robots}) == (1, [("robots-blocked", "")])
     project.git("rm", "--force", "site/robots.txt", CONFIG)
+    assert commit({}) == (0, [])
 
     project.write({".gitignore": "dist/", "dist/sitemap.xml": ""})
     whole = subprocess.run(

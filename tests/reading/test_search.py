@@ -1,13 +1,7 @@
 import os
-import re
-from pathlib import Path
 
 import pytest
-import yaml
 from documents import BUILT, HOME, clip, document, element, entry, index, packed, posix_only
-
-from sitemap_guard.config.config import FILE_NAMES
-from sitemap_guard.hosts.static import RULE_FILES
 
 SOUND = document("/a/")
 TAKEN = [
@@ -37,15 +31,6 @@ def checked(run):
 def test_what_a_search_takes(project):
     files = dict.fromkeys([*TAKEN, *LEFT, *(f"{each}/sitemap.xml" for each in NOT_ENTERED)], SOUND)
     assert checked(project.check(files | {"env/pyvenv.cfg": "", ".gitignore": "b/"})) == TAKEN
-
-
-def test_the_hooks_take_the_same_names():
-    hooks = yaml.safe_load((Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text())
-    pattern, same, none = (hook.get("files") for hook in hooks)
-    governing = [f"a/{name}" for name in ("robots.txt", "CNAME", *RULE_FILES, *FILE_NAMES)]
-    names = [*TAKEN, *LEFT, *governing, "a/cname", "my-robots.txt"]
-    assert (same, none) == (pattern, None)
-    assert [name for name in names if re.search(pattern, name)] == TAKEN + governing
 
 
 @pytest.mark.parametrize(
