@@ -26,7 +26,8 @@ END_OF_PIECE = "<?end-of-piece?>"
 _HELD_CHARACTERS = 3 * limits.ENTRY_BYTES
 # expat hands over a line break and the indent after it apart, and joining them takes a tenth of the
 # time. So where each break stands before a tag, and is thus trimmed off, it gets spaces instead.
-_INNER_BREAK = re.compile(r"\n[ \t\r\n]*+[^<]")
+# Of several blank lines, only the last break can match. That keeps the search linear.
+_INNER_BREAK = re.compile(r"\n[ \t\r]*+[^<\n]")
 
 
 class MendedPiece(NamedTuple):

@@ -42,6 +42,16 @@ def test_one_endless_thing(project, rest):
     assert rules_for(project) == ["input-limit", "priority-invalid"]
 
 
+@pytest.mark.parametrize("blank", ["\n", "\r\n", "\n \t"])
+@pytest.mark.parametrize(
+    ("end", "findings"), [("</urlset>@", []), ("@</urlset>", []), ("@", ["xml-malformed"])]
+)
+def test_a_million_blank_lines(project, blank, end, findings):
+    """Searching them from each line's start would pass the test's time limit."""
+    start = document(*(f"/{n}/" for n in range(3000))).removesuffix("</urlset>\n")
+    assert project.check(start + end.replace("@", blank * MIB)).each("rule") == findings
+
+
 def test_the_deepest_nesting_that_is_allowed(project):
     nested = '<a xmlns="urn:a">' * 30 + "</a>" * 30
     assert project.check(document(entry("/a/", nested))).findings == []
