@@ -19,3 +19,4 @@ PAGE_BYTES = 2 * MIB  # Googlebot indexes the first 2 MB of a page, counted unpa
 UNLISTED_VERSIONS = 200  # that are looked up for one page's HTML
 REDIRECTS = 10  # that Googlebot follows
 ANSWER_SECONDS = 20.0
+CONCURRENCY = 8  # requests at once

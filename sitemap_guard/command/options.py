@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NoReturn
 
-from .. import url
+from .. import limits, url
 from ..errors import CheckError, did_you_mean
 from ..version import VERSION
 
@@ -154,14 +154,14 @@ def parser() -> argparse.ArgumentParser:
         "--concurrency",
         metavar="N",
         type=_concurrency,
-        default=8,
-        help="requests at once; default 8",
+        default=limits.CONCURRENCY,
+        help="requests at once; default %(default)s",
     )
     add(
         "--timeout",
         metavar="SECONDS",
         type=_seconds,
-        help="for silence, and for a page; default 20",
+        help=f"for silence, and for a page; default {limits.ANSWER_SECONDS:g}",
     )
     add("--compare", metavar="REV|DIR|URL", help="show the URLs added and removed since then")
     add("--new-only", action="store_true", help="drop the findings that the earlier state had too")

@@ -24,7 +24,6 @@ from .wire import Body
 T = TypeVar("T")
 U = TypeVar("U")
 
-CONCURRENCY = 8
 _BROKEN = (OSError, HTTPException, zlib.error, UnicodeError)
 
 
@@ -68,7 +67,7 @@ class Client:
         self,
         named: Iterable[str],
         credentials: Mapping[str, Sequence[Header]] | None = None,
-        concurrency: int = CONCURRENCY,
+        concurrency: int = limits.CONCURRENCY,
         timeout: float | None = None,
         entrances: Sequence[str] = (),
         secret_urls: Iterable[str] = (),

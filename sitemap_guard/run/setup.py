@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from .. import url
+from .. import limits, url
 from ..config.config import Config, governs_sitemaps
 from ..config.keys import site_url
 from ..config.nodes import Node
@@ -33,7 +33,7 @@ class Request(NamedTuple):
     max_pages: int | None = None
     named_mirror: str | None = None  # in an option, and so trusted like the other URLs here
     headers: str = ""  # one a line
-    concurrency: int = 8
+    concurrency: int = limits.CONCURRENCY
     timeout: float | None = None
     compare: str | None = None
     new_only: bool = False
