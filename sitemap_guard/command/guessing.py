@@ -50,6 +50,7 @@ class Guess(NamedTuple):
     project: GeneratorProject | None
     build: str | None  # if `root` is a source folder, the folder that it is built into
     has_pages: bool
+    is_bare: bool  # nothing but its sitemaps shows that there is a site here
     evidence: Sequence[Evidence]
     mirror: str | None
     style: str = "consistent"
@@ -59,17 +60,6 @@ class Guess(NamedTuple):
     def files(self) -> list[str]:
         return list(self.listed)
 
-    @property
-    def has_certain_root(self) -> bool:
-        """Whether to write site-root. A wrong one would give the sitemaps wrong URLs."""
-        if self.has_pages or self.build or any(each.base for each in self.evidence):
-            return True
-        return all(
-            (url.path_of(key) + "/").startswith(_way(os.path.dirname(file), self.root))
-            for file, keys in self.listed.items()
-            for key in keys
-        )
-
 
 def guesses(sites: Sequence[Site], given: Given) -> list[Guess]:
     """One for each site, the main one first."""
@@ -77,7 +67,7 @@ def guesses(sites: Sequence[Site], given: Given) -> list[Guess]:
     kept: list[Guess] = []
     for guess in folders:
         owner = next((n for n, other in enumerate(kept) if _is_copy(guess, other)), None)
-        if owner is None and (not kept or _is_top_of_site(guess.root, given)):
+        if owner is None and not (kept and guess.is_bare):
             kept.append(guess)
         else:
             other = kept[owner or 0]
@@ -137,7 +127,7 @@ def _root(listed: _Listed, given: Given) -> str:
         if any(Folder(folder).file(url.path_of(line)) in listed for line in lines):
             return folder
         # A sitemap in public/ru/ whose pages are under /ru/ belongs to the site in public/.
-        way = _way(own, folder)
+        way = f"/{as_text(relative(own, folder))}/"
         if base:
             is_part = base.endswith(way) and _is_top_of_site(folder, given)
         else:
@@ -169,11 +159,6 @@ def _folders_up(folder: str, given: Given) -> list[str]:
     return list(above) or [folder]
 
 
-def _way(folder: str, root: str) -> str:
-    """The path of a folder's URL, if `root` is the top of the host."""
-    return "/" if folder == root else f"/{as_text(relative(folder, root))}/"
-
-
 def _keys(listed: _Listed) -> list[str]:
     return [key for keys in listed.values() for key in keys]
 
@@ -196,11 +181,12 @@ def _guess(root: str, listed: _Listed, given: Given, is_alone: bool = False) -> 
     ]
     is_generated = (project and project.is_output) or generator_of_page(folder.page("") or "")
     mirror = evidence.choose_mirror(found, bool(is_generated))
-    if not _is_top_of_site(root, given) and len({x.domain for x in found if x.domain}) > 1:
-        mirror = None  # these are bare sitemaps of several sites, and none of them is the wrong one
     build = root if next_server(root) else build_folder(root, given.repository)
     has_pages = _has_pages(folder, paths, project, is_source=build is not None)
-    return Guess(root, listed, paths, project, build, has_pages, found, mirror)
+    is_bare = not (has_pages or _is_top_of_site(root, given))
+    if is_bare and len({each.domain for each in found if each.domain}) > 1:
+        mirror = None  # nothing tells which of the sitemaps is wrong, if any is
+    return Guess(root, listed, paths, project, build, has_pages, is_bare, found, mirror)
 
 
 def _has_pages(
@@ -231,7 +217,7 @@ def _rank(guess: Guess, given: Given) -> tuple[int, ...]:
         _is_same_url(guess.mirror, given.mirror),
         guess.has_pages,
         guess.has_pages and not guess.build,
-        _is_top_of_site(guess.root, given),
+        not guess.is_bare,
         any(not os.path.basename(path).startswith("_") for path in host_files),  # builds copy those
         any(guess.mirror and each.agrees_with(guess.mirror) for each in listed),
         sum(page is not None for page in map(Folder(guess.root).page, guess.paths)),

@@ -152,8 +152,9 @@ def _config(
     if main.mirror and not all(each.mirror for each in others):
         # An override cannot unset the mirror, so a site that has none would get the main one's.
         main, others = main._replace(mirror=None), sites
-    # With no site-root, a run searches the whole repository.
-    is_rooted = main.has_certain_root or is_root_given
+    # Where bare sitemaps lie in several folders, any site-root might give them wrong URLs.
+    is_scattered = main.is_bare and len(set(map(os.path.dirname, main.files))) > 1
+    is_rooted = is_root_given or not is_scattered
     yield from _TEMPLATE.format(
         mirror=_mirror(main),
         root=_root(main, folder) if is_rooted else "# site-root: public",
@@ -166,7 +167,7 @@ def _config(
         path
         for site in sites
         for copy in site.left_out
-        if not is_rooted or any(is_inside(copy.root, each.root) for each in sites)
+        if any(is_inside(copy.root, each.root) for each in sites)
         for path in _own_paths(copy, sites)
     ]
     if copies:
