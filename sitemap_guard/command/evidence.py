@@ -14,6 +14,7 @@ from typing import NamedTuple
 from .. import limits, url
 from ..loading.mounts import best_base
 from ..paths import relative
+from ..reading.assignments import config_text
 from ..reading.cname import first_cname, host_in_cname
 from ..reading.folder import Folder
 from ..reading.generators import GeneratorProject
@@ -35,6 +36,7 @@ class Kind(IntEnum):
     CNAME = auto()
     GENERATOR = auto()
     CANONICALS = auto()
+    STYLES = auto()  # they show a base path, but no host
     ROBOTS = auto()
     SITEMAP = auto()
 
@@ -91,6 +93,7 @@ def choose_mirror(evidence: Iterable[Evidence], is_generated: bool) -> str | Non
 
 def _vote(found: list[Evidence], answer: Callable[[Evidence], str], is_generated: bool) -> str:
     """The answer that most witnesses give. The sitemap has no vote, but it can settle a tie."""
+    found = [each for each in found if each.kind is not Kind.STYLES] or found
     if is_generated:  # its files all repeat one setting, so they cannot outvote anything
         return answer(found[0])
     listed = next((answer(each) for each in found if each.kind is Kind.SITEMAP), "")
@@ -156,6 +159,16 @@ def in_canonicals(folder: Folder, paths: Sequence[str]) -> Iterator[Evidence]:
         where = f"the canonical in {relative(folder.page(path) or path)}"
         base = served_at(keys, folder) or (None if path else _base_of_home(found[path], folder))
         yield Evidence(Kind.CANONICALS, where, origin, base)
+
+
+def in_styles(folder: Folder, keys: Sequence[str]) -> Iterator[Evidence]:
+    """On a host that serves projects, the home page's style sheets may show the project's name."""
+    origin, home = _commonest_origin(keys), folder.page("")
+    if home and origin.endswith(PROJECT_HOSTS):
+        links = re.findall(r"""href=["']?(/[^/"' >][^"' >]*\.css)""", config_text(home))
+        base = url.path_of(best_base((origin + each for each in links), folder.file) or "/")
+        if base != "/":
+            yield Evidence(Kind.STYLES, f"the style sheet's URL in {relative(home)}", origin, base)
 
 
 def in_robots(folder: Folder, files: Sequence[str], keys: Sequence[str]) -> Iterator[Evidence]:

@@ -176,6 +176,7 @@ def _guess(root: str, listed: _Listed, given: Given, is_alone: bool = False) -> 
         *evidence.in_cname(_folders_up(root, given) if is_alone else [root]),
         *evidence.in_generator(project),
         *evidence.in_canonicals(folder, paths),
+        *evidence.in_styles(folder, keys),
         *evidence.in_robots(folder, list(listed), keys),
         *evidence.in_sitemaps(listed, folder),
     ]

@@ -191,6 +191,20 @@ def test_one_url_alone_proves_no_base_path(project, listed, home, mirror):
     assert config["primary-mirror"] == mirror
 
 
+@pytest.mark.parametrize(
+    ("origin", "link", "base"),
+    [
+        ("https://tea.github.io", "/shop/a.css", "/shop/"),
+        ("https://tea.github.io", "/a.css", ""),
+        ("https://tea.github.io", "/shop/other.css", ""),
+        (HOME, "/static/a.css", ""),
+    ],
+)
+def test_style_sheets_show_a_projects_base_path_that_the_sitemap_lacks(project, origin, link, base):
+    files = site(origin) | {"index.html": html(f'<link rel=stylesheet href="{link}">'), "a.css": ""}
+    assert written(project, files)["primary-mirror"] == origin + base
+
+
 def test_it_prints_where_the_files_differ(project):
     project.write(site(WWW) | {"CNAME": "example.uz", "index.html": canonical(HOME)})
     assert (
