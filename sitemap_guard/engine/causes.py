@@ -95,7 +95,7 @@ class Causes:
             return rule.help or None
         generator = project.generator if project and project.is_output else None
         if generator and rule.id in _ABOUT_SITE_URL:
-            sentences.append(f"The site's URL is set in {generator.name}: {generator.url_name}.")
+            sentences.append(generator.url_help)
         if original == path and (generator or self._is_scripted(os.path.dirname(path))):
             sentences.append(_BUILD_FIRST)
         return " ".join(filter(None, sentences)) or None

@@ -33,6 +33,10 @@ class Generator(NamedTuple):
     lookalike: str = ""  # a line that shows the config to be another program's
     ignores_url_path: bool = False  # only `base` gives the sitemap's URLs a base path
 
+    @property
+    def url_help(self) -> str:
+        return f"The site's URL is set in {self.name}: {self.url_name}."
+
 
 def _files(stems: str, suffixes: str = "js mjs cjs ts mts") -> tuple[str, ...]:
     return tuple(f"{stem}.{suffix}" for stem in stems.split() for suffix in suffixes.split())

@@ -7,7 +7,7 @@ from .. import url
 from ..config.config import governs_sitemaps
 from ..model.report import Report
 from ..model.site import Project
-from ..paths import ancestors, is_inside, relative
+from ..paths import ancestors, is_inside, relative, repository_root
 from ..reading.search import search
 from ..rules.catalog import RULES
 from ..rules.rule import ERROR, SITE_URL_HELP
@@ -36,6 +36,10 @@ def nothing_found(project: Project, setup: Setup) -> list[str]:
     folders = map(relative, searched)
     where = ", ".join("this folder" if each == "." else each for each in folders)
     advice = f"Build the site first, or name the file. If the build wrote none: {SITE_URL_HELP}"
+    from ..reading.generators import find_project
+
+    if builder := find_project(searched[0], repository_root(searched[0]) or os.getcwd()):
+        advice += " " + builder.generator.url_help
     if project.skipped and not project.sites:
         return [f"no sitemap found in {where} except those skipped. {advice}"]
     return [f"no sitemap found in {where}. {advice}"]

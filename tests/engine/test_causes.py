@@ -132,6 +132,11 @@ def test_help_names_no_generator_for_a_site_that_has_none(project):
     ).each("help") == [SITE_URL_HELP]
 
 
+def test_a_build_with_no_sitemap_names_the_generators_setting(project):
+    project.write({"conf.py": "", "_build/html/index.html": html()})
+    assert "Sphinx: html_baseurl." in project.run("_build/html").err
+
+
 def script(command):
     return {"package.json": json.dumps({"scripts": {"prebuild": command}})}
 

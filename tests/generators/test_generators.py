@@ -85,7 +85,7 @@ def test_an_unset_url_names_the_setting(project, build, finding):
 
 def test_sphinx_writes_no_sitemap_without_a_url(project):
     run = check_built(project, sites.sphinx(project, None), style="text")
-    assert (run.status, SITE_URL_HELP in words_of(run)) == (2, True)
+    assert (run.status, SETTINGS[sites.sphinx] in words_of(run)) == (2, True)
 
 
 def test_npm_sitemap_refuses_an_unset_url_itself(project):
