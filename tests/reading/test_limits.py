@@ -44,11 +44,11 @@ def test_one_endless_thing(project, rest):
 
 @pytest.mark.parametrize("blank", ["\n", "\r\n", "\n \t"])
 @pytest.mark.parametrize(
-    ("end", "findings"), [("</urlset>@", []), ("@</urlset>", []), ("@", ["xml-malformed"])]
+    ("end", "findings"), [("</urlset>@", []), ("@</urlset>", []), ("@", ["xml-syntax"])]
 )
 def test_a_million_blank_lines(project, blank, end, findings):
     """Searching them from each line's start would pass the test's time limit."""
-    start = document(*(f"/{n}/" for n in range(3000))).removesuffix("</urlset>\n")
+    start = document(*(f"/p{n}/" for n in range(3000))).removesuffix("</urlset>\n")
     assert project.check(start + end.replace("@", blank * MIB)).each("rule") == findings
 
 
