@@ -55,6 +55,8 @@ SETS: dict[str, Callable[[Path], None]] = {
     "news": partial(w.single, entry=w.news, count=1000),
     "huge": partial(w.single, entry=w.plain, count=2_700_000),
     "text": w.text,
+    "blank-lines": w.ending_in_blank_lines,
+    "committed": w.committed,
     "million": partial(w.indexed, children=20, size=50_000),
     "ten-million": partial(w.indexed, children=200, size=50_000),
     "million-versions": partial(w.indexed, children=20, size=50_000, entry=w.translated),
@@ -108,6 +110,7 @@ def rows(schema: str | None) -> Iterator[Row]:
     yield against_loop("1,000 news items", "news")
     yield against_loop("broken alternates in every entry", "one-way")
     yield Row("text sitemap", guard("text"), clean)
+    yield Row("2,000,000 blank lines at the end", guard("blank-lines"), clean, 2)
     yield Row("a space in every URL", guard("spaces"), clean, 2.5)
     yield Row("a bad date in every entry", guard("dates"), clean, 2.5)
     yield Row("every URL relative", guard("relative"), clean, 2.5)
@@ -175,6 +178,12 @@ def rows(schema: str | None) -> Iterator[Row]:
         python("`html.parser`", "built", HTML_PARSER),
         0.12,
         True,
+    )
+    yield Row(
+        "`--hook` on a commit elsewhere, in a site of 10,000 pages",
+        guard("committed", "--hook", "notes.md"),
+        loop("small")._replace(label="empty loop, 50 URLs"),
+        2.5,
     )
     for files, size in (("small", "50"), ("plain", "50,000")):
         command = guard(files, "sitemap.xml", label="the command")

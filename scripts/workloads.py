@@ -3,6 +3,7 @@
 import gzip
 import json
 import re
+import subprocess
 from collections.abc import Callable, Iterable
 from datetime import date
 from pathlib import Path
@@ -122,6 +123,12 @@ def text(folder: Path) -> None:
     (folder / "sitemap.txt").write_text("".join(address(n) + "\n" for n in range(50_000)))
 
 
+def ending_in_blank_lines(folder: Path) -> None:
+    single(folder, plain)
+    with open(folder / "sitemap.xml", "a") as file:
+        file.write("\n" * 2_000_000)
+
+
 def indexed(folder: Path, children: int, size: int, entry: Entry = plain) -> None:
     """Entries are dealt out in turn, so that language versions land in different files."""
     for child in range(children):
@@ -156,6 +163,19 @@ def built(folder: Path, addresses: Iterable[str], cards: int) -> None:
         page.parent.mkdir(parents=True, exist_ok=True)
         own = f'<title>Tea</title><link rel="canonical" href="{loc}">'
         page.write_text(f"<!doctype html><html><head>{head}{own}</head><body>{card * cards}</body>")
+
+
+def committed(folder: Path) -> None:
+    """A repository with 10,000 pages in public/, and a staged file outside it."""
+    built(folder / "public", map(address, range(10_000)), cards=1)
+    config = (folder / "public/.sitemap-guard.yaml").rename(folder / ".sitemap-guard.yaml")
+    keys = config.read_text().replace('site-root: "."', "site-root: public")
+    config.write_text(keys + "rules: {url-fragment: error}\n")
+    git = ["git", "-C", str(folder), "-c", "user.name=Tea", "-c", "user.email=tea@example.uz"]
+    for words in (["init"], ["add", "."], ["-c", "gc.auto=0", "commit", "--message=Add the site"]):
+        subprocess.run([*git, *words], check=True, capture_output=True)
+    (folder / "notes.md").write_text("Tea\n")
+    subprocess.run([*git, "add", "notes.md"], check=True)
 
 
 def in_folders(folder: Path, alternating: bool) -> None:
