@@ -172,12 +172,15 @@ class SpillList(Generic[T]):
 
 
 @contextmanager
-def database(path: str = "") -> Iterator["sqlite3.Connection"]:
-    """A throwaway database. With no path, SQLite spills it to a file of its own as it grows."""
+def database(path: str = "", shared: bool = False) -> Iterator["sqlite3.Connection"]:
+    """A throwaway database. With no path, SQLite spills it to a file of its own as it grows.
+
+    Several threads may use a `shared` one, if they take turns.
+    """
     import sqlite3
 
     try:
-        with closing(sqlite3.connect(path)) as connection:
+        with closing(sqlite3.connect(path, check_same_thread=not shared)) as connection:
             connection.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
             yield connection
     except sqlite3.OperationalError as error:

@@ -17,6 +17,7 @@ from ..reading.robots import sitemap_keys
 from ..reading.source import Source
 from ..reading.wire import Body
 from ..scratch import Scratch
+from .answers import Answers
 from .references import resolved
 
 T = TypeVar("T")
@@ -101,6 +102,11 @@ class Web:
         self.refusal: StoppedError | None = None  # it left some of an index's children unread
         self._scratch = scratch
         self._fetched: dict[str, Fetched] = {}
+        self._answers = Answers()
+
+    def close(self) -> None:
+        self.client.close()
+        self._answers.close()
 
     def route(self, settings: Settings, mirror: str | None) -> Route | None:
         preview = settings.preview or self.preview
@@ -111,7 +117,7 @@ class Web:
         return Route(url.from_key(base), url.from_key(preview))
 
     def site(self, settings: Settings, mirror: str | None) -> "LiveSite":
-        return LiveSite(self.client, self.route(settings, mirror))
+        return LiveSite(self.client, self.route(settings, mirror), self._answers)
 
     def fetch(
         self, address: str, settings: Settings, mirror: str | None, limit: int = limits.STREAM_BYTES
@@ -227,8 +233,13 @@ class LiveSite(NamedTuple):
 
     client: Client
     route: Route | None
+    answers: Answers
 
     def get(self, address: str) -> Response:
+        request = self.route, url.page_key(address)
+        return self.answers.get(request, partial(self._request, address))
+
+    def _request(self, address: str) -> Response:
         route = self.route
         target, public = (route.there(address), route.back) if route else (address, str)
         is_preview = route is not None and target.startswith(url.origin_of(route.server) + "/")
