@@ -365,7 +365,8 @@ def _no_sitemap(deployment: Deployment, project: Project) -> Problems:
     if any(mount is None or _leads_to_sitemap(line, deployment, mount) for line in lines):
         yield from _unnamed_sitemaps(deployment, robots, project)
         return
-    by_name, top = {each.name: each for each in project.sitemaps()}, deployment.sitemaps[0]
+    by_name = {each.name: each for each in project.sitemaps()}
+    top = min(deployment.sitemaps, key=lambda each: (not each.is_index, len(each.name)))
     while top.parent:
         top = by_name[top.parent]
     key = deployment.key_of(top) if top.lists_pages or top.is_index else None
