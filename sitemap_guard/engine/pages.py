@@ -106,6 +106,20 @@ def check_pages(
         found.add(summary.rule, summary.basis, [summary.problem()])
 
 
+def check_each_page(deployment: Deployment, found: SiteFindings, web: "Web | None") -> None:
+    """Apply the page rules to every entry, with no sample, count or summary for a file."""
+    files = [(sitemap, deployment.built) for sitemap in deployment.sitemaps]
+    tasks = (task._replace(is_repeat=False) for task in _tasks(files))
+    check = partial(_check_page, cached=cache(CachedHost))
+    results = (
+        web.client.each(check, _with_live_site(tasks, Sample(), web)) if web else map(check, tasks)
+    )
+    for task, page, problems, _ in results:
+        for (rule, _, basis), problem in problems:
+            assert page
+            found.of(task.sitemap).add(rule, basis, problem, page.loc)
+
+
 def _recorded(results: Iterator[_Result], record: Record) -> Iterator[_Result]:
     """Record each entry as it passes. A repeated URL counts as its first entry did."""
     for _, in_file in groupby(results, key=lambda result: result.task.sitemap.name):

@@ -24,10 +24,13 @@ from .findings import FileFindings, by_file, total
 from .record import Record
 
 if TYPE_CHECKING:
+    from ..hosts.live import Web
+    from .advice import Advice
     from .causes import Causes
 
 _LONGEST_TEXT = 4096
 _Hide = Callable[[str], str]
+_Located = tuple[tuple[int, int], StoredFinding]  # with its line and column
 
 
 class _SpilledFindings(Sequence[Finding]):
@@ -59,10 +62,13 @@ class _SpilledFindings(Sequence[Finding]):
         return list(self)[index]
 
 
-def build_report(checked: Checked, limit: int, scrub: Callable[[str], str]) -> Report:
+def build_report(
+    checked: Checked, limit: int, scrub: Callable[[str], str], web: "Web | None"
+) -> Report:
     """`limit` is the number of findings to list for each file and rule; 0 for all.
 
-    `scrub` hides the secrets that a server may have echoed.
+    `scrub` hides the secrets that a server may have echoed. With `web`, the pages that findings
+    suggest are requested.
     """
 
     def hide(text: str) -> str:
@@ -80,11 +86,16 @@ def build_report(checked: Checked, limit: int, scrub: Callable[[str], str]) -> R
     counts = [count for _, parts in by_name for count in _counts(parts, hide)]
     findings, faults = _SpilledFindings(project.scratch), Faults()
     if by_name:
+        from .advice import Advice
         from .causes import Causes
 
         causes = Causes()
+        advice = Advice(project, web, is_sampled=bool(checked.record and checked.record.is_sampled))
         for _, parts in by_name:
-            found = _findings_of(parts, causes, project.scratch, hide)
+            located = _with_advice(
+                _in_order(parts, project.scratch), parts[0].source, advice, limit
+            )
+            found = _findings_of(parts, located, causes, hide)
             faults.add_file(findings.keep(found, limit), total(part.counts for part in parts))
     pages = (checked.record or Record(project.scratch)).pages.total(project)
     pages = pages._replace(unchecked=[x._replace(reason=hide(x.reason)) for x in pages.unchecked])
@@ -128,35 +139,63 @@ def _counts(parts: list[FileFindings], hide: _Hide) -> Iterator[Count]:
 
 
 def _findings_of(
-    parts: list[FileFindings], causes: "Causes", scratch: Scratch, hide: _Hide
+    parts: list[FileFindings], located: Iterator[_Located], causes: "Causes", hide: _Hide
 ) -> Iterator[Finding]:
-    """One file's findings, by their position, their rule and their message."""
     source, settings, path = parts[0].source, parts[0].settings, _shown(parts[0].source, hide)
     rules = [RULES[rule] for part in parts for rule in part.counts]
     levels = {rule.id: rule.level_in(settings) for rule in rules}
     helps = {rule.id: causes.help(rule, source) for rule in rules}
+    for (line, column), each in located:
+        yield Finding(
+            each.rule,
+            levels[each.rule],
+            path,
+            line,
+            column,
+            _safe(each.message, hide) or "",
+            _safe(each.url, hide),
+            _safe(each.suggestion, hide),
+            _safe(each.found, hide),
+            each.repairable,
+            causes.of(each, source, line, settings),
+            helps[each.rule],
+        )
+
+
+def _in_order(parts: list[FileFindings], scratch: Scratch) -> Iterator[_Located]:
+    """Give one file's findings by their position, their rule and their message."""
     streams = (_in_position_order(parts, is_offset, scratch) for is_offset in (False, True))
-    for (line, column), alike in groupby(merge(*streams, key=itemgetter(0)), key=itemgetter(0)):
-        for each in sorted((each for _, each in alike), key=lambda x: (x.rule, x.message)):
-            yield Finding(
-                each.rule,
-                levels[each.rule],
-                path,
-                line,
-                column,
-                _safe(each.message, hide) or "",
-                _safe(each.url, hide),
-                _safe(each.suggestion, hide),
-                _safe(each.found, hide),
-                each.repairable,
-                causes.of(each, source, line, settings),
-                helps[each.rule],
-            )
+    for _, alike in groupby(merge(*streams, key=itemgetter(0)), key=itemgetter(0)):
+        yield from sorted(alike, key=lambda each: (each[1].rule, each[1].message))
+
+
+def _with_advice(
+    located: Iterator[_Located], source: Source, advice: "Advice", limit: int
+) -> Iterator[_Located]:
+    """Vet each suggestion that may be shown, a block at a time, and drop the others."""
+    seen: Counter[str] = Counter()
+    while block := list(islice(located, 2000)):
+        shown = {}
+        for number, (position, finding) in enumerate(block):
+            seen[finding.rule] += 1
+            if not finding.suggestion:
+                continue
+            if not limit or seen[finding.rule] <= limit or finding.cause_path:
+                shown[number] = finding
+            else:
+                block[number] = position, finding._replace(suggestion="")
+        for number, value in zip(
+            shown, advice.suggestions(source.name, list(shown.values())), strict=True
+        ):
+            position, finding = block[number]
+            if value != finding.suggestion:
+                block[number] = position, finding._replace(suggestion=value)
+        yield from block
 
 
 def _in_position_order(
     parts: list[FileFindings], is_offset: bool, scratch: Scratch
-) -> Iterator[tuple[tuple[int, int], StoredFinding]]:
+) -> Iterator[_Located]:
     """The findings whose place is an offset, or those whose place is an ordinal."""
     rows = (tuple(x) for part in parts for x in part if (x.part == OFFSET) == is_offset)
     findings = map(StoredFinding._make, in_order(rows, scratch))

@@ -46,6 +46,9 @@ if TYPE_CHECKING:
     from ..reading.page import Page, Reference
 
 
+_LANGUAGE_FOLDER = "[a-z]{2}(?:-[A-Za-z]{2,4})?"
+
+
 def built(head: str, sitemap: str = TEA, start: str = "<html>") -> Example:
     """A built site whose one page, /tea/, has this head and this start tag."""
     page = ("tea/index.html", f"{start}<head>{head}</head></html>")
@@ -164,6 +167,7 @@ MISSING = Rule(
     GOOGLE_SITEMAPS,
     bad=built("", "https://example.uz/Tea/"),
     good=built(""),
+    help="Restore the page, or remove its entry.",
     check=[
         EachPage(_missing, final=True),
         EachSite(_missing_from_build, Need.BUILD | Need.SIBLINGS),
@@ -227,9 +231,11 @@ def _redirect(page: ListedPage) -> Problems:
             yield Problem(f"Page answers {response.status}, with no target")
         return
     if response.location and response.hosts:
-        message = f"{response.hosts} would redirect this URL to {target}"
+        message = f"{response.hosts} would redirect this URL with {response.status} to {target}"
+    elif response.location:
+        message = f"Page redirects with {response.status} to {target}"
     else:
-        message = f"Page redirects to {target}"
+        message = f"Page redirects with an immediate refresh to {target}"
     cause = _tag_or_rule(page, page.html.redirect.line if page.html.redirect else None)
     # A query in the target is often a session or a nonce, which changes with each request.
     problem = Problem(message, cause=cause, leads_to=url.bare(url.comparable(target)))
@@ -275,6 +281,7 @@ REDIRECT = Rule(
     bad=_on_netlify("/old /tea/ 301", "https://example.uz/tea"),
     good=built(""),
     check=EachPage(_redirect, final=True),
+    help="List the page at which the redirects end, or remove the entry.",
     repairs=True,
     moves=True,
 )
@@ -304,7 +311,7 @@ def _soft_404(page: ListedPage) -> Problems:
     if page.response.file or not page.html.title:
         return
     # A site with several languages says "not found" in each of them.
-    language = re.match(r"[a-z]{2}(?:-[A-Za-z]{2,4})?/(?=.)", page.key.removeprefix(page.home))
+    language = re.match(f"{_LANGUAGE_FOLDER}/(?=.)", page.key.removeprefix(page.home))
     folders = [page.home, page.home + language[0]] if language else [page.home]
     name = NO_SUCH_PAGE + "/" if page.key.endswith("/") else NO_SUCH_PAGE
     for folder in folders:
@@ -377,22 +384,24 @@ NOINDEX = Rule(
 
 def _not_canonical(page: ListedPage) -> Problems:
     if other := _other_canonical(page.html, page.key):
-        origin, rest = url.split(other.href)
         yield Problem(
             f"Page names {other.href} as its canonical URL",
-            suggest=origin + url.encode(rest) if _can_be_listed(other.href, page) else None,
+            suggest=None if _is_slip(other.href, page) else other.href,
             cause=_tag_or_rule(page, other.line) if other.line else page.response.canonical_cause,
             leads_to=url.page_key(other.href),
         )
 
 
-def _can_be_listed(address: str, page: ListedPage) -> bool:
-    """False if it is on another host that is local, or the built site would redirect it."""
-    origin = url.sound_origin(url.origin_of(address))
-    if origin != url.origin_of(page.key):
-        return not url.is_local(url.host_of(origin))
-    response = page.host.get(address) if page.response.file else None  # worth no request
-    return not (response and response.location)
+def _is_slip(canonical: str, page: ListedPage) -> bool:
+    """Whether it is the page that needs mending, and not the entry.
+
+    A template often gives every page the home page's canonical, and a quote that is never closed
+    takes the following tags into the URL.
+    """
+    own, named = (url.without_ending(url.path_of(url.page_key(x))) for x in (page.key, canonical))
+    in_site = named.removeprefix(url.path_of(page.home).rstrip("/"))
+    is_home = re.fullmatch(f"(/{_LANGUAGE_FOLDER})?", in_site) and own.startswith(named + "/")
+    return bool(is_home or re.search('[<>"]', canonical))
 
 
 def _other_canonical(html: "Page", key: str) -> "Reference | None":
@@ -410,6 +419,8 @@ NOT_CANONICAL = Rule(
     bad=built('<link rel="canonical" href="/green-tea/">'),
     good=built('<link rel="canonical" href="/tea/">'),
     check=EachPage(_not_canonical),
+    help="If the canonical is wrong, correct it in the page. Otherwise list the canonical URL in "
+    "place of this one.",
 )
 
 

@@ -38,7 +38,7 @@ def run(request: Request, scratch: Scratch) -> Report:
         raise CheckError(setup.scrub(str(error))) from None
     finally:
         if setup.loading.web:
-            setup.loading.web.client.close()
+            setup.loading.web.close()
 
 
 def _five_steps(setup: Setup) -> Report:
@@ -108,6 +108,20 @@ def _repair(checked: Checked, digests: dict[str, bytes], setup: Setup) -> "Repai
     return repair(checked, new_findings(checked, setup), digests, setup.workers, setup.request.diff)
 
 
+def _with_advice(checked: Checked, setup: Setup) -> Report:
+    """Build the report. Vetting its suggestions may take requests, which can be interrupted."""
+    request, web = setup.request, setup.loading.web
+    if web and not checked.project.problems:
+        try:
+            return build_report(checked, request.max_per_rule, setup.scrub, web)
+        except KeyboardInterrupt:
+            if not request.reports_interrupt:
+                raise
+            problems = ["interrupted. All was checked, but not the pages that findings suggest."]
+            checked = checked._replace(project=checked.project._replace(problems=problems))
+    return build_report(checked, request.max_per_rule, setup.scrub, web=None)
+
+
 def _report(checked: Checked, repaired: "Repaired | None", setup: Setup) -> Report:
     request, project = setup.request, checked.project
     links = [
@@ -118,7 +132,7 @@ def _report(checked: Checked, repaired: "Repaired | None", setup: Setup) -> Repo
     new, baseline = apply_baseline(checked, setup)
     not_checked = [*checked.not_checked, *links, *not_compared(project, setup)]
     shown = checked._replace(findings=new, not_checked=not_checked)
-    report = build_report(shown, request.max_per_rule, setup.scrub)
+    report = _with_advice(shown, setup)
     return report._replace(
         notes=list(map(setup.scrub, notes(project, report, setup))),
         baseline=baseline,

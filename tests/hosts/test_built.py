@@ -30,7 +30,11 @@ def test_a_finding_and_a_closing_line_name_the_host_and_its_file(project):
             f"{HOME}/a",
             False,
         ),
-        (f"GitHub Pages (public/CNAME) would redirect this URL to {HOME}/d/", f"{HOME}/d/", True),
+        (
+            f"GitHub Pages (public/CNAME) would redirect this URL with 301 to {HOME}/d/",
+            f"{HOME}/d/",
+            True,
+        ),
     ]
     assert run.report["notes"] == [NOTE.format("GitHub Pages (public/CNAME)")]
 
@@ -56,7 +60,7 @@ def test_rules_need_no_pages(project):
     files = {"../vercel.json": json.dumps(rules)}
     run = check(project, ["/old/a", "/b", "/c"], files=files, config=ROOTED)
     assert run.each("message") == [
-        f"Vercel (vercel.json) would redirect this URL to {HOME}/new/a",
+        f"Vercel (vercel.json) would redirect this URL with 308 to {HOME}/new/a",
         "Vercel (vercel.json) would send noindex for this URL in the X-Robots-Tag header",
     ]
 

@@ -107,7 +107,7 @@ def test_headers(project, server, headers, expected):
 @pytest.mark.parametrize(
     ("headers", "message"),
     [
-        ({"Refresh": "0; url=b/"}, "Page redirects to {}/a/b/"),
+        ({"Refresh": "0; url=b/"}, "Page redirects with an immediate refresh to {}/a/b/"),
         ({"Link": "<b/>; rel=canonical"}, "Page names {}/a/b/ as its canonical URL"),
         ({"X-Robots-Tag": "noindex"}, "Page says noindex in the X-Robots-Tag header"),
         (
@@ -222,6 +222,7 @@ def test_a_preview_stands_in_for_the_mirror(project, server, implied):
             html(f"<link rel=canonical href={server.url}/a/>"),
         ),
         "/b/": moved("/c/"),
+        "/c/": (200, {"X-Robots-Tag": "noindex"}, html()),
     }
     arguments = [f"{server.url}/sitemap.xml"] if implied else ["--preview", server.url]
     run = project.check(files, "--online", *arguments, config=MIRRORED)

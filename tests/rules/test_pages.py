@@ -61,20 +61,20 @@ def test_a_link_out_of_the_site_is_no_page(project):
         (f"<link rel=canonical href={HOME}/b/../a/>", []),
         (
             "<meta charset=utf-7><link rel=canonical href=/+2AA->",
-            [("page-not-canonical", f"{HOME}/+2AA-")],
+            [("page-not-canonical", None)],
         ),
         (f'<link rel=canonical href="{HOME}/a/\n\tb/..">', []),
         ('<base href="/a/x"><link rel=canonical href=./>', []),
         ('<meta content="a > b"><META NAME=Yandex CONTENT=none>', [("page-noindex", None)]),
         (f"<style>{' ' * 50_000}</style>{NOINDEX}", [("page-noindex", None)]),
-        ("<link href='/a' rel='Canonical'>", [("page-not-canonical", f"{HOME}/a")]),
+        ("<link href='/a' rel='Canonical'>", [("page-not-canonical", None)]),
         (
             "<link rel=canonical href=?a&copy=1&amp;b>",
             [("page-not-canonical", f"{HOME}/a/?a&copy=1&b")],
         ),
         (
             f"""{NOINDEX}<meta http-equiv="Refresh" content="0;URL='../b/'">""",
-            [("page-redirect", f"{HOME}/b/")],
+            [("page-redirect", None)],
         ),
     ],
     ids=lambda value: str(value)[:30],
@@ -185,7 +185,7 @@ MESSAGES = {
         "page of their own"
     ],
     "page-status": ["Page answers 404"],
-    "page-redirect": ["Netlify would redirect this URL to https://example.uz/tea/"],
+    "page-redirect": ["Netlify would redirect this URL with 301 to https://example.uz/tea/"],
     "page-may-redirect": ["Many hosts would redirect this URL to https://example.uz/tea/"],
     "page-soft-404": ['Page has the title of a page that does not exist, "Not found"'],
     "page-noindex": ["Page says noindex in a robots meta tag"],
