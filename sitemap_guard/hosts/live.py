@@ -220,7 +220,7 @@ def _failure(answer: HttpAnswer[T]) -> Response:
     if encoding := answer.unknown_encoding:
         why = f"The server sends the encoding {encoding[:20]}, which was not asked for."
         return Response(None, not_checked=why)
-    return Response(answer.status, answer.trouble)
+    return Response(answer.status, answer.trouble, is_failure=not 300 <= answer.status < 400)
 
 
 def _needs_host_header(address: str) -> str:
@@ -256,7 +256,7 @@ class LiveSite(NamedTuple):
             return _failure(answer)
         if target != address and url.page_key(answer.location) == url.page_key(address):
             return Response(None, not_checked=_needs_host_header(address))
-        return Response(answer.status, answer.trouble, public(answer.location))
+        return Response(answer.status, location=public(answer.location))
 
 
 def _read(body: Body, is_preview: bool) -> Page:

@@ -109,7 +109,7 @@ def _robots(
 
             return RobotsFile(source, settings, origin, Robots(""), failure=failure)
         elif failure.status not in (404, 410):
-            not_checked.append(f"the live robots.txt (it {failure.trouble})")
+            not_checked.append(f"the live robots.txt ({failure.trouble})")
     if mount and (path := _robots_file(mount.folder)):
         if re.match(_LIQUID, config_text(path)):
             not_checked.append("robots.txt (it is a template; check the built site)")
@@ -157,6 +157,6 @@ def _unreachable(robots: RobotsFile, mount: Mount | None, web: "Web") -> dict[st
         if url.origin_of(key) != robots.origin or (mount and mount.file(key)):
             continue
         failure = web.fetch(line.value, robots.settings, robots.origin).failure
-        if failure and failure.trouble:
+        if failure and not failure.not_checked:
             failures[line.value] = failure
     return failures

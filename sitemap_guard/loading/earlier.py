@@ -116,7 +116,7 @@ def _failures(project: Project) -> Iterator[str]:
         answers = [(entry.url, entry.response) for entry in sitemap.index_entries]
         for address, response in [(sitemap.name, sitemap.unreachable), *answers]:
             if response and response.status not in (None, 404, 410):
-                yield f"{address} {response.trouble}"
+                yield f"{address}: {response.trouble}"
 
 
 def _in_folder(against: str, paths: list[str]) -> FolderPair:

@@ -17,10 +17,11 @@ class Response(NamedTuple):
     """Every URL in it is absolute and public: none names a preview server."""
 
     status: int | None  # 0 if no answer came; None if it is not known
-    trouble: str = ""  # for a request that got no 200: "answers 404", or why there was no answer
+    trouble: str = ""  # a sentence on why a request failed, such as "The server answers 404"
     location: str | None = None
     page: "Page | None" = None  # what its HTML and its headers say
     not_checked: str | None = None  # a sentence on why the answer, or its page, is not known
+    is_failure: bool = False  # a request got neither the page nor a redirect
     # The rest is for an answer that is predicted from files.
     file: str | None = None  # with `missing_from`, one that the host would not serve
     # The file was read, but code, a condition or an unreadable config may answer before it.
@@ -49,11 +50,6 @@ class Response(NamedTuple):
         return (
             bool(self.location) or self.has_no_file or (is_page and not self.code_may_answer_first)
         )
-
-    @property
-    def is_failure(self) -> bool:
-        """Whether a request got neither 200 nor a redirect."""
-        return bool(self.trouble) and not 300 <= (self.status or 0) < 400
 
 
 class Host(Protocol):

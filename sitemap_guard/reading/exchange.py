@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from email.utils import mktime_tz, parsedate_tz
-from http.client import HTTPException
 from io import BufferedReader, RawIOBase
 from itertools import accumulate
 from string import punctuation
@@ -19,7 +18,7 @@ from .. import limits, url
 from ..errors import CheckError
 from ..version import VERSION
 from .credentials import Header, basic_authentication
-from .wire import BLOCK, Body, Message
+from .wire import BLOCK, Body, BrokenAnswerError, Message
 
 T = TypeVar("T")
 
@@ -32,11 +31,14 @@ _CHALLENGE_HEADERS = ("cf-mitigated", "x-vercel-mitigated", "x-amzn-waf-action",
 
 
 class HttpAnswer(Generic[T]):
-    """`status` is 0 when no answer came, and `content` is there only if the body was read."""
+    """`status` is 0 when no answer came, and `content` is there only if the body was read.
 
-    def __init__(self, address: str, status: int = 0, trouble: str = "") -> None:
+    `trouble` is a whole sentence on what came instead of the page.
+    """
+
+    def __init__(self, address: str, status: int = 0, trouble: str | None = None) -> None:
         self.address, self.status = address, status
-        self.trouble = trouble or f"answers {status}"
+        self.trouble = f"The server answers {status}" if trouble is None else trouble
         self.location: str | None = None
         self.content: T | None = None
         self.unknown_encoding: str | None = None  # then `content` comes from the headers alone
@@ -143,7 +145,7 @@ class Connection:
             path, headers = self._origin + path, self._proxy.headers | headers
         if self._socket:
             # A server may close an idle connection at any moment, with a 408 or without a word.
-            with suppress(ConnectionError, ssl.SSLError, HTTPException):
+            with suppress(ConnectionError, ssl.SSLError, BrokenAnswerError):
                 if (message := self._send(self._socket, f"GET {path}", headers)).status != 408:
                     return message
             self.close()
@@ -172,7 +174,7 @@ class Connection:
         target = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
         message = self._send(connected, f"CONNECT {target}", {"Host": target, **proxy.headers})
         if message.status >= 300:
-            raise OSError(f"the proxy answers {message.status}")
+            raise BrokenAnswerError(f"The proxy answers {message.status}")
 
     def _connect(self, host: str, port: int) -> socket.socket:
         if self._proxy:
@@ -222,7 +224,7 @@ class Connection:
         if not message.keeps_alive or message.unread > most:
             return False
         self._deadline = min(self._deadline, time.monotonic() + 0.5)
-        with suppress(OSError, HTTPException):
+        with suppress(OSError, BrokenAnswerError):
             return all(size <= most for size in accumulate(map(len, message.blocks)))
         return False
 
@@ -231,11 +233,11 @@ def _answer(address: str, message: Message) -> HttpAnswer[T]:
     """Googlebot reads a 202 or 203 as it does a 200. A challenge is a 403, whatever its status."""
     status = message.status
     if any(message.headers.get(name) in ("challenge", "captcha") for name in _CHALLENGE_HEADERS):
-        trouble = f"answers {status} with a bot challenge, which only a browser can pass"
+        trouble = f"The server answers {status} with a bot challenge, which only a browser can pass"
         return HttpAnswer(address, 403, trouble)
     if status in (401, 403):
         trouble = (
-            f"answers {status}; if it is protected, "
+            f"The server answers {status}; if it is protected, "
             "it needs a valid --header, or user:password@ in its URL"
         )
         return HttpAnswer(address, status, trouble)

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from functools import partial
-from http.client import HTTPException
 from itertools import chain
 from queue import SimpleQueue
 from typing import NamedTuple, TypeVar
@@ -19,12 +18,10 @@ from ..errors import CheckError, reason
 from .credentials import Header, scrubber
 from .exchange import Connection, HttpAnswer
 from .pacing import Pace, RefusedError
-from .wire import Body
+from .wire import Body, BrokenAnswerError
 
 T = TypeVar("T")
 U = TypeVar("U")
-
-_BROKEN = (OSError, HTTPException, zlib.error, UnicodeError)
 
 
 class Route(NamedTuple):
@@ -150,9 +147,10 @@ class Client:
             ):
                 # A redirect often passes our query on, and with it any token.
                 target = self.scrub(url.mask(url.mask_tokens(address)))
-                trouble = f"redirects to another site, {target}"
+                trouble = f"The server redirects to another site, {target}"
                 return HttpAnswer(address, answer.status, trouble)
-        return HttpAnswer(address, answer.status, f"redirects more than {limits.REDIRECTS} times")
+        trouble = f"The server redirects more than {limits.REDIRECTS} times"
+        return HttpAnswer(address, answer.status, trouble)
 
     def get(
         self, address: str, read: Callable[[Body], T], large: bool = False, also_404: bool = False
@@ -201,10 +199,16 @@ class Client:
                 return connection.get(address, read, large, also_404)
         except TimeoutError:
             if large:
-                return HttpAnswer(address, 0, f"stalls for more than {self._timeout:g} s")
-            return HttpAnswer(address, 0, f"gives no whole answer within {self._timeout:g} s")
-        except _BROKEN as error:
-            return HttpAnswer(address, 0, f"gives no answer: {self.scrub(reason(error).strip())}")
+                trouble = f"The server stalls for more than {self._timeout:g} s"
+            else:
+                trouble = f"The server gives no whole answer within {self._timeout:g} s"
+        except BrokenAnswerError as error:
+            trouble = str(error)
+        except zlib.error:
+            trouble = "The server's answer is not the valid gzip that it claims to be"
+        except (OSError, UnicodeError) as error:
+            trouble = f"The server gives no answer: {reason(error)}"
+        return HttpAnswer(address, 0, trouble)
 
     @contextmanager
     def _connection(self, origin: str) -> Iterator[Connection]:

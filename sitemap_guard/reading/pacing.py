@@ -36,7 +36,7 @@ class RefusedError(StoppedError):
         advice = "Lower --concurrency, or try later"
         if answer.status in LOCKED:
             advice = "A firewall must let the agent sitemap-guard through"
-        super().__init__(f"{origin} is refusing the checker: it {answer.trouble}. {advice}")
+        super().__init__(f"{origin} is refusing the checker. {answer.trouble}. {advice}")
 
 
 class Pace:

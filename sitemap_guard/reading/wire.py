@@ -7,7 +7,7 @@ many or long headers, and hangs on some spellings of Content-Length and Transfer
 import re
 import zlib
 from collections.abc import Callable, Iterator
-from http.client import BadStatusLine, HTTPException, HTTPMessage, RemoteDisconnected
+from http.client import HTTPMessage
 from io import BufferedReader, BytesIO
 
 from .. import limits
@@ -19,6 +19,10 @@ _GZIP_WINDOW = 16 + zlib.MAX_WBITS  # how zlib is told to expect gzip's header
 _NO_COMPRESSION = ("identity", "chunked", "none", "utf-8")
 
 
+class BrokenAnswerError(Exception):
+    """Its message is a whole sentence."""
+
+
 class Message:
     """One answer. Its status and headers are read at once, and its body as `blocks` is used."""
 
@@ -27,9 +31,8 @@ class Message:
         lines = self._head_lines()
         self.status = 100
         while self.status < 200:  # Any 1xx comes before the real answer (RFC 9110, 15.2).
-            first = next(filter(None, lines))
-            if not (match := re.match(_STATUS_LINE, first)):
-                raise BadStatusLine(first[:200])
+            if not (match := re.match(_STATUS_LINE, next(filter(None, lines)))):
+                raise BrokenAnswerError("The server's answer is not HTTP")
             version, self.status, self.headers = match[1], int(match[2]), _headers(lines)
         options = self._words("Connection")
         self.keeps_alive = "close" not in options and (version != "1.0" or "keep-alive" in options)
@@ -53,8 +56,8 @@ class Message:
             room -= len(line)
             yield line.rstrip(b"\r\n").decode("latin-1")
         if not room:
-            raise HTTPException("its headers do not end")
-        raise RemoteDisconnected("it closed the connection")
+            raise BrokenAnswerError("The server's headers do not end")
+        raise BrokenAnswerError("The server closes the connection before it has answered")
 
     def _words(self, name: str) -> list[str]:
         """The items of a header that is a list, which may be spread over several lines."""
@@ -63,7 +66,7 @@ class Message:
     def _announced(self) -> Iterator[bytes]:
         while self.unread:
             if not (block := self._stream.read1(min(self.unread, BLOCK))):
-                raise HTTPException("the body is cut off")
+                raise BrokenAnswerError("The server's answer is cut off")
             self.unread -= len(block)
             yield block
 
@@ -77,7 +80,7 @@ class Message:
 
     def _chunk_size(self) -> int:
         if not (digits := re.match(rb"\s*[0-9a-fA-F]+", self._stream.readline(BLOCK))):
-            raise HTTPException("the body is cut off")
+            raise BrokenAnswerError("The server's answer has a chunk that is missing or not valid")
         return int(digits[0], 16)
 
 

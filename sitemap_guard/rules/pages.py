@@ -200,15 +200,13 @@ FALLBACK = Rule(
 
 def _bad_status(page: ListedPage) -> Problems:
     if page.response.is_failure:
-        yield Problem(f"Page {page.response.trouble}", leads_to=str(page.response.status))
+        yield Problem(page.response.trouble, leads_to=str(page.response.status))
 
 
 def _failing_robots(deployment: Deployment, _project: Project) -> Problems:
     if (robots := deployment.robots) and robots.failure:
-        message = (
-            f"robots.txt {robots.failure.trouble}, which crawlers take as a ban on the whole site"
-        )
-        yield Problem(message, file=robots)
+        consequence = "When robots.txt fails so, crawlers take it as a ban on the whole site"
+        yield Problem(f"{robots.failure.trouble}. {consequence}", file=robots)
 
 
 STATUS = Rule(

@@ -184,7 +184,7 @@ def _unreachable(site: Site, _project: Project) -> Problems:
         answers = [(entry.loc, entry.response) for entry in sitemap.index_entries if entry.response]
         for at, response in [(WHOLE_FILE, sitemap.unreachable), *answers]:
             if response and not response.not_checked:
-                yield Problem(f"Sitemap {response.trouble}", at=at, file=sitemap)
+                yield Problem(response.trouble, at=at, file=sitemap)
 
 
 def _not_served(deployment: Deployment, _project: Project) -> SiteProblems:
@@ -233,7 +233,7 @@ UNREACHABLE = Rule(
     "sitemap-unreachable",
     ERROR,
     "A sitemap's URL does not answer 200",
-    "Crawlers get none of its URLs. Up to five redirects on the same site are followed. On disk, "
+    "Crawlers get none of its URLs. Up to ten redirects on the same site are followed. On disk, "
     "it fires if robots.txt or an index names a sitemap that the host's rules would keep from "
     "being served, and if next-sitemap has written one too late for Next.js to export it.",
     _LARGE_SITEMAPS,
@@ -469,7 +469,7 @@ def _dead_end(address: str, robots: RobotsFile, deployment: Deployment) -> Probl
     if url.origin_of(key) != robots.origin or (mount and mount.file(key)):
         return None
     if response := robots.unreachable.get(address):
-        return Problem(f"Sitemap {response.trouble}")
+        return Problem(response.trouble)
     is_built = mount and robots.settings.check_pages and not robots.lines_were_requested
     if is_built and "?" not in key and not deployment.answers_without_file(address):
         return Problem("There is no file for this sitemap")

@@ -113,7 +113,7 @@ def _template_not_built(urls: UrlGroup, file: OpenSitemap) -> Problems:
 
 def _template_not_served(page: ListedPage) -> Problems:
     """With `--online`, the live site decides."""
-    if page.response.trouble and page.response.status in (404, 410) and _parameter_in(page.key):
+    if page.response.is_failure and page.response.status in (404, 410) and _parameter_in(page.key):
         yield Problem(_why_template)
 
 

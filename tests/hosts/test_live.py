@@ -167,7 +167,7 @@ def test_a_dripping_answer_ends(project, server, monkeypatch, start):
     monkeypatch.setattr(limits, "ANSWER_SECONDS", 0.5)
     server.routes["/a/"] = streaming(start, b"a", 0.02)
     assert online(project, server, "/a/").each("message") == [
-        "Page gives no whole answer within 0.5 s"
+        "The server gives no whole answer within 0.5 s"
     ]
 
 
@@ -311,7 +311,7 @@ def test_members_only_pages_do_not_stop_the_run(project, server):
     run = online(project, server, *(f"/{n}/" for n in range(40)), "/last/")
     assert (run.status, run.findings) == (1, [f"{n} page-status" for n in range(3, 44)])
     assert run.each("message")[0] == (
-        "Page answers 403; if it is protected, "
+        "The server answers 403; if it is protected, "
         "it needs a valid --header, or user:password@ in its URL"
     )
 
@@ -356,7 +356,7 @@ def test_an_interrupted_run_prints_and_writes_its_findings(project, server, numb
         2,
         "sitemap-guard: interrupted. It stopped after 1 of 2 pages.\n",
     )
-    assert out.startswith("sitemap.xml:3:6: error[page-status] Page answers 404\n")
+    assert out.startswith("sitemap.xml:3:6: error[page-status] The server answers 404\n")
     assert project.read("report.csv").count(b"page-status") == 1
 
 

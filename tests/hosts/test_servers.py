@@ -22,8 +22,8 @@ def test_a_page_is_read_as_with_200(project, server, status):
 )
 def test_a_bot_challenge_is_named(project, server, status, header):
     server.default = status, {header: "challenge"}, html()
-    said = f"answers {status} with a bot challenge, which only a browser can pass"
-    assert online(project, server, "/a/").each("message") == [f"Page {said}"]
+    said = f"The server answers {status} with a bot challenge, which only a browser can pass"
+    assert online(project, server, "/a/").each("message") == [said]
     run = online(project, server, *(f"/{n}p/" for n in range(100)))
     assert (run.status, run.findings, said in run.err) == (2, [], True)
 

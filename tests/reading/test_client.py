@@ -115,9 +115,9 @@ def test_an_unknown_encoding_is_named_and_not_read(client_of, site):
 @pytest.mark.parametrize(
     ("parts", "large", "expected"),
     [
-        ([b"a" * 500] * 40, True, "answers 200"),
-        ([b"a" * 500] * 40, False, "gives no whole answer within 0.5 s"),
-        ([b"a" * 100_000, *[b"a"] * 200], True, "stalls for more than 0.5 s"),
+        ([b"a" * 500] * 40, True, "The server answers 200"),
+        ([b"a" * 500] * 40, False, "The server gives no whole answer within 0.5 s"),
+        ([b"a" * 100_000, *[b"a"] * 200], True, "The server stalls for more than 0.5 s"),
     ],
 )
 def test_only_a_large_answer_that_keeps_arriving_outlasts_the_timeout(
@@ -222,8 +222,8 @@ def test_an_echoed_secret_is_in_no_message(client_of, server, bystander):
     }
     client = client_of(server, credentials={server.url: parse_headers("X-Bypass: s3c/ret")})
     assert [client.follow(server.url + path, whole, []).trouble for path in server.routes] == [
-        f"redirects to another site, {bystander.url}/?key=***",
-        "gives no answer: Bad key ***",
+        f"The server redirects to another site, {bystander.url}/?key=***",
+        "The server's answer is not HTTP",
     ]
 
 

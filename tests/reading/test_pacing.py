@@ -93,7 +93,7 @@ def test_a_limit_by_the_minute_is_waited_out_if_the_server_says_so():
 def test_a_server_that_stays_busy_is_refusing():
     with Site(20, 3600).visited() as check:
         assert check(range(1, 21)) == {}
-        with pytest.raises(pacing.RefusedError, match="it answers 429"):
+        with pytest.raises(pacing.RefusedError, match="The server answers 429"):
             check([21])
 
 

@@ -3,13 +3,18 @@
 import gzip
 import shutil
 import subprocess
-from contextlib import closing
+import zlib
+from contextlib import closing, suppress
+from io import BufferedReader, BytesIO
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from server import Server
 
 from sitemap_guard.reading import pacing
 from sitemap_guard.reading.http import Client
+from sitemap_guard.reading.wire import Body, BrokenAnswerError, Message
 
 TEA = b"green tea"
 PACKED = gzip.compress(TEA)
@@ -134,3 +139,11 @@ def test_a_broken_answer_is_none(site, form):
     serve(site, BROKEN[form], then_close=True)
     answer = get(site)
     assert (answer.status, answer.content) == (0, None)
+
+
+@given(st.sampled_from(list(READABLE.values())), st.integers(0, 150), st.binary(max_size=4))
+def test_a_damaged_answer_is_read_or_refused(data, place, noise):
+    stream = BufferedReader(BytesIO(data[:place] + noise + data[place + 1 :]))
+    with suppress(BrokenAnswerError, zlib.error):
+        body = Body(Message(stream), lambda _: None)
+        assert len(b"".join(body.chunks())) <= len(data) + len(noise)

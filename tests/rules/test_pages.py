@@ -184,7 +184,7 @@ MESSAGES = {
         "Netlify would answer with the app's shell for 1 of this file's URLs, which have no "
         "page of their own"
     ],
-    "page-status": ["Page answers 404"],
+    "page-status": ["The server answers 404"],
     "page-redirect": ["Netlify would redirect this URL with 301 to https://example.uz/tea/"],
     "page-may-redirect": ["Many hosts would redirect this URL to https://example.uz/tea/"],
     "page-soft-404": ['Page has the title of a page that does not exist, "Not found"'],

@@ -188,7 +188,7 @@ MESSAGES = {
     ],
     "index-nested": ["This is an index too; list its sitemaps instead"],
     "index-child-missing": ["There is no file for this sitemap"],
-    "sitemap-unreachable": ["Sitemap answers 404"],
+    "sitemap-unreachable": ["The server answers 404"],
     "url-duplicate-across-files": ["URL is also listed in a.xml"],
     "robots-blocked": [
         "robots.txt disallows this URL for Googlebot and Yandex on line 2 (Disallow: /tea/)"
