@@ -139,6 +139,21 @@ def test_an_untracked_file_is_missing(project, changes, name, content, findings)
     assert "rename" not in run.out
 
 
+@pytest.mark.parametrize(
+    ("host", "name", "content"),
+    [
+        ("github-pages", "public/b.md", "Tea"),
+        ("github-pages", "public/tea.html", "---\npermalink: /b.html\n---\n"),
+        ("plain", "public/.htaccess", "RewriteEngine On\nRewriteRule .* /index.html"),
+    ],
+)
+def test_an_untracked_file_makes_no_page_on_the_host(project, host, name, content):
+    project.commit(site(), BUILT + f"host: {host}")
+    run = hook(project, {"public/sitemap.xml": document("/", "/b.html")}, untracked={name: content})
+    assert run.findings == ["public/sitemap.xml:4 page-missing"]
+    assert run.report["notes"] == [git_add(name)]
+
+
 def test_an_ignored_file_is_not_missing(project):
     project.commit(site() | {".gitignore": "b/"}, BUILT)
     run = hook(project, {"public/sitemap.xml": document("/b/"), "public/b/index.html": html()})

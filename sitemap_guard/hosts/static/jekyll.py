@@ -13,6 +13,7 @@ from typing import Any
 
 from ... import url
 from ...paths import as_text, relative
+from ...reading.untracked import is_untracked
 from .checkout import Checkout, UnreadableError
 from .model import GENERATED, Endings, HostRule, Line, Routing
 from .patterns import EVERYTHING
@@ -40,7 +41,7 @@ def built_by_jekyll(checkout: Checkout, endings: Endings, is_certain: bool) -> R
             continue
         if os.path.basename(entry) == "_posts" or (is_kept and _has_front_matter(entry)):
             sign = entry
-        elif is_kept and entry.lower().endswith(_MARKDOWN):
+        elif is_kept and entry.lower().endswith(_MARKDOWN) and not is_untracked(entry):
             rules.append(_may_make(_urls_of_markdown(entry, checkout), entry))
     if sign:
         rules = [_may_make(EVERYTHING, sign)]
@@ -68,7 +69,7 @@ def _urls_of_markdown(path: str, checkout: Checkout) -> Regex:
 def _has_front_matter(path: str) -> bool:
     if os.path.isfile(path):
         with suppress(OSError), open(path, "rb", buffering=0) as file:
-            return re.match(rb"---\s", file.read(4)) is not None
+            return re.match(rb"---\s", file.read(4)) is not None and not is_untracked(path)
     return False
 
 

@@ -5,6 +5,7 @@ import re
 
 from ...paths import as_text, relative
 from ...reading.folder import Folder
+from ...reading.untracked import is_untracked
 from .checkout import Checkout, Provider, Table
 from .code import code
 from .model import Endings, Line, Routing
@@ -46,7 +47,8 @@ def routing_line(checkout: Checkout, path: str) -> Line | None:
 def _routing(checkout: Checkout, config: Table) -> Routing:
     rules = []
     for path in checkout.files_under(checkout.root):
-        if os.path.basename(path) == ".htaccess" and (line := routing_line(checkout, path)):
+        is_htaccess = os.path.basename(path) == ".htaccess" and not is_untracked(path)
+        if is_htaccess and (line := routing_line(checkout, path)):
             folder = as_text(relative(path, checkout.root)).removesuffix(".htaccess")
             below = re.escape((checkout.base + folder).rstrip("/")) + "(?:/.*)?"
             rules.append(code(Regex(below), line))
