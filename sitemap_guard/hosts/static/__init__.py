@@ -34,8 +34,7 @@ def predictor(
     from .builds import build_from
     from .checkout import Checkout
     from .detection import detect
-    from .headers import for_crawlers
-    from .prediction import Predictor
+    from .prediction import Predictor, forced_rules
 
     build = None if server else build_from(root, repository)
     checkout = Checkout(root, mirror.removesuffix("/") + "/", repository, folders, build)
@@ -44,10 +43,6 @@ def predictor(
         from .nextjs import behind
 
         hosts, pages = behind(hosts, checkout, server.config), pages and Folder(server.pages)
-    has_rules = any(
-        for_crawlers(host.routing.headers) or any(rule.force for rule in host.routing.rules)
-        for host in hosts
-    )
-    if not pages and not has_rules:
+    if not pages and not forced_rules(hosts):
         return None
     return Predictor(hosts, checkout.base, pages, setting == "auto", build)

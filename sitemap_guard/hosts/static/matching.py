@@ -39,21 +39,26 @@ class HostRules:
         for position, each in enumerate(clues):
             alike = unfiled
             if each:
-                cut, text = min(each, key=uses.__getitem__)
+                # Of equally rare texts, the last is the least likely to be in a listed URL too.
+                cut, text = min(reversed(each), key=uses.__getitem__)
                 alike = filed.setdefault(cut, {}).setdefault(text, [])
             if len(alike) <= MOST_TRIED:  # no request gets as far as the rest
                 alike.append(position)
         return unfiled, filed
 
-    def matches(self, request: HostRequest) -> Iterator[Match]:
-        """In the rules' order. A rule that may match, for all we can tell, comes as unknown."""
+    def candidates(self, path: str) -> list[int]:
+        """The positions of the rules that the index cannot rule out, in order."""
         positions, filed = self._index
-        segments = request.path.casefold().split("/") if request.path != "/" else ["/"]
+        segments = path.casefold().split("/") if path != "/" else ["/"]
         for (start, stop), by_text in filed.items():
             for segment in segments:
                 if more := by_text.get(segment[start:stop]):
                     positions = sorted({*positions, *more})
-        for tried, position in enumerate(positions):
+        return positions
+
+    def matches(self, request: HostRequest) -> Iterator[Match]:
+        """In the rules' order. A rule that may match, for all we can tell, comes as unknown."""
+        for tried, position in enumerate(self.candidates(request.path)):
             rule = self._rules[position]
             if tried == MOST_TRIED:
                 yield Match(position, rule._replace(unknown=TOO_MANY), "")

@@ -7,6 +7,8 @@ from ... import url
 from ...reading.folder import Folder
 from .builds import Build
 from .detection import EVERY_HOST, StaticHost
+from .headers import for_crawlers
+from .matching import HostRules
 from .model import (
     MISSING,
     OUTSIDE,
@@ -15,6 +17,7 @@ from .model import (
     UNDECIDED,
     Answer,
     HostRequest,
+    HostRule,
     Line,
     SentHeader,
 )
@@ -27,6 +30,15 @@ class Prediction(NamedTuple):
     hosts: Sequence[StaticHost] = ()  # those behind the answer; none if the file rule gave it
     may_redirect: Answer | None = None  # the hosts disagree, and at least half of them redirect
     redirecting: Sequence[StaticHost] = ()  # those that do
+
+
+_UNDECIDED = Prediction(UNDECIDED)
+
+
+def forced_rules(hosts: Sequence[StaticHost]) -> list[HostRule]:
+    """The rules that decide something whatever is on disk: headers, and those that beat a file."""
+    headers = [rule for host in hosts for rule in for_crawlers(host.routing.headers)]
+    return headers + [rule for host in hosts for rule in host.routing.rules if rule.force]
 
 
 class Predictor:
@@ -48,6 +60,7 @@ class Predictor:
         self._voters = EVERY_HOST if polls_every_host and not hosts else hosts
         self._may_run_scripts = not hosts or any(host.id == PLAIN.id for host in hosts)
         files = Files(pages, base) if pages else None
+        self._forced = HostRules(forced_rules(hosts))
         self._resolvers = [Resolver(host.routing, files) for host in self._voters]
         # Some sites use a bundler and still deploy this very folder. They have a home page in it.
         is_unbuilt = build and pages and not pages.page("")
@@ -58,6 +71,8 @@ class Predictor:
         """`key` is the key of a URL on the mirror."""
         origin, rest = url.split(key)
         path, _, query = rest.partition("#")[0].partition("?")
+        if not self._pages and not self._forced.candidates(path):  # the usual case, made quick
+            return _UNDECIDED
         if self._rules_alone and self._by_file_rule(path) == MISSING:
             prediction = self._rules_alone.get(key)
             if prediction.answer != UNDECIDED or prediction.may_redirect:
