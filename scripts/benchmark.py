@@ -67,6 +67,10 @@ SETS: dict[str, Callable[[Path], None]] = {
     "sorted-folders": partial(w.in_folders, alternating=False),
     "redirects": partial(w.with_redirects, count=2000),
     "no-redirects": partial(w.with_redirects, count=0),
+    "splats": partial(w.with_splats, count=2000),
+    "no-splats": partial(w.with_splats, count=0),
+    "workflows": partial(w.with_workflows, count=100),
+    "few-workflows": partial(w.with_workflows, count=10),
     "renamed": partial(w.renamed, count=3000),
     "few-renamed": partial(w.renamed, count=300),
     "findings": partial(w.indexed, children=4, size=50_000, entry=w.two_faults),
@@ -132,6 +136,18 @@ def rows(schema: str | None) -> Iterator[Row]:
     )
     yield Row(
         "2,000 redirect rules", guard("redirects"), guard("no-redirects", label="no rules"), 3
+    )
+    yield Row(
+        "2,000 redirect rules like `/old/7/*`",
+        guard("splats"),
+        guard("no-splats", label="no rules"),
+        3,
+    )
+    yield Row(
+        "100 sites with a workflow each",
+        guard("workflows"),
+        guard("few-workflows", label="10 sites"),
+        12,
     )
     yield Row(
         "`--check-pages`, 20,000 pages that alternate between 100 folders",

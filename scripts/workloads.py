@@ -194,6 +194,32 @@ def with_redirects(folder: Path, count: int) -> None:
             rules.write(f"{old.get(n % 40, f'{section}/old-{n}/')} {section}/item-{n}/ 301\n")
 
 
+def with_splats(folder: Path, count: int) -> None:
+    """Every rule is forced and ends in a splat. None applies to a listed URL."""
+    configured(folder, plain, 50_000, site_root=".")
+    rules = (f"/old/{n}/* /catalog/section-{n}/:splat 301!\n" for n in range(count))
+    (folder / "_redirects").write_text("".join(rules))
+
+
+def with_workflows(folder: Path, count: int) -> None:
+    """Sites of one page each, and for each a workflow that deploys it."""
+    workflows = folder / ".github/workflows"
+    workflows.mkdir(parents=True)
+    sites = []
+    for n in range(count):
+        root, mirror = f"sites/{n}/public", f"https://shop-{n}.example.uz"
+        write(folder / root / "sitemap.xml", [plain(n, f"{mirror}/")])
+        (folder / root / "index.html").write_text("<!doctype html><title>Tea</title><p>Tea")
+        sites.append(
+            {"files": [f"{root}/sitemap.xml"], "site-root": root, "primary-mirror": mirror}
+        )
+        steps = "".join(f"      - run: make step-{step}\n" for step in range(10))
+        steps += f"      - uses: actions/upload-pages-artifact@v4\n        with: {{path: {root}}}\n"
+        (workflows / f"{n}.yml").write_text(f"on: push\njobs:\n  deploy:\n    steps:\n{steps}")
+    config = {"check-pages": True, "overrides": sites}
+    (folder / ".sitemap-guard.yaml").write_text(json.dumps(config))
+
+
 def renamed(folder: Path, count: int) -> None:
     """Sites of two URLs each, whose folders have other names in old/ than in new/."""
     for state in ("old", "new"):
