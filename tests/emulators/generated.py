@@ -1,5 +1,6 @@
 """Random sites, rule sets and request paths. Each function takes a seeded `Random`."""
 
+import json
 from urllib.parse import quote
 
 NAMES = ["tea", "shop", "blog", "docs", "ru", "old", "v1.2", "Menu", "чай", "a-b"]
@@ -140,3 +141,27 @@ def firebase_rules(random):
         "rewrites": json_rules(random, rewrites, 2),
         "headers": json_headers(random, ["/<A>/**", "**/*.html", "/<A>", "/*/<A>/", "**/[a-d]*"]),
     }
+
+
+def jekyll_source(random, with_sign):
+    """Files by name. `with_sign` adds a page whose URL has nothing to do with its file's name."""
+    folders = ["tea", "test", "testing", "_parts", ".well-known", "vendor", "gems", "node_modules"]
+    names = ["a.html", "index.html", "_b.html", "#c.html", "d.html~", "menu.pdf", "чай.html"]
+    paths = {
+        "/".join([*random.choices(folders, k=random.randrange(3)), random.choice(names)])
+        for _ in range(80)
+    }
+    files = {path: path for path in ["index.html", *sorted(paths)]}
+    include = random.sample(["_parts", ".well-known", "_b", "#*"], random.randrange(3))
+    exclude = random.sample(["test", "tea/a", "*.pdf", "t*/a.html", "a.htm?", "/gems"], 2)
+    files["_config.yml"] = json.dumps(
+        {"include": include} | ({"exclude": exclude} if include else {})
+    )
+    if with_sign:
+        signs = {
+            "blog/_posts/2026-01-02-tea.md": "---\n---\n",
+            "notes.txt": "---\n'permalink': /about/\n---\n",
+            "About.MD": "---\npermalink: /us.html\n---\n",
+        }
+        files |= [random.choice(list(signs.items()))]
+    return files

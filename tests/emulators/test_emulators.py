@@ -1,4 +1,4 @@
-"""Our predictions against the hosts' own code. Needs Linux, npm, nginx, `unshare` and `ip`."""
+"""Our predictions against the hosts' own code. Needs npm, nginx, jekyll, `unshare` and `ip`."""
 
 import hashlib
 import json
@@ -10,6 +10,7 @@ import sys
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
+from urllib.parse import quote
 
 import generated
 import pytest
@@ -29,6 +30,7 @@ QUIET = {
     "WRANGLER_SEND_ERROR_REPORTS": "false",
     "WRANGLER_SEND_METRICS": "false",
 }
+ISOLATED = ["unshare", "-n"] if os.geteuid() == 0 else ["unshare", "-rn"]  # with no network
 WRANGLER_ADDRESS = ["--ip", "127.0.0.1", "--port", "8788"]
 each_slash = pytest.mark.parametrize("slash", [None, True, False], ids="slash={}".format)
 each_clean = pytest.mark.parametrize("clean", [False, True], ids="clean={}".format)
@@ -68,9 +70,8 @@ class Site:
         home = self.folder.parent / "home"
         home.mkdir()
         search = f"{self.tools}/node_modules/.bin:{os.environ['PATH']}:/usr/sbin"
-        isolated = ["unshare", "-n"] if os.geteuid() == 0 else ["unshare", "-rn"]
         done = subprocess.run(
-            [*isolated, sys.executable, HERE / "ask_server.py", *command],
+            [*ISOLATED, sys.executable, HERE / "ask_server.py", *command],
             input=json.dumps(self.paths).encode(),
             stdout=subprocess.PIPE,
             cwd=self.folder,
@@ -210,3 +211,37 @@ def test_netlify_redirects(site, seed):
     shutil.rmtree(site.folder / "site")
     site.write({"site/_redirects": generated.redirects_file(site.random, with_rewrites=False)})
     site.compare("netlify", ["node", site.tools / "netlify.mjs"], misleads)
+
+
+@pytest.mark.parametrize("with_sign", [False, True])
+@pytest.mark.parametrize("seed", range(6))
+def test_jekyll(tmp_path, seed, with_sign):
+    """What we call a file is published, and what we call missing is not."""
+    site = Site(tmp_path / "repository", f"{seed}{os.environ.get('SEED', '')}", tools=None)
+    source, built = site.folder / "site", tmp_path / "built"
+    shutil.rmtree(source)
+    files = generated.jekyll_source(site.random, with_sign)
+    site.write({f"site/{name}": content for name, content in files.items()})
+    words = ["jekyll", "build", "--safe", "--quiet", "--disable-disk-cache", "-d", built]
+    subprocess.run(
+        [*ISOLATED, *words], cwd=source, env=os.environ | {"LC_ALL": "C.UTF-8"}, check=True
+    )
+    published = {path.relative_to(built).as_posix() for path in built.rglob("*") if path.is_file()}
+
+    def jekyll_4_differs(name):
+        """GitHub runs Jekyll 3, where a site's own `exclude` replaces the default list."""
+        return "exclude" in files["_config.yml"] and name.startswith(
+            ("node_modules", "vendor/gems")
+        )
+
+    hosts = predictor("github-pages", str(source), ORIGIN, str(site.folder), Folder(str(source)))
+    names = [name for name in sorted(published | files.keys()) if not jekyll_4_differs(name)]
+    ours = {name: hosts.get(url.key(f"{ORIGIN}/{quote(name)}")).answer.status for name in names}
+    copied = published & files.keys()
+    missing = None if with_sign else 404
+    theirs = {name: 200 if name in copied else missing for name in names}
+    for name in files:  # Jekyll turns a file with front matter into a page, and we do not read it
+        if files[name].startswith("---"):
+            del ours[name], theirs[name]
+    assert ours == theirs
+    assert bool(published - copied) == with_sign

@@ -502,6 +502,12 @@ def test_what_jekyll_includes_and_excludes(repo, config, dropped):
     assert [n for n, each in zip(names, answers, strict=True) if "404" in each] == dropped.split()
 
 
+def test_jekyll_s_names_are_compared_as_urls_spell_them(repo):
+    repo.write(dict.fromkeys(["public/#a.html", "public/_b c.html", "public/ч, й.md"], ""))
+    answers = repo.answers("/%23a.html /_b%20c.html /ч,%20й", host="github-pages")
+    assert answers == ["404", "404", "unknown@ч, й.md:1"]
+
+
 def test_an_owner_s_github_host_serves_their_other_repositories(repo, tmp_path):
     paths = "/shop /shop/ /tea.js/sitemap.xml /gone.html /%D1%87/ /a/ /D/ /d/gone/ /d/"
     own = ["404"] * 5 + ["d/index.html"]

@@ -10,6 +10,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
+from urllib.parse import quote
 
 from ... import url
 from ...paths import as_text, relative
@@ -35,7 +36,7 @@ def built_by_jekyll(checkout: Checkout, endings: Endings, is_certain: bool) -> R
     rules, unpublished = [], []
     for entry, is_kept, cause in _entries(checkout, path, config):
         if not is_kept:
-            below = re.escape(url.decode("/" + _url_path(entry, checkout))) + "(?:/.*)?"
+            below = re.escape("/" + _url_path(entry, checkout)) + "(?:/.*)?"
             unpublished.append(HostRule(Regex(below), cause, status=404))
         if sign:
             continue
@@ -53,12 +54,13 @@ def _may_make(pattern: Regex, source: str) -> HostRule:
 
 
 def _url_path(path: str, checkout: Checkout) -> str:
-    return as_text(relative(path, checkout.root)).replace("%", "%25")
+    """The path from site-root, spelled as in a key."""
+    return url.decode(quote(os.fsencode(relative(path, checkout.root)), safe="/!$&'()*+,;=:@"))
 
 
 def _urls_of_markdown(path: str, checkout: Checkout) -> Regex:
     """With no front matter, it keeps its own path. A README may be its folder's index too."""
-    stem = url.decode(checkout.base + os.path.splitext(_url_path(path, checkout))[0])
+    stem = checkout.base + os.path.splitext(_url_path(path, checkout))[0]
     folder, _, name = stem.rpartition("/")
     own = rf"/{re.escape(name)}(?:\.html)?"
     if name.lower() in ("index", "readme"):
