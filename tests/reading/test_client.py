@@ -192,6 +192,18 @@ def test_an_https_proxy_for_a_plain_site_gets_tls(client_of, secure, bystander, 
     assert [each["Proxy-Authorization"] for each in secure.headers] == ["Basic bWU6YS9i"]
 
 
+def test_a_proxy_with_no_port_is_on_port_80(client_of, secure, monkeypatch):
+    peers = set()
+
+    def refuse(peer, _seconds):
+        peers.add(peer)
+        raise ConnectionRefusedError
+
+    monkeypatch.setenv("https_proxy", "http://127.0.0.1")
+    monkeypatch.setattr(socket, "create_connection", refuse)
+    assert (client_of(secure).get(secure.url, whole).status, peers) == (0, {("127.0.0.1", 80)})
+
+
 def test_credentials_reach_only_their_origin(client_of, site, server):
     address, login = split_login(site.url.replace("//", "//me:s3cret@"))
     lines = "host: a.uz\nCookie: a=1\nCookie: b=2\nuser-agent: Tea\nX-Bypass: чай"
