@@ -80,7 +80,7 @@ def test_against_the_live_site(project, server):
 def test_a_live_site_that_fails_is_no_pass(project, server):
     server.routes = {"/sitemap.xml": index("/a.xml"), "/a.xml": (403, {}, "")}
     run = project.check(pages(0, 1), "--compare", f"{server.url}/sitemap.xml", config=MIRRORED)
-    assert (run.status, "a.xml answers 403" in run.err) == (2, True)
+    assert (run.status, "a.xml: The server answers 403" in run.err) == (2, True)
 
 
 def test_an_earlier_state_without_a_sitemap(project, server):
