@@ -146,7 +146,7 @@ class Config:
             )
             settings = Settings(**merged)
             if settings.site_root and not rooted:
-                settings = settings._replace(site_root=None, outside_root=True)
+                settings = settings.outside()
             self._merged[matched, rooted] = settings
         return self._merged[matched, rooted]
 

@@ -110,6 +110,7 @@ class SiteFindings:
         self._storage = storage
         self.by_name: dict[str, FileFindings] = {}
         self.not_checked: dict[str, None] = {}  # a set in order
+        self.confirmed: list[FileFindings] = []  # These were set apart, and have proved true.
         self.record = Record(storage.scratch)
         self.reached = "The files were checked, but no page."  # for a run that is cut short
 
@@ -117,6 +118,10 @@ class SiteFindings:
         if file.source.name not in self.by_name:
             self.by_name[file.source.name] = FileFindings(file.source, file.settings, self._storage)
         return self.by_name[file.source.name]
+
+    def apart(self) -> "SiteFindings":
+        """Make a place for findings that may yet prove false."""
+        return SiteFindings(self._storage)
 
     def add(self, rule: Rule, basis: Basis, results: Iterable[Problem | NotChecked]) -> None:
         for result in results:

@@ -15,7 +15,7 @@ from ..model.response import Host, Response
 from ..model.site import Deployment, ListedPage
 from ..model.sitemap import Sitemap
 from ..reading.page import Page
-from ..rules.pages import is_indexable, redirect_of
+from ..rules.pages import NOINDEX, is_indexable, redirect_of
 from ..rules.rule import Rule
 from ..rules.scopes import EachPage, Problem
 from .checks import checks_for
@@ -42,9 +42,14 @@ class _Task(NamedTuple):
     listing: Listing
     row: int
     key: str  # of the page, which is on the mirror even if the entry has a wrong scheme or www
-    host: Host | None
+    deployment: Deployment
+    is_live: bool = False
     is_repeat: bool = False  # The file lists this URL earlier, so it is not asked for again.
     why_not_requested: str | None = None
+
+    @property
+    def host(self) -> Host | None:
+        return self.deployment.live if self.is_live else self.deployment.built
 
     @property
     def is_as_listed(self) -> bool:
@@ -61,6 +66,7 @@ class _Result(NamedTuple):
     page: ListedPage | None = None
     problems: Sequence[tuple[_Check, Problem]] = ()
     ran: int = 0  # how many of the task's checks, from the first, have judged the page
+    if_not_blanket: Sequence[tuple[_Check, Problem]] = ()  # from a preview's own X-Robots-Tag
 
 
 def check_pages(
@@ -72,20 +78,24 @@ def check_pages(
     progress: Progress,
 ) -> None:
     files = [
-        (sitemap, deployment.built)
+        (sitemap, deployment)
         for deployment in deployments
         for sitemap in deployment.sitemaps
         if sitemap.lists_pages and (deployment.built or web)
     ]
     tasks, total = _tasks(files), sum(sitemap.entries for sitemap, _ in files)
     if web:
-        sample = sample_of((sitemap for sitemap, _ in files), _wanted_urls, max_pages)
-        tasks = _with_live_site(tasks, sample, web)
+        wanted = partial(_wanted_urls, deployments={x.name: deployment for x, deployment in files})
+        sample = sample_of((sitemap for sitemap, _ in files), wanted, max_pages)
+        tasks = _with_live_site(tasks, sample)
     check = partial(_check_page, cached=cache(CachedHost))
     summaries: dict[tuple[str, str], _Summary] = {}  # by the sitemap's name and the rule
+    on_preview = found.apart()
     start = time.monotonic()
     results = _once_let_in(web.client.each(check, tasks)) if web else map(check, tasks)
-    for done, (task, page, problems, _) in enumerate(_recorded(results, found.record), 1):
+    for done, (task, page, problems, _, if_not_blanket) in enumerate(
+        _recorded(results, found.record), 1
+    ):
         found.reached = f"It stopped after {done:,} of {total:,} pages."
         if web or done % 100 == 0:
             progress(_progress(done, total, time.monotonic() - start))
@@ -94,6 +104,8 @@ def check_pages(
         is_read = page.response.status == 200 and page.response.page
         if is_read and task.is_as_listed and is_indexable(page.html, page.key):
             alternates.add(task.sitemap, page)
+        for (rule, _, basis), problem in if_not_blanket:
+            on_preview.of(task.sitemap).add(rule, basis, problem, page.loc)
         for (rule, scope, basis), problem in problems:
             if not scope.summary:
                 found.of(task.sitemap).add(rule, basis, problem, page.loc)
@@ -104,18 +116,31 @@ def check_pages(
                 summaries[group] = summary._replace(pages=summary.pages + 1)
     for summary in summaries.values():
         found.add(summary.rule, summary.basis, [summary.problem()])
+    for sitemap, deployment in files:
+        if sitemap.name in on_preview.by_name and _marks_only_some_pages(deployment):
+            found.confirmed.append(on_preview.of(sitemap))
+
+
+def _marks_only_some_pages(deployment: Deployment) -> bool:
+    """Whether a preview sends some page without `noindex`, be it only the home page."""
+    from ..hosts.preview import Preview
+
+    preview, top = deployment.live, deployment.sitemaps[0]
+    assert isinstance(preview, Preview)
+    if not preview.has_page_without_noindex:
+        preview.get(url.from_key(top.settings.primary_mirror or f"{top.mirror}/"))
+    return preview.has_page_without_noindex
 
 
 def check_each_page(deployment: Deployment, found: SiteFindings, web: "Web | None") -> None:
     """Apply the page rules to every entry, with no sample, count or summary for a file."""
-    files = [(sitemap, deployment.built) for sitemap in deployment.sitemaps]
+    files = [(sitemap, deployment) for sitemap in deployment.sitemaps]
     tasks = (task._replace(is_repeat=False) for task in _tasks(files))
     check = partial(_check_page, cached=cache(CachedHost))
-    results = (
-        web.client.each(check, _with_live_site(tasks, Sample(), web)) if web else map(check, tasks)
-    )
-    for task, page, problems, _ in results:
-        for (rule, _, basis), problem in problems:
+    results = web.client.each(check, _with_live_site(tasks, Sample())) if web else map(check, tasks)
+    for task, page, problems, _, if_not_blanket in results:
+        is_own = if_not_blanket and _marks_only_some_pages(deployment)
+        for (rule, _, basis), problem in [*problems, *(if_not_blanket if is_own else ())]:
             assert page
             found.of(task.sitemap).add(rule, basis, problem, page.loc)
 
@@ -140,7 +165,7 @@ def _recorded(results: Iterator[_Result], record: Record) -> Iterator[_Result]:
 
 
 def _record_passed_over(result: _Result, record: Record) -> None:
-    task, _, problems, ran = result
+    task, problems, ran = result.task, result.problems, result.ran
     if ran < len(task.checks):
         reported = {rule.id for (rule, *_), _ in problems}
         rules = [rule.id for rule, *_ in task.checks[ran:] if rule.id not in reported]
@@ -184,18 +209,20 @@ class _Summary(NamedTuple):
         return self.first._replace(message=message, url_count=self.pages)
 
 
-def _tasks(files: list[tuple[Sitemap, Host | None]]) -> Iterator[_Task]:
+def _tasks(files: list[tuple[Sitemap, Deployment]]) -> Iterator[_Task]:
     """Make a task for each entry that names a page.
 
     To keep memory flat, only as many URLs are remembered as one file may hold. `listing.repeats`
     cannot serve here, because it also has "/a" after "/a/", which may be another page.
     """
-    for sitemap, host in files:
+    for sitemap, deployment in files:
         seen: set[int] = set()
         checks = sorted(checks_for(sitemap).of(EachPage), key=lambda check: not check[1].final)
         for listing in sitemap.listings_of_pages():
             for row, key in enumerate(sitemap.on_mirror(listing.keys)):
-                yield _Task(sitemap, checks, listing, row, key, host, is_repeat=hash(key) in seen)
+                yield _Task(
+                    sitemap, checks, listing, row, key, deployment, is_repeat=hash(key) in seen
+                )
                 if len(seen) < limits.SITEMAP_ENTRIES:
                     seen.add(hash(key))
 
@@ -210,20 +237,20 @@ def _why_not_wanted(task: _Task) -> str | None:
     return None
 
 
-def _wanted_urls(sitemap: Sitemap) -> Iterator[str]:
-    for task in _tasks([(sitemap, None)]):
+def _wanted_urls(sitemap: Sitemap, deployments: dict[str, Deployment]) -> Iterator[str]:
+    for task in _tasks([(sitemap, deployments[sitemap.name])]):
         if not (task.is_repeat or _why_not_wanted(task)):
             yield task.key
 
 
-def _with_live_site(tasks: Iterator[_Task], sample: Sample, web: "Web") -> Iterator[_Task]:
+def _with_live_site(tasks: Iterator[_Task], sample: Sample) -> Iterator[_Task]:
     """Send each wanted URL to the live site, whose answer overrules the predicted one."""
     for task in tasks:
         sitemap = task.sitemap
         if why := _why_not_wanted(task):
             yield task._replace(why_not_requested=why)
         elif sample.holds(sitemap, task.key):
-            yield task._replace(host=web.site(sitemap.settings, sitemap.mirror))
+            yield task._replace(is_live=True)
         else:
             yield task._replace(why_not_requested=NOT_SAMPLED)
 
@@ -260,9 +287,8 @@ def _check_page(task: _Task, cached: Callable[..., Host]) -> _Result:
     result = _judge(task, page)
     if response.location and (behind := _page_behind(page)):
         more = _judge(task, behind)
-        return result._replace(
-            problems=[*result.problems, *more.problems], ran=max(result.ran, more.ran)
-        )
+        problems = [*result.problems, *more.problems]
+        return more._replace(page=page, problems=problems, ran=max(result.ran, more.ran))
     return result
 
 
@@ -276,7 +302,12 @@ def _judge(task: _Task, page: ListedPage) -> _Result:
         if own and scope.final and rule.applies(task.sitemap.settings, page.loc.text):
             break
     has_answered = not (page.response.not_checked or page.response.is_failure)
-    return _Result(task, page, problems, ran if has_answered else 0)
+    result = _Result(task, page, problems, ran if has_answered else 0)
+    if page.html.preview_noindex and ran == len(task.checks):
+        marked = page._replace(html=page.html._replace(noindex=page.html.preview_noindex))
+        checks = [check for check in task.checks if check[0] is NOINDEX]
+        return result._replace(if_not_blanket=[(x, y) for x in checks for y in x[1].check(marked)])
+    return result
 
 
 def _page_behind(page: ListedPage) -> ListedPage | None:

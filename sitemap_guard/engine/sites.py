@@ -34,7 +34,7 @@ def check_sites(
     project = checked.project
 
     def result() -> Checked:
-        findings = [*checked.findings, *found.by_name.values()]
+        findings = [*checked.findings, *found.by_name.values(), *found.confirmed]
         return Checked(project, findings, list(found.not_checked), found.record)
 
     try:
@@ -55,7 +55,7 @@ def _check_project(
     deployments = project.deployments
     # A sample of the live pages is no licence to request every alternate.
     found.record.is_sampled = bool(max_pages)
-    hosts = _hosts(deployments, None if max_pages else web)
+    hosts = _hosts(deployments, found.record.is_sampled)
     for site in project.sites:
         progress("Comparing sitemaps")
         found.skip(*gaps.in_indexes(site))
@@ -78,13 +78,11 @@ def _check_project(
         found.add(rule, basis, scope.check(project))
 
 
-def _hosts(deployments: Sequence[Deployment], web: "Web | None") -> dict[str, Host]:
+def _hosts(deployments: Sequence[Deployment], is_sampled: bool) -> dict[str, Host]:
     """Where the pages of each sitemap are checked, by its name."""
     hosts: dict[str, Host] = {}
     for deployment in deployments:
-        first = deployment.sitemaps[0]
-        host = web.site(first.settings, first.mirror) if web else deployment.built
-        if host:
+        if host := deployment.built if is_sampled else deployment.live or deployment.built:
             from ..hosts.cache import CachedHost
 
             hosts |= dict.fromkeys((each.name for each in deployment.sitemaps), CachedHost(host))

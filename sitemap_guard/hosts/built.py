@@ -77,12 +77,12 @@ def _shown(path: str) -> str:
 
 
 def _with_page(response: Response, answer: "Answer", address: str) -> Response:
-    content = _read(answer.file) if answer.file else b""
-    if answer.file and _UNFINISHED.match(content):
+    content = _read(answer.file) if answer.file else None
+    if answer.file and content and _UNFINISHED.match(content):
         return Response(None, not_checked=_TEMPLATE, cause=Cause(answer.file, 1))
     page = resolved(read_page(content), address)
     for name, value, line in answer.headers:
-        sent = resolved(read_page(b"", [(name, value.encode().decode("latin-1"))]), address)
+        sent = resolved(read_page(None, [(name, value.encode().decode("latin-1"))]), address)
         cause = Cause(*line) if line else None
         if sent.noindex and not page.noindex:
             page, response = page._replace(noindex=sent.noindex), response._replace(cause=cause)
@@ -92,10 +92,10 @@ def _with_page(response: Response, answer: "Answer", address: str) -> Response:
     return response._replace(page=page)
 
 
-def _read(file: str) -> bytes:
+def _read(file: str) -> bytes | None:
     """As much as crawlers read of a page; nothing of any other kind of file."""
     if not file.lower().endswith(HTML_SUFFIXES) and "." in os.path.basename(file):
-        return b""
+        return None
     try:
         with open(file, "rb") as stream:
             size = os.fstat(stream.fileno()).st_size  # reading allocates all that is asked for

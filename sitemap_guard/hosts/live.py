@@ -242,9 +242,7 @@ class LiveSite(NamedTuple):
     def _request(self, address: str) -> Response:
         route = self.route
         target, public = (route.there(address), route.back) if route else (address, str)
-        is_preview = route is not None and target.startswith(url.origin_of(route.server) + "/")
-        read = partial(_read, is_preview=is_preview)
-        answer = self.client.get(target, read, also_404=NO_SUCH_PAGE in address)
+        answer = self.client.get(target, _read, also_404=NO_SUCH_PAGE in address)
         if answer.content:
             not_checked = _failure(answer).not_checked
             return Response(
@@ -259,12 +257,10 @@ class LiveSite(NamedTuple):
         return Response(answer.status, location=public(answer.location))
 
 
-def _read(body: Body, is_preview: bool) -> Page:
+def _read(body: Body) -> Page:
     headers = body.headers.items()
-    if is_preview:  # which forbids indexing as a matter of course
-        headers = [(name, value) for name, value in headers if name.lower() != "x-robots-tag"]
     data = bytearray()
     if is_html(headers):
         while (room := limits.PAGE_BYTES - len(data)) and (chunk := body.read(room)):
             data += chunk
-    return read_page(bytes(data), headers)
+    return read_page(None if body.unknown_encoding else bytes(data), headers)

@@ -8,14 +8,15 @@ from typing import TYPE_CHECKING
 from .. import url
 from ..errors import CheckError, reason
 from ..hosts.static import predictor
-from ..model.response import Response
+from ..model.response import Host, Response
 from ..model.settings import Settings
 from ..model.site import Deployment, Mount, Project, RobotsFile
 from ..model.sitemap import Sitemap
-from ..paths import names_in, repository_root
+from ..paths import names_in, relative, repository_root
 from ..reading.assignments import config_text
 from ..reading.folder import Folder
 from ..reading.next_build import next_server
+from ..reading.server_configs import server_configs
 from ..reading.source import Source, on_disk
 from ..reading.text import Text
 from .mounts import base_of_pages, first_origin
@@ -37,11 +38,20 @@ def load_deployments(project: Project, web: "Web | None") -> Iterator[Deployment
             shared = root, server, settings.check_pages, settings.host
             groups.setdefault(shared, []).append(sitemap)
     for sitemaps in groups.values():
-        root = sitemaps[0].settings.site_root
-        mount, not_checked = _mount(sitemaps), list[str]()
-        robots = _robots(sitemaps[0], mount, web, not_checked)
-        if is_preview := bool(web and web.route(sitemaps[0].settings, sitemaps[0].mirror)):
-            not_checked.append("X-Robots-Tag (a preview's own is passed over)")
+        settings, mirror = sitemaps[0].settings, sitemaps[0].mirror
+        root, mount = settings.site_root, _mount(sitemaps)
+        not_checked = [] if web else list(_unread_server_configs(settings))
+        is_preview = bool(web and web.route(settings, mirror))
+        # A preview cannot show production's robots.txt and headers, but site-root can.
+        production = mount or (_configured_mount(settings) if is_preview else None)
+        robots = _robots(sitemaps[0], production, web, not_checked)
+        live: Host | None = web.site(settings, mirror) if web else None
+        if live and is_preview:
+            from ..hosts.preview import Preview
+
+            host_rules = production and built_site(production, settings.host, check_pages=False)
+            live = Preview(live, mirror or "", host_rules)
+            not_checked.append("an X-Robots-Tag that production may send with every page")
         if robots and root:
             mirrors = {x.mirror for x, *_ in groups.values() if x.settings.site_root == root}
             others = frozenset(each for each in mirrors if each and each != sitemaps[0].mirror)
@@ -51,8 +61,22 @@ def load_deployments(project: Project, web: "Web | None") -> Iterator[Deployment
                 lines_were_requested=True, unreachable=_unreachable(robots, mount, web)
             )
         yield _with_host(
-            Deployment(sitemaps, mount, robots, not_checked=not_checked, is_preview=is_preview)
+            Deployment(
+                sitemaps, mount, robots, not_checked=not_checked, live=live, is_preview=is_preview
+            )
         )
+
+
+def _configured_mount(settings: Settings) -> Mount | None:
+    root, mirror = settings.outside_root, settings.primary_mirror
+    return Mount(mirror, Folder(root)) if root and mirror else None
+
+
+def _unread_server_configs(settings: Settings) -> Iterator[str]:
+    if not (settings.site_root and settings.check_pages):
+        return
+    for path in server_configs(settings.site_root):
+        yield f"what {relative(path)} makes the server answer (it is not read; use --preview)"
 
 
 def _with_host(deployment: Deployment) -> Deployment:

@@ -92,7 +92,7 @@ def entries_of(
         if failure:
             entries[number] = entry._replace(absence=Absence.UNREACHABLE, response=failure)
         else:
-            child = registry.add(source, index.settings._replace(site_root=None))
+            child = registry.add(source, index.settings.outside())
             entries[number] = entry._replace(child=child.name, absence=None)
     return entries
 

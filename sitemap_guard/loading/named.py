@@ -69,7 +69,7 @@ def _fetch(address: str, web: "Web", registry: Registry) -> Iterator[str]:
 def _add_fetched(
     source: Source, settings: Settings, key: str, in_robots: bool, registry: Registry
 ) -> str:
-    sitemap = registry.add(source, settings._replace(site_root=None))
+    sitemap = registry.add(source, settings.outside())
     sitemap = sitemap._replace(
         named=True,
         reported=True,

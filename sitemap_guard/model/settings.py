@@ -66,7 +66,7 @@ class Settings(NamedTuple):
     verified_origins: frozenset[str] = frozenset()
     trailing_slash: str = "consistent"
     site_root: str | None = None  # absolute; None for a file that lies outside it
-    outside_root: bool = False  # there is a site-root, but this file is not in it
+    outside_root: str | None = None  # the site-root that is set, if this file is not in it
     check_pages: bool = False
     host: str = "auto"
     preview: str | None = None  # the key of the server that it came from in the mirror's place
@@ -78,6 +78,10 @@ class Settings(NamedTuple):
     def opens_pages(self) -> bool:
         """Whether the file lies in a built site, and so is served as it is."""
         return self.check_pages and self.site_root is not None
+
+    def outside(self) -> "Settings":
+        """Give the same settings for a file that does not lie in `site-root`."""
+        return self._replace(site_root=None, outside_root=self.site_root or self.outside_root)
 
     @property
     def has_base_path(self) -> bool:

@@ -138,7 +138,8 @@ class Deployment(NamedTuple):
     built: Host | None = None  # with check-pages, or where the host has rules
     hosts: str = ""  # those that the evidence allows, each with its file
     not_checked: Sequence[str] = ()
-    is_preview: bool = False  # Its pages are requested from a preview.
+    live: Host | None = None  # with --online
+    is_preview: bool = False  # `live` is a preview, and not the mirror itself.
 
     def answers_without_file(self, address: str) -> bool:
         """Whether a rule or code of the host's may give a sitemap for a URL that has no file."""

@@ -63,6 +63,9 @@ class Page(NamedTuple):
     base: str = ""
     title: str = ""
     lang: str = ""
+    is_headers_only: bool = False  # It is not HTML, or its body was not read.
+    # A preview's X-Robots-Tag is set aside here, until it is clear that not every page has it.
+    preview_noindex: Noindex | None = None
 
 
 class _Link(NamedTuple):
@@ -70,9 +73,10 @@ class _Link(NamedTuple):
     line: int | None
 
 
-def read_page(data: bytes, headers: Headers = ()) -> Page:
-    """`headers` are as `http.client` gives them: each byte is a character."""
-    text, tags = _read_html(data, headers) if is_html(headers) else ("", [])
+def read_page(data: bytes | None, headers: Headers = ()) -> Page:
+    """`data` is None if the body was not read. In `headers`, each byte is a character."""
+    html = data if is_html(headers) else None
+    text, tags = ("", []) if html is None else _read_html(html, headers)
     metas = [tag for tag in tags if tag.name == "meta"]
     links = [tag for tag in tags if tag.name == "link"]
     in_headers = list(_header_links(headers))
@@ -87,6 +91,7 @@ def read_page(data: bytes, headers: Headers = ()) -> Page:
         base=_href(_first(tags, "base", "href")),
         title=" ".join(title.split()),
         lang=_first(tags, "html", "lang").strip(),
+        is_headers_only=html is None,
     )
 
 

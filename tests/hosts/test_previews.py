@@ -47,3 +47,50 @@ def test_each_of_two_previews_serves_its_own_children(check, server, bystander):
         run = check(f"{server.url}/sitemap.xml", f"{second.url}/sitemap.xml", "--online")
         assert (run.findings, len(run.report["files"])) == ([], 4)
         assert ("/b/" in server.requests, "/a/" in second.requests) == (False, False)
+
+
+MARKED = 200, {"X-Robots-Tag": "noindex"}, html()
+
+
+@pytest.fixture(params=["on disk", "fetched"])
+def noindex(request, project, check, server, bystander):
+    """Check /a/ and /b/ on the preview, with the sitemap in site-root or from the preview."""
+
+    def run(files=None):
+        server.routes["/sitemap.xml"] = sitemap = document(
+            f"{bystander.url}/a/", f"{bystander.url}/b/"
+        )
+        project.write(
+            {"public/sitemap.xml": sitemap} | (files or {}), "site-root: public\nhost: netlify"
+        )
+        is_fetched = request.param == "fetched"
+        where = f"{server.url}/sitemap.xml" if is_fetched else f"--preview={server.url}"
+        return check("--online", where).each("line", "rule")
+
+    return run
+
+
+def test_a_noindex_on_every_page_is_the_previews_own(noindex, server):
+    server.default = MARKED
+    assert noindex() == []
+
+
+@pytest.mark.parametrize(("sound", "lines"), [("/a/", [4]), ("/b/", [3]), ("/", [3, 4])])
+def test_a_noindex_counts_if_another_page_comes_without_it(noindex, server, sound, lines):
+    server.default, server.routes[sound] = MARKED, html()
+    assert noindex() == [(line, "page-noindex") for line in lines]
+
+
+def test_a_file_that_is_no_page_does_not_show_that(noindex, server):
+    server.default, server.routes["/b/"] = MARKED, (200, {"Content-Type": "application/pdf"}, "")
+    assert noindex() == []
+
+
+@pytest.mark.parametrize("answer", [MARKED, html()])
+def test_the_hosts_header_and_robots_txt_come_from_site_root(noindex, server, bystander, answer):
+    server.default = answer
+    files = {
+        "public/_headers": "/a/*\n  X-Robots-Tag: noindex",
+        "public/robots.txt": f"User-agent: *\nDisallow: /b/\nSitemap: {bystander.url}/sitemap.xml",
+    }
+    assert noindex(files) == [(3, "page-noindex"), (4, "robots-blocked")]

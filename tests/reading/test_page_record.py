@@ -46,6 +46,7 @@ def test_headers_count_where_the_body_is_not_html():
         Noindex(None, None),
         (Reference("/a,b", None),),
         (HtmlAlternate("uz", "/ч", None),),
+        is_headers_only=True,
     )
 
 

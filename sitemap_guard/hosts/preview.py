@@ -1,0 +1,31 @@
+"""A preview's pages, with the `X-Robots-Tag` that production would send."""
+
+from .. import url
+from ..model.response import Host, Response
+
+
+class Preview:
+    """Most previews send `noindex` with every page, which says nothing about production.
+
+    So the preview's own header is set aside, and the one in the host's files takes its place.
+    """
+
+    def __init__(self, live: Host, mirror: str, host_rules: Host | None) -> None:
+        self._live, self._mirror, self._host_rules = live, mirror, host_rules
+        self.has_page_without_noindex = False
+
+    def get(self, address: str) -> Response | None:
+        response = self._live.get(address)
+        is_ours = url.is_variant(url.sound_origin(url.origin_of(address)), self._mirror)
+        if not (is_ours and response and response.page and response.status == 200):
+            return response
+        page = response.page
+        if page.noindex is None:
+            self.has_page_without_noindex |= not page.is_headers_only
+        elif page.noindex.meta_name:
+            return response
+        predicted = self._host_rules.get(address) if self._host_rules else None
+        if predicted and predicted.page and predicted.page.noindex:
+            page = page._replace(noindex=predicted.page.noindex)
+            return response._replace(page=page, hosts=predicted.hosts, cause=predicted.cause)
+        return response._replace(page=page._replace(noindex=None, preview_noindex=page.noindex))
