@@ -32,6 +32,13 @@ _ADDRESSEE = re.compile(r"(?:^|,)\s*+(?!max-|unavailable_after)([a-z][\w-]*+)\s*
 _EXPIRY = re.compile(
     r"unavailable_after\s*+:\s*+((?:[a-z]++,\s*+)?(?:[a-z]++ \d\d?,)?[^,;]*+)", re.I
 )
+# PHP's warnings may stand before its fatal error, and html_errors wraps each of them in tags.
+_PHP_ERROR = (
+    r"(?s)(?:\s|<br ?/?>|<b>)*+(?:PHP )?"
+    r"(?=(?:Fatal error|Parse error|Warning|Notice|Deprecated)[<:])"
+    r".*?(?:Fatal|Parse) error(?:</b>)?:"
+)
+_PHP_ERROR_LENGTH = 20_000
 _LINK = re.compile(r'<([^<>]*+)>((?:"[^"]*+"?|[^",<]++)*+)')
 _LINK_PARAMETER = re.compile(r';\s*+([\w*-]++)\s*+(?:=\s*+("[^"]*+|[^\s;]*+))?')
 
@@ -63,6 +70,8 @@ class Page(NamedTuple):
     base: str = ""
     title: str = ""
     lang: str = ""
+    is_empty: bool = False
+    is_php_error: bool = False  # The page is nothing but PHP's fatal error.
     is_headers_only: bool = False  # It is not HTML, or its body was not read.
     # A preview's X-Robots-Tag is set aside here, until it is clear that not every page has it.
     preview_noindex: Noindex | None = None
@@ -91,6 +100,8 @@ def read_page(data: bytes | None, headers: Headers = ()) -> Page:
         base=_href(_first(tags, "base", "href")),
         title=" ".join(title.split()),
         lang=_first(tags, "html", "lang").strip(),
+        is_empty=html is not None and (not text or text.isspace()),
+        is_php_error=not tags and bool(re.match(_PHP_ERROR, text[:_PHP_ERROR_LENGTH])),
         is_headers_only=html is None,
     )
 

@@ -305,6 +305,14 @@ MAY_REDIRECT = Rule(
 )
 
 
+def _no_content(page: ListedPage) -> Problems:
+    cause = _tag_or_rule(page, 1)
+    if page.response.status == 200 and page.html.is_empty:
+        yield Problem("Page is empty", cause=cause)
+    elif page.response.status == 200 and page.html.is_php_error:
+        yield Problem("Page holds only PHP's fatal error", cause=cause)
+
+
 def _soft_404(page: ListedPage) -> Problems:
     if page.response.file or not page.html.title:
         return
@@ -338,14 +346,15 @@ _SOFT = ((f"{NO_SUCH_PAGE}/index.html", "<title>Not found</title>"), ("index.htm
 SOFT_404 = Rule(
     "page-soft-404",
     WARNING,
-    "A listed page answers 200 with the title of the site's page for what does not exist",
-    "With `--online`. One request for a URL that cannot exist finds that title. If the home page "
-    "has it too, it is an app's shell and no finding.",
+    "A listed page answers 200, but is empty or is an error page",
+    "With `check-pages` or `--online`: the page is empty, or is only PHP's fatal error. With "
+    "`--online`, also a page with the title that the site gives a URL that cannot exist. If the "
+    "home page has that title too, it is an app's shell and no finding.",
     f"{GOOGLE}/crawling-indexing/http-network-errors",
     bad=_served("tea/")._replace(files=(*_SOFT, ("tea/index.html", "<title>Not found</title>"))),
     good=_served("tea/")._replace(files=(*_SOFT, ("tea/index.html", "<title>Tea</title>"))),
-    check=EachPage(_soft_404),
-    help="Take the URL out of the sitemap, and have the server answer 404 for it.",
+    check=[EachPage(_no_content), EachPage(_soft_404)],
+    help="Mend the page. If it is gone, remove its entry and have the server answer 404.",
 )
 
 

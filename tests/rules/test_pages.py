@@ -269,3 +269,29 @@ def test_the_page_behind_a_small_fault_is_requested_once_from_the_mirror(project
     run = project.check(document("http://example.uz/a"), *options)
     assert run.each("rule") == ["mirror-mismatch", "page-noindex", "page-redirect"]
     assert [each for each in server.requests if each.startswith("/a")] == ["/a", "/a/"]
+
+
+FATAL = (
+    "<br />\n<b>Fatal error</b>:  Uncaught Error in <b>/var/www/a.php</b> on line <b>3</b><br />"
+)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.html", "", "Page is empty"),
+        ("a.html", "\ufeff \r\n", "Page is empty"),
+        ("a.html", FATAL, "Page holds only PHP's fatal error"),
+        ("a.html", f"\nWarning: require(b.php)\n{FATAL}", "Page holds only PHP's fatal error"),
+        ("a.html", html() + FATAL, None),
+        ("a.html", "Warning: the tea is hot", None),
+        ("a.pdf", "", None),
+    ],
+)
+def test_a_page_with_no_content(project, server, name, content, message):
+    expected = [("page-soft-404", message)] if message else []
+    assert check(project, {name: content}, f"/{name}").each("rule", "message") == expected
+    kind = "application/pdf" if name.endswith(".pdf") else "text/html"
+    server.routes[f"/{name}"] = 200, {"Content-Type": kind}, content
+    run = project.check(None, "--online", f"--preview={server.url}")
+    assert run.each("rule", "message") == expected
