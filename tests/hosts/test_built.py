@@ -186,7 +186,7 @@ def test_a_long_base_under_many_links_is_got_through(project):
 @posix_only
 def test_a_cname_that_leads_out_of_the_repository_is_no_evidence(project):
     project.write(
-        {"public/sitemap.xml": document("/a"), "public/a/index.html": "", "../far": "a.uz"}
+        {"public/sitemap.xml": document("/a"), "public/a/index.html": html(), "../far": "a.uz"}
     )
     (project.path / "public/CNAME").symlink_to("../../far")
     assert project.check(config=BUILT).each("rule") == ["page-may-redirect"]

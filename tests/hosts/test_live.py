@@ -334,7 +334,7 @@ def test_a_run_that_is_locked_out_keeps_its_findings(project, server, monkeypatc
         server.default = 403, {}, ""
         return server.default
 
-    server.routes = {"/a/": "", "/lock/": lock}
+    server.routes = {"/a/": html(), "/lock/": lock}
     run = online(project, server, "/a/", "/gone/", "/lock/", "/#z", options=["--concurrency=1"])
     assert (run.status, run.findings) == (2, ["4 page-status", "6 url-fragment"])
     assert run.err.endswith("It stopped after 2 of 4 pages.\n")

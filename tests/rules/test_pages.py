@@ -129,7 +129,7 @@ def test_with_no_mirror_the_pages_show_the_base(project):
     config = "site-root: public\ncheck-pages: true"
     run = check(
         project,
-        {"index.html": "", "a/index.html": ""},
+        {"index.html": html(), "a/index.html": html()},
         "/shop/",
         "/shop/a/",
         "/shop/b/",
@@ -139,7 +139,12 @@ def test_with_no_mirror_the_pages_show_the_base(project):
 
 
 def test_unlisted_pages(project):
-    pages = {"index.html": "", "404.html": "", "a.html": html(NOINDEX), "b/index.html": ""}
+    pages = {
+        "index.html": html(),
+        "404.html": html(),
+        "a.html": html(NOINDEX),
+        "b/index.html": html(),
+    }
     pages["copy.html"] = html('<link rel=canonical href="/">')
     run = check(project, pages, "/", config=BUILT + "rules: {page-unlisted: on}")
     assert run.each("path", "url") == [("public/b/index.html", f"{HOME}/b/")]
@@ -148,7 +153,7 @@ def test_unlisted_pages(project):
 def test_a_base_is_not_guessed_from_some_of_the_urls(project):
     config = "site-root: public\ncheck-pages: true"
     run = check(
-        project, {"index.html": "", "a/index.html": ""}, "/", "/en/a/", "/b/", config=config
+        project, {"index.html": html(), "a/index.html": html()}, "/", "/en/a/", "/b/", config=config
     )
     assert run.each("url") == [f"{HOME}/en/a/", f"{HOME}/b/"]
 
@@ -163,7 +168,7 @@ def test_pages_that_are_not_opened_are_said_to_be_unchecked(project):
 @pytest.mark.parametrize("between", [0, 5000])
 def test_a_duplicate_url_gets_its_page_findings_once(project, between):
     others = [f"/b/?{number}" for number in range(between)]
-    run = check(project, {"b/index.html": ""}, "/a/", *others, "/a/")
+    run = check(project, {"b/index.html": html()}, "/a/", *others, "/a/")
     assert run.findings == [
         "public/sitemap.xml:3 page-missing",
         f"public/sitemap.xml:{between + 4} url-duplicate",
@@ -171,7 +176,7 @@ def test_a_duplicate_url_gets_its_page_findings_once(project, between):
 
 
 def test_a_url_that_differs_in_its_final_slash_is_another_page(project):
-    run = check(project, {"a.html": ""}, "/a", "/a/")
+    run = check(project, {"a.html": html()}, "/a", "/a/")
     assert run.findings == [
         "public/sitemap.xml:4 page-missing",
         "public/sitemap.xml:4 url-duplicate",
@@ -229,7 +234,7 @@ def test_missing_images_videos_and_style_sheets(project):
     )
     sheets = '?><?xml-stylesheet href="map.xsl"?><?xml-stylesheet href="/gone.xsl"?>'
     content = document(entry("/", *images, clip())).replace("?>", sheets)
-    files = dict.fromkeys(["public/index.html", "public/cup.jpg", "public/map.xsl"], "")
+    files = dict.fromkeys(["public/index.html", "public/cup.jpg", "public/map.xsl"], html())
     run = project.check(files | {"public/sitemap.xml": content}, config=BUILT)
     assert run.each("rule", "found", "url") == [
         ("asset-missing", "/gone.xsl", None),
