@@ -293,18 +293,20 @@ def _for_each_value(
     column: Column, check: Callable[[str, OpenSitemap], Iterable[Problem]], file: OpenSitemap
 ) -> Iterator[Problem]:
     """Check each distinct value once. Their problems are gathered into a few with columns."""
-    groups: dict[tuple[int, bool], dict[str, Problem]] = {}
+    groups: dict[tuple[int, bool, Problem], dict[str, Problem]] = {}
     for value in set(column.values):
         for number, problem in enumerate(check(value, file)):
-            groups.setdefault((number, problem.repair is not None), {})[value] = problem
-    for (_, is_repair), problems in groups.items():
-        yield _gathered(problems, is_repair)._replace(at=column.where(problems.__contains__))
+            shared = problem._replace(message="", suggest=None, repair=None)
+            groups.setdefault((number, problem.repair is not None, shared), {})[value] = problem
+    for (_, is_repair, shared), problems in groups.items():
+        yield _gathered(problems, shared, is_repair)._replace(
+            at=column.where(problems.__contains__)
+        )
 
 
-def _gathered(problems: dict[str, Problem], is_repair: bool) -> Problem:
-    def message(value: str) -> str:
-        return text_for(problems[value].message, value)
-
+def _gathered(problems: dict[str, Problem], shared: Problem, is_repair: bool) -> Problem:
+    """`shared` has what the problems have in common, such as a cause."""
+    gathered = shared._replace(message=lambda value: text_for(problems[value].message, value))
     if is_repair:
-        return Problem(message, repair=lambda value: text_for(problems[value].repair, value))
-    return Problem(message, suggest=lambda value: text_for(problems[value].suggest, value))
+        return gathered._replace(repair=lambda value: text_for(problems[value].repair, value))
+    return gathered._replace(suggest=lambda value: text_for(problems[value].suggest, value))

@@ -6,7 +6,11 @@ import os
 import pytest
 from documents import CONFIG, HOME, MIRRORED, document, html, index, posix_only
 
+from sitemap_guard.engine import checks
+from sitemap_guard.model.report import Cause
+from sitemap_guard.rules.catalog import RULES
 from sitemap_guard.rules.rule import SITE_URL_HELP
+from sitemap_guard.rules.scopes import EachUrl, Problem
 
 ROOTED = f"{MIRRORED}\nsite-root: public"
 BUILT = f"{ROOTED}\ncheck-pages: true"
@@ -319,3 +323,17 @@ def test_a_base_path_that_stands_in_two_settings(project):
         ("page-missing", "_config.yml:2"),
         ("page-missing", None),
     ]
+
+
+def test_a_check_of_each_url_may_name_a_cause(project, monkeypatch):
+    def check(address, _file):
+        yield Problem(
+            "This is a draft", cause=Cause(str(project.path / "drafts.txt"), len(address) - 19)
+        )
+
+    rule = RULES["url-fragment"]
+    monkeypatch.setitem(RULES, rule.id, rule._replace(check=EachUrl(check)))
+    monkeypatch.setattr(checks, "_shared", checks._shared.__wrapped__)  # It caches the real rules.
+    project.commit({"sitemap.xml": document("/a", "/bb"), "drafts.txt": "a\nbb\n"})
+    run = project.check()
+    assert run.each("cause") == [{"path": "drafts.txt", "line": line} for line in (1, 2)]
