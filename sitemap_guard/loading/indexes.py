@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -25,22 +25,25 @@ class Loc(NamedTuple):
 class IndexLocs(NamedTuple):
     locs: list[Loc]  # those that are absolute, up to the protocol's limit
     entries: int
+    others: Sequence[str] = ()  # the locs that are not absolute
 
 
 def read_index(source: Source) -> IndexLocs:
     """As far as it can be read. Checking it will say why that is not to its end."""
 
     def collect(batches: Iterator[Batch]) -> IndexLocs:
-        locs, entries = [], 0
+        locs, others, entries = [], [], 0
         with suppress(StopError, OtherRootError):
             for batch in batches:
                 for place, text in batch.texts("loc"):
                     if key := url.key(text):  # equal texts are held once, as there may be 50,000
                         locs.append(Loc(place, text, text if key == text else key))
+                    else:
+                        others.append(text)
                 entries += len(batch.entry_places)
                 if entries > limits.SITEMAP_ENTRIES:
                     break
-        return IndexLocs(locs[: limits.SITEMAP_ENTRIES], entries)
+        return IndexLocs(locs[: limits.SITEMAP_ENTRIES], entries, others)
 
     try:
         return read_batches(open_document(source), collect)

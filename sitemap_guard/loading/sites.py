@@ -118,6 +118,7 @@ class _Grouping:
             folder = os.path.dirname(index.source.path)
             if any(is_inside(each.source.path, folder) for each in unlisted):
                 registry.update(index._replace(may_have_lost_child=True))
+            self._mark_misaddressed(index, unlisted)
         homes: dict[_Home, list[Sitemap]] = {}
         for sitemap in unlisted:
             homes.setdefault(_home_of(sitemap), []).append(sitemap)
@@ -130,6 +131,15 @@ class _Grouping:
             site.is_complete = not (home in indexed or was_fetched or _lacks_one(first, registry))
             if not (first.source.spooled or any(is_inside(home.place, x) for x in searched)):
                 self._add_neighbours(first, site)
+
+    def _mark_misaddressed(self, index: Sitemap, unlisted: list[Sitemap]) -> None:
+        """Find the sitemaps that an index means, but lists on another origin or on none."""
+        read, followed = self._read_index(index.source), set(self._locs(index))
+        addresses = [*read.others, *(loc.url for loc in read.locs if loc not in followed)]
+        names = {url.decode(url.bare(each)).rpartition("/")[2].lower() for each in addresses}
+        for sitemap in unlisted:
+            if sitemap.source.file_name in names:
+                self._registry.update(self._registry[sitemap.name]._replace(is_misaddressed=True))
 
     def _add_neighbours(self, sitemap: Sitemap, site: _Members) -> None:
         home, root = _home_of(sitemap), sitemap.settings.site_root

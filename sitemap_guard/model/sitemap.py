@@ -82,6 +82,7 @@ class Sitemap(NamedTuple):
     in_robots: bool = False  # it was found through a Sitemap: line
     online: bool = False  # its pages will be requested
     parent: str | None = None  # the name of the index that lists it
+    is_misaddressed: bool = False  # An index lists it, but under a URL that does not lead to it.
     index_entries: tuple[IndexEntry, ...] = ()
     may_have_lost_child: bool = False  # it does not list a named sitemap beside or below it
     unreachable: Response | None = None  # for a URL argument that did not answer 200

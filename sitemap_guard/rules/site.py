@@ -57,7 +57,7 @@ def _outside_site(deployment: Deployment, _project: Project) -> Problems:
 
 def _outside_its_scope(deployment: Deployment, _project: Project) -> Problems:
     for sitemap in deployment.sitemaps:
-        if sitemap.key and not _is_vouched_for(sitemap, deployment):
+        if sitemap.key and not _may_list_any_folder(sitemap, deployment):
             folder = url.from_key(url.folder_of(sitemap.key))
             message = f"URL is outside the sitemap's own folder, {folder}"
             for outside in _outside_own_folder(sitemap):
@@ -69,6 +69,15 @@ def _is_vouched_for(sitemap: Sitemap, deployment: Deployment) -> bool:
     named = deployment.robots.named if deployment.robots else ()
     is_named = sitemap.key is not None and sitemap.key.removesuffix(".gz") in named
     return sitemap.parent is not None or sitemap.in_robots or is_named
+
+
+def _may_list_any_folder(sitemap: Sitemap, deployment: Deployment) -> bool:
+    """Whether an index or robots.txt names it, even if under another origin or none."""
+    if sitemap.is_misaddressed or _is_vouched_for(sitemap, deployment):
+        return True
+    lines = deployment.robots.content.sitemaps if deployment.robots else ()
+    own_path = url.path_of(sitemap.key or "").removesuffix(".gz")
+    return any(url.decode(url.path_of(x.value)).removesuffix(".gz") == own_path for x in lines)
 
 
 def _outside_own_folder(sitemap: Sitemap) -> Iterator[Column]:
@@ -109,7 +118,7 @@ OUT_OF_SCOPE = Rule(
 
 def _outside_folder(deployment: Deployment, _project: Project) -> Problems:
     for sitemap in deployment.sitemaps:
-        if not _is_vouched_for(sitemap, deployment):
+        if not _may_list_any_folder(sitemap, deployment):
             continue
         applies, first, count = partial(OUTSIDE_FOLDER.applies, sitemap.settings), None, 0
         for outside in _outside_own_folder(sitemap):

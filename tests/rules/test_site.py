@@ -1,7 +1,7 @@
 """Indexes, location and robots.txt."""
 
 import pytest
-from documents import BUILT, HOME, MIRRORED, ROOTED, clip, document, entry, index
+from documents import BUILT, HOME, MIRRORED, ROOTED, clip, document, entry, html, index
 
 from examples import messages_of
 from sitemap_guard import hashes
@@ -72,7 +72,7 @@ LINE = f"Sitemap: {HOME}/sitemap.xml\n"
 
 def check(project, robots, *paths, config=ROOTED):
     files = {"public/sitemap.xml": document(*paths or ["/"]), "public/robots.txt": robots}
-    return project.check(files | {"public/index.html": ""}, config=config)
+    return project.check(files | {"public/index.html": html()}, config=config)
 
 
 @pytest.mark.parametrize(
@@ -294,3 +294,21 @@ def test_a_robots_txt_that_jekyll_fills_in_is_not_checked(project):
         [],
         "robots.txt (it is a template; check the built site)",
     )
+
+
+@pytest.mark.parametrize("origin", ["https://maps.example.kz", "http://example.uz", ""])
+@pytest.mark.parametrize("by_index", [True, False])
+def test_a_sitemap_that_is_named_under_a_wrong_origin_is_not_out_of_scope(
+    project, origin, by_index
+):
+    address = f"{origin}/sitemaps/a.xml"
+    entry = f"<sitemap><loc>{address}</loc></sitemap>"
+    naming = (
+        {"public/sitemap.xml": index(entry)}
+        if by_index
+        else {"public/robots.txt": f"Sitemap: {address}"}
+    )
+    run = project.check(naming | {"public/sitemaps/a.xml": document("/", "/tea/")}, config=ROOTED)
+    assert [x for x in run.findings if "a.xml" in x] == [
+        "public/sitemaps/a.xml:3 url-outside-folder"
+    ]
