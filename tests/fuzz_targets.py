@@ -93,7 +93,7 @@ def xmllint(data):
 
 
 def repairing(data):
-    """It keeps every entry, adds no finding, leaves a sound file alone, and is done in one go."""
+    """It keeps every entry, adds no error, leaves a sound file alone, and is done in one go."""
     config = sitemap_guard.Config(primary_mirror=HOME, trailing_slash="always")
     options = ["--primary-mirror", HOME, "--trailing-slash=always"]
     with saved(data) as path, piece_size(40):
@@ -106,7 +106,8 @@ def repairing(data):
         assert path.read_bytes() == once
     assert before.findings or once == data
     assert after.files[0].entries == before.files[0].entries
-    assert all(count <= before.by_rule.get(rule, 0) for rule, count in after.by_rule.items())
+    errors = [each for each in after.counts if each.level == "error"]
+    assert all(each.total <= before.by_rule.get(each.rule, 0) for each in errors)
 
 
 def locator(data):

@@ -1,150 +1,135 @@
-"""Plan a site's repair: which files may be written, and which edits each of them gets."""
+"""Plan a file's repair: what becomes of each of its values."""
 
-import os
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Container, Iterable, Iterator, Sequence
+from itertools import chain, groupby
+from operator import itemgetter
+from typing import NamedTuple
 
 from .. import url
 from ..engine.findings import FileFindings
-from ..model.batch import Batch, OtherRootError, read_batches
 from ..model.finding import NO_EDIT, StoredFinding
-from ..model.site import Site
 from ..model.sitemap import Sitemap
 from ..model.values import OFFSET
-from ..paths import ancestors
 from ..reading.document import open_document
-from ..reading.source import StopError, are_twins
 from ..rules.catalog import RULES
-from ..scratch import Scratch, SpillFile, database, in_order
+from ..rules.pages import REDIRECT
+from ..rules.url_spelling import MIRROR_MISMATCH, TRAILING_SLASH, UNENCODED, UNICODE_HOST
+from ..scratch import Scratch, SpillFile, in_order
 from .splicing import Edit, Segment, segments
 
-if TYPE_CHECKING:
-    from sqlite3 import Connection
+# These suggest a URL with its slash corrected too. That part is left to `trailing-slash`, so that
+# they can still be repaired where the slash has to stay.
+_RESPELLING_RULES = (MIRROR_MISMATCH.id, UNENCODED.id, UNICODE_HOST.id)
+# Of several repairs for one text, the lowest rank is applied. Its result includes the others.
+_RANKS = {REDIRECT.id: 1, TRAILING_SLASH.id: 2, MIRROR_MISMATCH.id: 3}
+_LINK_RANK, _OTHER_RANK = 0, 4
+
+# One repair of a value: its place and part, whether a draft showed it, rank, old, new and rule.
+_Step = tuple[int, str, bool, int, str, str, str]
+
+
+class RepairId(NamedTuple):
+    """Names one rule's repair of one element."""
+
+    file: str
+    place: int
+    rule: str
+
+
+class Link(NamedTuple):
+    """An alternate, or a repeated entry, that has to change because its page moves."""
+
+    place: int
+    part: str
+    old: str
+    new: str
+    entry: int  # the place of the entry that it is in
+    cause: tuple[str, int, str]  # the fields of a RepairId; without that repair, the link stays
 
 
 class Plan(NamedTuple):
-    """The repair of one file."""
+    """The repair of one file. It adds and removes no element, so places hold in its drafts too."""
 
     sitemap: Sitemap
-    findings: list[FileFindings]
-    held: frozenset[int] = frozenset()  # the elements that stay, since their repair does harm
-    links: SpillFile | None = None  # the edits of links whose page moves
+    scratch: Scratch
+    findings: Sequence[FileFindings]  # in the file as it is
+    later_findings: Sequence[FileFindings] = ()  # in its drafts, on values that were repaired
+    left: Container[tuple[int, str]] = ()  # the place and rule of each repair that is left out
+    link_blocks: SpillFile | None = None
 
-    def repairs(self) -> Iterator[StoredFinding]:
-        for part in self.findings:
-            for each in part:
-                is_held = each.part != OFFSET and each.edit_place in self.held
-                if each.repairable and not is_held:
-                    yield each
+    def repairs(self, findings: Iterable[FileFindings]) -> Iterator[StoredFinding]:
+        for each in chain.from_iterable(findings):
+            is_left = each.part != OFFSET and (each.edit_place, each.rule) in self.left
+            if each.repairable and not is_left:
+                yield each
 
-    def moves(self) -> Iterator[StoredFinding]:
-        """The repairs that make an entry's URL another URL."""
-        if any(RULES[rule].moves for part in self.findings for rule in part.repairable):
-            yield from (each for each in self.repairs() if RULES[each.rule].moves)
+    def links(self) -> Iterator[Link]:
+        return map(Link._make, chain.from_iterable(self.link_blocks or ()))
 
-    def segments(self, scratch: Scratch) -> Iterator[Segment]:
-        in_text = in_order(self._edits(in_text=True), scratch)
-        on_elements = in_order(self._edits(in_text=False), scratch)
-        document = open_document(self.sitemap.source)
-        return segments(document, map(Edit._make, in_text), map(Edit._make, on_elements))
+    def has_work(self) -> bool:
+        return bool(self.link_blocks) or any(self.repairs(self.findings))
 
-    def _edits(self, in_text: bool) -> Iterator[tuple[int, str, bool, str, str]]:
-        for each in self.repairs():
-            if (each.part == OFFSET) == in_text and each.edit_place != NO_EDIT:
-                yield each.edit_place, each.part, True, each.old, each.suggestion
-        if self.links and not in_text:
-            for block in self.links:
-                yield from block
+    def has_moving_rules(self) -> bool:
+        findings = (*self.findings, *self.later_findings)
+        return any(moving(each.repairable) for each in findings)
 
+    def edits(self) -> Iterator[Edit]:
+        """One edit for each value that changes, from its text now to its text at the end."""
+        for _, steps in groupby(in_order(self._steps(), self.scratch), key=itemgetter(0, 1)):
+            if edit := _combined(list(steps)):
+                yield edit
 
-class SitePlan(NamedTuple):
-    plans: dict[str, Plan]
-    refusals: dict[str, str]  # why a file with something to repair is left
+    def moves(self) -> Iterator[Edit]:
+        """The edits that make an entry's URL another URL. `rules` has only those that move it."""
+        for edit in self.edits() if self.has_moving_rules() else ():
+            if rules := moving(edit.rules):
+                yield edit._replace(rules=rules)
 
+    def segments(self, skipped: set[int]) -> Iterator[Segment]:
+        rows = (
+            (each.edit_place, OFFSET, each.old, each.suggestion, ())
+            for each in self.repairs(self.findings)
+            if each.part == OFFSET and each.edit_place != NO_EDIT
+        )
+        in_text = map(Edit._make, in_order(rows, self.scratch))
+        return segments(open_document(self.sitemap.source), in_text, self.edits(), skipped)
 
-def plan_site(
-    site: Site, own: Mapping[str, Plan], objections: Mapping[str, str], scratch: Scratch
-) -> SitePlan:
-    """Each mapping is by the file's name. `own` has every file's own repairs."""
-    plans, refusals = {}, {}
-    for sitemap in site.sitemaps:
-        if plan := own.get(sitemap.name):
-            if not (objection := objections.get(sitemap.name)):
-                plans[sitemap.name] = plan
-            elif sitemap.reported and any(plan.repairs()):
-                refusals[sitemap.name] = objection
-    links = _following_links(site, plans.values(), scratch)
-    if stuck := next((name for name in links if name not in plans), None):
-        links = {}
-        for name in [name for name, plan in plans.items() if any(plan.moves())]:
-            del plans[name]
-            refusals[name] = (
-                f"its URLs would change, but not the links to them in {stuck}; "
-                "repair the site's files together"
-            )
-    needed = {
-        name: plan._replace(links=links.get(name))
-        for name, plan in plans.items()
-        if name in links or any(plan.repairs())
-    }
-    return SitePlan(needed, refusals)
+    def _steps(self) -> Iterator[_Step]:
+        has_slash_style = self.sitemap.settings.trailing_slash != "consistent"
+        for is_later, findings in ((False, self.findings), (True, self.later_findings)):
+            for each in self.repairs(findings):
+                if each.part == OFFSET:
+                    continue
+                new, rank = each.suggestion, _RANKS.get(each.rule, _OTHER_RANK)
+                if has_slash_style and each.rule in _RESPELLING_RULES:
+                    new = _with_slash_of(each.old, new)
+                yield each.edit_place, each.part, is_later, rank, each.old, new, each.rule
+        for link in self.links():
+            rule = "" if link.part else REDIRECT.id
+            yield link.place, link.part, False, _LINK_RANK, link.old, link.new, rule
 
 
-def _following_links(site: Site, plans: Iterable[Plan], scratch: Scratch) -> dict[str, SpillFile]:
-    """For each file with a link to a page that moves, the edits that keep its group whole."""
-    linking = [each for each in site.sitemaps if each.contents and each.contents.has_alternates]
-    if not linking:
-        return {}
-    moves = ((hash(url.comparable(x.old)), x.suggestion) for plan in plans for x in plan.moves())
-    with database() as connection:
-        connection.execute("CREATE TABLE move (old INTEGER PRIMARY KEY, new)")
-        if not connection.executemany("INSERT OR IGNORE INTO move VALUES (?, ?)", moves).rowcount:
-            return {}
-        edits = {each.name: _link_edits(each, connection, scratch) for each in linking}
-    return {name: spill for name, spill in edits.items() if spill}
+def moving(rules: Iterable[str]) -> tuple[str, ...]:
+    """Those of these rules whose repair makes an entry's URL another URL."""
+    return tuple(rule for rule in rules if rule and RULES[rule].moves)
 
 
-def _link_edits(sitemap: Sitemap, moves: "Connection", scratch: Scratch) -> SpillFile:
-    def collect(batches: Iterator[Batch]) -> SpillFile:
-        spill, query = SpillFile(scratch, 0), "SELECT new FROM move WHERE old = ?"
-        with suppress(StopError, OtherRootError):
-            for batch in batches:
-                if edits := [
-                    tuple(Edit(place, "href", is_own=False, old=href, new=new))
-                    for place, href in batch.link_hrefs
-                    for (new,) in moves.execute(query, (hash(url.comparable(href)),))
-                ]:
-                    spill.append(edits)
-        return spill
-
-    return read_batches(open_document(sitemap.source), collect)
-
-
-def objection_to(sitemap: Sitemap) -> str | None:
-    """Why `--fix` may not write a file that has been read."""
-    path = sitemap.source.path
-    if sitemap.source.spooled:
-        return "it is not a file on disk"
-    if not sitemap.named:
-        return "only its index was named; name this file too"
-    if not sitemap.is_whole:
-        return "reading it stopped; mend that by hand first"
-    if sitemap.contents and sitemap.contents.first_invalid_byte is not None:
-        return "it holds bytes that are not valid in its encoding"
-    # A link at the very top is the machine's own, as /tmp is on macOS.
-    if any(map(os.path.islink, list(ancestors(path))[:-2] or [path])):
-        return "it is reached through a link"
-    if os.path.islink(_other_name(path)) and (twin := twin_of(path)):
-        return f"its twin {os.path.basename(twin)} is a link"
-    return None
+def _combined(steps: list[_Step]) -> Edit | None:
+    """Apply a value's repairs one after another, until none fits or one would undo another."""
+    place, part, is_later, _, original, text, rule = steps[0]
+    if is_later:  # The repair that led to this one has been left out since.
+        return None
+    if len(steps) == 1:
+        return Edit(place, part, original, text, (rule,))
+    best = {old: (new, rule) for *_, old, new, rule in reversed(steps)}
+    rule_by_text = {original: "", text: rule}
+    while text in best and best[text][0] not in rule_by_text:
+        text, rule = best[text]
+        rule_by_text[text] = rule
+    return Edit(place, part, original, text, tuple(rule_by_text.values())[1:])
 
 
-def twin_of(path: str) -> str | None:
-    """The identical file, packed or not, that is to be kept identical."""
-    other = _other_name(path)
-    return other if os.path.isfile(other) and are_twins(path.removesuffix(".gz")) else None
-
-
-def _other_name(path: str) -> str:
-    return path.removesuffix(".gz") if path.endswith(".gz") else path + ".gz"
+def _with_slash_of(old: str, new: str) -> str:
+    path = url.path_of(old)
+    slashes = path[len(path.rstrip("/")) :]
+    return url.with_path(new, url.path_of(new).rstrip("/") + slashes)

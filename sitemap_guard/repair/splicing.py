@@ -24,9 +24,9 @@ _ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&apos;"
 class Edit(NamedTuple):
     place: int
     part: str
-    is_own: bool  # or else it makes a link follow its page, and comes first
     old: str
     new: str
+    rules: tuple[str, ...] = ()  # those whose repairs lead from `old` to `new`, in that order
 
 
 class _Queue:
@@ -41,9 +41,12 @@ class _Queue:
 
 
 def segments(
-    document: Document, in_text: Iterable[Edit], on_elements: Iterable[Edit]
+    document: Document, in_text: Iterable[Edit], on_elements: Iterable[Edit], skipped: set[int]
 ) -> Iterator[Segment]:
-    """The whole text. The edits come in order; of several for one value, the first wins."""
+    """Yield the whole text. The edits must come in order, and at most one for each value.
+
+    An element whose edit cannot be made is added to `skipped`.
+    """
     by_offset, by_ordinal = _Queue(in_text), _Queue(on_elements)
     for piece, ordinals in numbered(document.pieces()):
         small: dict[int, Splice] = {}
@@ -54,21 +57,19 @@ def segments(
                 small[at] = at, at + len(edit.old), edit.new
             else:
                 insertions.append((at, at, edit.new))
-        values: dict[tuple[int, str], Edit] = {}
-        for edit in by_ordinal.before(ordinals.stop):
-            values.setdefault((edit.place, edit.part), edit)
-        starts = piece.starts() if values else []
-        large: list[Splice | None] = []
-        for edit in values.values():
+        edits = list(by_ordinal.before(ordinals.stop))
+        starts = piece.starts() if edits else []
+        large: list[Splice] = []
+        for edit in edits:
             start = starts[edit.place - ordinals.start]
             if edit.part == NAMES:
                 large += _renamings(piece, start, edit)
+            elif splice := _splice(piece, start, edit, small):
+                large.append(splice)
             else:
-                large.append(_splice(piece, start, edit, small))
+                skipped.add(edit.place)
         done = 0
-        for start, end, new in sorted(
-            [*insertions, *filter(None, large), *small.values()], key=itemgetter(0)
-        ):
+        for start, end, new in sorted([*insertions, *large, *small.values()], key=itemgetter(0)):
             yield piece.text[done:start], piece.text[start:end], new
             done = end
         yield piece.text[done:], "", ""

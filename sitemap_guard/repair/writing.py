@@ -10,12 +10,12 @@ from shutil import copy2
 from ..reading.document import open_document
 from ..reading.source import Source
 from ..rules.file_and_xml import ENCODING
-from ..scratch import Scratch, draft_path, remove
+from ..scratch import draft_path, remove
 from .plans import Plan
 
 
-def write_draft(plan: Plan, path: str, scratch: Scratch) -> bool:
-    """Returns whether the draft differs from the file."""
+def write_draft(plan: Plan, path: str, skipped: set[int]) -> bool:
+    """Return whether the draft differs from the file. For `skipped`, see `splicing.segments`."""
     text = open_document(plan.sitemap.source).text
     converts = text.codec != "utf-8" and any(ENCODING.id in x.repairable for x in plan.findings)
     codec, mark = ("utf-8", b"") if converts else (text.codec, text.mark)
@@ -25,7 +25,7 @@ def write_draft(plan: Plan, path: str, scratch: Scratch) -> bool:
         nonlocal differs
         yield mark
         parts: list[str] = []
-        for kept, old, new in plan.segments(scratch):
+        for kept, old, new in plan.segments(skipped):
             parts += (kept, new)
             differs = differs or old != new
             if not (old or new):  # the end of a piece

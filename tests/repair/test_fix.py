@@ -320,7 +320,7 @@ ENTRIES = st.builds(
     one_of("\n", "\r\n", ""),
     one_of("utf-8", "utf-16"),
 )
-def test_repairs_do_no_harm(entries, lead, line_end, codec):
+def test_repairs_add_no_error(entries, lead, line_end, codec):
     repairing((lead + document(*entries)).replace("\n", line_end).encode(codec))
 
 
@@ -346,13 +346,7 @@ def test_an_identical_gz_that_is_not_packed_is_repaired_on_its_own(project):
     assert project.read() == project.read("sitemap.xml.gz") == ENCODED.encode()
 
 
-HARMFUL = {
-    "a duplicate": (["http://example.uz/a/", "/a/"], "url-duplicate"),
-    "a warning that was hidden": (["http://example.uz/a/#b"], "url-fragment"),
-    "a date in the future": (
-        [entry("/a/", element("lastmod", "2999-03-04 09:15:00Z"))],
-        "lastmod-future",
-    ),
+NEW_ERRORS = {
     "a link with no return": (
         [entry("http://example.uz/ru/", versions("ru /ru/", "uz /uz/")), "/uz/"],
         "hreflang-no-return",
@@ -361,8 +355,8 @@ HARMFUL = {
 }
 
 
-@pytest.mark.parametrize(("entries", "rule"), HARMFUL.values(), ids=HARMFUL)
-def test_a_value_whose_repair_adds_a_finding_stays_and_the_rest_is_repaired(project, entries, rule):
+@pytest.mark.parametrize(("entries", "rule"), NEW_ERRORS.values(), ids=NEW_ERRORS)
+def test_a_value_whose_repair_adds_an_error_stays_and_the_rest_is_repaired(project, entries, rule):
     robots = f"Sitemap: {HOME}/sitemap.xml\nUser-agent: *\nDisallow: /cart/"
     files = {"sitemap.xml": document(*entries, "/b c"), "robots.txt": robots}
     run = project.check(files, "--fix", config=ALWAYS + "site-root: .")
@@ -373,15 +367,34 @@ def test_a_value_whose_repair_adds_a_finding_stays_and_the_rest_is_repaired(proj
     ]
 
 
-def test_nor_may_it_add_one_to_another_file(project):
+@pytest.mark.parametrize(
+    ("entries", "left"),
+    [
+        (["/a/", "http://example.uz/a/"], ["4 url-duplicate"]),
+        (["http://example.uz/a/#b"], ["3 url-fragment"]),
+        ([entry("/a/", element("lastmod", "2999-03-04 09:15:00Z"))], ["3 lastmod-future"]),
+    ],
+    ids=["a repeat", "a fragment", "a date in the future"],
+)
+def test_an_error_is_not_kept_to_avoid_a_warning(project, entries, left):
+    assert project.check(document(*entries), "--fix", config=ALWAYS).findings == left
+
+
+@pytest.mark.parametrize(
+    ("level", "left"),
+    [
+        ("warning", "sitemap-b.xml:3 url-duplicate-across-files"),
+        ("error", "sitemap-a.xml:3 trailing-slash"),
+    ],
+)
+def test_a_repair_may_add_a_warning_to_another_file_but_no_error(project, level, left):
     files = {
         "sitemap.xml": index("/sitemap-a.xml", "/sitemap-b.xml"),
         "sitemap-a.xml": document("/a"),
         "sitemap-b.xml": document("/a/"),
     }
-    assert project.check(files, "--fix", config=ALWAYS).findings == [
-        "sitemap-a.xml:3 trailing-slash"
-    ]
+    option = f"--rule=url-duplicate-across-files={level}"
+    assert project.check(files, "--fix", option, config=ALWAYS).findings == [left]
 
 
 def test_a_finding_that_goes_does_not_excuse_a_new_one(project):

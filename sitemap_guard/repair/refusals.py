@@ -1,0 +1,113 @@
+"""Say what `--fix` leaves alone, as far as that is known before any draft is written."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+from .. import url
+from ..engine.findings import FileFindings, by_file, total
+from ..model.finding import StoredFinding
+from ..model.response import Host, Response
+from ..model.site import Project
+from ..model.sitemap import Sitemap
+from ..paths import ancestors
+from ..reading.source import are_twins
+from ..rules.pages import REDIRECT
+from ..rules.url_spelling import TRAILING_SLASH
+
+_ENDING_RULES = frozenset((TRAILING_SLASH.id, REDIRECT.id))
+
+
+class Reason(NamedTuple):
+    """Why some of a file's values are left as they are."""
+
+    wording: str  # with the fields `count` and `name`
+    name: str = ""  # of a rule or a file
+
+    def sentence(self, count: int) -> str:
+        return self.wording.format(count=f"{count:,}", name=self.name)
+
+
+_UNKNOWN = Reason("{count} of its URLs would move, but what the host answers for them is not known")
+_WORSE = Reason("{count} of its URLs would move to where the host may not serve their pages")
+
+
+def count_repairable(project: Project, findings: Iterable[FileFindings]) -> int:
+    """How many of these findings `--fix` has no reason to refuse before it has tried them."""
+    sitemaps, hosts = {each.name: each for each in project.sitemaps()}, built_hosts(project)
+    count = 0
+    for name, parts in by_file(findings).items():
+        repairable = total(each.repairable for each in parts)
+        if not repairable or name not in sitemaps or objection_to(sitemaps[name]):
+            continue
+        count += repairable.total()
+        reasons = [why for _, why in judge_endings(sitemaps[name], hosts.get(name), parts)]
+        if any(reasons):  # Only the listed findings are stored, so count on no others.
+            count -= sum(repairable[rule] for rule in _ENDING_RULES) - reasons.count(None)
+    return count
+
+
+def built_hosts(project: Project) -> dict[str, Host]:
+    """The host that serves each sitemap's pages from disk, by the sitemap's name."""
+    return {each.name: x.built for x in project.deployments if x.built for each in x.sitemaps}
+
+
+def judge_endings(
+    sitemap: Sitemap, host: Host | None, findings: Sequence[FileFindings]
+) -> Iterator[tuple[StoredFinding, Reason | None]]:
+    """Yield each repair of a URL's slash or `.html`, with the reason against it if there is one."""
+    parts = (each for each in findings if not _ENDING_RULES.isdisjoint(each.repairable))
+    for finding in chain.from_iterable(parts):
+        if finding.repairable and finding.rule in _ENDING_RULES:
+            yield finding, _why_not_moved(finding, sitemap, host)
+
+
+def _why_not_moved(finding: StoredFinding, sitemap: Sitemap, host: Host | None) -> Reason | None:
+    if sitemap.online and finding.rule == REDIRECT.id:  # The rule has requested both URLs.
+        return None
+    new = finding.suggestion
+    old = url.with_path(new, url.path_of(finding.old))
+    before, after = (host.get(old), host.get(new)) if host else (None, None)
+    if sitemap.asks_for_pages and not (_is_known(before) and _is_known(after)):
+        return _UNKNOWN
+    return _WORSE if before and after and _is_page(before) and not _is_page(after) else None
+
+
+def _is_known(response: Response | None) -> bool:
+    if response is None or response.status is None:
+        return False
+    return not (response.not_checked or response.code_may_answer_first)
+
+
+def _is_page(response: Response) -> bool:
+    return response.status == 200 and not (response.is_shell or response.may_redirect_to)
+
+
+def objection_to(sitemap: Sitemap) -> str | None:
+    """Why `--fix` may not write a file that has been read."""
+    path = sitemap.source.path
+    if sitemap.source.spooled:
+        return "it is not a file on disk"
+    if not sitemap.named:
+        return "only its index was named; name this file too"
+    if not sitemap.is_whole:
+        return "reading it stopped; mend that by hand first"
+    if sitemap.contents and sitemap.contents.first_invalid_byte is not None:
+        return "it holds bytes that are not valid in its encoding"
+    # A link at the very top is the machine's own, as /tmp is on macOS.
+    if any(map(os.path.islink, list(ancestors(path))[:-2] or [path])):
+        return "it is reached through a link"
+    if os.path.islink(_other_name(path)) and (twin := twin_of(path)):
+        return f"its twin {os.path.basename(twin)} is a link"
+    return None
+
+
+def twin_of(path: str) -> str | None:
+    """The identical file, packed or not, that is to be kept identical."""
+    other = _other_name(path)
+    return other if os.path.isfile(other) and are_twins(path.removesuffix(".gz")) else None
+
+
+def _other_name(path: str) -> str:
+    return path.removesuffix(".gz") if path.endswith(".gz") else path + ".gz"
