@@ -141,6 +141,7 @@ class Report(NamedTuple):
     baseline: BaselineUse | None = None
     faults: Mapping[FaultKey, Fault] = {}
     pages: Pages = Pages()
+    repairable: int = 0  # the findings that a run with --fix can be expected to repair
 
     @property
     def errors(self) -> int:

@@ -6,7 +6,6 @@ from functools import cache
 
 from ..model.report import BaselineUse, Change, Fault, Finding, Report
 from ..paths import ancestors, as_path, as_text, is_inside, relative, repository_root
-from ..rules.catalog import RULES
 from ..url import decode, is_url, mask
 
 _SKIP_REASONS = {
@@ -94,15 +93,9 @@ def totals_line(report: Report) -> str:
         f"{counted(len(report.files), 'sitemap')}, {counted(report.urls, 'URL')}: "
         f"{counted(report.errors, 'error')}, {counted(report.warnings, 'warning')}."
     )
-    refused = {repair.path for repair in report.repairs if repair.refusal}
-    stopped = {count.path for count in report.counts if RULES[count.rule].stops}
-    out_of_reach = refused | stopped
-    repairable = sum(
-        each.repairable
-        for each in report.counts
-        if each.path not in out_of_reach and repository_path(each.path)
-    )
-    return f"{line} {repairable:,} can be repaired with --fix." if repairable else line
+    if not report.repairable:
+        return line
+    return f"{line} {report.repairable:,} can be repaired with --fix."
 
 
 def pages_line(report: Report) -> str:

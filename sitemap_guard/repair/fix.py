@@ -43,6 +43,7 @@ class Repaired(NamedTuple):
     problems: list[str]
     written: FileResults  # what checking the new files gave
     moves: Iterable[tuple[str, str]]  # the old and new URL of each entry that moved in those
+    still_to_make: int  # the number of repairs that were only shown
 
 
 class _Draft(NamedTuple):
@@ -92,11 +93,13 @@ def repair(
         else:
             fix.rename(digests)
         written = [] if show else list(fix.drafts.values())
+        repairs = sorted(chain(fix.repairs(), fix.refusals()), key=lambda each: each.path)
         return Repaired(
-            sorted(chain(fix.repairs(), fix.refusals()), key=lambda each: each.path),
+            repairs,
             fix.problems,
             {(x.plan.sitemap.name, x.plan.sitemap.mirror): x.result for x in written if x.result},
             _Moves(written),
+            sum(sum(each.by_rule.values()) for each in repairs) if show else 0,
         )
 
 

@@ -122,6 +122,14 @@ def _with_advice(checked: Checked, setup: Setup) -> Report:
     return build_report(checked, request.max_per_rule, setup.scrub, web=None)
 
 
+def _count_repairable(checked: Checked) -> int:
+    if not any(each.repairable for each in checked.findings):
+        return 0
+    from ..repair.refusals import count_repairable
+
+    return count_repairable(checked.project, checked.findings)
+
+
 def _report(checked: Checked, repaired: "Repaired | None", setup: Setup) -> Report:
     request, project = setup.request, checked.project
     links = [
@@ -139,4 +147,5 @@ def _report(checked: Checked, repaired: "Repaired | None", setup: Setup) -> Repo
         problems=[*report.problems, *(repaired.problems if repaired else [])],
         repairs=repaired.repairs if repaired else [],
         dry_run=request.diff is not None,
+        repairable=repaired.still_to_make if repaired else _count_repairable(shown),
     )

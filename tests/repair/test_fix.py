@@ -1,5 +1,6 @@
 import gzip
 import os
+import re
 import shutil
 import stat
 import subprocess
@@ -497,3 +498,34 @@ def test_a_rename_that_fails_leaves_the_whole_site_unchanged(project, monkeypatc
         [f"cannot repair {name}.xml: Permission denied. It is unchanged" for name in "ab"],
     )
     assert {x.name: x.read_text() for x in project.path.iterdir() if x.is_file()} == files
+
+
+FUNCTION = '{"hosting": {"public": "public", "rewrites": [{"source": "/shop", "function": "f"}]}}'
+PROMISES = {
+    "a child that is not named": (
+        {"sitemap.xml": index("http://example.uz/a.xml"), "a.xml": SPACE},
+        ["sitemap.xml"],
+        1,
+    ),
+    "invalid bytes": ({"sitemap.xml": UNCERTAIN["invalid bytes"]}, [], 0),
+    "reading stopped": ({"sitemap.xml": document("/a b/", "/c/")[:-5]}, [], 0),
+    "an unknown answer": (
+        {
+            "public/sitemap.xml": document("/tea", "/shop"),
+            "public/tea/index.html": "<p>Tea",
+            "firebase.json": FUNCTION,
+        },
+        ["--site-root=public", "--check-pages", "--rule=page-redirect=off"],
+        1,
+    ),
+}
+
+
+@pytest.mark.parametrize(("files", "arguments", "promised"), PROMISES.values(), ids=PROMISES)
+def test_it_promises_only_what_it_will_repair(project, files, arguments, promised):
+    def promise(*more):
+        out = project.run(*arguments, *more).out
+        return sum(map(int, re.findall(r"(\d+) can be repaired with --fix", out)))
+
+    project.write(files, ALWAYS)
+    assert (promise(), promise("--diff"), promise("--fix")) == (promised, promised, 0)
