@@ -81,11 +81,17 @@ def _missing(page: ListedPage) -> Problems:
     if folder is None:
         return
     if file := page.response.file:
-        message = f"{hosts} would answer {status}: it does not serve {as_text(relative(file))}"
+        shown = as_text(relative(file))
+        if page.response.sends_home_page:
+            message = f"{hosts} would send the home page: it does not serve {shown}"
+        else:
+            message = f"{hosts} would answer {status}: it does not serve {shown}"
         yield Problem(message, cause=page.response.cause)
         return
     name = "this folder" if folder == os.curdir else folder
-    if hosts:
+    if page.response.sends_home_page:
+        message = f"{hosts} would send the home page: {name} has no page for this URL"
+    elif hosts:
         message = f"{hosts} would answer {status}: {name} has no page for this URL"
     else:
         message = f"There is no file for this URL in {name}"
@@ -189,7 +195,8 @@ FALLBACK = Rule(
     WARNING,
     "A listed URL has no page, and a catch-all rewrite answers with the app's shell",
     "That is 200 for any URL at all, so a wrong one goes unnoticed, and the page's own tags cannot "
-    "be checked. Reported once a file, with the count.",
+    "be checked. Reported once a file, with the count. Cloudflare Pages does this unasked if there "
+    "is no `404.html`; that counts here only if `index.html` is the site's one page.",
     f"{GOOGLE}/crawling-indexing/javascript/javascript-seo-basics",
     bad=_on_netlify("/* /index.html 200", "https://example.uz/coffee/"),
     good=_on_netlify("/* /index.html 200"),

@@ -48,3 +48,10 @@ def test_the_hosts_rules_reach_vites_public_folder(project):
     files = {"vite.config.js": "", "netlify.toml": f'build.publish = "dist"\n{rule}'}
     run = project.check(files | {"public/sitemap.xml": document("/", "/gone/")}, config=ROOTED)
     assert run.findings == ["public/sitemap.xml:4 page-redirect"]
+
+
+def test_cloudflare_pages_would_send_the_home_page_for_a_missing_one(project):
+    files = SITE | {"public/a/index.html": html()}
+    run = project.check(files, "--host=cloudflare-pages", config=BUILT)
+    message = "Cloudflare Pages would send the home page: public has no page for this URL"
+    assert run.each("rule", "message") == [("page-missing", message)]
