@@ -112,6 +112,8 @@ def _splice(piece: Piece, start: int, edit: Edit, small: dict[int, Splice]) -> S
         span = named[0].span(named[0].lastindex or 0)
         if attribute.startswith("xmlns"):
             return _respelled(text, *span, None, new, small)
+        if text[slice(*span)] == old and not _SPECIAL.search(old + new):
+            return *span, new
         return _respelled(text, *_trimmed(text, *span), old, new, small)
     at = tag.end(1 if attribute == "xmlns" else 2)
     return at, at, f' {attribute}="{new}"'
