@@ -111,7 +111,8 @@ def check_pages(
                 found.of(task.sitemap).add(rule, basis, problem, page.loc)
             elif rule.applies(task.sitemap.settings, page.loc.text):
                 group = task.sitemap.name, rule.id
-                first = problem._replace(at=page.loc._replace(url=""), file=task.sitemap)
+                at = page.entry if problem.at == page.entry else page.loc
+                first = problem._replace(at=at._replace(url=""), file=task.sitemap)
                 summary = summaries.get(group) or _Summary(rule, basis, scope.summary, first)
                 summaries[group] = summary._replace(pages=summary.pages + 1)
     for summary in summaries.values():

@@ -196,7 +196,7 @@ def test_an_alternate_that_is_not_listed(project, link, pages, expected):
     ids=["the same", "x-default too", "a language more", "no link to itself"],
 )
 def test_sources_that_do_not_contradict_each_other_get_one_warning(project, russian, more):
-    entries = [entry("/ru/", PAIR), entry("/uz/", PAIR)]
+    entries = [entry("/ru/", PAIR).replace("<loc>", "\n<loc>"), entry("/uz/", PAIR)]
     run = check_built(project, entries, {"ru": russian, "uz": BOTH})
     assert sorted(run.each("line", "rule")) == [(3, "hreflang-two-sources"), *more]
     assert "The HTML of 2 of this file's pages lists language versions too" in run.each("message")
