@@ -57,15 +57,19 @@ def judge_endings(
     sitemap: Sitemap, host: Host | None, findings: Sequence[FileFindings]
 ) -> Iterator[tuple[StoredFinding, Reason | None]]:
     """Yield each repair of a URL's slash or `.html`, with the reason against it if there is one."""
-    parts = (each for each in findings if not _ENDING_RULES.isdisjoint(each.repairable))
-    for finding in chain.from_iterable(parts):
-        if finding.repairable and finding.rule in _ENDING_RULES:
-            yield finding, _why_not_moved(finding, sitemap, host)
+    parts = [each for each in findings if not _ENDING_RULES.isdisjoint(each.repairable)]
+    # The live site has answered for both forms of these URLs.
+    confirmed = {x.place for x in chain(*parts) if sitemap.online and _is_redirect_repair(x)}
+    for each in chain(*parts):
+        if each.repairable and each.rule in _ENDING_RULES:
+            yield each, None if each.place in confirmed else _why_not_moved(each, sitemap, host)
+
+
+def _is_redirect_repair(finding: StoredFinding) -> bool:
+    return finding.repairable and finding.rule == REDIRECT.id
 
 
 def _why_not_moved(finding: StoredFinding, sitemap: Sitemap, host: Host | None) -> Reason | None:
-    if sitemap.online and finding.rule == REDIRECT.id:  # The rule has requested both URLs.
-        return None
     new = finding.suggestion
     old = url.with_path(new, url.path_of(finding.old))
     before, after = (host.get(old), host.get(new)) if host else (None, None)

@@ -130,6 +130,18 @@ def test_a_url_does_not_move_from_its_page_to_an_apps_shell(project):
     )
 
 
+def test_online_a_url_moves_only_where_the_live_site_redirects(project, server):
+    page = 200, {"Content-Type": "text/html"}, html()
+    server.routes = {TEA: (301, {"Location": f"{TEA}/"}, ""), f"{TEA}/": page, "/a": page}
+    content = document(f"{server.url}/чай", f"{server.url}/a")
+    run = project.check(content, "--fix", "--online", "--primary-mirror", server.url, config=ALWAYS)
+    assert project.read().decode() == document(f"{server.url}{TEA}/", f"{server.url}/a")
+    assert repairs_of(run) == [
+        {"page-redirect": 1, "trailing-slash": 1, "url-unencoded": 1},
+        "1 of its URLs would move, but what the host answers for them is not known",
+    ]
+
+
 def test_the_moves_are_those_that_were_written(project, monkeypatch):
     results, repair = [], fix.repair
 
