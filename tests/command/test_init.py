@@ -2,12 +2,12 @@ import pytest
 import yaml
 from documents import CONFIG, HOME, document, html, index, posix_only
 
-PAGES = {"public/index.html": "", "public/ru/index.html": "", "public/ru/a/index.html": ""}
+PAGES = {"public/index.html": "Tea", "public/ru/index.html": "Tea", "public/ru/a/index.html": "Tea"}
 
 
 WWW, OLD, LOCAL = "https://www.example.uz", "https://old.example.kz", "http://localhost:4000"
 MAP, OLD_MAP = f"{HOME}/sitemap.xml", f"{OLD}/sitemap.xml"
-VITE = {"package.json": '{"devDependencies": {"vite": "7"}}', "index.html": ""}
+VITE = {"package.json": '{"devDependencies": {"vite": "7"}}', "index.html": "Tea"}
 HUGO = {"hugo.toml": f'baseURL = "{HOME}"'}
 BY_HUGO = '<meta name="generator" content="Hugo 0.111.3">'
 
@@ -27,8 +27,8 @@ def within(folder, files):
 def site(origin=HOME):
     return {
         "sitemap.xml": document(f"{origin}/", f"{origin}/a/"),
-        "index.html": "",
-        "a/index.html": "",
+        "index.html": "Tea",
+        "a/index.html": "Tea",
     }
 
 
@@ -218,31 +218,31 @@ def test_it_prints_where_the_files_differ(project):
 @pytest.mark.parametrize(
     ("listed", "files", "style"),
     [
-        ("/a", {"a.html": ""}, "never"),
-        ("/a/", {"a/index.html": ""}, "always"),
-        ("/a", {"a/index.html": ""}, "consistent"),
-        ("/a/", {"a.html": ""}, "consistent"),
+        ("/a", {"a.html": "Tea"}, "never"),
+        ("/a/", {"a/index.html": "Tea"}, "always"),
+        ("/a", {"a/index.html": "Tea"}, "consistent"),
+        ("/a/", {"a.html": "Tea"}, "consistent"),
         ("/a/", {"a/index.html": canonical(f"{HOME}/a")}, "consistent"),
-        ("/a", {"a/index.html": "", "vercel.json": '{"trailingSlash": false}'}, "never"),
-        ("/a/", {"a/index.html": "", "vercel.json": '{"trailingSlash": false}'}, "consistent"),
+        ("/a", {"a/index.html": "Tea", "vercel.json": '{"trailingSlash": false}'}, "never"),
+        ("/a/", {"a/index.html": "Tea", "vercel.json": '{"trailingSlash": false}'}, "consistent"),
     ],
 )
 def test_it_takes_no_slash_style_that_would_not_work(project, listed, files, style):
-    files = files | {"sitemap.xml": document("/", listed), "index.html": ""}
+    files = files | {"sitemap.xml": document("/", listed), "index.html": "Tea"}
     assert written(project, files)["trailing-slash"] == style
 
 
 @pytest.mark.parametrize(
     ("files", "root", "pages"),
     [
-        ({"dist/sitemap.xml": document("/", "/x", "/y"), "dist/index.html": ""}, "dist", True),
+        ({"dist/sitemap.xml": document("/", "/x", "/y"), "dist/index.html": "Tea"}, "dist", True),
         (VITE | within("public", site()), "public", False),
         (site() | {"vite.config.ts": ""}, ".", False),
         (site() | {"_config.yml": ""}, ".", True),
         ({"sitemap.xml": document("/"), "index.html": "---\n---\n", "_config.yml": ""}, ".", False),
         (site() | {"_config.yml": ""} | within("_site", site()), "_site", True),
         (site() | {"index.php": ""}, ".", True),
-        ({"sitemap.xml": document("/shop/"), "index.php": "", "index.html": ""}, ".", False),
+        ({"sitemap.xml": document("/shop/"), "index.php": "", "index.html": "Tea"}, ".", False),
         (
             HUGO | within("public", site(OLD)) | within("docs", site() | {"index.html": BY_HUGO}),
             "docs",
@@ -277,7 +277,7 @@ def test_it_finds_the_folder_that_is_served(project, files, root, pages):
 
 @pytest.mark.parametrize("way", ["ru", "docs/ru"])
 def test_a_part_of_the_site_belongs_to_the_folder_above(project, way):
-    files = within(f"www/{way}", site(f"{HOME}/{way}")) | {"www/index.html": ""}
+    files = within(f"www/{way}", site(f"{HOME}/{way}")) | {"www/index.html": "Tea"}
     assert written(project, files) == expecting(HOME, "www", "always", True)
 
 
@@ -334,7 +334,7 @@ def test_a_doubled_base_path_is_reported(project):
         ),
         (within("kz", site(OLD)), [f"kz/sitemap.xml:{n} mirror-mismatch" for n in (3, 4)]),
         (
-            within("blog", {"sitemap.xml": document(f"{LOCAL}/post/"), "post/index.html": ""}),
+            within("blog", {"sitemap.xml": document(f"{LOCAL}/post/"), "post/index.html": "Tea"}),
             ["blog/sitemap.xml:3 mirror-mismatch"],
         ),
     ],

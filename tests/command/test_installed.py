@@ -110,21 +110,21 @@ def test_the_action(project, checkout, tmp_path):
         shadows | {"my site/a/sitemap.xml": document("/a b/"), "-b/sitemap.xml": document("/#b")}
     )
     broken, warned = ("my site/a/sitemap.xml", "url-unencoded"), ("-b/sitemap.xml", "url-fragment")
-    assert run() == (1, [warned, broken], "1 1 2 2")
+    assert run() == (1, [warned, broken], "1 1 2 2 0")
     assert run(working_directory="my site", paths="**/*.xml\n\n", primary_mirror=HOME) == (
         1,
         [broken],
-        "1 0 1 1",
+        "1 0 1 1 0",
     )
     assert run(paths="-b", python=sys.executable, report="sarif:a.sarif") == (
         0,
         [warned],
-        "0 1 1 1",
+        "0 1 1 1 0",
     )
-    assert run(paths="-b", strict="True") == (1, [warned], "0 1 1 1")
-    assert run(compare="HEAD", new_only="true", rules="element-order=error") == (0, [], "0 0 2 2")
+    assert run(paths="-b", strict="True") == (1, [warned], "0 1 1 1 0")
+    assert run(compare="HEAD", new_only="true", rules="element-order=error") == (0, [], "0 0 2 2 0")
     for mistake in ({"paths": "$(touch pwned)*"}, {"strict": "yes"}, {"config": "none.yaml"}):
-        assert run(**mistake) == (2, [(None, "sitemap-guard")], "0 0 0 0")
+        assert run(**mistake) == (2, [(None, "sitemap-guard")], "0 0 0 0 0")
     assert project.git("status", "--short").stdout == "?? a.sarif\n"
     assert project.git("-C", checkout, "status", "--short", "--ignored").stdout == ""
 

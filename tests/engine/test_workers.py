@@ -213,7 +213,7 @@ def test_a_closed_pipe_keeps_the_status(project):
 
 @linux_only
 def test_a_locale_that_is_not_utf8(project, monkeypatch):
-    project.write({"чай/sitemap.xml": document("/ч/"), "чай/ч/index.html": ""})
+    project.write({"чай/sitemap.xml": document("/ч/"), "чай/ч/index.html": "Tea"})
     for name, value in {"LC_ALL": "POSIX", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}.items():
         monkeypatch.setenv(name, value)
     project.write({}, "site-root: чай\ncheck-pages: true\nexclude: ['чай/old']")

@@ -46,7 +46,7 @@ def test_a_renamed_child_shows_what_its_index_has_lost(project, config, rule):
         "public/sitemap.xml": index("/sitemap-a.xml", "/sitemap-c.xml"),
         "public/sitemap-b.xml": SOUND,
         "public/sitemap-c.xml": document("/a b"),
-        "public/index.html": "",
+        "public/index.html": "Tea",
     }
     run = project.check(files, "public/sitemap-b.xml", config=config)
     assert run.findings == [f"public/sitemap.xml:3 {rule}"]
@@ -182,7 +182,7 @@ def test_a_namespace_declared_far_below_the_root_brings_the_siblings(project, na
 
 def test_each_site_root_must_have_a_sitemap(project):
     config = ROOTED + "overrides: {files: 'shop/**', site-root: shop}"
-    run = project.check({"public/sitemap.xml": SOUND, "shop/index.html": ""}, config=config)
+    run = project.check({"public/sitemap.xml": SOUND, "shop/index.html": "Tea"}, config=config)
     assert (run.status, run.err.partition(". ")[0]) == (
         2,
         "sitemap-guard: no sitemap found in shop",

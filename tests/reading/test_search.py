@@ -149,5 +149,5 @@ def test_a_twin_that_is_not_packed_is_checked(project):
     ],
 )
 def test_a_text_file_is_checked_if_it_is_meant_as_a_list(project, name, content, expected):
-    files = {"public/sitemap.xml": SOUND, "public/a/index.html": "", f"public/{name}": content}
+    files = {"public/sitemap.xml": SOUND, "public/a/index.html": "Tea", f"public/{name}": content}
     assert project.check(files, "--rule=page-missing=off", config=BUILT).each("rule") == expected
