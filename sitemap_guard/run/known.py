@@ -1,7 +1,7 @@
 """What a run compares its findings with: the baseline, and the earlier state."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from ..engine.files import Checked, check_files
 from ..engine.findings import FileFindings
@@ -53,6 +53,14 @@ def with_earlier_state(setup: Setup) -> Setup:
 
 def new_findings(checked: Checked, setup: Setup) -> Sequence[FileFindings]:
     return setup.baseline.new_among(checked.findings) if setup.baseline else checked.findings
+
+
+def move_known_faults(moves: Iterable[tuple[str, str]], setup: Setup) -> None:
+    """Keep each repaired URL's old faults known under its new URL."""
+    if setup.baseline and setup.baseline_file:
+        from ..engine.baseline.use import follow_moves
+
+        follow_moves(setup.baseline, setup.baseline_file, moves)
 
 
 def with_losses_since_baseline(project: Project, setup: Setup) -> Project:

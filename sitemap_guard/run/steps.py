@@ -13,6 +13,7 @@ from ..paths import relative
 from ..scratch import Scratch
 from .known import (
     apply_baseline,
+    move_known_faults,
     new_findings,
     with_baseline,
     with_earlier_state,
@@ -54,6 +55,7 @@ def _five_steps(setup: Setup) -> Report:
     if repairs:
         repaired = _repair(checked, digests, setup)
     if repaired and repaired.written:
+        move_known_faults(repaired.moves, setup)
         checked = _check_again(repaired, setup)
     return _report(checked, repaired, setup)
 

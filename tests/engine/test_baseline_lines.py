@@ -262,3 +262,9 @@ def test_a_mended_fault_leaves_format_1(format_1):
     assert [each for each in lines(format_1) if not each.endswith("live")] == [
         "robots-sitemap-url public/robots.txt"
     ]
+
+
+def test_a_repair_that_moves_a_url_takes_its_lines_along(project):
+    project.check(document(entry("http://example.uz/a/", "<lastmod>x</lastmod>")), UPDATE)
+    run = project.check(None, "--fix", config=MIRRORED)
+    assert (run.findings, lines(project)) == ([], [f"lastmod-invalid {HOME}/a/"])
