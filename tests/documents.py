@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from sitemap_guard.model.schema import NAMESPACES
+from sitemap_guard.xml.schema import NAMESPACES
 
 HOME = "https://example.uz"
 DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>'

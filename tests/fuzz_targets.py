@@ -26,11 +26,12 @@ from sitemap_guard.hosts.static.checkout import Checkout, Table, UnreadableError
 from sitemap_guard.hosts.static.matching import HostRules
 from sitemap_guard.hosts.static.model import HostRequest, HostRule
 from sitemap_guard.hosts.static.regex import Regex, UndecidableError
-from sitemap_guard.reading import markup, pieces
+from sitemap_guard.reading import markup
 from sitemap_guard.reading.assignments import assignments
-from sitemap_guard.reading.locator import located
 from sitemap_guard.reading.page import read_page
 from sitemap_guard.reading.robots import Robots
+from sitemap_guard.xml import pieces
+from sitemap_guard.xml.locator import located
 
 SOUND = document(
     entry("/ru/?a=1&amp;b=2", element("lastmod", "2025-03-04T09:15:00Z"), versions("ru /ru/")),

@@ -20,9 +20,9 @@ from ..reading.folder import Folder
 from ..reading.generators import GeneratorProject
 from ..reading.page import read_page
 from ..reading.robots import sitemap_keys
-from ..reading.source import on_disk
 from ..rules.url_origins import PROJECT_HOSTS, is_placeholder, may_be_preview
 from ..rules.url_spelling import is_file_path
+from ..xml.source import on_disk
 
 _SAMPLED_URLS, _SAMPLED_PAGES = 500, 20
 # People give a repository's address as the site's, but no site is served from there.

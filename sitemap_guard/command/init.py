@@ -24,8 +24,8 @@ from ..reading import git
 from ..reading.folder import Folder
 from ..reading.robots import sitemap_keys
 from ..reading.search import is_sitemap_name
-from ..reading.source import on_disk
 from ..scratch import Scratch
+from ..xml.source import on_disk
 from .evidence import Kind
 from .guessing import Given, Guess, guesses
 

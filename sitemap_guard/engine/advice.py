@@ -14,9 +14,9 @@ from ..model.needs import Basis, Need
 from ..model.response import after_redirects
 from ..model.site import Deployment, Project
 from ..model.sitemap import Sitemap
-from ..reading.source import Source
 from ..rules.scopes import EachDeployment
 from ..rules.url_lists import DUPLICATE
+from ..xml.source import Source
 from .checks import checks_for
 from .findings import SiteFindings, Storage
 from .one_file import check_file

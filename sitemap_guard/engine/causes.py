@@ -24,9 +24,9 @@ from ..reading.generators import (
 )
 from ..reading.git import tracked
 from ..reading.search import is_sitemap_name
-from ..reading.source import Source, digest_of
 from ..rules import pages, site, structure, url_origins, url_spelling
 from ..rules.rule import Rule
+from ..xml.source import Source, digest_of
 
 _FROM_SITE_URL = {
     url_origins.NOT_ABSOLUTE.id,

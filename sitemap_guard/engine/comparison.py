@@ -9,12 +9,12 @@ from typing import NamedTuple
 from .. import url
 from ..hashes import partitions
 from ..loading.earlier import EarlierState
-from ..model.listing import Listing
 from ..model.report import Change
 from ..model.site import Loss, Project, Site
 from ..model.sitemap import Sitemap
 from ..paths import ancestors
 from ..rules.urls import without_tracking
+from ..xml.listing import Listing
 
 _EXAMPLES = 10
 _KeysOf = Callable[[Listing], Sequence[str]]  # what each of its URLs is compared by

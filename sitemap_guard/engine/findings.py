@@ -11,11 +11,11 @@ from ..model.needs import Basis
 from ..model.settings import Settings
 from ..model.site import OtherFile, RobotsFile
 from ..model.sitemap import Sitemap
-from ..model.values import WHOLE_FILE, Column, UrlAt, Value
-from ..reading.source import Source
 from ..rules.rule import Rule
 from ..rules.scopes import NotChecked, Problem
 from ..scratch import Scratch, SpillFile, SpillList
+from ..xml.source import Source
+from ..xml.values import WHOLE_FILE, Column, UrlAt, Value
 from .record import Record
 
 _LONGEST_VALUE = 5000

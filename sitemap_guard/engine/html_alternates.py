@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from .. import url
-from ..model.batch import starts_among
-from ..model.listing import Listing
 from ..model.site import ListedPage, Site
 from ..model.sitemap import Sitemap
 from ..scratch import Scratch, SpillFile
+from ..xml.batch import starts_among
+from ..xml.listing import Listing
 
 _Row = tuple[int, list[tuple[str, str]]]  # an entry's place, and its page's codes and URLs
 

@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 
-from ..model.listing import Alternate, Listing
 from ..model.site import LinkedEntry, Site, Version
 from ..model.sitemap import Sitemap
 from ..rules.language_versions import is_default
 from ..scratch import database
+from ..xml.listing import Alternate, Listing
 
 _BUCKETS = 4096
 _NO_LINKS: frozenset[str] = frozenset()

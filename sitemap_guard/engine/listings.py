@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 
 from .. import limits
-from ..model.batch import Batch, starts_among
-from ..model.listing import Listing
-from ..model.url_group import UrlGroup
-from ..model.values import Column
 from ..rules.url_lists import repeated_rows
+from ..xml.batch import Batch, starts_among
+from ..xml.listing import Listing
+from ..xml.url_group import UrlGroup
+from ..xml.values import Column
 
 _MEDIA = frozenset(("image:image", "video:video", "news:news"))
 

@@ -9,21 +9,21 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from .. import limits, url
-from ..model.batch import Batch, OtherRootError, read_batches, shifted
-from ..model.listing import Listing
 from ..model.needs import Basis
-from ..model.schema import MEDIA_URLS
 from ..model.sitemap import Contents, OpenSitemap, Sitemap
-from ..model.url_group import UrlGroup, UrlKind, by_origin
-from ..model.values import OFFSET, WHOLE_FILE, Column, UrlAt, Value, elements_at
-from ..reading.document import FEED_ROOTS, open_document
 from ..reading.folder import Folder
-from ..reading.mending import FlawKind
-from ..reading.source import StopError, over_limit, unpacks_too_far
 from ..rules import scopes
 from ..rules.rule import Rule
 from ..rules.scopes import Problem
 from ..rules.url_spelling import MIRROR_MISMATCH
+from ..xml.batch import Batch, OtherRootError, read_batches, shifted
+from ..xml.document import FEED_ROOTS, open_document
+from ..xml.listing import Listing
+from ..xml.mending import FlawKind
+from ..xml.schema import MEDIA_URLS
+from ..xml.source import StopError, over_limit, unpacks_too_far
+from ..xml.url_group import UrlGroup, UrlKind, by_origin
+from ..xml.values import OFFSET, WHOLE_FILE, Column, UrlAt, Value, elements_at
 from .checks import Checks, checks_for
 from .findings import FileFindings, Storage, text_for
 from .listings import Lister

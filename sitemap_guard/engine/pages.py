@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from .. import limits, url
 from ..hosts.cache import CachedHost
-from ..model.listing import Listing
 from ..model.needs import Basis
 from ..model.report import Cause
 from ..model.response import Host, Response
@@ -18,6 +17,7 @@ from ..reading.page import Page
 from ..rules.pages import NOINDEX, is_indexable, redirect_of
 from ..rules.rule import Rule
 from ..rules.scopes import EachPage, Problem
+from ..xml.listing import Listing
 from .checks import checks_for
 from .findings import SiteFindings, text_for
 from .html_alternates import HtmlAlternates

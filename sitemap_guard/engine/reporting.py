@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Any
 from .. import limits
 from ..model.finding import StoredFinding
 from ..model.report import Change, Count, File, Finding, Report, Skipped, UncheckedPages
-from ..model.values import OFFSET
 from ..paths import as_text
-from ..reading.document import open_document
-from ..reading.locator import located
-from ..reading.source import Source
 from ..rules.catalog import RULES
 from ..scratch import Scratch, SpillFile, in_order
 from ..url import mask
+from ..xml.document import open_document
+from ..xml.locator import located
+from ..xml.source import Source
+from ..xml.values import OFFSET
 from .faults import Faults
 from .files import Checked
 from .findings import FileFindings, by_file, total

@@ -8,9 +8,9 @@ from ..errors import StoppedError
 from ..loading.deployments import load_deployments
 from ..model.response import Host
 from ..model.site import Deployment, Project, RobotsFile, Site
-from ..model.values import Value
 from ..rules import scopes
 from ..rules.scopes import Problem
+from ..xml.values import Value
 from . import gaps
 from .checks import checks_for, checks_for_any
 from .files import Checked, UnfinishedError

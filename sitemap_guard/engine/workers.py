@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from .. import limits
 from ..errors import CheckError
-from ..reading.source import Source
 from ..scratch import Scratch
+from ..xml.source import Source
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection

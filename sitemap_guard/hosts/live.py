@@ -9,14 +9,14 @@ from ..errors import StoppedError
 from ..model.response import NO_SUCH_PAGE, Response
 from ..model.settings import Settings
 from ..reading.credentials import Header
-from ..reading.document import open_document
 from ..reading.exchange import HttpAnswer
 from ..reading.http import Client, Route
 from ..reading.page import Page, is_html, read_page
 from ..reading.robots import sitemap_keys
-from ..reading.source import Source
 from ..reading.wire import Body
 from ..scratch import Scratch
+from ..xml.document import open_document
+from ..xml.source import Source
 from .answers import Answers
 from .references import resolved
 

@@ -12,8 +12,8 @@ from .. import limits, url
 from ..errors import reason
 from ..paths import is_inside, relative
 from ..reading.search import search
-from ..reading.source import Source, on_disk
 from ..scratch import Scratch
+from ..xml.source import Source, on_disk
 
 
 class Candidate(NamedTuple):

@@ -17,8 +17,8 @@ from ..reading.assignments import config_text
 from ..reading.folder import Folder
 from ..reading.next_build import next_server
 from ..reading.server_configs import server_configs
-from ..reading.source import Source, on_disk
-from ..reading.text import Text
+from ..xml.source import Source, on_disk
+from ..xml.text import Text
 from .mounts import base_of_pages, first_origin
 
 if TYPE_CHECKING:

@@ -12,11 +12,11 @@ from ..hosts.static import RULE_FILES
 from ..model.settings import Settings
 from ..model.site import Project
 from ..paths import is_inside, relative, repository_root
-from ..reading.document import SITEMAP_ROOTS, open_document
 from ..reading.git import export
 from ..reading.search import is_sitemap_name, sitemaps_in
-from ..reading.source import on_disk
 from ..scratch import Scratch
+from ..xml.document import SITEMAP_ROOTS, open_document
+from ..xml.source import on_disk
 from .arguments import read_arguments
 from .registry import LoadOptions, SettingsFor
 from .sites import load_sites

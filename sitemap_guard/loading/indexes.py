@@ -7,11 +7,11 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from .. import limits, url
-from ..model.batch import Batch, OtherRootError, read_batches
 from ..model.site import Mount
 from ..model.sitemap import Absence, IndexEntry, Sitemap, commonest_origin
-from ..reading.document import open_document
-from ..reading.source import Source, StopError
+from ..xml.batch import Batch, OtherRootError, read_batches
+from ..xml.document import open_document
+from ..xml.source import Source, StopError
 from .mounts import best_base
 from .registry import Registry
 

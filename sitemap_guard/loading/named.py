@@ -8,7 +8,7 @@ from .. import url
 from ..errors import CheckError
 from ..model.settings import Settings
 from ..model.sitemap import Sitemap
-from ..reading.source import Source, on_disk
+from ..xml.source import Source, on_disk
 from .arguments import Arguments, Candidate
 from .registry import Registry
 

@@ -11,8 +11,8 @@ from ..model.site import Mount
 from ..model.sitemap import Sitemap
 from ..reading.folder import Folder
 from ..reading.search import head_of
-from ..reading.source import Source, are_twins, on_disk
 from ..scratch import Scratch
+from ..xml.source import Source, are_twins, on_disk
 
 if TYPE_CHECKING:
     from ..hosts.live import Web

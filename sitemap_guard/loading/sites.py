@@ -12,7 +12,7 @@ from ..model.site import Project, Site
 from ..model.sitemap import Sitemap
 from ..paths import ancestors, is_inside, repository_root
 from ..reading.search import may_have_alternates, search, sitemaps_in
-from ..reading.source import on_disk
+from ..xml.source import on_disk
 from .arguments import Arguments
 from .indexes import Loc, entries_of, followed, mount_of, read_index
 from .named import add_named

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from .. import limits
-from ..reading.document import open_document
-from ..reading.source import StopError
 from ..scratch import Scratch, SpillFile
-from .batch import Batch, read_batches
+from ..xml.batch import Batch, read_batches
+from ..xml.document import open_document
+from ..xml.source import StopError
+from ..xml.values import Column
 from .sitemap import Sitemap
-from .values import Column
 
 
 def media_urls(sitemap: Sitemap, names: Sequence[str], scratch: Scratch) -> Iterator[Column]:

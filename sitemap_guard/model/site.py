@@ -7,14 +7,14 @@ from .. import url
 from ..paths import as_text, relative
 from ..reading.folder import Folder
 from ..reading.next_build import NEXT_BODY
-from ..reading.source import Source
 from ..scratch import Scratch
-from .listing import Alternate
+from ..xml.listing import Alternate
+from ..xml.source import Source
+from ..xml.values import Value
 from .report import Cause, Change
 from .response import Host, Response, after_redirects
 from .settings import Settings
 from .sitemap import Sitemap
-from .values import Value
 
 if TYPE_CHECKING:
     from ..reading.page import Page

@@ -6,14 +6,14 @@ from itertools import chain
 from typing import NamedTuple
 
 from .. import url
-from ..reading.document import Document
 from ..reading.folder import Folder
-from ..reading.source import Source, StopError
 from ..scratch import SpillFile
-from .listing import Listing
+from ..xml.document import Document
+from ..xml.listing import Listing
+from ..xml.source import Source, StopError
+from ..xml.values import Value
 from .response import Response
 from .settings import Settings
-from .values import Value
 
 
 class OpenSitemap(NamedTuple):

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from .. import limits, url, wildcards
-from .source import Source
-from .text import INVALID, Text
+from ..xml.source import Source
+from ..xml.text import INVALID, Text
 
 _SPACE = " \t\v\f"  # a no-break space is part of the name or the value
 _LINE_BYTES = 16_663  # Google drops the rest of a line

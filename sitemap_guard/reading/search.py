@@ -8,10 +8,10 @@ from functools import cache
 from typing import NamedTuple
 
 from ..paths import is_inside, relative, repository_root
-from .document import SITEMAP_ROOTS, open_document
+from ..xml.document import SITEMAP_ROOTS, open_document
+from ..xml.source import Source
+from ..xml.text import Text
 from .next_build import NEXT_BODY, NEXT_PAGES, next_server
-from .source import Source
-from .text import Text
 from .untracked import is_untracked
 
 SITEMAP_NAME = r"(?i)(^|/)([^/]*sitemap[^/]*|(sitemaps?|__sitemap__)/[^/]+)\.(xml|txt)(\.gz)?$"

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from ..reading.locator import Cursor
 from ..url import mask
+from ..xml.locator import Cursor
 from .splicing import Segment
 
 _WHOLE_LINE = 200  # characters on either side of a change

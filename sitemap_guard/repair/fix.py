@@ -17,10 +17,10 @@ from ..errors import reason
 from ..model.finding import StoredFinding
 from ..model.report import Repair
 from ..model.site import Project
-from ..model.values import OFFSET
 from ..paths import relative
-from ..reading.source import StopError, digest_of
 from ..scratch import draft_path
+from ..xml.source import StopError, digest_of
+from ..xml.values import OFFSET
 from .diff import diff_lines
 from .links import with_links
 from .new_errors import NewError, identity, new_errors, to_blame

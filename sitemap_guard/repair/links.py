@@ -6,15 +6,15 @@ from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from .. import url
-from ..model.batch import Batch, OtherRootError, read_batches
 from ..model.site import Project
 from ..model.sitemap import Sitemap
-from ..reading.document import open_document
-from ..reading.source import StopError
 from ..rules.language_versions import NO_RETURN
 from ..rules.pages import REDIRECT
 from ..rules.url_spelling import MIRROR_MISMATCH
 from ..scratch import SpillFile, database
+from ..xml.batch import Batch, OtherRootError, read_batches
+from ..xml.document import open_document
+from ..xml.source import StopError
 from .plans import Link, Plan
 
 if TYPE_CHECKING:

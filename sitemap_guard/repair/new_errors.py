@@ -8,9 +8,9 @@ from typing import NamedTuple
 from .. import url
 from ..engine.findings import FileFindings, by_file
 from ..model.finding import StoredFinding
-from ..model.values import OFFSET
 from ..rules.catalog import RULES
 from ..rules.rule import ERROR
+from ..xml.values import OFFSET
 from .links import stem_of
 from .plans import Plan, RepairId, moving
 

@@ -9,12 +9,12 @@ from .. import url
 from ..engine.findings import FileFindings
 from ..model.finding import NO_EDIT, StoredFinding
 from ..model.sitemap import Sitemap
-from ..model.values import OFFSET
-from ..reading.document import open_document
 from ..rules.catalog import RULES
 from ..rules.pages import REDIRECT
 from ..rules.url_spelling import MIRROR_MISMATCH, TRAILING_SLASH, UNENCODED, UNICODE_HOST
 from ..scratch import Scratch, SpillFile, in_order
+from ..xml.document import open_document
+from ..xml.values import OFFSET
 from .splicing import Edit, Segment, segments
 
 # These suggest a URL with its slash corrected too. That part is left to `trailing-slash`, so that

@@ -12,9 +12,9 @@ from ..model.response import Host, Response
 from ..model.site import Project
 from ..model.sitemap import Sitemap
 from ..paths import ancestors
-from ..reading.source import are_twins
 from ..rules.pages import REDIRECT
 from ..rules.url_spelling import TRAILING_SLASH
+from ..xml.source import are_twins
 
 _ENDING_RULES = frozenset((TRAILING_SLASH.id, REDIRECT.id))
 

@@ -7,10 +7,10 @@ from html import unescape
 from operator import itemgetter
 from typing import NamedTuple
 
-from ..model.values import NAMES
-from ..reading.document import Document
-from ..reading.locator import numbered
-from ..reading.pieces import WHITE_SPACE, Lines, Piece
+from ..xml.document import Document
+from ..xml.locator import numbered
+from ..xml.pieces import WHITE_SPACE, Lines, Piece
+from ..xml.values import NAMES
 
 Splice = tuple[int, int, str]  # in a piece's text: start, end and replacement
 Segment = tuple[str, str, str]  # text that stays, then text that goes, then what replaces it

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
 from shutil import copy2
 
-from ..reading.document import open_document
-from ..reading.source import Source
 from ..rules.file_and_xml import ENCODING
 from ..scratch import draft_path, remove
+from ..xml.document import open_document
+from ..xml.source import Source
 from .plans import Plan
 
 

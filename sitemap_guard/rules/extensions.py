@@ -5,12 +5,12 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from .. import url
-from ..model.batch import Batch
-from ..model.layout import Defect, DefectKind
 from ..model.sitemap import OpenSitemap
-from ..model.values import Value
+from ..xml.batch import Batch
+from ..xml.dates import DAY, ended_before, is_full_date
+from ..xml.layout import Defect, DefectKind
+from ..xml.values import Value
 from . import iso
-from .dates import DAY, ended_before, is_full_date
 from .rule import ERROR, GOOGLE, IMAGE, LOC, WARNING, Rule
 from .scopes import (
     AcrossBatches,

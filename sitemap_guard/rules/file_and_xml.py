@@ -4,15 +4,14 @@ import os
 import re
 
 from .. import limits
-from ..model.batch import Batch
 from ..model.finding import NO_EDIT
-from ..model.schema import NAMESPACES
 from ..model.site import OtherFile, Project
 from ..model.sitemap import Contents, OpenSitemap
-from ..model.values import OFFSET, Column, Value
-from ..reading.mending import Flaw, FlawKind
-from ..reading.pieces import WHITE_SPACE
-from ..reading.source import (
+from ..xml.batch import Batch
+from ..xml.mending import Flaw, FlawKind
+from ..xml.pieces import WHITE_SPACE
+from ..xml.schema import NAMESPACES
+from ..xml.source import (
     BrokenGzipError,
     DoctypeError,
     LimitError,
@@ -21,7 +20,8 @@ from ..reading.source import (
     on_disk,
     same_as_gz,
 )
-from ..reading.syntax import CONFLICT_MARKER, MERGE_CONFLICT
+from ..xml.syntax import CONFLICT_MARKER, MERGE_CONFLICT
+from ..xml.values import OFFSET, Column, Value
 from .rule import ERROR, PROTOCOL, TEA, WARNING, XML, Example, Rule
 from .scopes import EachBatch, EachFile, Problem, Problems, WholeProject
 

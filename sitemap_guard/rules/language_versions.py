@@ -6,12 +6,12 @@ from functools import lru_cache
 from itertools import pairwise
 
 from .. import limits, url
-from ..model.batch import Batch, Entry
-from ..model.listing import Alternate, Listing
 from ..model.needs import Need
 from ..model.site import LinkedEntry, ListedPage
 from ..model.sitemap import OpenSitemap
-from ..model.values import Column
+from ..xml.batch import Batch, Entry
+from ..xml.listing import Alternate, Listing
+from ..xml.values import Column
 from . import iso
 from .extensions import MALFORMED
 from .pages import built, is_indexable, redirect_of

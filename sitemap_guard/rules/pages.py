@@ -13,11 +13,11 @@ from ..model.report import Cause
 from ..model.response import NO_SUCH_PAGE, Response
 from ..model.site import Deployment, ListedPage, Mount, OtherFile, Project, Site
 from ..model.sitemap import Absence, Sitemap
-from ..model.values import OFFSET, WHOLE_FILE, Value
 from ..paths import as_text, names_in, relative
-from ..reading.document import open_document
 from ..reading.search import HTML_SUFFIXES, head_of, search
-from ..reading.source import on_disk
+from ..xml.document import open_document
+from ..xml.source import on_disk
+from ..xml.values import OFFSET, WHOLE_FILE, Value
 from .rule import (
     ERROR,
     GOOGLE,

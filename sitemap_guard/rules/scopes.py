@@ -7,15 +7,15 @@ must be right without it.
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from ..model.batch import Batch, Entry
-from ..model.layout import Defect
-from ..model.listing import Listing
 from ..model.needs import Need
 from ..model.report import Cause
 from ..model.site import Deployment, LinkedEntry, ListedPage, OtherFile, Project, RobotsFile, Site
 from ..model.sitemap import Contents, OpenSitemap, Sitemap
-from ..model.url_group import UrlGroup
-from ..model.values import Column, Value
+from ..xml.batch import Batch, Entry
+from ..xml.layout import Defect
+from ..xml.listing import Listing
+from ..xml.url_group import UrlGroup
+from ..xml.values import Column, Value
 
 
 class Problem(NamedTuple):

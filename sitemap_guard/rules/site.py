@@ -6,18 +6,18 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from .. import limits, url
-from ..model.listing import Listing
 from ..model.media import media_urls
 from ..model.needs import Need
 from ..model.report import Cause
 from ..model.response import Response, after_redirects
 from ..model.site import Deployment, Mount, Project, RobotsFile, Site
 from ..model.sitemap import Sitemap
-from ..model.values import OFFSET, WHOLE_FILE, Column, Value
-from ..reading.document import SITEMAP_ROOTS, open_document
 from ..reading.next_build import missed_export
 from ..reading.search import is_sitemap_name
-from ..reading.source import on_disk
+from ..xml.document import SITEMAP_ROOTS, open_document
+from ..xml.listing import Listing
+from ..xml.source import on_disk
+from ..xml.values import OFFSET, WHOLE_FILE, Column, Value
 from .pages import missing_children
 from .rule import ERROR, GOOGLE, GOOGLE_SITEMAPS, PROTOCOL, ROOTED, TEA, WARNING, Example, Rule
 from .scopes import (

@@ -2,15 +2,15 @@
 
 from xml.etree.ElementTree import Element
 
-from ..model.batch import Batch
-from ..model.layout import Defect, DefectKind, homes_of, xsd_order
-from ..model.namespaces import split_tag
-from ..model.schema import CHILDREN, NAMESPACES, ONE_OF
 from ..model.sitemap import Contents, OpenSitemap
-from ..model.values import ROOT, Column, Value, elements_at
-from ..reading.entries import Declaration
-from ..reading.mending import UNDECLARED
-from ..reading.pieces import WHITE_SPACE
+from ..xml.batch import Batch
+from ..xml.entries import Declaration
+from ..xml.layout import Defect, DefectKind, homes_of, xsd_order
+from ..xml.mending import UNDECLARED
+from ..xml.namespaces import split_tag
+from ..xml.pieces import WHITE_SPACE
+from ..xml.schema import CHILDREN, NAMESPACES, ONE_OF
+from ..xml.values import ROOT, Column, Value, elements_at
 from .file_and_xml import DECLARATION
 from .rule import ERROR, IMAGE, LOC, OFF, PROTOCOL, SITE_URL_HELP, TEA, WARNING, YANDEX, Rule
 from .scopes import AcrossBatches, EachBatch, EachDefect, EachFile, Problem, Problems, StatefulCheck

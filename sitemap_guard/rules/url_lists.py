@@ -8,12 +8,12 @@ from itertools import repeat
 
 from .. import url
 from ..loading.mounts import base_of_pages, first_origin
-from ..model.listing import Listing
 from ..model.needs import Need
 from ..model.response import Host
 from ..model.site import Deployment, Mount, Project
 from ..model.sitemap import Sitemap
 from ..reading.folder import Folder
+from ..xml.listing import Listing
 from .rule import (
     GOOGLE_SITEMAPS,
     WARNING,

@@ -5,7 +5,7 @@ from functools import partial
 
 from .. import url
 from ..model.sitemap import OpenSitemap
-from ..model.url_group import UrlGroup, UrlKind
+from ..xml.url_group import UrlGroup, UrlKind
 from . import iso
 from .rule import GOOGLE_SITEMAPS, TEA, WARNING, Rule
 from .scopes import EachUrl, EachUrlGroup, Problem, Problems

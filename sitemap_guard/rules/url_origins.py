@@ -5,14 +5,14 @@ import re
 from functools import lru_cache, partial
 
 from .. import url
-from ..model.listing import Listing
 from ..model.site import Project, Site
 from ..model.sitemap import Contents, OpenSitemap, commonest_origin
-from ..model.url_group import UrlGroup, UrlKind
-from ..model.values import Value
 from ..paths import relative, repository_root
 from ..reading.cname import first_cname, host_in_cname
-from ..reading.syntax import CONFLICT_MARKER, MERGE_CONFLICT
+from ..xml.listing import Listing
+from ..xml.syntax import CONFLICT_MARKER, MERGE_CONFLICT
+from ..xml.url_group import UrlGroup, UrlKind
+from ..xml.values import Value
 from .rule import (
     ERROR,
     GOOGLE,

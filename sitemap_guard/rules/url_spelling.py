@@ -6,9 +6,9 @@ from functools import cache, partial
 from .. import url
 from ..model.needs import Need
 from ..model.sitemap import OpenSitemap
-from ..model.url_group import UrlGroup, UrlKind
-from ..model.values import Column
 from ..reading.folder import Folder
+from ..xml.url_group import UrlGroup, UrlKind
+from ..xml.values import Column
 from .rule import (
     ERROR,
     GOOGLE_SITEMAPS,

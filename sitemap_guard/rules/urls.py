@@ -5,7 +5,7 @@ from posixpath import normpath
 
 from .. import url
 from ..model.sitemap import OpenSitemap
-from ..model.url_group import UrlGroup
+from ..xml.url_group import UrlGroup
 from .rule import (
     ERROR,
     GOOGLE_SITEMAPS,

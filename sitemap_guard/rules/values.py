@@ -5,9 +5,9 @@ import time
 from collections.abc import Sequence
 
 from ..errors import nearest
-from ..model.batch import Batch
 from ..model.sitemap import Contents, OpenSitemap
-from .dates import DAY, FULL_DATE, moment
+from ..xml.batch import Batch
+from ..xml.dates import DAY, FULL_DATE, moment
 from .rule import ERROR, GOOGLE_SITEMAPS, OFF, PROTOCOL, WARNING, Rule
 from .scopes import AcrossBatches, EachBatch, EachValue, Problem, Problems, StatefulCheck
 

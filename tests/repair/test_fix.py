@@ -25,11 +25,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sitemap_guard import Config, limits
-from sitemap_guard.model.schema import NAMESPACES
 from sitemap_guard.repair import fix
 from sitemap_guard.run.setup import Request
 from sitemap_guard.run.steps import run
 from sitemap_guard.scratch import Scratch
+from sitemap_guard.xml.schema import NAMESPACES
 
 SPACE, ENCODED = document("/a b/"), document("/a%20b/")
 TITLED = document(entry("/a/", clip(title="Чай")))

@@ -5,8 +5,8 @@ from documents import BUILT, HOME, MIRRORED, ROOTED, clip, document, entry, html
 
 from examples import messages_of
 from sitemap_guard import hashes
-from sitemap_guard.model.schema import NAMESPACES
 from sitemap_guard.rules import site
+from sitemap_guard.xml.schema import NAMESPACES
 
 
 def test_indexes_that_list_each_other(project):

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from examples import messages_of
 from sitemap_guard.rules import values
-from sitemap_guard.rules.dates import moment
 from sitemap_guard.rules.values import ORDINARY_DATES
+from sitemap_guard.xml.dates import moment
 
 
 def check_entry(project, *children):

@@ -8,7 +8,7 @@ from ... import url
 from ...model.finding import StoredFinding
 from ...model.settings import Settings
 from ...paths import as_text, relative
-from ...reading.source import Source
+from ...xml.source import Source
 from .lines import Line, as_field
 
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from .. import limits
 from ..errors import nearest
-from ..reading.source import TOO_DEEP, TOO_MANY_ELEMENTS
 from .namespaces import Namespaces
 from .schema import CHILDREN, NAMESPACES, ONE_OF, extension_of
+from .source import TOO_DEEP, TOO_MANY_ELEMENTS
 
 
 class Shape(NamedTuple):

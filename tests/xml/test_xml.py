@@ -7,7 +7,7 @@ import io
 import pytest
 from documents import DECLARATION, HOME, clip, document, element, entry, html, packed, versions
 
-from sitemap_guard.model.schema import NAMESPACES
+from sitemap_guard.xml.schema import NAMESPACES
 
 SOUND = document("/tea/", "/cocoa/")
 LATE = entry("/late/", element("priority", "high"))

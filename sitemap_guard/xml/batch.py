@@ -9,13 +9,13 @@ from typing import NamedTuple, TypeVar
 from xml.etree.ElementTree import Element
 
 from .. import limits
-from ..reading.document import SITEMAP_ROOTS, Document
-from ..reading.entries import Parsed, UndeclaredPrefixError, parse
-from ..reading.pieces import WHITE_SPACE
-from ..reading.source import over_limit
+from .document import SITEMAP_ROOTS, Document
+from .entries import Parsed, UndeclaredPrefixError, parse
 from .layout import Layout, Shape, layout_of
 from .namespaces import Namespaces, split_tag
+from .pieces import WHITE_SPACE
 from .schema import ENTRY_OF
+from .source import over_limit
 from .values import NAMES, Column, Value
 
 T = TypeVar("T")

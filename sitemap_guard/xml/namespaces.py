@@ -2,8 +2,8 @@
 
 import re
 
-from ..reading.entries import Declaration
-from ..reading.mending import UNDECLARED
+from .entries import Declaration
+from .mending import UNDECLARED
 from .schema import ELEMENTS, NAMESPACES, extension_of
 
 _EXTENSION_BY_NAMESPACE = {namespace: prefix for prefix, namespace in NAMESPACES.items()}
