@@ -44,4 +44,4 @@ def test_parsers_and_sockets_stay_in_one_place():
 
     assert users("xml.etree.ElementTree.iterparse") == {"sitemap_guard.xml.entries"}
     assert users("defusedxml") == {"sitemap_guard.xml.parser_input"}
-    assert users("socket", "urllib.request") == {"sitemap_guard.reading.exchange"}
+    assert users("socket", "urllib.request") == {"sitemap_guard.net.exchange"}

@@ -95,7 +95,7 @@ def given_settings(options: argparse.Namespace) -> dict[str, object]:
     if options.rule:
         given["rules"] = dict(options.rule)
     if "@" in (options.primary_mirror or ""):
-        from ..reading.credentials import split_login
+        from ..net.credentials import split_login
 
         given["primary-mirror"], _ = split_login(options.primary_mirror)
     return {name: value for name, value in given.items() if value is not None}

@@ -258,7 +258,7 @@ def _with_live_site(tasks: Iterator[_Task], sample: Sample) -> Iterator[_Task]:
 
 def _once_let_in(results: Iterator[_Result]) -> Iterator[_Result]:
     """A site that refuses the checker from the start has said nothing of its first pages."""
-    from ..reading.pacing import REFUSALS, REFUSED
+    from ..net.pacing import REFUSALS, REFUSED
 
     held = []
     for result in results:

@@ -8,12 +8,12 @@ from .. import limits, url
 from ..errors import StoppedError
 from ..model.response import NO_SUCH_PAGE, Response
 from ..model.settings import Settings
-from ..reading.credentials import Header
-from ..reading.exchange import HttpAnswer
-from ..reading.http import Client, Route
+from ..net.client import Client, Route
+from ..net.credentials import Header
+from ..net.exchange import HttpAnswer
+from ..net.wire import Body
 from ..reading.page import Page, is_html, read_page
 from ..reading.robots import sitemap_keys
-from ..reading.wire import Body
 from ..scratch import Scratch
 from ..xml.document import open_document
 from ..xml.source import Source

@@ -100,7 +100,7 @@ def _connect(request: Request, scratch: Scratch) -> "tuple[Request, Web | None]"
     if not (request.online or any(map(url.is_url, [*request.arguments, request.compare or ""]))):
         return request, None
     from ..hosts.live import Access, connect
-    from ..reading.credentials import Header, parse_headers, split_login
+    from ..net.credentials import Header, parse_headers, split_login
 
     logins: dict[str, list[Header]] = {}
 

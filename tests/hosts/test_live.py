@@ -327,7 +327,7 @@ def test_an_encoding_that_was_not_asked_for_is_not_checked(project, server):
 
 
 def test_a_run_that_is_locked_out_keeps_its_findings(project, server, monkeypatch):
-    monkeypatch.setattr("sitemap_guard.reading.pacing.LOCKOUT_SECONDS", 0)
+    monkeypatch.setattr("sitemap_guard.net.pacing.LOCKOUT_SECONDS", 0)
 
     def lock(_):
         server.routes.clear()

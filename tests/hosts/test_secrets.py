@@ -45,9 +45,7 @@ def test_no_redirect_sitemap_robots_txt_or_config_leads_it_elsewhere(
     project, server, other, way_in, monkeypatch
 ):
     # The other server stands for a public one, which a config may have requested.
-    monkeypatch.setattr(
-        "sitemap_guard.reading.exchange.Connection._refuse_if", lambda *_, **__: None
-    )
+    monkeypatch.setattr("sitemap_guard.net.exchange.Connection._refuse_if", lambda *_, **__: None)
     server.routes = {
         "/robots.txt": f"Sitemap: {server.url}/sitemap.xml\nSitemap: {other.url}/in-robots.xml",
         "/sitemap.xml": index(*(f"{x}/{n}.xml" for n, x in enumerate([server.url, other.url] * 2))),

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sitemap_guard.reading import pacing
-from sitemap_guard.reading.exchange import HttpAnswer
+from sitemap_guard.net import pacing
+from sitemap_guard.net.exchange import HttpAnswer
 
 
 class Site:

@@ -17,10 +17,10 @@ import trustme
 from server import Server
 
 from sitemap_guard.errors import CheckError
-from sitemap_guard.reading import pacing
-from sitemap_guard.reading.credentials import parse_headers, split_login
-from sitemap_guard.reading.http import Client, Route
-from sitemap_guard.reading.pacing import RefusedError
+from sitemap_guard.net import pacing
+from sitemap_guard.net.client import Client, Route
+from sitemap_guard.net.credentials import parse_headers, split_login
+from sitemap_guard.net.pacing import RefusedError
 
 LOCKED, BUSY = (403, {}, ""), (503, {}, "")
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs tzset or pthread_kill")

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sitemap_guard.errors import CheckError
-from sitemap_guard.reading.credentials import parse_headers, scrubber, split_login
+from sitemap_guard.net.credentials import parse_headers, scrubber, split_login
 
 
 def test_header_lines_as_people_paste_them():

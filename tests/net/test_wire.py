@@ -12,9 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from server import Server
 
-from sitemap_guard.reading import pacing
-from sitemap_guard.reading.http import Client
-from sitemap_guard.reading.wire import Body, BrokenAnswerError, Message
+from sitemap_guard.net import pacing
+from sitemap_guard.net.client import Client
+from sitemap_guard.net.wire import Body, BrokenAnswerError, Message
 
 TEA = b"green tea"
 PACKED = gzip.compress(TEA)
