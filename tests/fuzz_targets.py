@@ -26,8 +26,8 @@ from sitemap_guard.hosts.static.checkout import Checkout, Table, UnreadableError
 from sitemap_guard.hosts.static.matching import HostRules
 from sitemap_guard.hosts.static.model import HostRequest, HostRule
 from sitemap_guard.hosts.static.regex import Regex, UndecidableError
+from sitemap_guard.project.assignments import assignments
 from sitemap_guard.reading import markup
-from sitemap_guard.reading.assignments import assignments
 from sitemap_guard.reading.page import read_page
 from sitemap_guard.reading.robots import Robots
 from sitemap_guard.xml import pieces

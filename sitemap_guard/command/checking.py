@@ -12,7 +12,7 @@ from ..model.report import Report
 from ..output import github, text
 from ..output.wording import plain
 from ..paths import as_path
-from ..reading.untracked import is_untracked
+from ..project.untracked import is_untracked
 from ..run.setup import Request
 from ..run.steps import run
 from ..scratch import Scratch

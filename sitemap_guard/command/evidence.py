@@ -14,10 +14,10 @@ from typing import NamedTuple
 from .. import limits, url
 from ..loading.mounts import best_base
 from ..paths import relative
-from ..reading.assignments import config_text
+from ..project.assignments import config_text
+from ..project.generators import GeneratorProject
 from ..reading.cname import first_cname, host_in_cname
 from ..reading.folder import Folder
-from ..reading.generators import GeneratorProject
 from ..reading.page import read_page
 from ..reading.robots import sitemap_keys
 from ..rules.url_origins import PROJECT_HOSTS, is_placeholder, may_be_preview

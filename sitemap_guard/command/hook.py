@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from ..config.config import Config, governs_sitemaps
 from ..paths import is_inside, relative, repository_root
-from ..reading import git
-from ..reading.untracked import Untracked
+from ..project import git
+from ..project.untracked import Untracked
 from ..url import is_url
 from .options import given_settings
 

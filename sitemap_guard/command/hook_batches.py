@@ -11,7 +11,7 @@ from argparse import Namespace
 from contextlib import suppress
 from hashlib import sha256
 
-from ..reading import git
+from ..project import git
 from .hook_sites import SitePaths
 
 # pre-commit and prek fill a command line to at least 4,096 characters, so a list that is less than

@@ -20,10 +20,10 @@ from ..loading.sites import load_sites
 from ..model.site import Site
 from ..output.wording import plain
 from ..paths import as_text, is_inside, relative, repository_root
-from ..reading import git
+from ..project import git
+from ..project.search import is_sitemap_name
 from ..reading.folder import Folder
 from ..reading.robots import sitemap_keys
-from ..reading.search import is_sitemap_name
 from ..scratch import Scratch
 from ..xml.source import on_disk
 from .evidence import Kind

@@ -15,15 +15,15 @@ from ..model.finding import StoredFinding
 from ..model.report import Cause
 from ..model.settings import Settings
 from ..paths import ancestors, as_text, is_inside, relative, repository_root
-from ..reading.assignments import config_text
-from ..reading.generators import (
+from ..project.assignments import config_text
+from ..project.generators import (
     GeneratorProject,
     find_project,
     has_sitemap_script,
     is_source_folder,
 )
-from ..reading.git import tracked
-from ..reading.search import is_sitemap_name
+from ..project.git import tracked
+from ..project.search import is_sitemap_name
 from ..rules import pages, site, structure, url_origins, url_spelling
 from ..rules.rule import Rule
 from ..xml.source import Source, digest_of

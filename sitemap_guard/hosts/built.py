@@ -11,8 +11,8 @@ from ..model.report import Cause
 from ..model.response import Response
 from ..model.site import Mount
 from ..paths import as_text, relative
+from ..project.search import HTML_SUFFIXES
 from ..reading.page import read_page
-from ..reading.search import HTML_SUFFIXES
 from .references import resolved
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from typing import NamedTuple, cast
 from .. import limits, url
 from ..errors import reason
 from ..paths import is_inside, relative
-from ..reading.search import search
+from ..project.search import search
 from ..scratch import Scratch
 from ..xml.source import Source, on_disk
 

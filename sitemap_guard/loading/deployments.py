@@ -13,10 +13,10 @@ from ..model.settings import Settings
 from ..model.site import Deployment, Mount, Project, RobotsFile
 from ..model.sitemap import Sitemap
 from ..paths import names_in, relative, repository_root
-from ..reading.assignments import config_text
+from ..project.assignments import config_text
+from ..project.nextjs import next_server
+from ..project.server_configs import server_configs
 from ..reading.folder import Folder
-from ..reading.next_build import next_server
-from ..reading.server_configs import server_configs
 from ..xml.source import Source, on_disk
 from ..xml.text import Text
 from .mounts import base_of_pages, first_origin

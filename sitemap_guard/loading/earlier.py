@@ -12,8 +12,8 @@ from ..hosts.static import RULE_FILES
 from ..model.settings import Settings
 from ..model.site import Project
 from ..paths import is_inside, relative, repository_root
-from ..reading.git import export
-from ..reading.search import is_sitemap_name, sitemaps_in
+from ..project.git import export
+from ..project.search import is_sitemap_name, sitemaps_in
 from ..scratch import Scratch
 from ..xml.document import SITEMAP_ROOTS, open_document
 from ..xml.source import on_disk

@@ -11,7 +11,7 @@ from .. import limits, url
 from ..model.site import Project, Site
 from ..model.sitemap import Sitemap
 from ..paths import ancestors, is_inside, repository_root
-from ..reading.search import may_have_alternates, search, sitemaps_in
+from ..project.search import may_have_alternates, search, sitemaps_in
 from ..xml.source import on_disk
 from .arguments import Arguments
 from .indexes import Loc, entries_of, followed, mount_of, read_index

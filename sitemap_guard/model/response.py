@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from .. import limits
-from ..reading.search import HTML_SUFFIXES
+from ..project.search import HTML_SUFFIXES
 from .report import Cause
 
 if TYPE_CHECKING:

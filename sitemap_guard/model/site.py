@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from .. import url
 from ..paths import as_text, relative
+from ..project.nextjs import NEXT_BODY
 from ..reading.folder import Folder
-from ..reading.next_build import NEXT_BODY
 from ..scratch import Scratch
 from ..xml.listing import Alternate
 from ..xml.source import Source

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from .. import url
-from .assignments import config_text
+from ..project.assignments import config_text
 from .folder import Folder
 
 

@@ -5,8 +5,8 @@ from collections import OrderedDict
 
 from .. import url
 from ..paths import as_path, is_inside
-from .next_build import NEXT_BODY, NEXT_PAGES
-from .untracked import is_untracked
+from ..project.nextjs import NEXT_BODY, NEXT_PAGES
+from ..project.untracked import is_untracked
 
 # The latest listings are kept: as many as fit in about 25 MB, but never fewer than this.
 _FEWEST_LISTINGS = 64

@@ -14,7 +14,7 @@ from ..model.response import NO_SUCH_PAGE, Response
 from ..model.site import Deployment, ListedPage, Mount, OtherFile, Project, Site
 from ..model.sitemap import Absence, Sitemap
 from ..paths import as_text, names_in, relative
-from ..reading.search import HTML_SUFFIXES, head_of, search
+from ..project.search import HTML_SUFFIXES, head_of, search
 from ..xml.document import open_document
 from ..xml.source import on_disk
 from ..xml.values import OFFSET, WHOLE_FILE, Value

@@ -12,8 +12,8 @@ from ..model.report import Cause
 from ..model.response import Response, after_redirects
 from ..model.site import Deployment, Mount, Project, RobotsFile, Site
 from ..model.sitemap import Sitemap
-from ..reading.next_build import missed_export
-from ..reading.search import is_sitemap_name
+from ..project.nextjs import missed_export
+from ..project.search import is_sitemap_name
 from ..xml.document import SITEMAP_ROOTS, open_document
 from ..xml.listing import Listing
 from ..xml.source import on_disk

@@ -8,7 +8,7 @@ from ..config.config import governs_sitemaps
 from ..model.report import Report
 from ..model.site import Project
 from ..paths import ancestors, is_inside, relative, repository_root
-from ..reading.search import search
+from ..project.search import search
 from ..rules.catalog import RULES
 from ..rules.rule import ERROR, SITE_URL_HELP
 from .setup import Setup
@@ -36,7 +36,7 @@ def nothing_found(project: Project, setup: Setup) -> list[str]:
     folders = map(relative, searched)
     where = ", ".join("this folder" if each == "." else each for each in folders)
     advice = f"Build the site first, or name the file. If the build wrote none: {SITE_URL_HELP}"
-    from ..reading.generators import find_project
+    from ..project.generators import find_project
 
     if builder := find_project(searched[0], repository_root(searched[0]) or os.getcwd()):
         advice += " " + builder.generator.url_help

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ...model.needs import Basis, Need
 from ...model.site import Deployment
 from ...model.sitemap import Sitemap
-from ...reading.search import search
+from ...project.search import search
 from ...rules.catalog import RULES
 from ...rules.scopes import needs_of
 from ..files import Checked

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from ... import url
 from ...loading.earlier import EarlierState
 from ...paths import as_path, is_inside
+from ...project.git import ignored
 from ...reading.folder import holds_pages
-from ...reading.git import ignored
 from ...rules.pages import MISSING
 from ...rules.site import CHILD_MISSING, SITEMAP_URL
 from ..findings import FileFindings

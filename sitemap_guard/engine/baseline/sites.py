@@ -13,7 +13,7 @@ from ...loading.arguments import Arguments
 from ...model.site import Project, Site
 from ...model.sitemap import Absence, Sitemap
 from ...paths import is_inside
-from ...reading.search import search, sitemaps_in
+from ...project.search import search, sitemaps_in
 from .naming import Naming
 
 

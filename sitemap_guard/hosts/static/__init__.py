@@ -4,8 +4,8 @@ import os
 from typing import TYPE_CHECKING
 
 from ...paths import ancestors, is_inside
+from ...project.nextjs import next_server
 from ...reading.folder import Folder
-from ...reading.next_build import next_server
 
 if TYPE_CHECKING:
     from .prediction import Predictor

@@ -10,7 +10,7 @@ from ... import url
 from ...errors import reason
 from ...limits import MIB
 from ...paths import is_inside
-from ...reading.untracked import is_present
+from ...project.untracked import is_present
 from .builds import Build
 from .model import Endings, Line, Routing
 

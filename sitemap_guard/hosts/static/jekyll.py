@@ -14,7 +14,7 @@ from urllib.parse import quote
 
 from ... import url
 from ...paths import as_text, relative
-from ...reading.untracked import is_untracked
+from ...project.untracked import is_untracked
 from .checkout import Checkout, UnreadableError
 from .model import GENERATED, Endings, HostRule, Line, Routing
 from .patterns import EVERYTHING

@@ -4,8 +4,8 @@ import os
 import re
 
 from ...paths import as_text, relative
+from ...project.untracked import is_untracked
 from ...reading.folder import Folder
-from ...reading.untracked import is_untracked
 from .checkout import Checkout, Provider, Table
 from .code import code
 from .model import Endings, Line, Routing

@@ -8,8 +8,8 @@ from itertools import accumulate
 
 from ... import url
 from ...paths import as_path, as_text, is_inside, names_in
+from ...project.search import HTML_SUFFIXES
 from ...reading.folder import Folder
-from ...reading.search import HTML_SUFFIXES
 from .headers import for_crawlers
 from .matching import HostRules, Match
 from .model import (

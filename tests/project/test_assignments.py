@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sitemap_guard.reading.assignments import assignments, config_text
+from sitemap_guard.project.assignments import assignments, config_text
 
 
 def literals(name, text):

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from sitemap_guard.reading.generators import build_folder, find_project, is_source_folder
+from sitemap_guard.project.generators import build_folder, find_project, is_source_folder
 
 URL = "https://tea.uz"
 HUGO = f'title = "Tea"\nbaseURL = "{URL}/"\n'

@@ -11,7 +11,7 @@ from ..paths import is_inside, relative, repository_root
 from ..xml.document import SITEMAP_ROOTS, open_document
 from ..xml.source import Source
 from ..xml.text import Text
-from .next_build import NEXT_BODY, NEXT_PAGES, next_server
+from .nextjs import NEXT_BODY, NEXT_PAGES, next_server
 from .untracked import is_untracked
 
 SITEMAP_NAME = r"(?i)(^|/)([^/]*sitemap[^/]*|(sitemaps?|__sitemap__)/[^/]+)\.(xml|txt)(\.gz)?$"
