@@ -26,10 +26,10 @@ from sitemap_guard.hosts.static.checkout import Checkout, Table, UnreadableError
 from sitemap_guard.hosts.static.matching import HostRules
 from sitemap_guard.hosts.static.model import HostRequest, HostRule
 from sitemap_guard.hosts.static.regex import Regex, UndecidableError
+from sitemap_guard.pages import markup
+from sitemap_guard.pages.page import read_page
+from sitemap_guard.pages.robots import Robots
 from sitemap_guard.project.assignments import assignments
-from sitemap_guard.reading import markup
-from sitemap_guard.reading.page import read_page
-from sitemap_guard.reading.robots import Robots
 from sitemap_guard.xml import pieces
 from sitemap_guard.xml.locator import located
 

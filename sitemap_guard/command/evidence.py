@@ -13,13 +13,13 @@ from typing import NamedTuple
 
 from .. import limits, url
 from ..loading.mounts import best_base
+from ..pages.cname import first_cname, host_in_cname
+from ..pages.folder import Folder
+from ..pages.page import read_page
+from ..pages.robots import sitemap_keys
 from ..paths import relative
 from ..project.assignments import config_text
 from ..project.generators import GeneratorProject
-from ..reading.cname import first_cname, host_in_cname
-from ..reading.folder import Folder
-from ..reading.page import read_page
-from ..reading.robots import sitemap_keys
 from ..rules.url_origins import PROJECT_HOSTS, is_placeholder, may_be_preview
 from ..rules.url_spelling import is_file_path
 from ..xml.source import on_disk

@@ -12,13 +12,13 @@ from .. import limits, url
 from ..hosts.static import predictor
 from ..loading.indexes import read_index
 from ..model.site import Site
+from ..pages.folder import Folder
+from ..pages.robots import sitemap_keys
 from ..paths import ancestors, as_text, is_inside, relative
 from ..project.assignments import config_text
 from ..project.generators import GeneratorProject, build_folder, find_project, generator_of_page
 from ..project.nextjs import next_server
 from ..project.search import HTML_SUFFIXES, is_sitemap_name
-from ..reading.folder import Folder
-from ..reading.robots import sitemap_keys
 from ..rules.url_spelling import is_file_path
 from ..xml.document import open_document
 from ..xml.source import Source, on_disk

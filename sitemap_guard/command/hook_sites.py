@@ -6,11 +6,11 @@ from functools import cache
 
 from .. import url
 from ..config.config import Config, governs_sitemaps
+from ..pages.folder import Folder
+from ..pages.robots import sitemap_keys
 from ..paths import ancestors, as_path, is_inside, relative, repository_root
 from ..project.search import head_of, is_sitemap_name, is_vendored, search, sitemaps_in
 from ..project.untracked import Untracked, is_present, is_untracked
-from ..reading.folder import Folder
-from ..reading.robots import sitemap_keys
 from ..xml.source import on_disk
 
 # The absolute paths that make the command check one site. The first one identifies that site.

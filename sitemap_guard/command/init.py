@@ -19,11 +19,11 @@ from ..loading.registry import LoadOptions
 from ..loading.sites import load_sites
 from ..model.site import Site
 from ..output.wording import plain
+from ..pages.folder import Folder
+from ..pages.robots import sitemap_keys
 from ..paths import as_text, is_inside, relative, repository_root
 from ..project import git
 from ..project.search import is_sitemap_name
-from ..reading.folder import Folder
-from ..reading.robots import sitemap_keys
 from ..scratch import Scratch
 from ..xml.source import on_disk
 from .evidence import Kind

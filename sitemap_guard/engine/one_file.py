@@ -11,7 +11,7 @@ from typing import NamedTuple
 from .. import limits, url
 from ..model.needs import Basis
 from ..model.sitemap import Contents, OpenSitemap, Sitemap
-from ..reading.folder import Folder
+from ..pages.folder import Folder
 from ..rules import scopes
 from ..rules.rule import Rule
 from ..rules.scopes import Problem

@@ -13,7 +13,7 @@ from ..model.report import Cause
 from ..model.response import Host, Response
 from ..model.site import Deployment, ListedPage
 from ..model.sitemap import Sitemap
-from ..reading.page import Page
+from ..pages.page import Page
 from ..rules.pages import NOINDEX, is_indexable, redirect_of
 from ..rules.rule import Rule
 from ..rules.scopes import EachPage, Problem

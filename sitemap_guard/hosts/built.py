@@ -10,10 +10,10 @@ from ..errors import CheckError, reason
 from ..model.report import Cause
 from ..model.response import Response
 from ..model.site import Mount
+from ..pages.page import read_page
+from ..pages.references import resolved
 from ..paths import as_text, relative
 from ..project.search import HTML_SUFFIXES
-from ..reading.page import read_page
-from .references import resolved
 
 if TYPE_CHECKING:
     from .static.detection import StaticHost

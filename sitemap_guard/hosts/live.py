@@ -12,13 +12,13 @@ from ..net.client import Client, Route
 from ..net.credentials import Header
 from ..net.exchange import HttpAnswer
 from ..net.wire import Body
-from ..reading.page import Page, is_html, read_page
-from ..reading.robots import sitemap_keys
+from ..pages.page import Page, is_html, read_page
+from ..pages.references import resolved
+from ..pages.robots import sitemap_keys
 from ..scratch import Scratch
 from ..xml.document import open_document
 from ..xml.source import Source
 from .answers import Answers
-from .references import resolved
 
 T = TypeVar("T")
 

@@ -12,11 +12,11 @@ from ..model.response import Host, Response
 from ..model.settings import Settings
 from ..model.site import Deployment, Mount, Project, RobotsFile
 from ..model.sitemap import Sitemap
+from ..pages.folder import Folder
 from ..paths import names_in, relative, repository_root
 from ..project.assignments import config_text
 from ..project.nextjs import next_server
 from ..project.server_configs import server_configs
-from ..reading.folder import Folder
 from ..xml.source import Source, on_disk
 from ..xml.text import Text
 from .mounts import base_of_pages, first_origin
@@ -129,7 +129,7 @@ def _robots(
         elif failure.status is None:
             not_checked.append(f"the live robots.txt ({failure.not_checked})")
         elif failure.status in (0, 429) or failure.status >= 500:
-            from ..reading.robots import Robots
+            from ..pages.robots import Robots
 
             return RobotsFile(source, settings, origin, Robots(""), failure=failure)
         elif failure.status not in (404, 410):
@@ -160,7 +160,7 @@ def _robots_file(root: Folder) -> str | None:
 
 def _read(source: Source, settings: Settings, origin: str) -> RobotsFile | None:
     """None if an HTML page stands in its place."""
-    from ..reading.robots import Robots, is_html_page, read_robots
+    from ..pages.robots import Robots, is_html_page, read_robots
 
     try:
         text = read_robots(Text(source))

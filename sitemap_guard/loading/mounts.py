@@ -6,7 +6,7 @@ from itertools import islice
 
 from .. import url
 from ..model.sitemap import Sitemap
-from ..reading.folder import Folder
+from ..pages.folder import Folder
 
 
 def best_base(keys: Iterable[str], exists: Callable[[str], object]) -> str | None:

@@ -88,7 +88,7 @@ def _in_robots(robots: str, registry: Registry) -> Iterator[str]:
         return
     if not registry.folder(root).file("robots.txt"):
         return
-    from ..reading.robots import sitemap_keys
+    from ..pages.robots import sitemap_keys
 
     for key in sitemap_keys(on_disk(robots)):
         origin, rest = url.split(key)
@@ -100,7 +100,7 @@ def _in_robots(robots: str, registry: Registry) -> Iterator[str]:
 
 def _in_live_robots(known: list[Sitemap], web: "Web", registry: Registry) -> Iterator[str | None]:
     """The sitemaps that it names, and that are not in the run already."""
-    from ..reading.robots import sitemap_keys
+    from ..pages.robots import sitemap_keys
 
     keys = {each.key.removesuffix(".gz") for each in known if each.key}
     # A file whose own URL is not known is taken to stand for the live one of its name.

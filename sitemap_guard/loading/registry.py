@@ -9,8 +9,8 @@ from .. import url
 from ..model.settings import Settings
 from ..model.site import Mount
 from ..model.sitemap import Sitemap
+from ..pages.folder import Folder
 from ..project.search import head_of
-from ..reading.folder import Folder
 from ..scratch import Scratch
 from ..xml.source import Source, are_twins, on_disk
 

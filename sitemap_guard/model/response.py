@@ -7,7 +7,7 @@ from ..project.search import HTML_SUFFIXES
 from .report import Cause
 
 if TYPE_CHECKING:
-    from ..reading.page import Page
+    from ..pages.page import Page
 
 # For a path with this name, the error page is read too.
 NO_SUCH_PAGE = "sitemap-guard-no-such-page"

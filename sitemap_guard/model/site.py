@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from .. import url
+from ..pages.folder import Folder
 from ..paths import as_text, relative
 from ..project.nextjs import NEXT_BODY
-from ..reading.folder import Folder
 from ..scratch import Scratch
 from ..xml.listing import Alternate
 from ..xml.source import Source
@@ -17,8 +17,8 @@ from .settings import Settings
 from .sitemap import Sitemap
 
 if TYPE_CHECKING:
-    from ..reading.page import Page
-    from ..reading.robots import Robots
+    from ..pages.page import Page
+    from ..pages.robots import Robots
 
 
 class Site(NamedTuple):

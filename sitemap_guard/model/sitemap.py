@@ -6,7 +6,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from .. import url
-from ..reading.folder import Folder
+from ..pages.folder import Folder
 from ..scratch import SpillFile
 from ..xml.document import Document
 from ..xml.listing import Listing

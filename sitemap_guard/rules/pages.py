@@ -43,7 +43,7 @@ from .scopes import (
 )
 
 if TYPE_CHECKING:
-    from ..reading.page import Page, Reference
+    from ..pages.page import Page, Reference
 
 
 _LANGUAGE_FOLDER = "[a-z]{2}(?:-[A-Za-z]{2,4})?"
@@ -548,7 +548,7 @@ def _missing_assets(deployment: Deployment, project: Project) -> Problems:
     if host is None:
         return
 
-    from ..hosts.references import join
+    from ..pages.references import join
 
     def is_missing(address: str) -> bool:
         response = host.get(address)

@@ -32,7 +32,7 @@ from .scopes import (
 from .url_origins import how_it_differs
 
 if TYPE_CHECKING:
-    from ..reading.robots import RobotsLine
+    from ..pages.robots import RobotsLine
 
 _INDEX = "[index] https://example.uz/en/sitemap.xml"
 _TWO_CHILDREN = "[index] https://example.uz/a.xml\nhttps://example.uz/b.xml"

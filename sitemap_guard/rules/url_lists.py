@@ -12,7 +12,7 @@ from ..model.needs import Need
 from ..model.response import Host
 from ..model.site import Deployment, Mount, Project
 from ..model.sitemap import Sitemap
-from ..reading.folder import Folder
+from ..pages.folder import Folder
 from ..xml.listing import Listing
 from .rule import (
     GOOGLE_SITEMAPS,

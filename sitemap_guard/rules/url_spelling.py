@@ -6,7 +6,7 @@ from functools import cache, partial
 from .. import url
 from ..model.needs import Need
 from ..model.sitemap import OpenSitemap
-from ..reading.folder import Folder
+from ..pages.folder import Folder
 from ..xml.url_group import UrlGroup, UrlKind
 from ..xml.values import Column
 from .rule import (

@@ -10,7 +10,7 @@ from ..model.needs import Need
 from ..model.response import Host
 from ..model.site import ListedPage, Mount
 from ..model.sitemap import OpenSitemap
-from ..reading.folder import Folder
+from ..pages.folder import Folder
 from ..xml.url_group import UrlGroup, UrlKind
 from .rule import ERROR, GOOGLE_SITEMAPS, TEA, WARNING, Rule
 from .scopes import EachPage, EachUrl, EachUrlGroup, Problem, Problems

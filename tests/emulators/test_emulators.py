@@ -17,7 +17,7 @@ import pytest
 
 from sitemap_guard import url
 from sitemap_guard.hosts.static import predictor
-from sitemap_guard.reading.folder import Folder
+from sitemap_guard.pages.folder import Folder
 
 HERE = Path(__file__).parent
 ORIGIN = "https://example.uz"

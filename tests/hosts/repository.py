@@ -5,7 +5,7 @@ import os
 
 from sitemap_guard import url
 from sitemap_guard.hosts.static import predictor
-from sitemap_guard.reading.folder import Folder
+from sitemap_guard.pages.folder import Folder
 
 MIRROR = "https://example.uz"
 

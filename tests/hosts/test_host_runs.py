@@ -5,7 +5,7 @@ from documents import BUILT, HOME, ROOTED, document, html
 
 from sitemap_guard.loading.deployments import built_site
 from sitemap_guard.model.site import Mount
-from sitemap_guard.reading.folder import Folder
+from sitemap_guard.pages.folder import Folder
 
 NOINDEX = html("<meta name=robots content=noindex>")
 SITE = {

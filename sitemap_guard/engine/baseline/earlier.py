@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from ... import url
 from ...loading.earlier import EarlierState
+from ...pages.folder import holds_pages
 from ...paths import as_path, is_inside
 from ...project.git import ignored
-from ...reading.folder import holds_pages
 from ...rules.pages import MISSING
 from ...rules.site import CHILD_MISSING, SITEMAP_URL
 from ..findings import FileFindings

@@ -3,9 +3,9 @@
 import os
 from typing import TYPE_CHECKING
 
+from ...pages.folder import Folder
 from ...paths import ancestors, is_inside
 from ...project.nextjs import next_server
-from ...reading.folder import Folder
 
 if TYPE_CHECKING:
     from .prediction import Predictor

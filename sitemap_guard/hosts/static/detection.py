@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from ... import url
-from ...reading.cname import host_in_cname
+from ...pages.cname import host_in_cname
 from .checkout import NO_CONFIG, Checkout, Provider, Table, UnreadableError
 from .cloudflare import PAGES, WORKERS
 from .firebase import FIREBASE

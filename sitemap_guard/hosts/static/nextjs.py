@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from ... import url
-from ...reading.folder import Folder
+from ...pages.folder import Folder
 from .checkout import NO_CONFIG, Checkout, Table, UnreadableError
 from .code import SCRIPTS, code
 from .detection import StaticHost

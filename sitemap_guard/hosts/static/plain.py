@@ -3,9 +3,9 @@
 import os
 import re
 
+from ...pages.folder import Folder
 from ...paths import as_text, relative
 from ...project.untracked import is_untracked
-from ...reading.folder import Folder
 from .checkout import Checkout, Provider, Table
 from .code import code
 from .model import Endings, Line, Routing

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ... import url
-from ...reading.folder import Folder
+from ...pages.folder import Folder
 from .builds import Build
 from .detection import EVERY_HOST, StaticHost
 from .headers import for_crawlers

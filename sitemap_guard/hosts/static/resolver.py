@@ -7,9 +7,9 @@ from functools import lru_cache
 from itertools import accumulate
 
 from ... import url
+from ...pages.folder import Folder
 from ...paths import as_path, as_text, is_inside, names_in
 from ...project.search import HTML_SUFFIXES
-from ...reading.folder import Folder
 from .headers import for_crawlers
 from .matching import HostRules, Match
 from .model import (

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sitemap_guard import limits
-from sitemap_guard.reading.markup import descriptive_tags
+from sitemap_guard.pages.markup import descriptive_tags
 
 RAW_TEXT = "script style title textarea noscript noframes noembed iframe xmp".split()
 TAGS = [

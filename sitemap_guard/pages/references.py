@@ -4,7 +4,7 @@ from collections.abc import Callable
 from urllib.parse import urljoin
 
 from .. import url
-from ..reading.page import Page
+from .page import Page
 
 _LONGEST_BASE = 2048  # no sitemap may list a longer URL, and each link repeats the base
 

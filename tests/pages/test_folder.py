@@ -1,4 +1,4 @@
-from sitemap_guard.reading import folder
+from sitemap_guard.pages import folder
 
 
 def test_listings_are_kept_within_a_bound(tmp_path, monkeypatch):

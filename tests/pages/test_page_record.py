@@ -2,7 +2,7 @@
 
 import pytest
 
-from sitemap_guard.reading.page import HtmlAlternate, Noindex, Page, Reference, read_page
+from sitemap_guard.pages.page import HtmlAlternate, Noindex, Page, Reference, read_page
 
 CANONICAL = '<link rel=canonical href="/ч/">'
 NOINDEX = "<meta name=robots content=noindex>"

@@ -3,7 +3,7 @@
 import pytest
 
 from sitemap_guard import url
-from sitemap_guard.reading.robots import Robots, is_html_page
+from sitemap_guard.pages.robots import Robots, is_html_page
 
 BOTH, GOOGLE, YANDEX, NEITHER = ["Googlebot", "Yandex"], ["Googlebot"], ["Yandex"], []
 

@@ -1,0 +1,1 @@
+"""Read a page's HTML, a robots.txt, and a folder of pages."""

@@ -1,1 +1,0 @@
-"""From bytes to entries. Only this package touches parsers, and `exchange` the network."""
