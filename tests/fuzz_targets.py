@@ -21,11 +21,11 @@ from sitemap_guard import url
 from sitemap_guard.command.main import main
 from sitemap_guard.engine.baseline import lines as baseline_file
 from sitemap_guard.errors import CheckError
-from sitemap_guard.hosts.static import patterns
-from sitemap_guard.hosts.static.checkout import Checkout, Table, UnreadableError
-from sitemap_guard.hosts.static.matching import HostRules
-from sitemap_guard.hosts.static.model import HostRequest, HostRule
-from sitemap_guard.hosts.static.regex import Regex, UndecidableError
+from sitemap_guard.hosts import patterns
+from sitemap_guard.hosts.checkout import Checkout, Table, UnreadableError
+from sitemap_guard.hosts.matching import HostRules
+from sitemap_guard.hosts.regex import Regex, UndecidableError
+from sitemap_guard.hosts.routing import HostRequest, HostRule
 from sitemap_guard.pages import markup
 from sitemap_guard.pages.page import read_page
 from sitemap_guard.pages.robots import Robots

@@ -6,7 +6,7 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 
 PACKAGE = Path(__file__).parent.parent / "sitemap_guard"
-LAYERS = "reading model hosts loading rules engine config repair output run api command".split()
+LAYERS = "hosts loading rules engine config repair output run api command".split()
 
 
 def imports():

@@ -26,7 +26,7 @@ from . import evidence
 from .evidence import Evidence, Kind
 
 if TYPE_CHECKING:
-    from ..hosts.static.prediction import Predictor
+    from ..hosts.prediction import Predictor
 
 _BUILD_FOLDERS = ("_site", "build", "dist", "out", "public")
 _TOP_FILES = ("index.html", "index.php", "CNAME", "robots.txt", ".nojekyll")

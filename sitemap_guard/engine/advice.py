@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 from .. import limits, url
 from ..errors import StoppedError
+from ..hosts.response import after_redirects
 from ..model.finding import StoredFinding
 from ..model.needs import Basis, Need
-from ..model.response import after_redirects
 from ..model.site import Deployment, Project
 from ..model.sitemap import Sitemap
 from ..rules.scopes import EachDeployment

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from .. import limits, url
 from ..hosts.cache import CachedHost
+from ..hosts.response import Host, Response
 from ..model.needs import Basis
 from ..model.report import Cause
-from ..model.response import Host, Response
 from ..model.site import Deployment, ListedPage
 from ..model.sitemap import Sitemap
 from ..pages.page import Page

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from .. import url
 from ..errors import StoppedError
+from ..hosts.response import Host
 from ..loading.deployments import load_deployments
-from ..model.response import Host
 from ..model.site import Deployment, Project, RobotsFile, Site
 from ..rules import scopes
 from ..rules.scopes import Problem

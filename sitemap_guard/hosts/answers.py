@@ -5,8 +5,8 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from threading import Lock
 
-from ..model.response import Response
 from ..scratch import database
+from .response import Response
 
 
 class Answers:

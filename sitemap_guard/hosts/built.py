@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING, NamedTuple
 from .. import limits, url
 from ..errors import CheckError, reason
 from ..model.report import Cause
-from ..model.response import Response
 from ..model.site import Mount
 from ..pages.page import read_page
 from ..pages.references import resolved
 from ..paths import as_text, relative
 from ..project.search import HTML_SUFFIXES
+from .response import Response
 
 if TYPE_CHECKING:
-    from .static.detection import StaticHost
-    from .static.model import Answer
-    from .static.prediction import Predictor
+    from .detection import StaticHost
+    from .prediction import Predictor
+    from .routing import Answer
 
 # Front matter, PHP or a command for the server stands at the start of the file.
 _UNFINISHED = re.compile(rb"(?:\xef\xbb\xbf)?(?:---\s*\n|<\?php|#!)")

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from threading import Lock
 
-from ..model.response import Host, Response
+from .response import Host, Response
 
 
 class CachedHost:

@@ -6,7 +6,6 @@ from typing import NamedTuple, TypeVar
 
 from .. import limits, url
 from ..errors import StoppedError
-from ..model.response import NO_SUCH_PAGE, Response
 from ..model.settings import Settings
 from ..net.client import Client, Route
 from ..net.credentials import Header
@@ -19,6 +18,7 @@ from ..scratch import Scratch
 from ..xml.document import open_document
 from ..xml.source import Source
 from .answers import Answers
+from .response import NO_SUCH_PAGE, Response
 
 T = TypeVar("T")
 

@@ -1,7 +1,7 @@
 """A preview's pages, with the `X-Robots-Tag` that production would send."""
 
 from .. import url
-from ..model.response import Host, Response
+from .response import Host, Response
 
 
 class Preview:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from .. import url
 from ..errors import CheckError, reason
+from ..hosts.response import Host, Response
 from ..hosts.static import predictor
-from ..model.response import Host, Response
 from ..model.settings import Settings
 from ..model.site import Deployment, Mount, Project, RobotsFile
 from ..model.sitemap import Sitemap

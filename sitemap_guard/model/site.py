@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from .. import url
+from ..hosts.response import Host, Response, after_redirects
 from ..pages.folder import Folder
 from ..paths import as_text, relative
 from ..project.nextjs import NEXT_BODY
@@ -12,7 +13,6 @@ from ..xml.listing import Alternate
 from ..xml.source import Source
 from ..xml.values import Value
 from .report import Cause, Change
-from .response import Host, Response, after_redirects
 from .settings import Settings
 from .sitemap import Sitemap
 

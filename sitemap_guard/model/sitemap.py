@@ -6,13 +6,13 @@ from itertools import chain
 from typing import NamedTuple
 
 from .. import url
+from ..hosts.response import Response
 from ..pages.folder import Folder
 from ..scratch import SpillFile
 from ..xml.document import Document
 from ..xml.listing import Listing
 from ..xml.source import Source, StopError
 from ..xml.values import Value
-from .response import Response
 from .settings import Settings
 
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from .. import url
 from ..engine.findings import FileFindings, by_file, total
+from ..hosts.response import Host, Response
 from ..model.finding import StoredFinding
-from ..model.response import Host, Response
 from ..model.site import Project
 from ..model.sitemap import Sitemap
 from ..paths import ancestors

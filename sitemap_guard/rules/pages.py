@@ -7,10 +7,10 @@ from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
 from .. import url
+from ..hosts.response import NO_SUCH_PAGE, Response
 from ..model.media import media_urls
 from ..model.needs import Need
 from ..model.report import Cause
-from ..model.response import NO_SUCH_PAGE, Response
 from ..model.site import Deployment, ListedPage, Mount, OtherFile, Project, Site
 from ..model.sitemap import Absence, Sitemap
 from ..paths import as_text, names_in, relative

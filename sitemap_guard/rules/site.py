@@ -6,10 +6,10 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from .. import limits, url
+from ..hosts.response import Response, after_redirects
 from ..model.media import media_urls
 from ..model.needs import Need
 from ..model.report import Cause
-from ..model.response import Response, after_redirects
 from ..model.site import Deployment, Mount, Project, RobotsFile, Site
 from ..model.sitemap import Sitemap
 from ..project.nextjs import missed_export

@@ -7,9 +7,9 @@ from functools import partial
 from itertools import repeat
 
 from .. import url
+from ..hosts.response import Host
 from ..loading.mounts import base_of_pages, first_origin
 from ..model.needs import Need
-from ..model.response import Host
 from ..model.site import Deployment, Mount, Project
 from ..model.sitemap import Sitemap
 from ..pages.folder import Folder

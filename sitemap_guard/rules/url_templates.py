@@ -4,10 +4,10 @@ import re
 from functools import lru_cache, partial
 
 from .. import url
+from ..hosts.response import Host
 from ..loading.deployments import built_site
 from ..loading.mounts import best_base
 from ..model.needs import Need
-from ..model.response import Host
 from ..model.site import ListedPage, Mount
 from ..model.sitemap import OpenSitemap
 from ..pages.folder import Folder

@@ -6,7 +6,7 @@ import pytest
 from documents import BUILT, HOME, ROOTED, document, entry, html, index, posix_only, versions
 
 from sitemap_guard.config.keys import HOSTS
-from sitemap_guard.hosts.static.detection import PROVIDERS
+from sitemap_guard.hosts.detection import PROVIDERS
 
 PAGES = dict.fromkeys(["404.html", "index.html", "a.html", "d/index.html"], html())
 NOTE = "The host is taken to be {}. If that is wrong, set host in the config."

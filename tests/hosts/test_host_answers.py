@@ -6,8 +6,8 @@ import sys
 import pytest
 from repository import Repository
 
+from sitemap_guard.hosts.detection import PROVIDERS
 from sitemap_guard.hosts.static import RULE_FILES
-from sitemap_guard.hosts.static.detection import PROVIDERS
 
 PAGES = "index.html 404.html a.html d/index.html"
 PATHS = "/ /a /a/ /a.html /d /d/ /d/index.html /gone"

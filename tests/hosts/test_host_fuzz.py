@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from repository import MIRROR, Repository
 
-from sitemap_guard.hosts.static.checkout import Checkout
+from sitemap_guard.hosts.checkout import Checkout
 
 PATHS = ["/", "/a", "/a/", "/a.html?id=1", "/d/index.html", "/ч/%2F/%00/../x", "//"]
 WORDS = (

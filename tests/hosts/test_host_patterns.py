@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sitemap_guard.hosts.static.matching import HostRules
-from sitemap_guard.hosts.static.model import HostRequest, HostRule
-from sitemap_guard.hosts.static.patterns import glob, parameters, regular, splats
-from sitemap_guard.hosts.static.regex import Regex, UndecidableError
+from sitemap_guard.hosts.matching import HostRules
+from sitemap_guard.hosts.patterns import glob, parameters, regular, splats
+from sitemap_guard.hosts.regex import Regex, UndecidableError
+from sitemap_guard.hosts.routing import HostRequest, HostRule
 
 LONG = "/ru/catalog/" + "green-tea-" * 20 + "v1.2/"
 

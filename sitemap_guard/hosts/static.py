@@ -3,9 +3,9 @@
 import os
 from typing import TYPE_CHECKING
 
-from ...pages.folder import Folder
-from ...paths import ancestors, is_inside
-from ...project.nextjs import next_server
+from ..pages.folder import Folder
+from ..paths import ancestors, is_inside
+from ..project.nextjs import next_server
 
 if TYPE_CHECKING:
     from .prediction import Predictor
@@ -40,7 +40,7 @@ def predictor(
     checkout = Checkout(root, mirror.removesuffix("/") + "/", repository, folders, build)
     hosts = detect(setting, checkout)
     if server:
-        from .nextjs import behind
+        from .providers.nextjs import behind
 
         hosts, pages = behind(hosts, checkout, server.config), pages and Folder(server.pages)
     if not pages and not forced_rules(hosts):

@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ... import url
-from ...pages.folder import Folder
+from .. import url
+from ..pages.folder import Folder
 from .builds import Build
 from .detection import EVERY_HOST, StaticHost
 from .headers import for_crawlers
 from .matching import HostRules
-from .model import (
+from .providers.plain import PLAIN, SERVER_SCRIPTS, script_for
+from .resolver import Files, Resolver
+from .routing import (
     MISSING,
     OUTSIDE,
     SCRIPT,
@@ -21,8 +23,6 @@ from .model import (
     Line,
     SentHeader,
 )
-from .plain import PLAIN, SERVER_SCRIPTS, script_for
-from .resolver import Files, Resolver
 
 
 class Prediction(NamedTuple):

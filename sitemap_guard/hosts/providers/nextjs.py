@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 
 from ... import url
 from ...pages.folder import Folder
-from .checkout import NO_CONFIG, Checkout, Table, UnreadableError
-from .code import SCRIPTS, code
-from .detection import StaticHost
-from .headers import listed_headers
-from .model import Endings, HostRequest, HostRule, Line, Routing
-from .patterns import EVERYTHING
-from .regex import Regex
+from ..checkout import NO_CONFIG, Checkout, Table, UnreadableError
+from ..code import SCRIPTS, code
+from ..detection import StaticHost
+from ..headers import listed_headers
+from ..patterns import EVERYTHING
+from ..regex import Regex
+from ..routing import Endings, HostRequest, HostRule, Line, Routing
 from .vercel import matcher, middleware, redirects, route, slash_redirects
 
 _ENDINGS: Endings = {end: dict.fromkeys([".html", "/index.html"], end) for end in ("/", "")}

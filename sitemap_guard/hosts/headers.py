@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from .checkout import Checkout, Table
-from .model import HostRule, SentHeader
+from .routing import HostRule, SentHeader
 
 ROBOTS, LINK = "x-robots-tag", "link"
 NAMES = (ROBOTS, LINK)

@@ -15,10 +15,10 @@ from urllib.parse import quote
 from ... import url
 from ...paths import as_text, relative
 from ...project.untracked import is_untracked
-from .checkout import Checkout, UnreadableError
-from .model import GENERATED, Endings, HostRule, Line, Routing
-from .patterns import EVERYTHING
-from .regex import Regex
+from ..checkout import Checkout, UnreadableError
+from ..patterns import EVERYTHING
+from ..regex import Regex
+from ..routing import GENERATED, Endings, HostRule, Line, Routing
 
 _DEFAULT_EXCLUDES = "Gemfile node_modules vendor/bundle/ vendor/cache/ vendor/gems/ vendor/ruby/"
 _HIDDEN = re.compile(r"^[_.#~]|~$")

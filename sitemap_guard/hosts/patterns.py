@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable
 
-from ... import url
-from .model import HostRule, Line
+from .. import url
 from .regex import MOST_CHARACTERS, UNSUPPORTED, Regex
+from .routing import HostRule, Line
 
 _FLAT = r"\\.|[^\\()]"
 _GROUP = rf"\((?:{_FLAT}|\((?:{_FLAT}|\((?:{_FLAT})*\))*\))*\)"

@@ -6,17 +6,17 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from ... import url
-from ...pages.cname import host_in_cname
+from .. import url
+from ..pages.cname import host_in_cname
 from .checkout import NO_CONFIG, Checkout, Provider, Table, UnreadableError
-from .cloudflare import PAGES, WORKERS
-from .firebase import FIREBASE
-from .github import GITHUB_PAGES
-from .model import HostRule, Routing
-from .netlify import NETLIFY
 from .patterns import EVERYTHING
-from .plain import PLAIN, routing_line
-from .vercel import VERCEL
+from .providers.cloudflare import PAGES, WORKERS
+from .providers.firebase import FIREBASE
+from .providers.github import GITHUB_PAGES
+from .providers.netlify import NETLIFY
+from .providers.plain import PLAIN, routing_line
+from .providers.vercel import VERCEL
+from .routing import HostRule, Routing
 from .workflows import deploy_steps
 
 PROVIDERS = (GITHUB_PAGES, NETLIFY, PAGES, WORKERS, VERCEL, FIREBASE, PLAIN)

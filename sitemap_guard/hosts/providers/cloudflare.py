@@ -7,13 +7,13 @@ from itertools import islice
 
 from ... import url
 from ...paths import as_text, relative
-from .checkout import Checkout, Provider, Table, UnreadableError
-from .code import code, framework_server, scripts_in
-from .headers import ROBOTS, header_blocks
-from .matching import HostRules
-from .model import Condition, Endings, HostRequest, HostRule, Line, Routing
-from .patterns import EVERYTHING, ignore_rules, never_published, splats, starting_like
-from .regex import Regex, UndecidableError
+from ..checkout import Checkout, Provider, Table, UnreadableError
+from ..code import code, framework_server, scripts_in
+from ..headers import ROBOTS, header_blocks
+from ..matching import HostRules
+from ..patterns import EVERYTHING, ignore_rules, never_published, splats, starting_like
+from ..regex import Regex, UndecidableError
+from ..routing import Condition, Endings, HostRequest, HostRule, Line, Routing
 
 _CONFIGS = ("wrangler.json", "wrangler.jsonc", "wrangler.toml")
 _STATUSES = ("200", "301", "302", "303", "307", "308")

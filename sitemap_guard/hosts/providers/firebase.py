@@ -3,12 +3,12 @@
 import os
 
 from ... import url
-from .checkout import Checkout, Provider, Table, UnreadableError
-from .code import code
-from .headers import header_rules
-from .model import CODE, CONDITION, PATTERN, Endings, HostRule, Line, Routing
-from .patterns import EVERYTHING, glob, regular
-from .regex import Regex
+from ..checkout import Checkout, Provider, Table, UnreadableError
+from ..code import code
+from ..headers import header_rules
+from ..patterns import EVERYTHING, glob, regular
+from ..regex import Regex
+from ..routing import CODE, CONDITION, PATTERN, Endings, HostRule, Line, Routing
 
 _ROUTING_KEYS = ("cleanUrls", "trailingSlash", "redirects", "rewrites", "headers")
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from .model import PATTERN, TOO_MANY, HostRequest, HostRule
 from .regex import MOST_CHARACTERS, WILDCARD, UndecidableError
+from .routing import PATTERN, TOO_MANY, HostRequest, HostRule
 
 MOST_TRIED = 100  # for one request
 _CAPTURE = r":(\d+|\w+)(?:[*+]|\?(?=/|$))?"

@@ -6,10 +6,10 @@ import re
 from ...pages.folder import Folder
 from ...paths import as_text, relative
 from ...project.untracked import is_untracked
-from .checkout import Checkout, Provider, Table
-from .code import code
-from .model import Endings, Line, Routing
-from .regex import Regex
+from ..checkout import Checkout, Provider, Table
+from ..code import code
+from ..regex import Regex
+from ..routing import Endings, Line, Routing
 
 SERVER_SCRIPTS = (".php", ".phtml", ".asp", ".aspx", ".jsp", ".cfm", ".cgi")
 _DEEPEST_SCRIPT = 8  # in folders; it bounds the work for a very long path

@@ -5,9 +5,9 @@ import re
 from collections.abc import Callable
 
 from .checkout import Checkout
-from .model import CODE, HostRule, Line
 from .patterns import EVERYTHING
 from .regex import Regex
+from .routing import CODE, HostRule, Line
 
 SCRIPTS = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".tsx")
 _SERVERS = (

@@ -4,11 +4,11 @@ import os
 import re
 
 from ...paths import names_in
-from .checkout import Checkout, Provider, Table
+from ..checkout import Checkout, Provider, Table
+from ..patterns import EVERYTHING, ignore_rules
+from ..routing import PROJECT_SITE, Endings, HostRequest, HostRule, Line, Routing
+from ..workflows import JEKYLL_BUILD, SKIPS_JEKYLL, UPLOAD, DeployStep, deploy_steps, workflows
 from .jekyll import built_by_jekyll
-from .model import PROJECT_SITE, Endings, HostRequest, HostRule, Line, Routing
-from .patterns import EVERYTHING, ignore_rules
-from .workflows import JEKYLL_BUILD, SKIPS_JEKYLL, UPLOAD, DeployStep, deploy_steps, workflows
 
 _FOLDER = {"/index.html": "/", "/index.htm": "/"}
 _ENDINGS: Endings = {"/": _FOLDER, "": {"": "", ".html": "", **_FOLDER}}

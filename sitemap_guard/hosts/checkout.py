@@ -6,13 +6,13 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
-from ... import url
-from ...errors import reason
-from ...limits import MIB
-from ...paths import is_inside
-from ...project.untracked import is_present
+from .. import url
+from ..errors import reason
+from ..limits import MIB
+from ..paths import is_inside
+from ..project.untracked import is_present
 from .builds import Build
-from .model import Endings, Line, Routing
+from .routing import Endings, Line, Routing
 
 HOST_FILE_BYTES = 4 * MIB
 _NEAR_LINES, _NEAR_CHARACTERS = 30, 300  # where a list's next item is looked for

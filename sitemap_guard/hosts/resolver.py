@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import accumulate
 
-from ... import url
-from ...pages.folder import Folder
-from ...paths import as_path, as_text, is_inside, names_in
-from ...project.search import HTML_SUFFIXES
+from .. import url
+from ..pages.folder import Folder
+from ..paths import as_path, as_text, is_inside, names_in
+from ..project.search import HTML_SUFFIXES
 from .headers import for_crawlers
 from .matching import HostRules, Match
-from .model import (
+from .regex import WILDCARD
+from .routing import (
     CODE,
     GENERATED,
     MISSING,
@@ -27,7 +28,6 @@ from .model import (
     Routing,
     SentHeader,
 )
-from .regex import WILDCARD
 
 _MOST_REWRITES = 5
 

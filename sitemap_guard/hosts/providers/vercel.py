@@ -6,19 +6,12 @@ from collections.abc import Iterator
 from functools import partial
 
 from ... import url
-from .checkout import Checkout, Provider, Table
-from .code import SCRIPTS, code, declared_routes, dependency, framework_server
-from .headers import header_rules
-from .model import CONDITION, PATTERN, Condition, Endings, HostRequest, HostRule, Line, Routing
-from .patterns import (
-    EVERYTHING,
-    ignore_rules,
-    never_published,
-    parameters,
-    query_values,
-    regular,
-)
-from .regex import Regex
+from ..checkout import Checkout, Provider, Table
+from ..code import SCRIPTS, code, declared_routes, dependency, framework_server
+from ..headers import header_rules
+from ..patterns import EVERYTHING, ignore_rules, never_published, parameters, query_values, regular
+from ..regex import Regex
+from ..routing import CONDITION, PATTERN, Condition, Endings, HostRequest, HostRule, Line, Routing
 
 # Vercel builds these with routes of its own, even if they export plain files.
 _OWN_ROUTES = r"next|nuxt3?|gatsby|@sveltejs/kit"

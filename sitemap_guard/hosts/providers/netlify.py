@@ -7,12 +7,12 @@ from functools import partial, reduce
 from itertools import product
 
 from ... import url
-from .checkout import NO_CONFIG, Checkout, Provider, Table
-from .code import code, declared_routes, framework_server, scripts_in
-from .headers import NAMES, header_blocks
-from .model import CODE, CONDITION, PATTERN, Endings, HostRequest, HostRule, Line, Routing
-from .patterns import EVERYTHING, never_published, query_values, splats, starting_like
-from .regex import Regex, UndecidableError
+from ..checkout import NO_CONFIG, Checkout, Provider, Table
+from ..code import code, declared_routes, framework_server, scripts_in
+from ..headers import NAMES, header_blocks
+from ..patterns import EVERYTHING, never_published, query_values, splats, starting_like
+from ..regex import Regex, UndecidableError
+from ..routing import CODE, CONDITION, PATTERN, Endings, HostRequest, HostRule, Line, Routing
 
 _PRETTY: Endings = {
     "/": {".html": "", "/index.html": "/", "/index.htm": "/", ".htm": ""},
