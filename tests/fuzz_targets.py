@@ -19,8 +19,8 @@ from hosts.repository import Repository
 import sitemap_guard
 from sitemap_guard import url
 from sitemap_guard.command.main import main
-from sitemap_guard.engine.baseline import lines as baseline_file
 from sitemap_guard.errors import CheckError
+from sitemap_guard.history.baseline import lines as baseline_file
 from sitemap_guard.hosts import patterns
 from sitemap_guard.hosts.checkout import Checkout, Table, UnreadableError
 from sitemap_guard.hosts.matching import HostRules

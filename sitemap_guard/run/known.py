@@ -14,8 +14,8 @@ from .setup import Setup
 
 
 def with_baseline(setup: Setup) -> Setup:
-    from ..engine.baseline.naming import Naming
-    from ..engine.baseline.table import Baseline
+    from ..history.baseline.naming import Naming
+    from ..history.baseline.table import Baseline
 
     path = setup.baseline_file
     folder = os.path.dirname(path) if path else os.getcwd()
@@ -26,7 +26,7 @@ def with_baseline(setup: Setup) -> Setup:
 
 
 def with_earlier_state(setup: Setup) -> Setup:
-    from ..loading.earlier import load_earlier
+    from ..history.earlier import load_earlier
 
     new_only, paths = setup.request.new_only, setup.arguments.paths
     against = setup.request.compare or ""
@@ -36,7 +36,7 @@ def with_earlier_state(setup: Setup) -> Setup:
     if checked.project.problems:
         raise CheckError(f"--compare: {checked.project.problems[0]}")
     if new_only and setup.baseline:
-        from ..engine.baseline.earlier import known_in
+        from ..history.new_only import known_in
 
         findings = check_sites(checked, storage, setup.workers.progress).findings
         setup.baseline.add_earlier(known_in(earlier, findings, setup.baseline.naming))
@@ -58,7 +58,7 @@ def new_findings(checked: Checked, setup: Setup) -> Sequence[FileFindings]:
 def move_known_faults(moves: Iterable[tuple[str, str]], setup: Setup) -> None:
     """Keep each repaired URL's old faults known under its new URL."""
     if setup.baseline and setup.baseline_file:
-        from ..engine.baseline.use import follow_moves
+        from ..history.baseline.use import follow_moves
 
         follow_moves(setup.baseline, setup.baseline_file, moves)
 
@@ -67,7 +67,7 @@ def with_losses_since_baseline(project: Project, setup: Setup) -> Project:
     """An update accepts each site's new size, unless the site is empty."""
     if not (setup.baseline and setup.baseline_file) or project.problems:
         return project
-    from ..engine.baseline import sites, use
+    from ..history.baseline import sites, use
 
     named = sites.named_sites(project, setup.arguments, setup.baseline.naming)
     compared = [each for each in named if each.is_empty or not setup.request.update_baseline]
@@ -83,7 +83,7 @@ def apply_baseline(
     project, baseline, path = checked.project, setup.baseline, setup.baseline_file
     if not (path and baseline):
         return new_findings(checked, setup), None
-    from ..engine.baseline import sites, use
+    from ..history.baseline import sites, use
 
     named = () if project.problems else sites.named_sites(project, setup.arguments, baseline.naming)
     seen = [each for each in named if not each.is_empty]

@@ -17,9 +17,9 @@ from ..paths import relative
 from ..scratch import Scratch
 
 if TYPE_CHECKING:
-    from ..engine.baseline.table import Baseline
+    from ..history.baseline.table import Baseline
+    from ..history.earlier import EarlierState
     from ..hosts.live import Web
-    from ..loading.earlier import EarlierState
 
 
 class Request(NamedTuple):

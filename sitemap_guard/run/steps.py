@@ -65,7 +65,7 @@ def _check_sites(checked: Checked, setup: Setup) -> Checked:
     project = project._replace(problems=project.problems or nothing_found(project, setup))
     checked = checked._replace(project=project)
     if setup.earlier and project.reported():
-        from ..engine.comparison import compare
+        from ..history.comparison import compare
 
         try:
             checked = checked._replace(project=compare(setup.earlier, project))

@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
+from ...engine.files import Checked
+from ...engine.findings import FileFindings
 from ...model.needs import Basis
 from ...model.report import AddedLine, BaselineUse, SizeChange
 from ...model.site import Loss
 from ...paths import as_text, relative
 from ...rules.catalog import RULES
-from ..files import Checked
-from ..findings import FileFindings
 from . import lines
 from .checked import CheckedLines
 from .lines import SIZE, Line

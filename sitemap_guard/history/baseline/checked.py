@@ -4,15 +4,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
+from ...engine.files import Checked
+from ...engine.findings import by_file
+from ...engine.record import RulesRun
 from ...model.needs import Basis, Need
 from ...model.site import Deployment
 from ...model.sitemap import Sitemap
 from ...project.search import search
 from ...rules.catalog import RULES
 from ...rules.scopes import needs_of
-from ..files import Checked
-from ..findings import by_file
-from ..record import RulesRun
 from .lines import SIZE, UNKNOWN, Line
 from .naming import Naming
 from .sites import NamedSite, are_all_in_run

@@ -3,16 +3,16 @@
 import os
 from collections.abc import Iterator, Sequence
 
-from ... import url
-from ...loading.earlier import EarlierState
-from ...pages.folder import holds_pages
-from ...paths import as_path, is_inside
-from ...project.git import ignored
-from ...rules.pages import MISSING
-from ...rules.site import CHILD_MISSING, SITEMAP_URL
-from ..findings import FileFindings
-from .lines import Line
-from .naming import Naming, any_file_named
+from .. import url
+from ..engine.findings import FileFindings
+from ..pages.folder import holds_pages
+from ..paths import as_path, is_inside
+from ..project.git import ignored
+from ..rules.pages import MISSING
+from ..rules.site import CHILD_MISSING, SITEMAP_URL
+from .baseline.lines import Line
+from .baseline.naming import Naming, any_file_named
+from .earlier import EarlierState
 
 _ABSENCES = (MISSING.id, CHILD_MISSING.id, SITEMAP_URL.id)
 

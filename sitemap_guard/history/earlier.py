@@ -9,6 +9,9 @@ from typing import NamedTuple
 from .. import url
 from ..errors import CheckError
 from ..hosts.static import RULE_FILES
+from ..loading.arguments import read_arguments
+from ..loading.registry import LoadOptions, SettingsFor
+from ..loading.sites import load_sites
 from ..model.settings import Settings
 from ..model.site import Project
 from ..paths import is_inside, relative, repository_root
@@ -17,9 +20,6 @@ from ..project.search import is_sitemap_name, sitemaps_in
 from ..scratch import Scratch
 from ..xml.document import SITEMAP_ROOTS, open_document
 from ..xml.source import on_disk
-from .arguments import read_arguments
-from .registry import LoadOptions, SettingsFor
-from .sites import load_sites
 
 _SUFFIXES = (".xml", ".gz", ".txt")
 _HOST_FILE = rf"^\.github/workflows/|(?:^|/)(?:CNAME|package\.json|{'|'.join(RULE_FILES)})$"

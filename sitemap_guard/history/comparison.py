@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from .. import url
 from ..hashes import partitions
-from ..loading.earlier import EarlierState
 from ..model.report import Change
 from ..model.site import Loss, Project, Site
 from ..model.sitemap import Sitemap
 from ..paths import ancestors
 from ..rules.urls import without_tracking
 from ..xml.listing import Listing
+from .earlier import EarlierState
 
 _EXAMPLES = 10
 _KeysOf = Callable[[Listing], Sequence[str]]  # what each of its URLs is compared by

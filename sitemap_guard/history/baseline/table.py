@@ -5,10 +5,10 @@ from itertools import repeat
 from sqlite3 import Connection
 from typing import Any
 
+from ...engine.findings import FileFindings
 from ...model.finding import StoredFinding
 from ...rules.catalog import RULES
 from ...scratch import Scratch, database
-from ..findings import FileFindings
 from . import lines
 from .checked import CheckedLines, Meeting
 from .lines import SIZE, UNKNOWN, Line

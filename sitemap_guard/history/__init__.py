@@ -1,0 +1,1 @@
+"""Set a run against what was known before: the baseline, and the state that `--compare` names."""

@@ -1,0 +1,1 @@
+"""Work out which sitemaps make which site, and where each site is served."""
