@@ -12,7 +12,6 @@ from enum import IntEnum, auto
 from typing import NamedTuple
 
 from .. import limits, url
-from ..loading.mounts import best_base
 from ..pages.cname import first_cname, host_in_cname
 from ..pages.folder import Folder
 from ..pages.page import read_page
@@ -22,6 +21,7 @@ from ..project.assignments import config_text
 from ..project.generators import GeneratorProject
 from ..rules.url_origins import PROJECT_HOSTS, is_placeholder, may_be_preview
 from ..rules.url_spelling import is_file_path
+from ..sites.mounts import best_base
 from ..xml.source import on_disk
 
 _SAMPLED_URLS, _SAMPLED_PAGES = 500, 20

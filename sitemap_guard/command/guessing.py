@@ -10,8 +10,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from .. import limits, url
 from ..hosts.static import predictor
-from ..loading.indexes import read_index
-from ..model.site import Site
 from ..pages.folder import Folder
 from ..pages.robots import sitemap_keys
 from ..paths import ancestors, as_text, is_inside, relative
@@ -20,6 +18,8 @@ from ..project.generators import GeneratorProject, build_folder, find_project, g
 from ..project.nextjs import next_server
 from ..project.search import HTML_SUFFIXES, is_sitemap_name
 from ..rules.url_spelling import is_file_path
+from ..sites.indexes import read_index
+from ..sites.site import Site
 from ..xml.document import open_document
 from ..xml.source import Source, on_disk
 from . import evidence

@@ -149,7 +149,7 @@ def _listed_in(folder: str) -> dict[str, set[str]]:
 
 
 def _keys_in_index(path: str) -> list[str]:
-    from ..loading.indexes import read_index  # which imports the XML parser
+    from ..sites.indexes import read_index  # which imports the XML parser
 
     return [loc.key for loc in read_index(on_disk(path)).locs]
 

@@ -13,11 +13,6 @@ import yaml
 from .. import url
 from ..config.config import FILE_NAMES, Config, configs_in
 from ..errors import CheckError, reason
-from ..loading.arguments import read_arguments
-from ..loading.mounts import best_base
-from ..loading.registry import LoadOptions
-from ..loading.sites import load_sites
-from ..model.site import Site
 from ..output.wording import plain
 from ..pages.folder import Folder
 from ..pages.robots import sitemap_keys
@@ -25,6 +20,11 @@ from ..paths import as_text, is_inside, relative, repository_root
 from ..project import git
 from ..project.search import is_sitemap_name
 from ..scratch import Scratch
+from ..sites.arguments import read_arguments
+from ..sites.grouping import load_sites
+from ..sites.mounts import best_base
+from ..sites.registry import LoadOptions
+from ..sites.site import Site
 from ..xml.source import on_disk
 from .evidence import Kind
 from .guessing import Given, Guess, guesses

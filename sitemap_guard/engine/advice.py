@@ -12,10 +12,10 @@ from ..errors import StoppedError
 from ..hosts.response import after_redirects
 from ..model.finding import StoredFinding
 from ..model.needs import Basis, Need
-from ..model.site import Deployment, Project
-from ..model.sitemap import Sitemap
 from ..rules.scopes import EachDeployment
 from ..rules.url_lists import DUPLICATE
+from ..sites.site import Deployment, Project
+from ..sites.sitemap import Sitemap
 from ..xml.source import Source
 from .checks import checks_for
 from .findings import SiteFindings, Storage

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple, TypeVar
 
 from ..model.needs import Basis, Need
 from ..model.settings import Settings
-from ..model.site import RobotsFile
-from ..model.sitemap import Sitemap
 from ..rules.catalog import RULES
 from ..rules.rule import Rule
 from ..rules.scopes import Scope, needs_of
+from ..sites.site import RobotsFile
+from ..sites.sitemap import Sitemap
 
 S = TypeVar("S")
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from .. import limits
 from ..errors import CheckError, StoppedError, reason
-from ..model.site import Project
-from ..model.sitemap import Sitemap
+from ..sites.site import Project
+from ..sites.sitemap import Sitemap
 from .findings import FileFindings, Storage
 from .one_file import FileResult, check_file
 from .record import Record

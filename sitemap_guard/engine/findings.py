@@ -9,11 +9,11 @@ from .. import limits
 from ..model.finding import StoredFinding
 from ..model.needs import Basis
 from ..model.settings import Settings
-from ..model.site import OtherFile, RobotsFile
-from ..model.sitemap import Sitemap
 from ..rules.rule import Rule
 from ..rules.scopes import NotChecked, Problem
 from ..scratch import Scratch, SpillFile, SpillList
+from ..sites.site import OtherFile, RobotsFile
+from ..sites.sitemap import Sitemap
 from ..xml.source import Source
 from ..xml.values import WHOLE_FILE, Column, UrlAt, Value
 from .record import Record

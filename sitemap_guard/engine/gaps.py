@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from .. import limits
-from ..model.site import Deployment, Project, Site
-from ..model.sitemap import Absence, Contents, Sitemap
+from ..sites.site import Deployment, Project, Site
+from ..sites.sitemap import Absence, Contents, Sitemap
 
 
 def in_indexes(site: Site) -> Iterator[str]:

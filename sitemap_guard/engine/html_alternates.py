@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from .. import url
-from ..model.site import ListedPage, Site
-from ..model.sitemap import Sitemap
 from ..scratch import Scratch, SpillFile
+from ..sites.site import ListedPage, Site
+from ..sites.sitemap import Sitemap
 from ..xml.batch import starts_among
 from ..xml.listing import Listing
 

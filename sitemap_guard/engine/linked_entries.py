@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 
-from ..model.site import LinkedEntry, Site, Version
-from ..model.sitemap import Sitemap
 from ..rules.language_versions import is_default
 from ..scratch import database
+from ..sites.site import LinkedEntry, Site, Version
+from ..sites.sitemap import Sitemap
 from ..xml.listing import Alternate, Listing
 
 _BUCKETS = 4096

@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 from .. import limits, url
 from ..model.needs import Basis
-from ..model.sitemap import Contents, OpenSitemap, Sitemap
 from ..pages.folder import Folder
 from ..rules import scopes
 from ..rules.rule import Rule
 from ..rules.scopes import Problem
 from ..rules.url_spelling import MIRROR_MISMATCH
+from ..sites.sitemap import Contents, OpenSitemap, Sitemap
 from ..xml.batch import Batch, OtherRootError, read_batches, shifted
 from ..xml.document import FEED_ROOTS, open_document
 from ..xml.listing import Listing

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ..model.report import Cause, Pages, UncheckedPages
-from ..model.site import Project, UncheckedSite
-from ..model.sitemap import Sitemap
 from ..paths import as_text, relative
+from ..sites.site import Project, UncheckedSite
+from ..sites.sitemap import Sitemap
 
 NOT_ASKED = "Pages are checked with --check-pages or --online."
 OUTSIDE_ROOT = "The sitemap is outside site-root."

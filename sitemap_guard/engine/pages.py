@@ -11,12 +11,12 @@ from ..hosts.cache import CachedHost
 from ..hosts.response import Host, Response
 from ..model.needs import Basis
 from ..model.report import Cause
-from ..model.site import Deployment, ListedPage
-from ..model.sitemap import Sitemap
 from ..pages.page import Page
 from ..rules.pages import NOINDEX, is_indexable, redirect_of
 from ..rules.rule import Rule
 from ..rules.scopes import EachPage, Problem
+from ..sites.site import Deployment, ListedPage
+from ..sites.sitemap import Sitemap
 from ..xml.listing import Listing
 from .checks import checks_for
 from .findings import SiteFindings, text_for

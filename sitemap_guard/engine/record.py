@@ -4,11 +4,11 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ..model.needs import Basis, Need
-from ..model.site import Deployment
-from ..model.sitemap import Sitemap
 from ..rules import scopes
 from ..rules.pages import NOINDEX
 from ..scratch import Scratch, SpillList
+from ..sites.site import Deployment
+from ..sites.sitemap import Sitemap
 from .checks import Checks, checks_for
 from .page_counts import PageCounts
 

@@ -9,7 +9,7 @@ from hashlib import blake2b
 from heapq import nsmallest
 from typing import NamedTuple
 
-from ..model.sitemap import Sitemap
+from ..sites.sitemap import Sitemap
 
 
 class Sample(NamedTuple):

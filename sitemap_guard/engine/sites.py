@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 from .. import url
 from ..errors import StoppedError
 from ..hosts.response import Host
-from ..loading.deployments import load_deployments
-from ..model.site import Deployment, Project, RobotsFile, Site
 from ..rules import scopes
 from ..rules.scopes import Problem
+from ..sites.deployments import load_deployments
+from ..sites.site import Deployment, Project, RobotsFile, Site
 from ..xml.values import Value
 from . import gaps
 from .checks import checks_for, checks_for_any

@@ -9,10 +9,10 @@ from typing import NamedTuple
 from .. import url
 from ..hashes import partitions
 from ..model.report import Change
-from ..model.site import Loss, Project, Site
-from ..model.sitemap import Sitemap
 from ..paths import ancestors
 from ..rules.urls import without_tracking
+from ..sites.site import Loss, Project, Site
+from ..sites.sitemap import Sitemap
 from ..xml.listing import Listing
 from .earlier import EarlierState
 

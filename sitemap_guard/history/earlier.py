@@ -9,15 +9,15 @@ from typing import NamedTuple
 from .. import url
 from ..errors import CheckError
 from ..hosts.static import RULE_FILES
-from ..loading.arguments import read_arguments
-from ..loading.registry import LoadOptions, SettingsFor
-from ..loading.sites import load_sites
 from ..model.settings import Settings
-from ..model.site import Project
 from ..paths import is_inside, relative, repository_root
 from ..project.git import export
 from ..project.search import is_sitemap_name, sitemaps_in
 from ..scratch import Scratch
+from ..sites.arguments import read_arguments
+from ..sites.grouping import load_sites
+from ..sites.registry import LoadOptions, SettingsFor
+from ..sites.site import Project
 from ..xml.document import SITEMAP_ROOTS, open_document
 from ..xml.source import on_disk
 

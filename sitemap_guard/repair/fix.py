@@ -16,9 +16,9 @@ from ..engine.workers import Workers
 from ..errors import reason
 from ..model.finding import StoredFinding
 from ..model.report import Repair
-from ..model.site import Project
 from ..paths import relative
 from ..scratch import draft_path
+from ..sites.site import Project
 from ..xml.source import StopError, digest_of
 from ..xml.values import OFFSET
 from .diff import diff_lines

@@ -6,12 +6,12 @@ from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from .. import url
-from ..model.site import Project
-from ..model.sitemap import Sitemap
 from ..rules.language_versions import NO_RETURN
 from ..rules.pages import REDIRECT
 from ..rules.url_spelling import MIRROR_MISMATCH
 from ..scratch import SpillFile, database
+from ..sites.site import Project
+from ..sites.sitemap import Sitemap
 from ..xml.batch import Batch, OtherRootError, read_batches
 from ..xml.document import open_document
 from ..xml.source import StopError

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from .. import url
 from ..engine.findings import FileFindings
 from ..model.finding import NO_EDIT, StoredFinding
-from ..model.sitemap import Sitemap
 from ..rules.catalog import RULES
 from ..rules.pages import REDIRECT
 from ..rules.url_spelling import MIRROR_MISMATCH, TRAILING_SLASH, UNENCODED, UNICODE_HOST
 from ..scratch import Scratch, SpillFile, in_order
+from ..sites.sitemap import Sitemap
 from ..xml.document import open_document
 from ..xml.values import OFFSET
 from .splicing import Edit, Segment, segments

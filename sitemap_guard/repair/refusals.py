@@ -9,11 +9,11 @@ from .. import url
 from ..engine.findings import FileFindings, by_file, total
 from ..hosts.response import Host, Response
 from ..model.finding import StoredFinding
-from ..model.site import Project
-from ..model.sitemap import Sitemap
 from ..paths import ancestors
 from ..rules.pages import REDIRECT
 from ..rules.url_spelling import TRAILING_SLASH
+from ..sites.site import Project
+from ..sites.sitemap import Sitemap
 from ..xml.source import are_twins
 
 _ENDING_RULES = frozenset((TRAILING_SLASH.id, REDIRECT.id))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from .. import url
-from ..model.sitemap import OpenSitemap
+from ..sites.sitemap import OpenSitemap
 from ..xml.batch import Batch
 from ..xml.dates import DAY, ended_before, is_full_date
 from ..xml.layout import Defect, DefectKind

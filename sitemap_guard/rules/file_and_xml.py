@@ -5,8 +5,8 @@ import re
 
 from .. import limits
 from ..model.finding import NO_EDIT
-from ..model.site import OtherFile, Project
-from ..model.sitemap import Contents, OpenSitemap
+from ..sites.site import OtherFile, Project
+from ..sites.sitemap import Contents, OpenSitemap
 from ..xml.batch import Batch
 from ..xml.mending import Flaw, FlawKind
 from ..xml.pieces import WHITE_SPACE

@@ -7,8 +7,8 @@ from itertools import pairwise
 
 from .. import limits, url
 from ..model.needs import Need
-from ..model.site import LinkedEntry, ListedPage
-from ..model.sitemap import OpenSitemap
+from ..sites.site import LinkedEntry, ListedPage
+from ..sites.sitemap import OpenSitemap
 from ..xml.batch import Batch, Entry
 from ..xml.listing import Alternate, Listing
 from ..xml.values import Column

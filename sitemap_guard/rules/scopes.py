@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from ..model.needs import Need
 from ..model.report import Cause
-from ..model.site import Deployment, LinkedEntry, ListedPage, OtherFile, Project, RobotsFile, Site
-from ..model.sitemap import Contents, OpenSitemap, Sitemap
+from ..sites.site import Deployment, LinkedEntry, ListedPage, OtherFile, Project, RobotsFile, Site
+from ..sites.sitemap import Contents, OpenSitemap, Sitemap
 from ..xml.batch import Batch, Entry
 from ..xml.layout import Defect
 from ..xml.listing import Listing

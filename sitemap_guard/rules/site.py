@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from .. import limits, url
 from ..hosts.response import Response, after_redirects
-from ..model.media import media_urls
 from ..model.needs import Need
 from ..model.report import Cause
-from ..model.site import Deployment, Mount, Project, RobotsFile, Site
-from ..model.sitemap import Sitemap
 from ..project.nextjs import missed_export
 from ..project.search import is_sitemap_name
+from ..sites.media import media_urls
+from ..sites.site import Deployment, Mount, Project, RobotsFile, Site
+from ..sites.sitemap import Sitemap
 from ..xml.document import SITEMAP_ROOTS, open_document
 from ..xml.listing import Listing
 from ..xml.source import on_disk

@@ -2,7 +2,7 @@
 
 from xml.etree.ElementTree import Element
 
-from ..model.sitemap import Contents, OpenSitemap
+from ..sites.sitemap import Contents, OpenSitemap
 from ..xml.batch import Batch
 from ..xml.entries import Declaration
 from ..xml.layout import Defect, DefectKind, homes_of, xsd_order

@@ -8,11 +8,11 @@ from itertools import repeat
 
 from .. import url
 from ..hosts.response import Host
-from ..loading.mounts import base_of_pages, first_origin
 from ..model.needs import Need
-from ..model.site import Deployment, Mount, Project
-from ..model.sitemap import Sitemap
 from ..pages.folder import Folder
+from ..sites.mounts import base_of_pages, first_origin
+from ..sites.site import Deployment, Mount, Project
+from ..sites.sitemap import Sitemap
 from ..xml.listing import Listing
 from .rule import (
     GOOGLE_SITEMAPS,

@@ -4,7 +4,7 @@ import re
 from functools import partial
 
 from .. import url
-from ..model.sitemap import OpenSitemap
+from ..sites.sitemap import OpenSitemap
 from ..xml.url_group import UrlGroup, UrlKind
 from . import iso
 from .rule import GOOGLE_SITEMAPS, TEA, WARNING, Rule

@@ -5,10 +5,10 @@ import re
 from functools import lru_cache, partial
 
 from .. import url
-from ..model.site import Project, Site
-from ..model.sitemap import Contents, OpenSitemap, commonest_origin
 from ..pages.cname import first_cname, host_in_cname
 from ..paths import relative, repository_root
+from ..sites.site import Project, Site
+from ..sites.sitemap import Contents, OpenSitemap, commonest_origin
 from ..xml.listing import Listing
 from ..xml.syntax import CONFLICT_MARKER, MERGE_CONFLICT
 from ..xml.url_group import UrlGroup, UrlKind

@@ -5,8 +5,8 @@ from functools import cache, partial
 
 from .. import url
 from ..model.needs import Need
-from ..model.sitemap import OpenSitemap
 from ..pages.folder import Folder
+from ..sites.sitemap import OpenSitemap
 from ..xml.url_group import UrlGroup, UrlKind
 from ..xml.values import Column
 from .rule import (

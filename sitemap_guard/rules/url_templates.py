@@ -5,12 +5,12 @@ from functools import lru_cache, partial
 
 from .. import url
 from ..hosts.response import Host
-from ..loading.deployments import built_site
-from ..loading.mounts import best_base
 from ..model.needs import Need
-from ..model.site import ListedPage, Mount
-from ..model.sitemap import OpenSitemap
 from ..pages.folder import Folder
+from ..sites.deployments import built_site
+from ..sites.mounts import best_base
+from ..sites.site import ListedPage, Mount
+from ..sites.sitemap import OpenSitemap
 from ..xml.url_group import UrlGroup, UrlKind
 from .rule import ERROR, GOOGLE_SITEMAPS, TEA, WARNING, Rule
 from .scopes import EachPage, EachUrl, EachUrlGroup, Problem, Problems

@@ -4,7 +4,7 @@ import re
 from posixpath import normpath
 
 from .. import url
-from ..model.sitemap import OpenSitemap
+from ..sites.sitemap import OpenSitemap
 from ..xml.url_group import UrlGroup
 from .rule import (
     ERROR,

@@ -5,7 +5,7 @@ import time
 from collections.abc import Sequence
 
 from ..errors import nearest
-from ..model.sitemap import Contents, OpenSitemap
+from ..sites.sitemap import Contents, OpenSitemap
 from ..xml.batch import Batch
 from ..xml.dates import DAY, FULL_DATE, moment
 from .rule import ERROR, GOOGLE_SITEMAPS, OFF, PROTOCOL, WARNING, Rule

@@ -9,7 +9,7 @@ from ..engine.sites import check_sites
 from ..errors import CheckError
 from ..model.report import BaselineUse
 from ..model.settings import Settings
-from ..model.site import Project
+from ..sites.site import Project
 from .setup import Setup
 
 

@@ -11,10 +11,10 @@ from ..config.nodes import Node
 from ..engine.findings import Storage
 from ..engine.workers import Progress, Workers
 from ..errors import CheckError
-from ..loading.arguments import Arguments, governed_by, read_arguments
-from ..loading.registry import LoadOptions
 from ..paths import relative
 from ..scratch import Scratch
+from ..sites.arguments import Arguments, governed_by, read_arguments
+from ..sites.registry import LoadOptions
 
 if TYPE_CHECKING:
     from ..history.baseline.table import Baseline

@@ -6,11 +6,11 @@ from ..engine.files import Checked, UnfinishedError, check_files
 from ..engine.reporting import build_report
 from ..engine.sites import check_sites
 from ..errors import CheckError
-from ..loading.sites import load_sites
 from ..model.report import Report
-from ..model.site import Project
 from ..paths import relative
 from ..scratch import Scratch
+from ..sites.grouping import load_sites
+from ..sites.site import Project
 from .known import (
     apply_baseline,
     move_known_faults,

@@ -8,11 +8,11 @@ from ...engine.files import Checked
 from ...engine.findings import by_file
 from ...engine.record import RulesRun
 from ...model.needs import Basis, Need
-from ...model.site import Deployment
-from ...model.sitemap import Sitemap
 from ...project.search import search
 from ...rules.catalog import RULES
 from ...rules.scopes import needs_of
+from ...sites.site import Deployment
+from ...sites.sitemap import Sitemap
 from .lines import SIZE, UNKNOWN, Line
 from .naming import Naming
 from .sites import NamedSite, are_all_in_run

@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ... import url
-from ...loading.arguments import Arguments
-from ...model.site import Project, Site
-from ...model.sitemap import Absence, Sitemap
 from ...paths import is_inside
 from ...project.search import search, sitemaps_in
+from ...sites.arguments import Arguments
+from ...sites.site import Project, Site
+from ...sites.sitemap import Absence, Sitemap
 from .naming import Naming
 
 

@@ -9,9 +9,9 @@ from ...engine.files import Checked
 from ...engine.findings import FileFindings
 from ...model.needs import Basis
 from ...model.report import AddedLine, BaselineUse, SizeChange
-from ...model.site import Loss
 from ...paths import as_text, relative
 from ...rules.catalog import RULES
+from ...sites.site import Loss
 from . import lines
 from .checked import CheckedLines
 from .lines import SIZE, Line

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from .. import url
 from ..model.settings import Settings
-from ..model.site import Mount
-from ..model.sitemap import Sitemap
 from ..pages.folder import Folder
 from ..project.search import head_of
 from ..scratch import Scratch
 from ..xml.source import Source, are_twins, on_disk
+from .site import Mount
+from .sitemap import Sitemap
 
 if TYPE_CHECKING:
     from ..hosts.live import Web

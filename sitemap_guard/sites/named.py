@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 from .. import url
 from ..errors import CheckError
 from ..model.settings import Settings
-from ..model.sitemap import Sitemap
 from ..xml.source import Source, on_disk
 from .arguments import Arguments, Candidate
 from .registry import Registry
+from .sitemap import Sitemap
 
 if TYPE_CHECKING:
     from ..hosts.live import Web

@@ -7,13 +7,13 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from .. import limits, url
-from ..model.site import Mount
-from ..model.sitemap import Absence, IndexEntry, Sitemap, commonest_origin
 from ..xml.batch import Batch, OtherRootError, read_batches
 from ..xml.document import open_document
 from ..xml.source import Source, StopError
 from .mounts import best_base
 from .registry import Registry
+from .site import Mount
+from .sitemap import Absence, IndexEntry, Sitemap, commonest_origin
 
 
 class Loc(NamedTuple):

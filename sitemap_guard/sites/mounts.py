@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 
 from .. import url
-from ..model.sitemap import Sitemap
 from ..pages.folder import Folder
+from .sitemap import Sitemap
 
 
 def best_base(keys: Iterable[str], exists: Callable[[str], object]) -> str | None:

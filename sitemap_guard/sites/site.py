@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from .. import url
 from ..hosts.response import Host, Response, after_redirects
+from ..model.report import Cause, Change
+from ..model.settings import Settings
 from ..pages.folder import Folder
 from ..paths import as_text, relative
 from ..project.nextjs import NEXT_BODY
@@ -12,8 +14,6 @@ from ..scratch import Scratch
 from ..xml.listing import Alternate
 from ..xml.source import Source
 from ..xml.values import Value
-from .report import Cause, Change
-from .settings import Settings
 from .sitemap import Sitemap
 
 if TYPE_CHECKING:

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from .. import url
 from ..hosts.response import Response
+from ..model.settings import Settings
 from ..pages.folder import Folder
 from ..scratch import SpillFile
 from ..xml.document import Document
 from ..xml.listing import Listing
 from ..xml.source import Source, StopError
 from ..xml.values import Value
-from .settings import Settings
 
 
 class OpenSitemap(NamedTuple):

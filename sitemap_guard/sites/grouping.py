@@ -8,8 +8,6 @@ from itertools import islice, takewhile
 from typing import NamedTuple
 
 from .. import limits, url
-from ..model.site import Project, Site
-from ..model.sitemap import Sitemap
 from ..paths import ancestors, is_inside, repository_root
 from ..project.search import may_have_alternates, search, sitemaps_in
 from ..xml.source import on_disk
@@ -17,6 +15,8 @@ from .arguments import Arguments
 from .indexes import Loc, entries_of, followed, mount_of, read_index
 from .named import add_named
 from .registry import LoadOptions, Registry
+from .site import Project, Site
+from .sitemap import Sitemap
 
 
 def load_sites(arguments: Arguments, options: LoadOptions) -> Project:

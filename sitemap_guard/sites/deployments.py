@@ -10,8 +10,6 @@ from ..errors import CheckError, reason
 from ..hosts.response import Host, Response
 from ..hosts.static import predictor
 from ..model.settings import Settings
-from ..model.site import Deployment, Mount, Project, RobotsFile
-from ..model.sitemap import Sitemap
 from ..pages.folder import Folder
 from ..paths import names_in, relative, repository_root
 from ..project.assignments import config_text
@@ -20,6 +18,8 @@ from ..project.server_configs import server_configs
 from ..xml.source import Source, on_disk
 from ..xml.text import Text
 from .mounts import base_of_pages, first_origin
+from .site import Deployment, Mount, Project, RobotsFile
+from .sitemap import Sitemap
 
 if TYPE_CHECKING:
     from ..hosts.built import BuiltSite

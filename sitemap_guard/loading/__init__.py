@@ -1,1 +1,0 @@
-"""Which files make which site, now and in an earlier state. Nothing here judges them."""
