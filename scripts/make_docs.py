@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from sitemap_guard.config.keys import HOSTS, OVERRIDE_KEYS, STYLES, TOP_KEYS, Key
-from sitemap_guard.output.manual import rules_page
+from sitemap_guard.report.manual import rules_page
 from sitemap_guard.rules.catalog import RULES
 
 PROJECT = Path(__file__).resolve().parent.parent

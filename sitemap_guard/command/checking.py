@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 from ..config.config import Config
 from ..errors import CheckError, reason
 from ..model.report import Report
-from ..output import github, text
-from ..output.wording import plain
 from ..paths import as_path
 from ..project.untracked import is_untracked
+from ..report import github, text
+from ..report.wording import plain
 from ..run.setup import Request
 from ..run.steps import run
 from ..scratch import Scratch
@@ -162,14 +162,14 @@ def _rendered(report: Report, style: str, limit: int, colour: bool = False) -> I
     if style == "github":
         return terminal.ended(github.render(report, limit))
     if style == "csv":
-        from ..output import csv
+        from ..report import csv
 
         return terminal.ended(csv.render(report))
     if style == "html":
-        from ..output import html
+        from ..report import html
 
         return terminal.ended(html.render(report))
-    from ..output import data
+    from ..report import data
 
     return data.as_json(report) if style == "json" else data.as_sarif(report)
 
@@ -180,7 +180,7 @@ def _publish(report: Report, style: str) -> None:
         for problem in report.problems:
             terminal.complain(problem)
         return
-    from ..output import summary
+    from ..report import summary
 
     for problem in report.problems:
         terminal.aside(github.command("error", plain(problem), title="sitemap-guard") + "\n")

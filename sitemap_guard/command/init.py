@@ -13,12 +13,12 @@ import yaml
 from .. import url
 from ..config.config import FILE_NAMES, Config, configs_in
 from ..errors import CheckError, reason
-from ..output.wording import plain
 from ..pages.folder import Folder
 from ..pages.robots import sitemap_keys
 from ..paths import as_text, is_inside, relative, repository_root
 from ..project import git
 from ..project.search import is_sitemap_name
+from ..report.wording import plain
 from ..scratch import Scratch
 from ..sites.arguments import read_arguments
 from ..sites.grouping import load_sites

@@ -73,7 +73,7 @@ def _do(options: Namespace) -> int:
 
 
 def _manual(rule: str | None) -> Iterable[str]:
-    from ..output import manual
+    from ..report import manual
     from ..rules.catalog import RULES
 
     if rule is None:

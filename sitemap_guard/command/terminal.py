@@ -53,7 +53,7 @@ def complain(message: str) -> None:
 
 
 def _printable(text: str) -> str:
-    from ..output.wording import plain  # which imports every rule
+    from ..report.wording import plain  # which imports every rule
     from ..url import mask
 
     return plain(mask(text))

@@ -3,11 +3,11 @@
 from typing import TYPE_CHECKING
 
 from ..engine.files import Checked, UnfinishedError, check_files
-from ..engine.reporting import build_report
 from ..engine.sites import check_sites
 from ..errors import CheckError
 from ..model.report import Report
 from ..paths import relative
+from ..report.building import build_report
 from ..scratch import Scratch
 from ..sites.grouping import load_sites
 from ..sites.site import Project

@@ -9,7 +9,7 @@ from documents import HOME, MIRRORED, document, entry
 from playwright.sync_api import expect, sync_playwright
 
 import sitemap_guard
-from sitemap_guard.output.html import render
+from sitemap_guard.report.html import render
 
 TEAS = [quote(f"/чай-{number}/") + "#top" for number in range(1005)]
 

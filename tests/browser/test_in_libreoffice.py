@@ -8,7 +8,7 @@ import pytest
 from documents import HOME, document, entry
 
 import sitemap_guard
-from sitemap_guard.output.csv import render
+from sitemap_guard.report.csv import render
 
 TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 VALUES = ["=1+1", "+1+1", "-1+1", "@SUM(1)", "a;=1+1;", 'a","=1+1', "a\t=1+1", "a\n=1+1"]

@@ -6,7 +6,7 @@ from documents import HOME, document, entry
 
 import sitemap_guard
 from sitemap_guard.model.report import Cause
-from sitemap_guard.output.csv import render
+from sitemap_guard.report.csv import render
 
 
 def check(project, *entries):

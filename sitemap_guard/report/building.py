@@ -8,6 +8,9 @@ from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 from .. import limits
+from ..engine.files import Checked
+from ..engine.findings import FileFindings, by_file, total
+from ..engine.record import Record
 from ..model.finding import StoredFinding
 from ..model.report import Change, Count, File, Finding, Report, Skipped, UncheckedPages
 from ..paths import as_text
@@ -19,13 +22,10 @@ from ..xml.locator import located
 from ..xml.source import Source
 from ..xml.values import OFFSET
 from .faults import Faults
-from .files import Checked
-from .findings import FileFindings, by_file, total
-from .record import Record
 
 if TYPE_CHECKING:
+    from ..engine.advice import Advice
     from ..hosts.live import Web
-    from .advice import Advice
     from .causes import Causes
 
 _LONGEST_TEXT = 4096
@@ -86,7 +86,7 @@ def build_report(
     counts = [count for _, parts in by_name for count in _counts(parts, hide)]
     findings, faults = _SpilledFindings(project.scratch), Faults()
     if by_name:
-        from .advice import Advice
+        from ..engine.advice import Advice
         from .causes import Causes
 
         causes = Causes()
