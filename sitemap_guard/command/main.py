@@ -56,7 +56,7 @@ def _do(options: Namespace) -> int:
         terminal.write(terminal.ended(_manual(options.explain)))
         return 0
     if options.init:
-        from .init import init
+        from ..init.writing import init
 
         lines = init(options.arguments, options.config, given_settings(options))
         terminal.write(terminal.ended(lines))

@@ -1,0 +1,1 @@
+"""`--init`: write a first config from what the repository shows."""
