@@ -12,13 +12,13 @@ __all__ = ["CheckError", "Config", "Finding", "Report", "check"]
 if TYPE_CHECKING:
     from .api import check
     from .config.config import Config
-    from .model.report import Finding, Report
+    from .results import Finding, Report
 else:
     _MODULES = {
         "check": ".api",
         "Config": ".config.config",
-        "Finding": ".model.report",
-        "Report": ".model.report",
+        "Finding": ".results",
+        "Report": ".results",
     }
 
     def __getattr__(name: str) -> object:

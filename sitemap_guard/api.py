@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from .config.config import Config
 from .errors import CheckError
-from .model.report import Report
+from .results import Report
 from .run.setup import Request
 from .run.steps import run
 from .scratch import Scratch

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 from ..config.config import Config
 from ..errors import CheckError, reason
-from ..model.report import Report
 from ..paths import as_path
 from ..project.untracked import is_untracked
 from ..report import github, text
 from ..report.wording import plain
+from ..results import Report
 from ..run.setup import Request
 from ..run.steps import run
 from ..scratch import Scratch

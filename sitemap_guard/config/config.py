@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Mapping
 
 from ..errors import CheckError
 from ..hosts.static import RULE_FILES
-from ..model.settings import Ignores, Settings
 from ..paths import ancestors, as_path, as_text, is_inside, names_in, relative, repository_root
+from ..settings import Ignores, Settings
 from .globs import Globs
 from .keys import SETTING_KEYS, TOP_KEYS, Layer, read_layer
 from .nodes import Node, from_file, from_python

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .. import url
 from ..errors import did_you_mean
-from ..model.settings import Ignore
+from ..settings import Ignore
 from .globs import Globs
 from .nodes import Node
 

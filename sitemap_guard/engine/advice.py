@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING
 from .. import limits, url
 from ..errors import StoppedError
 from ..hosts.response import after_redirects
-from ..model.finding import StoredFinding
-from ..model.needs import Basis, Need
+from ..rules.needs import Basis, Need
 from ..rules.scopes import EachDeployment
 from ..rules.url_lists import DUPLICATE
 from ..sites.site import Deployment, Project
@@ -20,6 +19,7 @@ from ..xml.source import Source
 from .checks import checks_for
 from .findings import SiteFindings, Storage
 from .one_file import check_file
+from .stored import StoredFinding
 
 if TYPE_CHECKING:
     from ..hosts.live import Web

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
-from ..model.needs import Basis, Need
-from ..model.settings import Settings
 from ..rules.catalog import RULES
+from ..rules.needs import Basis, Need
 from ..rules.rule import Rule
 from ..rules.scopes import Scope, needs_of
+from ..settings import Settings
 from ..sites.site import RobotsFile
 from ..sites.sitemap import Sitemap
 

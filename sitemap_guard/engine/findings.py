@@ -6,17 +6,17 @@ from itertools import repeat
 from typing import NamedTuple
 
 from .. import limits
-from ..model.finding import StoredFinding
-from ..model.needs import Basis
-from ..model.settings import Settings
+from ..rules.needs import Basis
 from ..rules.rule import Rule
 from ..rules.scopes import NotChecked, Problem
 from ..scratch import Scratch, SpillFile, SpillList
+from ..settings import Settings
 from ..sites.site import OtherFile, RobotsFile
 from ..sites.sitemap import Sitemap
 from ..xml.source import Source
 from ..xml.values import WHOLE_FILE, Column, UrlAt, Value
 from .record import Record
+from .stored import StoredFinding
 
 _LONGEST_VALUE = 5000
 

@@ -9,9 +9,9 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from .. import limits, url
-from ..model.needs import Basis
 from ..pages.folder import Folder
 from ..rules import scopes
+from ..rules.needs import Basis
 from ..rules.rule import Rule
 from ..rules.scopes import Problem
 from ..rules.url_spelling import MIRROR_MISMATCH

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from ..model.report import Cause, Pages, UncheckedPages
 from ..paths import as_text, relative
+from ..results import Cause, Pages, UncheckedPages
 from ..sites.site import Project, UncheckedSite
 from ..sites.sitemap import Sitemap
 

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from .. import limits, url
 from ..hosts.cache import CachedHost
 from ..hosts.response import Host, Response
-from ..model.needs import Basis
-from ..model.report import Cause
 from ..pages.page import Page
+from ..results import Cause
+from ..rules.needs import Basis
 from ..rules.pages import NOINDEX, is_indexable, redirect_of
 from ..rules.rule import Rule
 from ..rules.scopes import EachPage, Problem

@@ -3,8 +3,8 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from ..model.needs import Basis, Need
 from ..rules import scopes
+from ..rules.needs import Basis, Need
 from ..rules.pages import NOINDEX
 from ..scratch import Scratch, SpillList
 from ..sites.site import Deployment

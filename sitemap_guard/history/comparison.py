@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from .. import url
 from ..hashes import partitions
-from ..model.report import Change
 from ..paths import ancestors
+from ..results import Change
 from ..rules.urls import without_tracking
 from ..sites.site import Loss, Project, Site
 from ..sites.sitemap import Sitemap

@@ -9,11 +9,11 @@ from typing import NamedTuple
 from .. import url
 from ..errors import CheckError
 from ..hosts.static import RULE_FILES
-from ..model.settings import Settings
 from ..paths import is_inside, relative, repository_root
 from ..project.git import export
 from ..project.search import is_sitemap_name, sitemaps_in
 from ..scratch import Scratch
+from ..settings import Settings
 from ..sites.arguments import read_arguments
 from ..sites.grouping import load_sites
 from ..sites.registry import LoadOptions, SettingsFor

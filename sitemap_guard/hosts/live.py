@@ -6,7 +6,6 @@ from typing import NamedTuple, TypeVar
 
 from .. import limits, url
 from ..errors import StoppedError
-from ..model.settings import Settings
 from ..net.client import Client, Route
 from ..net.credentials import Header
 from ..net.exchange import HttpAnswer
@@ -15,6 +14,7 @@ from ..pages.page import Page, is_html, read_page
 from ..pages.references import resolved
 from ..pages.robots import sitemap_keys
 from ..scratch import Scratch
+from ..settings import Settings
 from ..xml.document import open_document
 from ..xml.source import Source
 from .answers import Answers

@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from .. import limits
-from ..model.report import Cause
 from ..project.search import HTML_SUFFIXES
+from ..results import Cause
 
 if TYPE_CHECKING:
     from ..pages.page import Page

@@ -12,11 +12,11 @@ from ..engine.files import Checked, FileResults, with_results
 from ..engine.findings import FileFindings, Storage, by_file, total
 from ..engine.one_file import FileResult, check_file
 from ..engine.sites import check_sites
+from ..engine.stored import StoredFinding
 from ..engine.workers import Workers
 from ..errors import reason
-from ..model.finding import StoredFinding
-from ..model.report import Repair
 from ..paths import relative
+from ..results import Repair
 from ..scratch import draft_path
 from ..sites.site import Project
 from ..xml.source import StopError, digest_of

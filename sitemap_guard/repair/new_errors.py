@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from .. import url
 from ..engine.findings import FileFindings, by_file
-from ..model.finding import StoredFinding
+from ..engine.stored import StoredFinding
 from ..rules.catalog import RULES
 from ..rules.rule import ERROR
 from ..xml.values import OFFSET

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from .. import url
 from ..engine.findings import FileFindings
-from ..model.finding import NO_EDIT, StoredFinding
+from ..engine.stored import NO_EDIT, StoredFinding
 from ..rules.catalog import RULES
 from ..rules.pages import REDIRECT
 from ..rules.url_spelling import MIRROR_MISMATCH, TRAILING_SLASH, UNENCODED, UNICODE_HOST

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from .. import url
 from ..engine.findings import FileFindings, by_file, total
+from ..engine.stored import StoredFinding
 from ..hosts.response import Host, Response
-from ..model.finding import StoredFinding
 from ..paths import ancestors
 from ..rules.pages import REDIRECT
 from ..rules.url_spelling import TRAILING_SLASH

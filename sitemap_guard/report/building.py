@@ -11,9 +11,9 @@ from .. import limits
 from ..engine.files import Checked
 from ..engine.findings import FileFindings, by_file, total
 from ..engine.record import Record
-from ..model.finding import StoredFinding
-from ..model.report import Change, Count, File, Finding, Report, Skipped, UncheckedPages
+from ..engine.stored import StoredFinding
 from ..paths import as_text
+from ..results import Change, Count, File, Finding, Report, Skipped, UncheckedPages
 from ..rules.catalog import RULES
 from ..scratch import Scratch, SpillFile, in_order
 from ..url import mask

@@ -11,9 +11,7 @@ from itertools import starmap, takewhile
 from operator import eq
 
 from .. import url
-from ..model.finding import StoredFinding
-from ..model.report import Cause
-from ..model.settings import Settings
+from ..engine.stored import StoredFinding
 from ..paths import ancestors, as_text, is_inside, relative, repository_root
 from ..project.assignments import config_text
 from ..project.generators import (
@@ -24,8 +22,10 @@ from ..project.generators import (
 )
 from ..project.git import tracked
 from ..project.search import is_sitemap_name
+from ..results import Cause
 from ..rules import pages, site, structure, url_origins, url_spelling
 from ..rules.rule import Rule
+from ..settings import Settings
 from ..xml.source import Source, digest_of
 
 _FROM_SITE_URL = {

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from ..model.report import Report
+from ..results import Report
 from .wording import plain, readable
 
 _COLUMNS = "level rule path line column message url url_decoded found suggestion repairable cause"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from urllib.parse import quote
 
-from ..model.report import BaselineUse, Fault, Finding, Report, UncheckedPages
+from ..results import BaselineUse, Fault, Finding, Report, UncheckedPages
 from ..rules.catalog import RULES
 from ..rules.rule import OFF, Rule
 from ..version import VERSION

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from ..model.report import Fault, FaultKey, Finding
+from ..results import Fault, FaultKey, Finding
 
 _FAULTS_PER_RULE = 500
 _FEW_FILES = 3  # in so few, the same message may be chance

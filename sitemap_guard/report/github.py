@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..model.report import Report
+from ..results import Report
 from .selection import annotations
 from .text import closing_lines
 from .wording import full_message, how_many, plain, repository_path

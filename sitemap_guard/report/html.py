@@ -13,7 +13,7 @@ from tempfile import SpooledTemporaryFile
 from typing import IO, NamedTuple
 
 from .. import limits
-from ..model.report import Change, File, Finding, Report
+from ..results import Change, File, Finding, Report
 from ..rules.catalog import RULES
 from ..version import VERSION
 from .selection import fullness

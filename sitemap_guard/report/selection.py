@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from .. import limits
-from ..model.report import Fault, File, Finding, Report
+from ..results import Fault, File, Finding, Report
 from ..scratch import Scratch, in_order
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
 from .. import limits
-from ..model.report import Change, Finding, Report
+from ..results import Change, Finding, Report
 from .selection import fullness
 from .wording import (
     change_line,

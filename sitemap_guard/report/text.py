@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from .. import url
-from ..model.report import Finding, Report
+from ..results import Finding, Report
 from .selection import listed
 from .wording import (
     change_line,

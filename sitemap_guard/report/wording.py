@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator
 from functools import cache
 
-from ..model.report import BaselineUse, Change, Fault, Finding, Report
 from ..paths import ancestors, as_path, as_text, is_inside, relative, repository_root
+from ..results import BaselineUse, Change, Fault, Finding, Report
 from ..url import decode, is_url, mask
 
 _SKIP_REASONS = {

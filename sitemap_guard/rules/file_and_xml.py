@@ -4,7 +4,7 @@ import os
 import re
 
 from .. import limits
-from ..model.finding import NO_EDIT
+from ..engine.stored import NO_EDIT
 from ..sites.site import OtherFile, Project
 from ..sites.sitemap import Contents, OpenSitemap
 from ..xml.batch import Batch

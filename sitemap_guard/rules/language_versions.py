@@ -6,7 +6,6 @@ from functools import lru_cache
 from itertools import pairwise
 
 from .. import limits, url
-from ..model.needs import Need
 from ..sites.site import LinkedEntry, ListedPage
 from ..sites.sitemap import OpenSitemap
 from ..xml.batch import Batch, Entry
@@ -14,6 +13,7 @@ from ..xml.listing import Alternate, Listing
 from ..xml.values import Column
 from . import iso
 from .extensions import MALFORMED
+from .needs import Need
 from .pages import built, is_indexable, redirect_of
 from .rule import ERROR, GOOGLE, LOC, WARNING, Rule
 from .scopes import (

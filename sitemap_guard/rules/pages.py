@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING
 
 from .. import url
 from ..hosts.response import NO_SUCH_PAGE, Response
-from ..model.needs import Need
-from ..model.report import Cause
 from ..paths import as_text, names_in, relative
 from ..project.search import HTML_SUFFIXES, head_of, search
+from ..results import Cause
 from ..sites.media import media_urls
 from ..sites.site import Deployment, ListedPage, Mount, OtherFile, Project, Site
 from ..sites.sitemap import Absence, Sitemap
 from ..xml.document import open_document
 from ..xml.source import on_disk
 from ..xml.values import OFFSET, WHOLE_FILE, Value
+from .needs import Need
 from .rule import (
     ERROR,
     GOOGLE,

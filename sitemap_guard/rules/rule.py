@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..model.settings import Settings
+from ..settings import Settings
 from .scopes import Scope
 
 ERROR, WARNING, OFF = "error", "warning", "off"

@@ -7,8 +7,7 @@ must be right without it.
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from ..model.needs import Need
-from ..model.report import Cause
+from ..results import Cause
 from ..sites.site import Deployment, LinkedEntry, ListedPage, OtherFile, Project, RobotsFile, Site
 from ..sites.sitemap import Contents, OpenSitemap, Sitemap
 from ..xml.batch import Batch, Entry
@@ -16,6 +15,7 @@ from ..xml.layout import Defect
 from ..xml.listing import Listing
 from ..xml.url_group import UrlGroup
 from ..xml.values import Column, Value
+from .needs import Need
 
 
 class Problem(NamedTuple):

@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from .. import limits, url
 from ..hosts.response import Response, after_redirects
-from ..model.needs import Need
-from ..model.report import Cause
 from ..project.nextjs import missed_export
 from ..project.search import is_sitemap_name
+from ..results import Cause
 from ..sites.media import media_urls
 from ..sites.site import Deployment, Mount, Project, RobotsFile, Site
 from ..sites.sitemap import Sitemap
@@ -18,6 +17,7 @@ from ..xml.document import SITEMAP_ROOTS, open_document
 from ..xml.listing import Listing
 from ..xml.source import on_disk
 from ..xml.values import OFFSET, WHOLE_FILE, Column, Value
+from .needs import Need
 from .pages import missing_children
 from .rule import ERROR, GOOGLE, GOOGLE_SITEMAPS, PROTOCOL, ROOTED, TEA, WARNING, Example, Rule
 from .scopes import (

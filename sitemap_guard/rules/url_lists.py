@@ -8,12 +8,12 @@ from itertools import repeat
 
 from .. import url
 from ..hosts.response import Host
-from ..model.needs import Need
 from ..pages.folder import Folder
 from ..sites.mounts import base_of_pages, first_origin
 from ..sites.site import Deployment, Mount, Project
 from ..sites.sitemap import Sitemap
 from ..xml.listing import Listing
+from .needs import Need
 from .rule import (
     GOOGLE_SITEMAPS,
     WARNING,

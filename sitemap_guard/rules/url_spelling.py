@@ -4,11 +4,11 @@ import re
 from functools import cache, partial
 
 from .. import url
-from ..model.needs import Need
 from ..pages.folder import Folder
 from ..sites.sitemap import OpenSitemap
 from ..xml.url_group import UrlGroup, UrlKind
 from ..xml.values import Column
+from .needs import Need
 from .rule import (
     ERROR,
     GOOGLE_SITEMAPS,

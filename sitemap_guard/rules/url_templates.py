@@ -5,13 +5,13 @@ from functools import lru_cache, partial
 
 from .. import url
 from ..hosts.response import Host
-from ..model.needs import Need
 from ..pages.folder import Folder
 from ..sites.deployments import built_site
 from ..sites.mounts import best_base
 from ..sites.site import ListedPage, Mount
 from ..sites.sitemap import OpenSitemap
 from ..xml.url_group import UrlGroup, UrlKind
+from .needs import Need
 from .rule import ERROR, GOOGLE_SITEMAPS, TEA, WARNING, Rule
 from .scopes import EachPage, EachUrl, EachUrlGroup, Problem, Problems
 

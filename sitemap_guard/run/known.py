@@ -7,8 +7,8 @@ from ..engine.files import Checked, check_files
 from ..engine.findings import FileFindings
 from ..engine.sites import check_sites
 from ..errors import CheckError
-from ..model.report import BaselineUse
-from ..model.settings import Settings
+from ..results import BaselineUse
+from ..settings import Settings
 from ..sites.site import Project
 from .setup import Setup
 

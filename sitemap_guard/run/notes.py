@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from .. import url
 from ..config.config import governs_sitemaps
-from ..model.report import Report
 from ..paths import ancestors, is_inside, relative, repository_root
 from ..project.search import search
+from ..results import Report
 from ..rules.catalog import RULES
 from ..rules.rule import ERROR, SITE_URL_HELP
 from ..sites.site import Project

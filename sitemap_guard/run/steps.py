@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 from ..engine.files import Checked, UnfinishedError, check_files
 from ..engine.sites import check_sites
 from ..errors import CheckError
-from ..model.report import Report
 from ..paths import relative
 from ..report.building import build_report
+from ..results import Report
 from ..scratch import Scratch
 from ..sites.grouping import load_sites
 from ..sites.site import Project

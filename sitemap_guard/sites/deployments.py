@@ -9,12 +9,12 @@ from .. import url
 from ..errors import CheckError, reason
 from ..hosts.response import Host, Response
 from ..hosts.static import predictor
-from ..model.settings import Settings
 from ..pages.folder import Folder
 from ..paths import names_in, relative, repository_root
 from ..project.assignments import config_text
 from ..project.nextjs import next_server
 from ..project.server_configs import server_configs
+from ..settings import Settings
 from ..xml.source import Source, on_disk
 from ..xml.text import Text
 from .mounts import base_of_pages, first_origin

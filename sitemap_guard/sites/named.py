@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from .. import url
 from ..errors import CheckError
-from ..model.settings import Settings
+from ..settings import Settings
 from ..xml.source import Source, on_disk
 from .arguments import Arguments, Candidate
 from .registry import Registry

@@ -6,10 +6,10 @@ from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from .. import url
-from ..model.settings import Settings
 from ..pages.folder import Folder
 from ..project.search import head_of
 from ..scratch import Scratch
+from ..settings import Settings
 from ..xml.source import Source, are_twins, on_disk
 from .site import Mount
 from .sitemap import Sitemap

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from .. import url
 from ..hosts.response import Host, Response, after_redirects
-from ..model.report import Cause, Change
-from ..model.settings import Settings
 from ..pages.folder import Folder
 from ..paths import as_text, relative
 from ..project.nextjs import NEXT_BODY
+from ..results import Cause, Change
 from ..scratch import Scratch
+from ..settings import Settings
 from ..xml.listing import Alternate
 from ..xml.source import Source
 from ..xml.values import Value

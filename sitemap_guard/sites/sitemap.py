@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from .. import url
 from ..hosts.response import Response
-from ..model.settings import Settings
 from ..pages.folder import Folder
 from ..scratch import SpillFile
+from ..settings import Settings
 from ..xml.document import Document
 from ..xml.listing import Listing
 from ..xml.source import Source, StopError

@@ -9,8 +9,8 @@ from documents import BUILT, CONFIG, HOME, MIRRORED, document, entry, html, inde
 from test_baseline import HEADER, NAME, NO_LOC, OLD_HEADER, UPDATE, lines, rows, use
 
 from examples import run_example
-from sitemap_guard.model.needs import Need
 from sitemap_guard.rules.catalog import RULES
+from sitemap_guard.rules.needs import Need
 from sitemap_guard.rules.rule import Example
 from sitemap_guard.rules.scopes import needs_of
 

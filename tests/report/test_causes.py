@@ -7,7 +7,7 @@ import pytest
 from documents import CONFIG, HOME, MIRRORED, document, html, index, posix_only
 
 from sitemap_guard.engine import checks
-from sitemap_guard.model.report import Cause
+from sitemap_guard.results import Cause
 from sitemap_guard.rules.catalog import RULES
 from sitemap_guard.rules.rule import SITE_URL_HELP
 from sitemap_guard.rules.scopes import EachUrl, Problem

@@ -5,8 +5,8 @@ import pytest
 from documents import HOME, document, entry
 
 import sitemap_guard
-from sitemap_guard.model.report import Cause
 from sitemap_guard.report.csv import render
+from sitemap_guard.results import Cause
 
 
 def check(project, *entries):

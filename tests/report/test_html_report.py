@@ -7,8 +7,8 @@ import pytest
 from documents import HOME, MIRRORED, document, entry
 
 import sitemap_guard
-from sitemap_guard.model.report import Cause, Change, File, Report
 from sitemap_guard.report.html import render
+from sitemap_guard.results import Cause, Change, File, Report
 
 TEA = quote("/чай/")
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from ...engine.files import Checked
 from ...engine.findings import by_file
 from ...engine.record import RulesRun
-from ...model.needs import Basis, Need
 from ...project.search import search
 from ...rules.catalog import RULES
+from ...rules.needs import Basis, Need
 from ...rules.scopes import needs_of
 from ...sites.site import Deployment
 from ...sites.sitemap import Sitemap

@@ -9,8 +9,8 @@ from functools import partial
 from typing import NamedTuple
 
 from ...errors import CheckError, reason
-from ...model.needs import Basis
 from ...paths import relative
+from ...rules.needs import Basis
 from ...scratch import draft_path
 
 UNKNOWN = "*"  # stands for what a line of format 1 did not record

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ... import url
-from ...model.finding import StoredFinding
-from ...model.settings import Settings
+from ...engine.stored import StoredFinding
 from ...paths import as_text, relative
+from ...settings import Settings
 from ...xml.source import Source
 from .lines import Line, as_field
 

@@ -6,7 +6,7 @@ from sqlite3 import Connection
 from typing import Any
 
 from ...engine.findings import FileFindings
-from ...model.finding import StoredFinding
+from ...engine.stored import StoredFinding
 from ...rules.catalog import RULES
 from ...scratch import Scratch, database
 from . import lines

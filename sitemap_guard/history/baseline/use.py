@@ -7,10 +7,10 @@ from itertools import islice
 
 from ...engine.files import Checked
 from ...engine.findings import FileFindings
-from ...model.needs import Basis
-from ...model.report import AddedLine, BaselineUse, SizeChange
 from ...paths import as_text, relative
+from ...results import AddedLine, BaselineUse, SizeChange
 from ...rules.catalog import RULES
+from ...rules.needs import Basis
 from ...sites.site import Loss
 from . import lines
 from .checked import CheckedLines

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from .. import url, wildcards
+from . import url, wildcards
 
 
 def _as_key(pattern: str) -> wildcards.Pattern:

@@ -1,1 +1,0 @@
-"""The records that a run passes forward, from a batch of entries to the report."""
