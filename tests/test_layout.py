@@ -1,4 +1,4 @@
-"""Imports run one way, and only the reading part parses XML or opens a socket."""
+"""Imports run one way, and only `xml/` parses XML and only `net/` opens a socket."""
 
 import ast
 import importlib.util
@@ -6,7 +6,10 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 
 PACKAGE = Path(__file__).parent.parent / "sitemap_guard"
-LAYERS = "hosts loading rules engine config repair output run api command".split()
+LAYERS = (
+    "xml net project pages hosts sites rules engine "
+    "history repair config report run api init command"
+).split()
 
 
 def imports():
@@ -34,7 +37,6 @@ def test_imports_run_one_way():
     graph = imports()
     TopologicalSorter(graph).prepare()  # raises on a cycle
     ours = [(name, other) for name in graph for other in graph[name] if other in graph]
-    ours = [(name, other) for name, other in ours if layer(name) >= 0]
     assert [(name, other) for name, other in ours if layer(other) > layer(name)] == []
 
 

@@ -17,9 +17,8 @@ from ..sites.site import Deployment, Project
 from ..sites.sitemap import Sitemap
 from ..xml.source import Source
 from .checks import checks_for
-from .findings import SiteFindings, Storage
+from .findings import SiteFindings, Storage, StoredFinding
 from .one_file import check_file
-from .stored import StoredFinding
 
 if TYPE_CHECKING:
     from ..hosts.live import Web

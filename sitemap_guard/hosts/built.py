@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from .. import limits, url
 from ..errors import CheckError, reason
+from ..pages.folder import Mount
 from ..pages.page import read_page
 from ..pages.references import resolved
 from ..paths import as_text, relative
 from ..project.search import HTML_SUFFIXES
 from ..results import Cause
-from ..sites.site import Mount
 from .response import Response
 
 if TYPE_CHECKING:

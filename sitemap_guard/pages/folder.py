@@ -2,9 +2,10 @@
 
 import os
 from collections import OrderedDict
+from typing import NamedTuple
 
 from .. import url
-from ..paths import as_path, is_inside
+from ..paths import as_path, as_text, is_inside, relative
 from ..project.nextjs import NEXT_BODY, NEXT_PAGES
 from ..project.untracked import is_untracked
 
@@ -72,6 +73,26 @@ class Folder:
         else:
             tried = [path, path + "/index.html", path + "/index.htm", path + ".html"]
         return next(filter(None, map(self.file, tried)), None)
+
+
+class Mount(NamedTuple):
+    """A folder on disk, and the URL that it is served at: a key that ends in a slash."""
+
+    base: str
+    folder: Folder
+
+    def path_of(self, key: str) -> str | None:
+        """What follows the base in a key's path."""
+        path = url.bare(key)
+        return path[len(self.base) :] if (path + "/").startswith(self.base) else None
+
+    def file(self, key: str) -> str | None:
+        path = self.path_of(key)
+        return None if path is None else self.folder.file(path)
+
+    def key_of(self, file: str) -> str:
+        path = as_text(relative(file, self.folder.path)).removesuffix(NEXT_BODY)
+        return self.base + path.replace("%", "%25").replace("?", "%3F").replace("#", "%23")
 
 
 def _segments(path: str) -> list[str]:

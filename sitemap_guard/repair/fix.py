@@ -9,10 +9,9 @@ from typing import NamedTuple
 
 from .. import url
 from ..engine.files import Checked, FileResults, with_results
-from ..engine.findings import FileFindings, Storage, by_file, total
+from ..engine.findings import FileFindings, Storage, StoredFinding, by_file, total
 from ..engine.one_file import FileResult, check_file
 from ..engine.sites import check_sites
-from ..engine.stored import StoredFinding
 from ..engine.workers import Workers
 from ..errors import reason
 from ..paths import relative

@@ -6,8 +6,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from .. import url
-from ..engine.findings import FileFindings, by_file
-from ..engine.stored import StoredFinding
+from ..engine.findings import FileFindings, StoredFinding, by_file
 from ..rules.catalog import RULES
 from ..rules.rule import ERROR
 from ..xml.values import OFFSET

@@ -6,15 +6,14 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from .. import url
-from ..engine.findings import FileFindings
-from ..engine.stored import NO_EDIT, StoredFinding
+from ..engine.findings import FileFindings, StoredFinding
 from ..rules.catalog import RULES
 from ..rules.pages import REDIRECT
 from ..rules.url_spelling import MIRROR_MISMATCH, TRAILING_SLASH, UNENCODED, UNICODE_HOST
 from ..scratch import Scratch, SpillFile, in_order
 from ..sites.sitemap import Sitemap
 from ..xml.document import open_document
-from ..xml.values import OFFSET
+from ..xml.values import NO_EDIT, OFFSET
 from .splicing import Edit, Segment, segments
 
 # These suggest a URL with its slash corrected too. That part is left to `trailing-slash`, so that

@@ -6,8 +6,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from .. import url
-from ..engine.findings import FileFindings, by_file, total
-from ..engine.stored import StoredFinding
+from ..engine.findings import FileFindings, StoredFinding, by_file, total
 from ..hosts.response import Host, Response
 from ..paths import ancestors
 from ..rules.pages import REDIRECT

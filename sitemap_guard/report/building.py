@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from .. import limits
 from ..engine.files import Checked
-from ..engine.findings import FileFindings, by_file, total
+from ..engine.findings import FileFindings, StoredFinding, by_file, total
 from ..engine.record import Record
-from ..engine.stored import StoredFinding
 from ..paths import as_text
 from ..results import Change, Count, File, Finding, Report, Skipped, UncheckedPages
 from ..rules.catalog import RULES

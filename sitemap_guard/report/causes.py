@@ -11,7 +11,7 @@ from itertools import starmap, takewhile
 from operator import eq
 
 from .. import url
-from ..engine.stored import StoredFinding
+from ..engine.findings import StoredFinding
 from ..paths import ancestors, as_text, is_inside, relative, repository_root
 from ..project.assignments import config_text
 from ..project.generators import (

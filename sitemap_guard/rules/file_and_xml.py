@@ -4,7 +4,6 @@ import os
 import re
 
 from .. import limits
-from ..engine.stored import NO_EDIT
 from ..sites.site import OtherFile, Project
 from ..sites.sitemap import Contents, OpenSitemap
 from ..xml.batch import Batch
@@ -21,7 +20,7 @@ from ..xml.source import (
     same_as_gz,
 )
 from ..xml.syntax import CONFLICT_MARKER, MERGE_CONFLICT
-from ..xml.values import OFFSET, Column, Value
+from ..xml.values import NO_EDIT, OFFSET, Column, Value
 from .rule import ERROR, PROTOCOL, TEA, WARNING, XML, Example, Rule
 from .scopes import EachBatch, EachFile, Problem, Problems, WholeProject
 

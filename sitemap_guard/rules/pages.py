@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING
 
 from .. import url
 from ..hosts.response import NO_SUCH_PAGE, Response
+from ..pages.folder import Mount
 from ..paths import as_text, names_in, relative
 from ..project.search import HTML_SUFFIXES, head_of, search
 from ..results import Cause
 from ..sites.media import media_urls
-from ..sites.site import Deployment, ListedPage, Mount, OtherFile, Project, Site
+from ..sites.site import Deployment, ListedPage, OtherFile, Project, Site
 from ..sites.sitemap import Absence, Sitemap
 from ..xml.document import open_document
 from ..xml.source import on_disk

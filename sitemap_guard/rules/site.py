@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from .. import limits, url
 from ..hosts.response import Response, after_redirects
+from ..pages.folder import Mount
 from ..project.nextjs import missed_export
 from ..project.search import is_sitemap_name
 from ..results import Cause
 from ..sites.media import media_urls
-from ..sites.site import Deployment, Mount, Project, RobotsFile, Site
+from ..sites.site import Deployment, Project, RobotsFile, Site
 from ..sites.sitemap import Sitemap
 from ..xml.document import SITEMAP_ROOTS, open_document
 from ..xml.listing import Listing

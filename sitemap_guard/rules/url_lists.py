@@ -8,9 +8,9 @@ from itertools import repeat
 
 from .. import url
 from ..hosts.response import Host
-from ..pages.folder import Folder
+from ..pages.folder import Folder, Mount
 from ..sites.mounts import base_of_pages, first_origin
-from ..sites.site import Deployment, Mount, Project
+from ..sites.site import Deployment, Project
 from ..sites.sitemap import Sitemap
 from ..xml.listing import Listing
 from .needs import Need

@@ -5,10 +5,10 @@ from functools import lru_cache, partial
 
 from .. import url
 from ..hosts.response import Host
-from ..pages.folder import Folder
+from ..pages.folder import Folder, Mount
 from ..sites.deployments import built_site
 from ..sites.mounts import best_base
-from ..sites.site import ListedPage, Mount
+from ..sites.site import ListedPage
 from ..sites.sitemap import OpenSitemap
 from ..xml.url_group import UrlGroup, UrlKind
 from .needs import Need

@@ -9,7 +9,7 @@ from .. import url
 from ..errors import CheckError, reason
 from ..hosts.response import Host, Response
 from ..hosts.static import predictor
-from ..pages.folder import Folder
+from ..pages.folder import Folder, Mount
 from ..paths import names_in, relative, repository_root
 from ..project.assignments import config_text
 from ..project.nextjs import next_server
@@ -18,7 +18,7 @@ from ..settings import Settings
 from ..xml.source import Source, on_disk
 from ..xml.text import Text
 from .mounts import base_of_pages, first_origin
-from .site import Deployment, Mount, Project, RobotsFile
+from .site import Deployment, Project, RobotsFile
 from .sitemap import Sitemap
 
 if TYPE_CHECKING:

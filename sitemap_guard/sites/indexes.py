@@ -7,12 +7,12 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from .. import limits, url
+from ..pages.folder import Mount
 from ..xml.batch import Batch, OtherRootError, read_batches
 from ..xml.document import open_document
 from ..xml.source import Source, StopError
 from .mounts import best_base
 from .registry import Registry
-from .site import Mount
 from .sitemap import Absence, IndexEntry, Sitemap, commonest_origin
 
 

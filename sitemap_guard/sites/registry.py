@@ -6,12 +6,11 @@ from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from .. import url
-from ..pages.folder import Folder
+from ..pages.folder import Folder, Mount
 from ..project.search import head_of
 from ..scratch import Scratch
 from ..settings import Settings
 from ..xml.source import Source, are_twins, on_disk
-from .site import Mount
 from .sitemap import Sitemap
 
 if TYPE_CHECKING:

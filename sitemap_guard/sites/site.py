@@ -3,11 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from .. import url
 from ..hosts.response import Host, Response, after_redirects
-from ..pages.folder import Folder
-from ..paths import as_text, relative
-from ..project.nextjs import NEXT_BODY
+from ..pages.folder import Mount
 from ..results import Cause, Change
 from ..scratch import Scratch
 from ..settings import Settings
@@ -88,26 +85,6 @@ class Project(NamedTuple):
 
     def reported(self) -> list[Sitemap]:
         return [each for each in self.sitemaps() if each.reported]
-
-
-class Mount(NamedTuple):
-    """A folder on disk, and the URL that it is served at: a key that ends in a slash."""
-
-    base: str
-    folder: Folder
-
-    def path_of(self, key: str) -> str | None:
-        """What follows the base in a key's path."""
-        path = url.bare(key)
-        return path[len(self.base) :] if (path + "/").startswith(self.base) else None
-
-    def file(self, key: str) -> str | None:
-        path = self.path_of(key)
-        return None if path is None else self.folder.file(path)
-
-    def key_of(self, file: str) -> str:
-        path = as_text(relative(file, self.folder.path)).removesuffix(NEXT_BODY)
-        return self.base + path.replace("%", "%25").replace("?", "%3F").replace("#", "%23")
 
 
 class OtherFile(NamedTuple):

@@ -9,6 +9,7 @@ T = TypeVar("T")
 OFFSET = "#offset"  # as a `part`: the place is an offset in the text, not an element's ordinal
 NAMES = "#names"  # as a `part`: the value is the names of some attributes, with spaces between
 
+NO_EDIT = -1  # as a `place`: the repair changes the file's encoding, and none of its text
 UrlAt = Callable[[int], str | None]
 
 

@@ -3,9 +3,8 @@
 import pytest
 from documents import BUILT, HOME, ROOTED, document, html
 
-from sitemap_guard.pages.folder import Folder
+from sitemap_guard.pages.folder import Folder, Mount
 from sitemap_guard.sites.deployments import built_site
-from sitemap_guard.sites.site import Mount
 
 NOINDEX = html("<meta name=robots content=noindex>")
 SITE = {

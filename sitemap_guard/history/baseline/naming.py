@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ... import url
-from ...engine.stored import StoredFinding
+from ...engine.findings import StoredFinding
 from ...paths import as_text, relative
 from ...settings import Settings
 from ...xml.source import Source

@@ -5,8 +5,7 @@ from itertools import repeat
 from sqlite3 import Connection
 from typing import Any
 
-from ...engine.findings import FileFindings
-from ...engine.stored import StoredFinding
+from ...engine.findings import FileFindings, StoredFinding
 from ...rules.catalog import RULES
 from ...scratch import Scratch, database
 from . import lines
