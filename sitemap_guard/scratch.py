@@ -54,7 +54,7 @@ class Scratch:
     def new_path(self) -> str:
         return os.path.join(self.folder(), os.urandom(12).hex())
 
-    def spool(self, chunks: Iterator[bytes], limit: int) -> str:
+    def store(self, chunks: Iterator[bytes], limit: int) -> str:
         """Store a stream, or enough of it to show that it passes `limit`. Returns the path."""
         path = self.new_path()
         append(path, b"")

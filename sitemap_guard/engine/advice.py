@@ -90,10 +90,10 @@ class Advice:
     def _findings_for(self, addresses: set[str], sitemap: Sitemap) -> Iterator[StoredFinding]:
         _, deployment = self._files[sitemap.name]
         text = "\n".join(sorted(addresses)).encode(errors="surrogateescape")
-        path = self._project.scratch.spool(iter([text]), limits.STREAM_BYTES)
+        path = self._project.scratch.store(iter([text]), limits.STREAM_BYTES)
         name = url.bare(sitemap.name) + ".txt"
         draft = sitemap._replace(
-            source=Source(path, name, sitemap.source.spooled),
+            source=Source(path, name, sitemap.source.is_temporary),
             mirror=sitemap.origin,
             online=sitemap.online and self._web is not None,
         )

@@ -88,7 +88,7 @@ def checks_for(sitemap: Sitemap, robots: RobotsFile | None = None) -> Checks:
         has_build=settings.opens_pages,
         has_robots=bool(robots and not robots.failure),
         is_fetched=sitemap.was_fetched,
-        robots_is_live=bool(robots and robots.source.spooled),
+        robots_is_live=bool(robots and robots.source.is_temporary),
         pages_are_live=sitemap.online,
     )
     return _shared(frozenset(settings.rules.items()), inputs)

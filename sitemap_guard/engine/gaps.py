@@ -41,11 +41,11 @@ def _in_settings(sitemap: Sitemap, online: bool) -> Iterator[str]:
         yield f"location and robots.txt for {sitemap.name} (it is outside site-root)"
         return
     if not (settings.site_root or online):
-        how = "--online" if sitemap.source.spooled else "set site-root"
+        how = "--online" if sitemap.source.is_temporary else "set site-root"
         yield f"robots.txt ({how})" if sitemap.key else f"location and robots.txt ({how})"
     elif not sitemap.key:
         yield "location (set primary-mirror)" if settings.site_root else "location (set site-root)"
-    if online and not sitemap.source.spooled:
+    if online and not sitemap.source.is_temporary:
         yield "whether the server has the sitemaps that are on disk (name their URL instead)"
     if online and sitemap.contents and sitemap.contents.media:
         yield "whether the server has the listed images and videos (--online does not request them)"
@@ -53,7 +53,7 @@ def _in_settings(sitemap: Sitemap, online: bool) -> Iterator[str]:
 
 def in_deployment(deployment: Deployment) -> Iterator[str]:
     yield from deployment.not_checked
-    if (robots := deployment.robots) and deployment.built and not robots.source.spooled:
+    if (robots := deployment.robots) and deployment.built and not robots.source.is_temporary:
         response = deployment.built.get(f"{robots.origin}/robots.txt")
         if response and response.hosts and response.is_other_than(robots.source.path):
             yield f"what crawlers get for robots.txt ({response.hosts} would not serve it)"

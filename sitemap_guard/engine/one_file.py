@@ -40,7 +40,7 @@ def check_file(
     """`tick` is called now and then with the number of entries read."""
     source, settings = sitemap.source, sitemap.settings
     folder = None
-    if not source.spooled and settings.trailing_slash != "consistent":
+    if not source.is_temporary and settings.trailing_slash != "consistent":
         folder = Folder(settings.site_root or os.path.dirname(os.path.abspath(source.name)))
     document = open_document(source)
     file = OpenSitemap(

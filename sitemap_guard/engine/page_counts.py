@@ -70,7 +70,7 @@ class PageCounts:
 
 def why_not_opened(sitemap: Sitemap) -> str:
     """Say why the pages of a sitemap are not looked for on disk."""
-    is_outside = sitemap.settings.check_pages and not sitemap.source.spooled
+    is_outside = sitemap.settings.check_pages and not sitemap.source.is_temporary
     return OUTSIDE_ROOT if is_outside else NOT_ASKED
 
 

@@ -23,7 +23,9 @@ def known_in(
     """Every finding that an earlier state surely had."""
     for found in findings:
         source = found.source._replace(path=earlier.folders.current(found.source.path))
-        file = any_file_named(source) if source.spooled else naming.file(source, found.settings)
+        file = (
+            any_file_named(source) if source.is_temporary else naming.file(source, found.settings)
+        )
         unproven = _unproven(found, earlier)
         for each in found:
             if not (each.rule in _ABSENCES and each.found in unproven):

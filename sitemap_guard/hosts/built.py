@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from .. import limits, url
 from ..errors import CheckError, reason
-from ..pages.folder import Mount
+from ..pages.folder import WebRoot
 from ..pages.page import read_page
 from ..pages.references import resolved
 from ..paths import as_text, relative
@@ -26,7 +26,7 @@ _TEMPLATE = "The file is a template or a script, and not the finished page."
 
 
 class BuiltSite(NamedTuple):
-    mount: Mount
+    web_root: WebRoot
     predictor: "Predictor"
 
     @property
@@ -36,7 +36,7 @@ class BuiltSite(NamedTuple):
 
     def get(self, address: str) -> Response | None:
         key = url.comparable(address)
-        if (path := self.mount.path_of(key)) is None:
+        if (path := self.web_root.path_of(key)) is None:
             return None
         answer, hosts, may_redirect, redirecting = self.predictor.get(key)
         if answer.status is None and not (answer.unknown or answer.headers or may_redirect):
@@ -52,8 +52,8 @@ class BuiltSite(NamedTuple):
         if answer.location:
             return response._replace(location=answer.location)
         if answer.status not in (200, None):
-            withheld = answer.file or (answer.cause and self.mount.folder.page(path)) or None
-            folder = relative(self.mount.folder.path)
+            withheld = answer.file or (answer.cause and self.web_root.folder.page(path)) or None
+            folder = relative(self.web_root.folder.path)
             return response._replace(
                 file=withheld, missing_from=folder, sends_home_page=answer.sends_home_page
             )

@@ -127,8 +127,8 @@ class Web:
         address = there(address)
 
         def store(body: Body) -> Source:
-            path = self._scratch.spool(body.chunks(), limit)
-            return Source(path, address, spooled=True, unpacked_in_transit=body.is_packed)
+            path = self._scratch.store(body.chunks(), limit)
+            return Source(path, address, is_temporary=True, unpacked_in_transit=body.is_packed)
 
         if address not in self._fetched:
             permitted = [*settings.verified_origins, *([mirror] if mirror and not route else [])]
@@ -139,7 +139,7 @@ class Web:
                 failure = _failure(answer)
                 if answer.location:  # It is on the mirror, and leads back to the preview.
                     failure = Response(None, not_checked=_needs_host_header(answer.location))
-                fetched = Fetched(Source("", address, spooled=True), failure)
+                fetched = Fetched(Source("", address, is_temporary=True), failure)
             self._fetched[address] = fetched
         return self._fetched[address]
 

@@ -21,7 +21,7 @@ from ..project.assignments import config_text
 from ..project.generators import GeneratorProject
 from ..rules.url_origins import PROJECT_HOSTS, is_placeholder, may_be_preview
 from ..rules.url_spelling import is_file_path
-from ..sites.mounts import best_base
+from ..sites.base_paths import best_base
 from ..xml.source import on_disk
 
 _SAMPLED_URLS, _SAMPLED_PAGES = 500, 20

@@ -21,8 +21,8 @@ from ..project.search import is_sitemap_name
 from ..report.wording import plain
 from ..scratch import Scratch
 from ..sites.arguments import read_arguments
+from ..sites.base_paths import best_base
 from ..sites.grouping import load_sites
-from ..sites.mounts import best_base
 from ..sites.registry import LoadOptions
 from ..sites.site import Site
 from ..xml.source import on_disk
@@ -103,7 +103,7 @@ def _load(words: list[str], scratch: Scratch) -> list[Site]:
     if arguments.problems:
         raise CheckError(arguments.problems[0])
     project = load_sites(arguments, LoadOptions(Config().settings_for, scratch, everything=True))
-    return [site for site in project.sites if not site.sitemaps[0].source.spooled]
+    return [site for site in project.sites if not site.sitemaps[0].source.is_temporary]
 
 
 def _named_by_robots(robots: str) -> Iterator[str]:

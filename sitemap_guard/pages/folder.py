@@ -75,7 +75,7 @@ class Folder:
         return next(filter(None, map(self.file, tried)), None)
 
 
-class Mount(NamedTuple):
+class WebRoot(NamedTuple):
     """A folder on disk, and the URL that it is served at: a key that ends in a slash."""
 
     base: str

@@ -68,7 +68,7 @@ def digests_of(project: Project) -> dict[str, bytes]:
     """Taken before the files are read, so that `repair` can leave one that has changed since."""
     digests = {}
     for sitemap in project.sitemaps():
-        if sitemap.named and not sitemap.source.spooled:
+        if sitemap.named and not sitemap.source.is_temporary:
             with suppress(OSError):  # checking it will say why
                 digests[sitemap.name] = digest_of(sitemap.source.path)
     return digests

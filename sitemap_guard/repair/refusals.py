@@ -90,7 +90,7 @@ def _is_page(response: Response) -> bool:
 def objection_to(sitemap: Sitemap) -> str | None:
     """Why `--fix` may not write a file that has been read."""
     path = sitemap.source.path
-    if sitemap.source.spooled:
+    if sitemap.source.is_temporary:
         return "it is not a file on disk"
     if not sitemap.named:
         return "only its index was named; name this file too"

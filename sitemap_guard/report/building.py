@@ -128,7 +128,7 @@ def _hidden(change: Change, hide: _Hide) -> Change:
 
 
 def _shown(source: Source, hide: _Hide) -> str:
-    return hide(source.name) if source.spooled else as_text(source.name)
+    return hide(source.name) if source.is_temporary else as_text(source.name)
 
 
 def _counts(parts: list[FileFindings], hide: _Hide) -> Iterator[Count]:

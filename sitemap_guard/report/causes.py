@@ -75,7 +75,7 @@ class Causes:
         if finding.cause_path:
             path, number = finding.cause_path, finding.cause_line
             return self._shown(self._original(path), number) or self._in_template(path, number)
-        if source.spooled:
+        if source.is_temporary:
             return None
         if (original := self._original(source.path)) not in (None, source.path):
             return self._shown(original, line)
@@ -88,7 +88,7 @@ class Causes:
     def help(self, rule: Rule, source: Source) -> str | None:
         """The rule's help, and what applies if a program of this repository writes the sitemap."""
         sentences, path = [rule.help], source.path
-        if source.spooled or not is_sitemap_name(*os.path.split(path)):
+        if source.is_temporary or not is_sitemap_name(*os.path.split(path)):
             return rule.help or None
         project, original = self._project_of(path), self._original(path)
         if original not in (None, path):  # the build only copies it

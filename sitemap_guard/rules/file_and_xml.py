@@ -116,7 +116,9 @@ GZIP_NAME = Rule(
 
 
 def _stale_twins(project: Project) -> Problems:
-    reported = {each.source.path: each for each in project.reported() if not each.source.spooled}
+    reported = {
+        each.source.path: each for each in project.reported() if not each.source.is_temporary
+    }
     for plain, sitemap in {path.removesuffix(".gz"): x for path, x in reported.items()}.items():
         path = plain + ".gz"
         if not (os.path.isfile(path) and os.path.isfile(plain)) or project.is_excluded(path):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from .. import url
 from ..hosts.response import NO_SUCH_PAGE, Response
-from ..pages.folder import Mount
+from ..pages.folder import WebRoot
 from ..paths import as_text, names_in, relative
 from ..project.search import HTML_SUFFIXES, head_of, search
 from ..results import Cause
@@ -158,7 +158,9 @@ def missing_children(index: Sitemap, project: Project) -> Problems:
     if not (index.reported or index.may_have_lost_child):
         return
     root = index.settings.site_root
-    served = [each for each in project.deployments if each.mount and each.mount.folder.path == root]
+    served = [
+        each for each in project.deployments if each.web_root and each.web_root.folder.path == root
+    ]
     for entry in index.index_entries:
         is_missing = entry.absence is Absence.MISSING
         if is_missing and not any(each.answers_without_file(entry.url) for each in served):
@@ -470,10 +472,10 @@ UNCHECKED = Rule(
 
 
 def _unlisted(deployment: Deployment, project: Project) -> SiteProblems:
-    mount, host = deployment.mount, deployment.built
-    if not (mount and host):
+    web_root, host = deployment.web_root, deployment.built
+    if not (web_root and host):
         return
-    if not _were_all_read(deployment, mount, project):
+    if not _were_all_read(deployment, web_root, project):
         yield NotChecked("unlisted pages (not all of the site's sitemaps were read)")
         return
     listed = {
@@ -482,10 +484,10 @@ def _unlisted(deployment: Deployment, project: Project) -> SiteProblems:
         for listing in sitemap.listings_of_pages()
         for key in sitemap.on_mirror(listing.keys)
     }
-    for file in _pages_in(mount):
-        if hash(url.without_ending(mount.key_of(file).removesuffix("index.htm"))) in listed:
+    for file in _pages_in(web_root):
+        if hash(url.without_ending(web_root.key_of(file).removesuffix("index.htm"))) in listed:
             continue
-        for key in _keys_of_page(mount.key_of(file)):
+        for key in _keys_of_page(web_root.key_of(file)):
             response = host.get(address := url.from_key(key))
             if response and response.page and is_indexable(response.page, key):
                 yield Problem(
@@ -496,9 +498,9 @@ def _unlisted(deployment: Deployment, project: Project) -> SiteProblems:
                 break
 
 
-def _were_all_read(deployment: Deployment, mount: Mount, project: Project) -> bool:
+def _were_all_read(deployment: Deployment, web_root: WebRoot, project: Project) -> bool:
     known = {each.source.path.removesuffix(".gz") for each in deployment.sitemaps}
-    for path in search(mount.folder.path).sitemaps:
+    for path in search(web_root.folder.path).sitemaps:
         is_other = path.removesuffix(".gz") not in known and not project.is_excluded(path)
         if is_other and head_of(on_disk(path)).reason_to_skip(is_served=True) is None:
             return False
@@ -509,12 +511,12 @@ def _were_all_read(deployment: Deployment, mount: Mount, project: Project) -> bo
     )
 
 
-def _pages_in(mount: Mount) -> Iterator[str]:
+def _pages_in(web_root: WebRoot) -> Iterator[str]:
     """The HTML files, without the error page."""
-    for folder, inner, names in os.walk(mount.folder.path):
+    for folder, inner, names in os.walk(web_root.folder.path):
         inner[:] = [name for name in inner if not name.startswith(".") and name != "node_modules"]
         for file in (os.path.join(folder, name) for name in names if name.endswith(HTML_SUFFIXES)):
-            if not mount.key_of(file).endswith(("/404.html", "/404/index.html")):
+            if not web_root.key_of(file).endswith(("/404.html", "/404/index.html")):
                 yield file
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from .. import limits, url
 from ..hosts.response import Response, after_redirects
-from ..pages.folder import Mount
+from ..pages.folder import WebRoot
 from ..project.nextjs import missed_export
 from ..project.search import is_sitemap_name
 from ..results import Cause
@@ -201,7 +201,7 @@ def _not_served(deployment: Deployment, _project: Project) -> SiteProblems:
     """It is certain only for a sitemap that crawlers are told of. Another may be retired."""
     if deployment.built is None:
         return
-    checked = {each.name: each for each in deployment.sitemaps if not each.source.spooled}
+    checked = {each.name: each for each in deployment.sitemaps if not each.source.is_temporary}
     locs = {x.child: (index, x.loc) for index in checked.values() for x in index.index_entries}
     for sitemap in checked.values():
         address = url.from_key(deployment.key_of(sitemap) or "")
@@ -332,7 +332,7 @@ def _ban_of(what: str, bans: Sequence[_Ban], robots: RobotsFile) -> Problem:
         f"{' and '.join(crawlers)} on line {line.number} (Disallow: {line.value[:80]})"
         for line, crawlers in bans
     )
-    cause = None if robots.source.spooled else Cause(robots.source.path, bans[0].line.number)
+    cause = None if robots.source.is_temporary else Cause(robots.source.path, bans[0].line.number)
     return Problem(f"robots.txt disallows this {what} for {where}", cause=cause)
 
 
@@ -364,7 +364,7 @@ BLOCKED = Rule(
 
 
 def _no_sitemap(deployment: Deployment, project: Project) -> Problems:
-    robots, mount = deployment.robots, deployment.mount
+    robots, web_root = deployment.robots, deployment.web_root
     if (
         robots is None
         or any(_misspelled_lines(deployment, project))
@@ -372,7 +372,7 @@ def _no_sitemap(deployment: Deployment, project: Project) -> Problems:
     ):
         return
     lines = _own_lines(robots)
-    if any(mount is None or _leads_to_sitemap(line, deployment, mount) for line in lines):
+    if any(web_root is None or _leads_to_sitemap(line, deployment, web_root) for line in lines):
         yield from _unnamed_sitemaps(deployment, robots, project)
         return
     by_name = {each.name: each for each in project.sitemaps()}
@@ -416,8 +416,8 @@ def _own_lines(robots: RobotsFile) -> list["RobotsLine"]:
     ]
 
 
-def _leads_to_sitemap(line: "RobotsLine", deployment: Deployment, mount: Mount) -> bool:
-    path = mount.file(url.key(line.value) or "")
+def _leads_to_sitemap(line: "RobotsLine", deployment: Deployment, web_root: WebRoot) -> bool:
+    path = web_root.file(url.key(line.value) or "")
     if path is None:
         return deployment.answers_without_file(line.value)
     if not os.access(path, os.R_OK):
@@ -475,12 +475,12 @@ def _dead_lines(deployment: Deployment, _project: Project) -> Problems:
 
 
 def _dead_end(address: str, robots: RobotsFile, deployment: Deployment) -> Problem | None:
-    key, mount = url.key(address) or "", deployment.mount
-    if url.origin_of(key) != robots.origin or (mount and mount.file(key)):
+    key, web_root = url.key(address) or "", deployment.web_root
+    if url.origin_of(key) != robots.origin or (web_root and web_root.file(key)):
         return None
     if response := robots.unreachable.get(address):
         return Problem(response.trouble)
-    is_built = mount and robots.settings.check_pages and not robots.lines_were_requested
+    is_built = web_root and robots.settings.check_pages and not robots.lines_were_requested
     if is_built and "?" not in key and not deployment.answers_without_file(address):
         return Problem("There is no file for this sitemap")
     return None

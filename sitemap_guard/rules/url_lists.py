@@ -8,8 +8,8 @@ from itertools import repeat
 
 from .. import url
 from ..hosts.response import Host
-from ..pages.folder import Folder, Mount
-from ..sites.mounts import base_of_pages, first_origin
+from ..pages.folder import Folder, WebRoot
+from ..sites.base_paths import base_of_pages, first_origin
 from ..sites.site import Deployment, Project
 from ..sites.sitemap import Sitemap
 from ..xml.listing import Listing
@@ -113,8 +113,8 @@ def _rarer_style(group: list[Sitemap], lead: int, deployment: Deployment) -> Pro
         message = f"URL lacks a final slash, unlike {most:,} of {total:,} comparable pages"
     else:
         message = f"URL has a final slash, unlike {most:,} of {total:,} comparable pages"
-    mount = deployment.mount or _folder_beside(group)
-    can_change = partial(_may_have_other_style, mount=mount, built=deployment.built)
+    web_root = deployment.web_root or _folder_beside(group)
+    can_change = partial(_may_have_other_style, web_root=web_root, built=deployment.built)
     for sitemap in group:
         for listing in sitemap.listings():
             odd = [row for row, style in _styles(sitemap, listing, folders) if style != usual]
@@ -122,17 +122,17 @@ def _rarer_style(group: list[Sitemap], lead: int, deployment: Deployment) -> Pro
             yield Problem(message, suggest=_other_style, at=at, file=sitemap)
 
 
-def _folder_beside(group: list[Sitemap]) -> Mount | None:
+def _folder_beside(group: list[Sitemap]) -> WebRoot | None:
     """With no `site-root`, the pages may still lie beside the sitemaps."""
     first, origin = group[0], first_origin(group)
-    if first.source.spooled or origin is None:
+    if first.source.is_temporary or origin is None:
         return None
     folder = Folder(os.path.dirname(first.source.path))
     base = base_of_pages(group, origin, folder) or first.settings.primary_mirror
-    return Mount(base or origin + "/", folder)
+    return WebRoot(base or origin + "/", folder)
 
 
-def _may_have_other_style(address: str, mount: Mount | None, built: Host | None) -> bool:
+def _may_have_other_style(address: str, web_root: WebRoot | None, built: Host | None) -> bool:
     """False if the built pages show that the other form would redirect or be missing."""
     response = built.get(_other_style(address)) if built else None
     if response and response.status:
@@ -140,8 +140,8 @@ def _may_have_other_style(address: str, mount: Mount | None, built: Host | None)
             return False
         if response.hosts:  # the host is known, and serves it
             return True
-    page = mount.path_of(url.comparable(address)) if mount else None
-    return not (mount and page and is_only_form(page, mount.folder))
+    page = web_root.path_of(url.comparable(address)) if web_root else None
+    return not (web_root and page and is_only_form(page, web_root.folder))
 
 
 def _folders_with_pages(group: list[Sitemap]) -> set[int]:

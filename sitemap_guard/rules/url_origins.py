@@ -354,7 +354,7 @@ MIRROR_MIXED = Rule(
 def _disputed(site: Site, _project: Project) -> SiteProblems:
     """Only usable URLs have an origin here, so those with `mirror-mismatch` take no part."""
     top = site.sitemaps[0]
-    beside = None if top.source.spooled else os.path.dirname(top.source.path)
+    beside = None if top.source.is_temporary else os.path.dirname(top.source.path)
     if not (path := first_cname(filter(None, (top.settings.site_root, beside)))):
         return
     if not (named := host_in_cname(path)):

@@ -5,9 +5,9 @@ from functools import lru_cache, partial
 
 from .. import url
 from ..hosts.response import Host
-from ..pages.folder import Folder, Mount
+from ..pages.folder import Folder, WebRoot
+from ..sites.base_paths import best_base
 from ..sites.deployments import built_site
-from ..sites.mounts import best_base
 from ..sites.site import ListedPage
 from ..sites.sitemap import OpenSitemap
 from ..xml.url_group import UrlGroup, UrlKind
@@ -57,7 +57,7 @@ def _is_requested(address: str, file: OpenSitemap) -> bool:
 @lru_cache(maxsize=1)
 def _host(root: str, base: str, setting: str, _opened: float) -> Host | None:
     """Its files are read once for each sitemap that is opened."""
-    return built_site(Mount(base, Folder(root)), setting, check_pages=True)
+    return built_site(WebRoot(base, Folder(root)), setting, check_pages=True)
 
 
 def _is_built(address: str, parameter: str, file: OpenSitemap) -> bool | None:

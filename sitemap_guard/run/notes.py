@@ -64,7 +64,7 @@ def not_compared(project: Project, setup: Setup) -> list[str]:
 
 
 def notes(project: Project, report: Report, setup: Setup) -> Iterator[str]:
-    paths = [each.source.path for each in project.reported() if not each.source.spooled]
+    paths = [each.source.path for each in project.reported() if not each.source.is_temporary]
     for path in setup.request.config.unused_configs(paths):
         yield f"{relative(path)} was not used: one config serves a run. Use overrides or --config."
     governing = (x for x in setup.request.arguments if governs_sitemaps(x) and os.path.isfile(x))

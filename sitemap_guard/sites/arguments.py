@@ -51,7 +51,7 @@ def read_arguments(words: Iterable[str], skip_foreign: bool, scratch: Scratch) -
                 if sys.stdin is None:
                     raise OSError("standard input is closed")
                 stdin = cast(BufferedIOBase, sys.stdin.buffer)
-                arguments.candidates.append(_spooled(stdin, "<stdin>", scratch))
+                arguments.candidates.append(_copied(stdin, "<stdin>", scratch))
             elif stat.S_ISDIR(mode := os.stat(word).st_mode):
                 _add_folder(os.path.abspath(word), arguments)
             elif stat.S_ISREG(mode):
@@ -59,7 +59,7 @@ def read_arguments(words: Iterable[str], skip_foreign: bool, scratch: Scratch) -
                 arguments.candidates.append(Candidate(on_disk(path), skip_foreign))
             else:
                 with open(word, "rb") as pipe:
-                    arguments.candidates.append(_spooled(pipe, word, scratch))
+                    arguments.candidates.append(_copied(pipe, word, scratch))
         except (OSError, ValueError) as error:
             arguments.problems.append(f"cannot read {word}: {reason(error)}")
     return arguments
@@ -76,6 +76,6 @@ def _add_folder(folder: str, arguments: Arguments) -> None:
         arguments.problems.append(f"cannot search {relative(path)}: {reason(error)}")
 
 
-def _spooled(stream: BufferedIOBase, name: str, scratch: Scratch) -> Candidate:
-    path = scratch.spool(iter(partial(stream.read, limits.MIB), b""), limits.STREAM_BYTES)
-    return Candidate(Source(path, name, spooled=True), skippable=False)
+def _copied(stream: BufferedIOBase, name: str, scratch: Scratch) -> Candidate:
+    path = scratch.store(iter(partial(stream.read, limits.MIB), b""), limits.STREAM_BYTES)
+    return Candidate(Source(path, name, is_temporary=True), skippable=False)

@@ -9,7 +9,7 @@ from .. import url
 from ..errors import CheckError, reason
 from ..hosts.response import Host, Response
 from ..hosts.static import predictor
-from ..pages.folder import Folder, Mount
+from ..pages.folder import Folder, WebRoot
 from ..paths import names_in, relative, repository_root
 from ..project.assignments import config_text
 from ..project.nextjs import next_server
@@ -17,7 +17,7 @@ from ..project.server_configs import server_configs
 from ..settings import Settings
 from ..xml.source import Source, on_disk
 from ..xml.text import Text
-from .mounts import base_of_pages, first_origin
+from .base_paths import base_of_pages, first_origin
 from .site import Deployment, Project, RobotsFile
 from .sitemap import Sitemap
 
@@ -39,11 +39,11 @@ def load_deployments(project: Project, web: "Web | None") -> Iterator[Deployment
             groups.setdefault(shared, []).append(sitemap)
     for sitemaps in groups.values():
         settings, mirror = sitemaps[0].settings, sitemaps[0].mirror
-        root, mount = settings.site_root, _mount(sitemaps)
+        root, web_root = settings.site_root, _web_root(sitemaps)
         not_checked = [] if web else list(_unread_server_configs(settings))
         is_preview = bool(web and web.route(settings, mirror))
         # A preview cannot show production's robots.txt and headers, but site-root can.
-        production = mount or (_configured_mount(settings) if is_preview else None)
+        production = web_root or (_configured_web_root(settings) if is_preview else None)
         robots = _robots(sitemaps[0], production, web, not_checked)
         live: Host | None = web.site(settings, mirror) if web else None
         if live and is_preview:
@@ -58,18 +58,23 @@ def load_deployments(project: Project, web: "Web | None") -> Iterator[Deployment
             robots = robots._replace(other_mirrors=others)
         if robots and web:
             robots = robots._replace(
-                lines_were_requested=True, unreachable=_unreachable(robots, mount, web)
+                lines_were_requested=True, unreachable=_unreachable(robots, web_root, web)
             )
         yield _with_host(
             Deployment(
-                sitemaps, mount, robots, not_checked=not_checked, live=live, is_preview=is_preview
+                sitemaps,
+                web_root,
+                robots,
+                not_checked=not_checked,
+                live=live,
+                is_preview=is_preview,
             )
         )
 
 
-def _configured_mount(settings: Settings) -> Mount | None:
+def _configured_web_root(settings: Settings) -> WebRoot | None:
     root, mirror = settings.outside_root, settings.primary_mirror
-    return Mount(mirror, Folder(root)) if root and mirror else None
+    return WebRoot(mirror, Folder(root)) if root and mirror else None
 
 
 def _unread_server_configs(settings: Settings) -> Iterator[str]:
@@ -81,43 +86,45 @@ def _unread_server_configs(settings: Settings) -> Iterator[str]:
 
 def _with_host(deployment: Deployment) -> Deployment:
     settings = deployment.sitemaps[0].settings
-    built = deployment.mount and built_site(deployment.mount, settings.host, settings.check_pages)
+    built = deployment.web_root and built_site(
+        deployment.web_root, settings.host, settings.check_pages
+    )
     return deployment._replace(built=built, hosts=built.hosts) if built else deployment
 
 
-def built_site(mount: Mount, host: str, check_pages: bool) -> "BuiltSite | None":
+def built_site(web_root: WebRoot, host: str, check_pages: bool) -> "BuiltSite | None":
     """None if the pages are not to be opened, and the host has no rules."""
-    root = mount.folder.path
+    root = web_root.folder.path
     # The build folder can be a repository of its own, and the host's files lie above it.
     repository = repository_root(os.path.dirname(root)) if root != os.getcwd() else None
     repository = repository or repository_root(root) or os.getcwd()
-    pages = mount.folder if check_pages else None
-    if (found := predictor(host, root, mount.base, repository, pages)) is None:
+    pages = web_root.folder if check_pages else None
+    if (found := predictor(host, root, web_root.base, repository, pages)) is None:
         return None
     from ..hosts.built import BuiltSite
 
-    return BuiltSite(mount, found)
+    return BuiltSite(web_root, found)
 
 
-def _mount(sitemaps: list[Sitemap]) -> Mount | None:
+def _web_root(sitemaps: list[Sitemap]) -> WebRoot | None:
     """`site-root` and its URL. With no `primary-mirror`, that is the base which fits the pages."""
     settings, origin = sitemaps[0].settings, first_origin(sitemaps)
     if not (settings.site_root and origin):
         return None
     folder = Folder(settings.site_root)
     base = settings.primary_mirror or base_of_pages(sitemaps, origin, folder) or origin + "/"
-    return Mount(base, folder)
+    return WebRoot(base, folder)
 
 
 def _robots(
-    sitemap: Sitemap, mount: Mount | None, web: "Web | None", not_checked: list[str]
+    sitemap: Sitemap, web_root: WebRoot | None, web: "Web | None", not_checked: list[str]
 ) -> RobotsFile | None:
     """The live one, or else the one in `site-root`. Crawlers look only at the top of an origin."""
     settings = sitemap.settings
-    base = settings.primary_mirror or (mount.base if mount else f"{sitemap.mirror}/")
+    base = settings.primary_mirror or (web_root.base if web_root else f"{sitemap.mirror}/")
     origin = url.origin_of(base)
     if url.path_of(base) != "/":
-        if mount or web:
+        if web_root or web:
             not_checked.append("robots.txt (the site has a base path, so the file is not its own)")
         return None
     is_preview = web is not None and web.route(settings, origin) is not None
@@ -134,7 +141,7 @@ def _robots(
             return RobotsFile(source, settings, origin, Robots(""), failure=failure)
         elif failure.status not in (404, 410):
             not_checked.append(f"the live robots.txt ({failure.trouble})")
-    if mount and (path := _robots_file(mount.folder)):
+    if web_root and (path := _robots_file(web_root.folder)):
         if re.match(_LIQUID, config_text(path)):
             not_checked.append("robots.txt (it is a template; check the built site)")
         elif robots := _read(on_disk(path), settings, origin):
@@ -143,8 +150,8 @@ def _robots(
             not_checked.append("robots.txt (it is an HTML page, which counts as none)")
     elif is_preview:
         not_checked.append("robots.txt (a preview's own is passed over)")
-    elif mount and not web:
-        odd = [name for name in names_in(mount.folder.path) if name.lower() == "robots.txt"]
+    elif web_root and not web:
+        odd = [name for name in names_in(web_root.folder.path) if name.lower() == "robots.txt"]
         if odd and "robots.txt" not in odd:
             not_checked.append(f"robots.txt (crawlers will not find {odd[0]}: rename it)")
         else:
@@ -173,12 +180,12 @@ def _read(source: Source, settings: Settings, origin: str) -> RobotsFile | None:
     return RobotsFile(source, settings, origin, content, named)
 
 
-def _unreachable(robots: RobotsFile, mount: Mount | None, web: "Web") -> dict[str, Response]:
+def _unreachable(robots: RobotsFile, web_root: WebRoot | None, web: "Web") -> dict[str, Response]:
     """Of the sitemaps that it names on its own origin, those that are neither on disk nor live."""
     failures = {}
     for line in robots.content.sitemaps:
         key = url.key(line.value) or ""
-        if url.origin_of(key) != robots.origin or (mount and mount.file(key)):
+        if url.origin_of(key) != robots.origin or (web_root and web_root.file(key)):
             continue
         failure = web.fetch(line.value, robots.settings, robots.origin).failure
         if failure and not failure.not_checked:

@@ -12,7 +12,7 @@ from ..paths import ancestors, is_inside, repository_root
 from ..project.search import may_have_alternates, search, sitemaps_in
 from ..xml.source import on_disk
 from .arguments import Arguments
-from .indexes import Loc, entries_of, followed, mount_of, read_index
+from .indexes import Loc, entries_of, followed, read_index, web_root_of
 from .named import add_named
 from .registry import LoadOptions, Registry
 from .site import Project, Site
@@ -74,7 +74,7 @@ class _Grouping:
         if len(indexes) > 1:
             for index in map(registry.__getitem__, indexes):
                 locs = self._locs(index)
-                entries = entries_of(index, locs, mount_of(index, locs, registry), registry)
+                entries = entries_of(index, locs, web_root_of(index, locs, registry), registry)
                 inner |= {entry.child for entry in entries} - {index.name}
         for name in sorted(indexes, key=inner.__contains__):
             if name not in self._site_of:
@@ -83,12 +83,12 @@ class _Grouping:
     def _add_site_of_index(self, top: Sitemap) -> None:
         registry, site = self._registry, self._new_site()
         self._join(top.name, site)
-        mount = mount_of(top, self._locs(top), registry)
-        if mount and top.key is None:
-            registry.update(top._replace(key=mount.key_of(top.source.path)))
+        web_root = web_root_of(top, self._locs(top), registry)
+        if web_root and top.key is None:
+            registry.update(top._replace(key=web_root.key_of(top.source.path)))
         indexes = [top.name]
         for index in map(registry.__getitem__, indexes):
-            entries = tuple(entries_of(index, self._locs(index), mount, registry))
+            entries = tuple(entries_of(index, self._locs(index), web_root, registry))
             registry.update(index._replace(index_entries=entries, needed=True))
             children = [(entry.url, entry.child) for entry in entries if entry.child]
             site.is_complete &= len(children) == self._read_index(index.source).entries
@@ -127,9 +127,9 @@ class _Grouping:
             site, first = self._new_site(), sitemaps[0]
             for sitemap in sitemaps:
                 self._join(sitemap.name, site)
-            was_fetched = first.source.spooled and first.key
+            was_fetched = first.source.is_temporary and first.key
             site.is_complete = not (home in indexed or was_fetched or _lacks_one(first, registry))
-            if not (first.source.spooled or any(is_inside(home.place, x) for x in searched)):
+            if not (first.source.is_temporary or any(is_inside(home.place, x) for x in searched)):
                 self._add_neighbours(first, site)
 
     def _mark_misaddressed(self, index: Sitemap, unlisted: list[Sitemap]) -> None:
@@ -177,7 +177,7 @@ class _Grouping:
 
 
 def _indexes_above(named: list[str], registry: Registry) -> Iterator[str]:
-    local = [registry[name] for name in named if not registry[name].source.spooled]
+    local = [registry[name] for name in named if not registry[name].source.is_temporary]
     starts = {os.path.dirname(each.source.path): each.settings.site_root for each in local}
     paths = {each.source.path for each in local}
     for folder in dict.fromkeys(up for start in starts.items() for up in _upwards(*start)):
@@ -232,7 +232,7 @@ class _Home(NamedTuple):
 
 def _home_of(sitemap: Sitemap) -> _Home:
     source, settings = sitemap.source, sitemap.settings
-    if source.spooled:
+    if source.is_temporary:
         return _Home(url.origin_of(sitemap.key) if sitemap.key else source.path, settings.preview)
     return _Home(settings.site_root or os.path.dirname(source.path), settings.primary_mirror)
 

@@ -7,11 +7,11 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from .. import limits, url
-from ..pages.folder import Mount
+from ..pages.folder import WebRoot
 from ..xml.batch import Batch, OtherRootError, read_batches
 from ..xml.document import open_document
 from ..xml.source import Source, StopError
-from .mounts import best_base
+from .base_paths import best_base
 from .registry import Registry
 from .sitemap import Absence, IndexEntry, Sitemap, commonest_origin
 
@@ -62,28 +62,28 @@ def followed(index: Sitemap, locs: list[Loc]) -> list[Loc]:
     return [loc for loc in locs if loc.key.startswith(homes)]
 
 
-def mount_of(index: Sitemap, locs: list[Loc], registry: Registry) -> Mount | None:
+def web_root_of(index: Sitemap, locs: list[Loc], registry: Registry) -> WebRoot | None:
     """Where an index's children are on disk: under `site-root`, or else under its own folder."""
     settings, path = index.settings, index.source.path
-    if index.source.spooled:
+    if index.source.is_temporary:
         return None
     folder = registry.folder(settings.site_root or os.path.dirname(path))
     if settings.site_root and settings.primary_mirror:
-        return Mount(settings.primary_mirror, folder)
+        return WebRoot(settings.primary_mirror, folder)
     origin = index.mirror or commonest_origin(Counter(url.origin_of(x.key) for x in locs), settings)
     if origin is None:
         return None
     keys = (loc.key for loc in locs if loc.key.startswith(origin + "/"))
     base = best_base(keys, lambda rest: folder.file(rest) not in (None, path, path + ".gz"))
-    return Mount(base or origin + "/", folder) if base or settings.site_root else None
+    return WebRoot(base or origin + "/", folder) if base or settings.site_root else None
 
 
 def entries_of(
-    index: Sitemap, locs: list[Loc], mount: Mount | None, registry: Registry
+    index: Sitemap, locs: list[Loc], web_root: WebRoot | None, registry: Registry
 ) -> list[IndexEntry]:
     """The children that are found are added to the registry."""
-    entries = [_on_disk(loc, mount, registry) for loc in locs]
-    options, was_fetched = registry.options, index.source.spooled and index.key
+    entries = [_on_disk(loc, web_root, registry) for loc in locs]
+    options, was_fetched = registry.options, index.source.is_temporary and index.key
     if not (options.web and index.reported and (was_fetched or options.online)):
         return entries
     absent = [x.url for x in entries if x.absence in (Absence.MISSING, Absence.ELSEWHERE)]
@@ -100,10 +100,10 @@ def entries_of(
     return entries
 
 
-def _on_disk(loc: Loc, mount: Mount | None, registry: Registry) -> IndexEntry:
-    if mount is None or "?" in loc.key or mount.path_of(loc.key) is None:
+def _on_disk(loc: Loc, web_root: WebRoot | None, registry: Registry) -> IndexEntry:
+    if web_root is None or "?" in loc.key or web_root.path_of(loc.key) is None:
         return IndexEntry(loc.place, loc.url, absence=Absence.ELSEWHERE)
-    if (path := mount.file(loc.key)) is None:
+    if (path := web_root.file(loc.key)) is None:
         return IndexEntry(loc.place, loc.url, absence=Absence.MISSING)
     if (child := registry.at(path)) is None:
         return IndexEntry(loc.place, loc.url, absence=Absence.EXCLUDED)

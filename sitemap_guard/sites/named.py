@@ -41,7 +41,7 @@ def _plain_files_first(candidate: Candidate) -> tuple[bool, bool]:
 
 def _add_file(candidate: Candidate, registry: Registry) -> str | None:
     source, skippable = candidate
-    settings = registry.options.settings_for(None if source.spooled else source.path)
+    settings = registry.options.settings_for(None if source.is_temporary else source.path)
     if settings is None:
         registry.skipped[source.name] = "excluded"
         return None
@@ -108,7 +108,10 @@ def _in_live_robots(known: list[Sitemap], web: "Web", registry: Registry) -> Ite
     for mirror, settings in {each.mirror: each.settings for each in known}.items():
         if mirror is None or settings.has_base_path:
             continue
-        robots, mount = web.robots(mirror, settings, mirror), registry.configured_mount(settings)
+        robots, web_root = (
+            web.robots(mirror, settings, mirror),
+            registry.configured_web_root(settings),
+        )
         if robots.failure:
             continue
         for key in sitemap_keys(robots.source):
@@ -116,7 +119,7 @@ def _in_live_robots(known: list[Sitemap], web: "Web", registry: Registry) -> Ite
             is_known = plain in keys or plain.rpartition("/")[2].lower() in file_names
             if is_known or not settings.owns(url.origin_of(key), mirror):
                 continue
-            if path := mount and mount.file(key):
+            if path := web_root and web_root.file(key):
                 yield _add_file(Candidate(on_disk(path), skippable=False), registry)
             elif not (fetched := web.fetch(url.from_key(key), settings, mirror)).failure:
                 yield _add_fetched(fetched.source, settings, key, in_robots=True, registry=registry)

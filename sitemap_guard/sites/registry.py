@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from .. import url
-from ..pages.folder import Folder, Mount
+from ..pages.folder import Folder, WebRoot
 from ..project.search import head_of
 from ..scratch import Scratch
 from ..settings import Settings
@@ -57,9 +57,9 @@ class Registry:
         name = source.name if source.name in self._sitemaps else self._first_name(source)
         if name in self._sitemaps:
             return self._sitemaps[name]
-        mount = self.configured_mount(settings)
+        web_root = self.configured_web_root(settings)
         mirror = url.origin_of(settings.primary_mirror) if settings.primary_mirror else None
-        key = mount.key_of(source.path) if mount else None
+        key = web_root.key_of(source.path) if web_root else None
         return self.update(Sitemap(source, settings, mirror, key, online=self.options.online))
 
     def _first_name(self, source: Source) -> str:
@@ -85,6 +85,6 @@ class Registry:
     def is_index(self, name: str) -> bool:
         return self.head(self._sitemaps[name].source).is_index
 
-    def configured_mount(self, settings: Settings) -> Mount | None:
+    def configured_web_root(self, settings: Settings) -> WebRoot | None:
         root, mirror = settings.site_root, settings.primary_mirror
-        return Mount(mirror, self.folder(root)) if root and mirror else None
+        return WebRoot(mirror, self.folder(root)) if root and mirror else None

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..hosts.response import Host, Response, after_redirects
-from ..pages.folder import Mount
+from ..pages.folder import WebRoot
 from ..results import Cause, Change
 from ..scratch import Scratch
 from ..settings import Settings
@@ -110,7 +110,7 @@ class Deployment(NamedTuple):
     """The reported sitemaps that share a mirror, a folder of pages and a robots.txt."""
 
     sitemaps: Sequence[Sitemap]
-    mount: Mount | None = None
+    web_root: WebRoot | None = None
     robots: RobotsFile | None = None
     built: Host | None = None  # with check-pages, or where the host has rules
     hosts: str = ""  # those that the evidence allows, each with its file
@@ -127,7 +127,7 @@ class Deployment(NamedTuple):
 
     def key_of(self, sitemap: Sitemap) -> str | None:
         """Of its own URL, be it only the one that fits the pages."""
-        return sitemap.key or (self.mount and self.mount.key_of(sitemap.source.path))
+        return sitemap.key or (self.web_root and self.web_root.key_of(sitemap.source.path))
 
 
 class ListedPage(NamedTuple):

@@ -106,7 +106,7 @@ class Sitemap(NamedTuple):
 
     @property
     def was_fetched(self) -> bool:
-        return self.source.spooled and url.is_url(self.source.name)
+        return self.source.is_temporary and url.is_url(self.source.name)
 
     @property
     def asks_for_pages(self) -> bool:

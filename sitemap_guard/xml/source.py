@@ -51,14 +51,16 @@ def unpacks_too_far() -> StopError:
 class Source(NamedTuple):
     path: str  # where the bytes are
     name: str  # what the user knows it as: a relative path, a URL or <stdin>
-    spooled: bool = False  # `path` is a temporary copy of a stream
+    is_temporary: bool = False  # `path` is a temporary copy of a stream
     unpacked_in_transit: bool = False  # it came with Content-Encoding: gzip
     final_address: str = ""  # the URL that answered, after any redirects
 
     @property
     def file_name(self) -> str:
         """In lower case, and without a URL's query."""
-        name = (self.final_address or self.name).partition("?")[0] if self.spooled else self.name
+        name = (
+            (self.final_address or self.name).partition("?")[0] if self.is_temporary else self.name
+        )
         return name.rpartition("/")[2].lower()
 
     def is_packed(self) -> bool:
@@ -68,7 +70,7 @@ class Source(NamedTuple):
     def chunks(self) -> Iterator[bytes]:
         """The unpacked bytes. The first chunk is small, since many callers want no more."""
         with open(self.path, "rb", buffering=0) as file:
-            limit = limits.STREAM_BYTES if self.spooled else limits.FILE_BYTES
+            limit = limits.STREAM_BYTES if self.is_temporary else limits.FILE_BYTES
             if os.fstat(file.fileno()).st_size > limit:
                 raise over_limit(f"File is over {limit // limits.MIB:,} MiB")
             chunk = file.read(FIRST_READ)

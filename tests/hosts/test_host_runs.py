@@ -3,7 +3,7 @@
 import pytest
 from documents import BUILT, HOME, ROOTED, document, html
 
-from sitemap_guard.pages.folder import Folder, Mount
+from sitemap_guard.pages.folder import Folder, WebRoot
 from sitemap_guard.sites.deployments import built_site
 
 NOINDEX = html("<meta name=robots content=noindex>")
@@ -30,7 +30,7 @@ def test_a_file_behind_code_is_checked(project, files):
 @pytest.mark.parametrize(("files", "expected"), [({}, False), *((each, True) for each in CODE)])
 def test_the_response_says_whether_code_may_answer_first(project, files, expected):
     project.commit(SITE | files)
-    site = built_site(Mount(f"{HOME}/", Folder(str(project.path / "public"))), "auto", True)
+    site = built_site(WebRoot(f"{HOME}/", Folder(str(project.path / "public"))), "auto", True)
     response = site.get(f"{HOME}/")
     assert (response.status, response.code_may_answer_first) == (200, expected)
 

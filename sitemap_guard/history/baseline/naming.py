@@ -30,7 +30,7 @@ class Naming(NamedTuple):
         if url.is_url(source.name):
             origin, rest = url.split(source.name)
             return self.url(url.origin_of(settings.primary_mirror or origin) + rest)
-        return as_field(as_text(source.name)) if source.spooled else self.path(source.path)
+        return as_field(as_text(source.name)) if source.is_temporary else self.path(source.path)
 
     def aliases(self, source: Source, settings: Settings) -> list[str]:
         """List a file's names: its own, and those under which a live site's lines may know it."""

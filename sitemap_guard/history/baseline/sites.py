@@ -58,7 +58,7 @@ def named_sites(project: Project, arguments: Arguments, naming: Naming) -> Itera
 
 
 def _name(top: Sitemap, arguments: Arguments, naming: Naming) -> str:
-    if top.source.spooled:
+    if top.source.is_temporary:
         names_site = any(each.endswith("/") or not url.path_of(each) for each in arguments.urls)
         if top.was_fetched and names_site:
             return naming.url(_home(top))
@@ -68,7 +68,7 @@ def _name(top: Sitemap, arguments: Arguments, naming: Naming) -> str:
 
 
 def _own_name(sitemap: Sitemap, naming: Naming) -> str:
-    if sitemap.source.spooled:
+    if sitemap.source.is_temporary:
         return naming.file(sitemap.source, sitemap.settings)
     return naming.path(os.path.dirname(sitemap.source.path))
 
@@ -82,7 +82,7 @@ def _is_whole(sitemaps: list[Sitemap], project: Project, arguments: Arguments) -
     top = sitemaps[0]
     if any(map(_hides_urls, sitemaps)):
         return False
-    if top.source.spooled:
+    if top.source.is_temporary:
         return True
     root, folder = top.settings.site_root, os.path.dirname(top.source.path)
     if any(is_inside(root or folder, searched) for searched in arguments.searched):

@@ -113,7 +113,7 @@ def _lines_of(
         file = naming.file(found.source, found.settings)
         folder = found.settings.site_root or os.path.dirname(found.source.path)
         site = site_of.get(found.source.name) or (
-            file if found.source.spooled else naming.path(folder)
+            file if found.source.is_temporary else naming.path(folder)
         )
         for finding in found:
             if RULES[finding.rule].can_be_known:
