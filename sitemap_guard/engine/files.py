@@ -97,11 +97,11 @@ def with_results(project: Project, results: Mapping[str, FileResult | str]) -> P
         if not isinstance(result, FileResult):
             return sitemap
         sitemap = sitemap._replace(contents=result.contents)
-        is_all_usable = result.contents.is_whole and sitemap.usable == result.contents.entries
-        if is_all_usable or not sitemap.index_entries:
+        is_all_valid = result.contents.is_whole and sitemap.valid == result.contents.entries
+        if is_all_valid or not sitemap.index_entries:
             return sitemap
-        usable = {place for listing in sitemap.listings() for place in listing.places}
-        entries = tuple(each for each in sitemap.index_entries if each.place in usable)
+        valid = {place for listing in sitemap.listings() for place in listing.places}
+        entries = tuple(each for each in sitemap.index_entries if each.place in valid)
         return sitemap._replace(index_entries=entries)
 
     sites = [site._replace(sitemaps=list(map(read, site.sitemaps))) for site in project.sites]

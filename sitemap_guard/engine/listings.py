@@ -1,4 +1,4 @@
-"""Write down a file's usable URLs, a listing for each batch."""
+"""Write down a file's valid URLs, a listing for each batch."""
 
 from bisect import bisect_left
 from collections import Counter
@@ -25,7 +25,7 @@ class Lister:
         self._seen: set[int] = set()
 
     def listing(self, batch: Batch, locs: list[UrlGroup], alternates: list[UrlGroup]) -> Listing:
-        """The groups hold the batch's usable URLs."""
+        """The groups hold the batch's valid URLs."""
         room = limits.SITEMAP_ENTRIES - self.entries
         self.entries += len(batch.entry_places)
         if 0 <= room < len(batch.entry_places):
@@ -87,9 +87,9 @@ def _with_alternates(listing: Listing, batch: Batch, groups: list[UrlGroup]) -> 
     row_of = {entry: row for row, entry in enumerate(listing.entries)}
     kept, doubtful = [], set()
     for entry, (place, code) in zip(entries, codes, strict=True):
-        is_usable = bool(code) and place in key_at
-        kept.append(is_usable and entry in row_of)
-        if not is_usable and entry in row_of:
+        is_valid = bool(code) and place in key_at
+        kept.append(is_valid and entry in row_of)
+        if not is_valid and entry in row_of:
             doubtful.add(row_of[entry])
     codes, hrefs = codes.select(kept), batch.link_hrefs.select(kept)
     starts, keys = starts_among(hrefs.places, listing.entries), [key_at[x] for x in hrefs.places]

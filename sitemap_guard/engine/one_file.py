@@ -83,7 +83,7 @@ class _FileCheck:
         self._listings = storage.spill_file()
         self._variants = storage.spill_file()
         self._kind = "unknown"
-        self._usable = 0
+        self._valid = 0
         self._media: set[str] = set()
         self._has_alternates = self._was_measured = False
         self._first_invalid_byte: int | None = None
@@ -111,7 +111,7 @@ class _FileCheck:
             self._file.source.size() if stop else document.text.bytes_read,
             self._listings,
             entries=self._lister.entries,
-            usable=self._usable,
+            valid=self._valid,
             stop=stop,
             origins=_shared_dict(*self._lister.origins.items()),
             slashed=self._lister.slashed,
@@ -196,7 +196,7 @@ class _FileCheck:
                     self._add(rule, basis, check(entry, self._file), Value(entry.place), batch)
 
     def _check_and_store_listing(self, batch: Batch) -> None:
-        """Check the batch's URLs, and keep those that are usable for the site's rules."""
+        """Check the batch's URLs, and keep those that are valid for the site's rules."""
         kind = UrlKind.SITEMAP if batch.kind == "sitemapindex" else UrlKind.PAGE
         locs, alternates = self._check_urls(batch.texts("loc"), kind, batch), []
         if "xhtml:link" in batch.names:
@@ -210,14 +210,12 @@ class _FileCheck:
             for rule, scope, basis in self._checks.of(scopes.EachListing):
                 self._add(rule, basis, scope.check(listing), WHOLE_FILE, batch)
             self._listings.append(listing.as_row())
-            self._usable += len(listing.urls)
+            self._valid += len(listing.urls)
 
     def _check_urls(self, column: Column, kind: UrlKind, batch: Batch) -> list[UrlGroup]:
-        """Returns those that are usable."""
+        """Returns those that are valid."""
         file, is_loc = self._file, kind is not UrlKind.OTHER
-        groups = [
-            urls for each in by_origin(column, kind) if (urls := self._usable_of(each, batch))
-        ]
+        groups = [urls for each in by_origin(column, kind) if (urls := self._valid_of(each, batch))]
         for urls in groups:
             for rule, scope, basis in self._checks.of(scopes.EachUrlGroup):
                 if scope.final or not (is_loc or scope.media):
@@ -244,29 +242,29 @@ class _FileCheck:
             problem = problem._replace(at=Value(place, address, url=batch.url_at(place)))
         self._once[rule.id] = rule, basis, problem._replace(url_count=problem.url_count + len(urls))
 
-    def _usable_of(self, urls: UrlGroup, batch: Batch) -> UrlGroup | None:
+    def _valid_of(self, urls: UrlGroup, batch: Batch) -> UrlGroup | None:
         """Apply the final rules. A URL that is ignored for one of them goes on to the others."""
         settings = self._file.settings
         for rule, scope, basis in self._checks.of(scopes.EachUrlGroup):
             if not scope.final or (urls.kind is UrlKind.OTHER and not scope.media):
                 continue
-            usable = urls.column
+            valid = urls.column
             for problem in scope.check(urls, self._file):
                 self._add(rule, basis, [problem], urls.column, batch)
                 reported = problem.at if isinstance(problem.at, Column) else urls.column
                 if settings.ignore.items:
                     reported = reported.where(partial(rule.applies, settings))
-                usable = usable.without(reported)
+                valid = valid.without(reported)
                 if rule is MIRROR_MISMATCH and reported:
                     self._keep_variants(UrlGroup(urls.written_origin, reported, urls.kind), batch)
-            if not usable:
+            if not valid:
                 return None
-            if len(usable) < len(urls.column):
-                urls = UrlGroup(urls.written_origin, usable, urls.kind)
+            if len(valid) < len(urls.column):
+                urls = UrlGroup(urls.written_origin, valid, urls.kind)
         return urls
 
     def _keep_variants(self, urls: UrlGroup, batch: Batch) -> None:
-        """A URL with only a wrong scheme or `www` is not usable, but its page is still checked."""
+        """A URL with only a wrong scheme or `www` is not valid, but its page is still checked."""
         file, places = self._file, urls.column.places
         may_ask = urls.kind is UrlKind.PAGE and (file.online or file.settings.site_root)
         if may_ask and url.is_variant(urls.origin, file.mirror or ""):

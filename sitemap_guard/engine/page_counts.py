@@ -10,13 +10,13 @@ from ..sites.sitemap import Sitemap
 
 NOT_ASKED = "Pages are checked with --check-pages or --online."
 OUTSIDE_ROOT = "The sitemap is outside site-root."
-NOT_USABLE = "The URL is not valid, or is not on the mirror."
+NOT_VALID = "The URL is not valid, or is not on the mirror."
 OTHER_ORIGIN = "The URL is on another origin than the mirror, which only --online checks."
 IGNORED = "The page rules are off or ignored for the URL."
 NOT_SAMPLED = "The URL is not in the sample of --max-pages."
 NOT_REACHED = "The run ended early."
 # These are the run's own reasons. Any other comes from a host that could not answer.
-_LEFT_OUT = (NOT_ASKED, OUTSIDE_ROOT, NOT_USABLE, OTHER_ORIGIN, IGNORED, NOT_SAMPLED)
+_LEFT_OUT = (NOT_ASKED, OUTSIDE_ROOT, NOT_VALID, OTHER_ORIGIN, IGNORED, NOT_SAMPLED)
 
 _CAUSES_PER_REASON = 5  # The pages that have a further cause are counted without it.
 
@@ -64,7 +64,7 @@ class PageCounts:
 
     def _why_uncounted(self, sitemap: Sitemap) -> str:
         if sitemap.asks_for_pages:
-            return NOT_USABLE if self.is_finished else NOT_REACHED
+            return NOT_VALID if self.is_finished else NOT_REACHED
         return why_not_opened(sitemap)
 
 

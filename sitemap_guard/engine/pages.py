@@ -21,7 +21,7 @@ from ..xml.listing import Listing
 from .checks import checks_for
 from .findings import SiteFindings, text_for
 from .html_alternates import HtmlAlternates
-from .page_counts import IGNORED, NOT_SAMPLED, NOT_USABLE, OTHER_ORIGIN, why_not_opened
+from .page_counts import IGNORED, NOT_SAMPLED, NOT_VALID, OTHER_ORIGIN, why_not_opened
 from .record import Record
 from .sampling import Sample, sample_of
 from .workers import Progress
@@ -187,7 +187,7 @@ def _why_unchecked(result: _Result) -> tuple[str, Cause | None] | None:
     if not task.sitemap.settings.opens_pages:
         return why_not_opened(task.sitemap), None
     is_elsewhere = url.origin_of(task.key) != task.sitemap.origin
-    return OTHER_ORIGIN if is_elsewhere else NOT_USABLE, None
+    return OTHER_ORIGIN if is_elsewhere else NOT_VALID, None
 
 
 def _progress(done: int, total: int, seconds: float) -> str:
@@ -232,7 +232,7 @@ def _why_not_wanted(task: _Task) -> str | None:
     """Say why a URL is not to be requested, whatever the size of the sample."""
     settings, address = task.sitemap.settings, task.listing.urls[task.row]
     if not settings.owns(url.origin_of(task.key), task.sitemap.mirror):
-        return NOT_USABLE
+        return NOT_VALID
     if not any(rule.applies(settings, address) for rule, *_ in task.checks):
         return IGNORED
     return None

@@ -95,7 +95,7 @@ def _differences(
     }
     owners = [(urls, number) for urls in (current, *past) for number in range(len(urls.files))]
     files = [urls.files[number] for urls, number in owners]
-    total, new = sum(each.usable for each in files), _new_files(earlier, project)
+    total, new = sum(each.valid for each in files), _new_files(earlier, project)
     for partition in partitions(
         (map(keys_of, x.listings()) for x in files), total, project.scratch
     ):
@@ -159,7 +159,7 @@ def _loss(urls: _UrlSet, match: _Match, against: str) -> Loss:
         against,
         before=urls.total,
         gone=urls.only_here,
-        now_unusable=max(0, match.now.unusable() - match.then.unusable()),
+        now_invalid=max(0, match.now.invalid() - match.then.invalid()),
         example=urls.examples()[0],
         is_certain=all(each.is_whole for each in match.now.sitemaps if each.contents),
     )

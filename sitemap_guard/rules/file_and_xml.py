@@ -182,7 +182,7 @@ def _no_declaration(file: OpenSitemap, _contents: Contents) -> Problems:
     if document.has_declaration or document.is_text or not document.markup().startswith("<"):
         return
     message = "File must start with an XML declaration"
-    if _is_blank(document.head[: document.lead]):
+    if _is_blank(document.head[: document.xml_start]):
         line_end = re.search(r"\r\n|\r|\n", document.head)
         yield Problem(message, repair=DECLARATION + (line_end[0] if line_end else "\n"))
     else:
@@ -203,7 +203,7 @@ DECLARATION_MISSING = Rule(
 
 
 def _leading_text(file: OpenSitemap, _contents: Contents) -> Problems:
-    lead = file.document.head[: file.document.lead]
+    lead = file.document.head[: file.document.xml_start]
     if not lead or file.document.is_text:
         return
     at = Value(0, lead, OFFSET)

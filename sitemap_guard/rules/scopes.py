@@ -110,7 +110,7 @@ class EachUrlGroup(NamedTuple):
 
     check: Callable[[UrlGroup, OpenSitemap], Problems]
     media: bool = False
-    final: bool = False  # these run first, and a URL that one reports is not usable
+    final: bool = False  # these run first, and a URL that one reports is not valid
     once: bool = False  # only a file's first problem counts
     needs: Need = Need.NOTHING
 
@@ -123,7 +123,7 @@ class EachBatch(NamedTuple):
 
 
 class EachListing(NamedTuple):
-    """A batch's usable URLs and alternates, as keys."""
+    """A batch's valid URLs and alternates, as keys."""
 
     check: Callable[[Listing], Problems]
 

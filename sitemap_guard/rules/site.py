@@ -264,7 +264,7 @@ def _duplicates_across_files(site: Site, project: Project) -> Problems:
         return
     from ..hashes import repeated_across
 
-    total = sum(each.usable for each in children)
+    total = sum(each.valid for each in children)
     for number, firsts in repeated_across(map(_counted_keys, children), total, project.scratch):
         sitemap = children[number]
         for listing in sitemap.listings():

@@ -352,7 +352,7 @@ MIRROR_MIXED = Rule(
 
 
 def _disputed(site: Site, _project: Project) -> SiteProblems:
-    """Only usable URLs have an origin here, so those with `mirror-mismatch` take no part."""
+    """Only valid URLs have an origin here, so those with `mirror-mismatch` take no part."""
     top = site.sitemaps[0]
     beside = None if top.source.is_temporary else os.path.dirname(top.source.path)
     if not (path := first_cname(filter(None, (top.settings.site_root, beside)))):
@@ -360,7 +360,7 @@ def _disputed(site: Site, _project: Project) -> SiteProblems:
     if not (named := host_in_cname(path)):
         yield NotChecked(f"{relative(path)} (its first line is not a host name in UTF-8)")
         return
-    files = [each for each in site.sitemaps if each.reported and each.usable]
+    files = [each for each in site.sitemaps if each.reported and each.valid]
     origins = [commonest_origin(x.contents.origins, x.settings) for x in files if x.contents]
     hosts = [url.host_of(origin or "") for origin in origins]
     if hosts and named not in hosts:

@@ -54,10 +54,10 @@ def _without_sitemap(roots: list[str], project: Project) -> list[str]:
 
 
 def not_compared(project: Project, setup: Setup) -> list[str]:
-    """The earlier URLs that are not usable, unless as many are unusable now."""
+    """The earlier URLs that are not valid, unless as many are invalid now."""
     if setup.earlier is None or not project.reported():
         return []
-    then, now = (sum(site.unusable() for site in x.sites) for x in (setup.earlier.project, project))
+    then, now = (sum(site.invalid() for site in x.sites) for x in (setup.earlier.project, project))
     if then <= now:
         return []
     return [f"whether {then:,} of the earlier URLs are gone (they are off the mirror, or invalid)"]

@@ -32,9 +32,9 @@ class Site(NamedTuple):
         twins = {each.source.path + ".gz" for each in self.sitemaps}
         return [each for each in self.urlsets() if each.source.path not in twins]
 
-    def unusable(self) -> int:
-        """How many entries have no usable URL."""
-        return sum(each.contents.entries - each.usable for each in self.sitemaps if each.contents)
+    def invalid(self) -> int:
+        """How many entries have no valid URL."""
+        return sum(each.contents.entries - each.valid for each in self.sitemaps if each.contents)
 
     def was_read_whole(self) -> bool:
         return self.is_complete and all(each.is_whole for each in self.sitemaps)
@@ -47,13 +47,13 @@ class Loss(NamedTuple):
     against: str
     before: int
     gone: int
-    now_unusable: int = 0  # entries that are still there, but whose URL has become unusable
+    now_invalid: int = 0  # entries that are still there, but whose URL has become invalid
     example: str = ""  # A baseline holds only the number of URLs, so it can give none.
     is_certain: bool = True  # all of the site was read
 
     @property
     def is_over_limit(self) -> bool:
-        unexplained = self.gone - self.now_unusable  # those have a finding of their own
+        unexplained = self.gone - self.now_invalid  # those have a finding of their own
         return (
             unexplained >= 10 and unexplained * 100 > self.sitemap.settings.max_drop * self.before
         )
@@ -136,7 +136,7 @@ class ListedPage(NamedTuple):
     loc: Value
     entry: Value
     key: str  # without the URL's fragment
-    alternates: Sequence[Alternate]  # in the sitemap; none if one of them is not usable
+    alternates: Sequence[Alternate]  # in the sitemap; none if one of them is not valid
     response: Response
     html: "Page"  # its title, canonicals and so on; empty unless the answer is 200
     home: str  # the key of the site's home page
@@ -148,7 +148,7 @@ class Version(NamedTuple):
 
     links: frozenset[str]  # the keys of its alternates
     reported: bool
-    doubtful: bool  # one of its alternates is not usable
+    doubtful: bool  # one of its alternates is not valid
 
 
 class LinkedEntry(NamedTuple):

@@ -33,10 +33,10 @@ class Contents(NamedTuple):
     size: int  # in bytes, unpacked
     listings: SpillFile
     entries: int = 0
-    usable: int = 0  # the rows in the listings
+    valid: int = 0  # the rows in the listings
     stop: StopError | None = None
     other_root: str | None = None  # it is no sitemap: its root's name, or "" if it is empty
-    origins: Mapping[str, int] = {}  # of the usable URLs, with their counts
+    origins: Mapping[str, int] = {}  # of the valid URLs, with their counts
     slashed: int = 0  # of those, the ones whose path ends in a slash
     has_alternates: bool = False
     media: tuple[str, ...] = ()  # those of MEDIA_URLS that it has
@@ -117,8 +117,8 @@ class Sitemap(NamedTuple):
         return self.contents.entries if self.contents else 0
 
     @property
-    def usable(self) -> int:
-        return self.contents.usable if self.contents else 0
+    def valid(self) -> int:
+        return self.contents.valid if self.contents else 0
 
     @property
     def origin(self) -> str | None:
@@ -143,7 +143,7 @@ class Sitemap(NamedTuple):
         return [key if key.startswith(home) else corrected(key) for key in keys]
 
     def variants(self) -> Iterator[Listing]:
-        """Give the URLs that are not usable only because of their scheme or `www`."""
+        """Give the URLs that are not valid only because of their scheme or `www`."""
         return map(Listing.from_row, (self.contents and self.contents.variants) or ())
 
     def listings_of_pages(self) -> Iterator[Listing]:

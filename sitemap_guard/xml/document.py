@@ -40,7 +40,7 @@ _NEXT_PAYLOAD = r'[0-9a-f]+:(?:"\$|I\[|HL\[|\[|\{)'  # Next.js exports one besid
 class Document(NamedTuple):
     text: Text
     head: str  # at least up to the root's start tag, if it comes within the limit
-    lead: int  # the length of what stands, wrongly, before the XML begins
+    xml_start: int  # the length of what stands, wrongly, before the XML begins
 
     @property
     def is_text(self) -> bool:
@@ -52,15 +52,15 @@ class Document(NamedTuple):
 
     @property
     def has_declaration(self) -> bool:
-        return bool(_DECLARATION.match(self.head, self.lead))
+        return bool(_DECLARATION.match(self.head, self.xml_start))
 
     @property
     def label(self) -> re.Match[str] | None:
-        return LABEL.match(self.head, self.lead)
+        return LABEL.match(self.head, self.xml_start)
 
     def markup(self) -> str:
         """The head from its first tag or text on, without comments and the like."""
-        return Piece.blanked(self.head[self.lead :]).lstrip(WHITE_SPACE)
+        return Piece.blanked(self.head[self.xml_start :]).lstrip(WHITE_SPACE)
 
     def is_blank(self) -> bool:
         chunks = self.text.chunks() if not self.head.strip(WHITE_SPACE) else [self.head]
@@ -118,7 +118,7 @@ class Document(NamedTuple):
     def pieces(self) -> Iterator[Piece]:
         if self.is_text:
             return cut(self.text.chunks(), Lines)
-        return cut(self.text.chunks(), Piece, self.lead)
+        return cut(self.text.chunks(), Piece, self.xml_start)
 
 
 def open_document(source: Source) -> Document:
@@ -132,7 +132,7 @@ def open_document(source: Source) -> Document:
 
 def _opened(text: Text) -> Document:
     head = _head(text)
-    return Document(text, head, _lead(head))
+    return Document(text, head, _xml_start(head))
 
 
 def _head(text: Text) -> str:
@@ -149,7 +149,7 @@ def _head(text: Text) -> str:
     return "".join(chunks)
 
 
-def _lead(head: str) -> int:
+def _xml_start(head: str) -> int:
     if _DECLARATION.match(head):
         return 0
     root = _SITEMAP_ROOT.search(head)

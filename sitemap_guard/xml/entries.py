@@ -57,7 +57,7 @@ def parse(document: Document, undeclared: frozenset[str] | None = None) -> Itera
 
 
 def _parse_xml(document: Document, undeclared: frozenset[str] | None) -> Iterator[Parsed]:
-    version = _WRONG_VERSION.match(document.head, document.lead)
+    version = _WRONG_VERSION.match(document.head, document.xml_start)
     if version and document.root() in SITEMAP_ROOTS:  # other parsers refuse what expat lets through
         raise MalformedXmlError('The XML version must be "1.0"', version.end())
     pieces = ParserInput(document, undeclared or frozenset())

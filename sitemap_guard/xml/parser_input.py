@@ -38,7 +38,7 @@ class MendedPiece(NamedTuple):
 
 def mended_pieces(document: Document, undeclared: frozenset[str]) -> Iterator[MendedPiece]:
     for piece in document.pieces():
-        if piece.offset < document.lead:
+        if piece.offset < document.xml_start:
             continue
         flaws, stop = flaws_in(piece), None
         if len(flaws) > limits.ENTRY_FLAWS:

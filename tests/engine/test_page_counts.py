@@ -33,7 +33,7 @@ def site(*listed):
 
 def test_a_missing_page_and_a_repeat_are_checked_but_an_invalid_url_is_not(project):
     run = project.check(site("/", "/gone/", "/", "tea"), config=BUILT)
-    assert counts(run) == (3, [(1, page_counts.NOT_USABLE)])
+    assert counts(run) == (3, [(1, page_counts.NOT_VALID)])
     assert "Pages: 3 of 4 checked." in project.run().out.splitlines()
 
 

@@ -89,7 +89,7 @@ def test_versions_agree_with_the_definitions(project):
     agree()
 
 
-def test_nothing_is_said_of_the_versions_of_an_entry_with_an_unusable_link(project):
+def test_nothing_is_said_of_the_versions_of_an_entry_with_an_invalid_link(project):
     trio = versions("ru /ru/", "uz /uz/", "en /en/")
     content = document(
         entry("/ru/", trio),

@@ -48,7 +48,7 @@ class CheckedLines:
     ) -> Iterator[tuple[Iterable[str], Meeting]]:
         naming, ran = self._naming, self._record.of(sitemap, deployment)
         on_site = ran.on_site if self._sites[site].is_whole else frozenset()
-        without_pages = _joined(ran.on_entries, ran.on_usable_urls, on_site)
+        without_pages = _joined(ran.on_entries, ran.on_valid_urls, on_site)
         everything = _joined(without_pages, ran.on_pages)
         self._ran_in_site[site] |= everything
 
@@ -58,11 +58,11 @@ class CheckedLines:
         if robots := deployment.robots:
             yield [naming.file(robots.source, robots.settings)], Meeting(site, everything)
 
-        usable = (key for listing in sitemap.listings() for key in listing.keys)
-        yield map(naming.text, usable), Meeting(site, everything)
+        valid = (key for listing in sitemap.listings() for key in listing.keys)
+        yield map(naming.text, valid), Meeting(site, everything)
         variants = (key for listing in sitemap.variants() for key in listing.keys)
         yield map(naming.text, variants), Meeting(site, ran.on_pages)
-        # A URL that is not usable is known only by its findings.
+        # A URL that is not valid is known only by its findings.
         faulty = (x.url for part in self._findings.get(sitemap.name, ()) for x in part if x.url)
         yield map(naming.url, faulty), Meeting(site, ran.on_entries)
 

@@ -102,5 +102,5 @@ def _hides_urls(sitemap: Sitemap) -> bool:
     if absences & {Absence.UNREACHABLE, Absence.MISSING}:
         return True
     may_be_on_disk = Absence.ELSEWHERE in absences and not sitemap.settings.site_root
-    has_none_usable = bool(sitemap.entries) and not sitemap.usable
-    return not sitemap.is_whole or may_be_on_disk or has_none_usable
+    has_none_valid = bool(sitemap.entries) and not sitemap.valid
+    return not sitemap.is_whole or may_be_on_disk or has_none_valid
