@@ -19,7 +19,7 @@ from ..sites.sitemap import Contents, OpenSitemap, Sitemap
 from ..xml.batch import Batch, OtherRootError, read_batches, shifted
 from ..xml.document import FEED_ROOTS, open_document
 from ..xml.listing import Listing
-from ..xml.mending import FlawKind
+from ..xml.mending import PatchKind
 from ..xml.schema import MEDIA_URLS
 from ..xml.source import StopError, over_limit, unpacks_too_far
 from ..xml.url_group import UrlGroup, UrlKind, by_origin
@@ -159,15 +159,15 @@ class _FileCheck:
         for problem in problems:
             url_at: UrlAt | None = None
             if batch:
-                is_flaw = problem.at is not None and problem.at.part == OFFSET
-                url_at = batch.url_at_offset if is_flaw else batch.url_at
+                is_patch = problem.at is not None and problem.at.part == OFFSET
+                url_at = batch.url_at_offset if is_patch else batch.url_at
             self._findings.add(rule, basis, problem, given, url_at)
 
     def _check_batch(self, batch: Batch) -> None:
         file = self._file
         self._kind = batch.kind
         if self._first_invalid_byte is None:
-            invalid = (x.offset for x in batch.parsed.flaws if x.kind is FlawKind.INVALID_BYTES)
+            invalid = (x.offset for x in batch.parsed.patches if x.kind is PatchKind.INVALID_BYTES)
             self._first_invalid_byte = next(invalid, None)
         self._check_layouts(batch)
         self._check_entries(batch)

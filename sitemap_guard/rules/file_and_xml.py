@@ -7,7 +7,7 @@ from .. import limits
 from ..sites.site import OtherFile, Project
 from ..sites.sitemap import Contents, OpenSitemap
 from ..xml.batch import Batch
-from ..xml.mending import Flaw, FlawKind
+from ..xml.mending import Patch, PatchKind
 from ..xml.pieces import WHITE_SPACE
 from ..xml.schema import NAMESPACES
 from ..xml.source import (
@@ -235,18 +235,18 @@ LEADING_TEXT = Rule(
 )
 
 
-def _flaws(batch: Batch, kind: FlawKind) -> list[Flaw]:
+def _patches(batch: Batch, kind: PatchKind) -> list[Patch]:
     """The reader finds these as it mends the text for the parser."""
-    return [flaw for flaw in batch.parsed.flaws if flaw.kind is kind]
+    return [patch for patch in batch.parsed.patches if patch.kind is kind]
 
 
-def _column(flaws: list[Flaw]) -> Column:
-    return Column([flaw.offset for flaw in flaws], [flaw.old for flaw in flaws], OFFSET)
+def _column(patches: list[Patch]) -> Column:
+    return Column([patch.offset for patch in patches], [patch.old for patch in patches], OFFSET)
 
 
 def _bare_ampersands(batch: Batch, _file: OpenSitemap) -> Problems:
-    if flaws := _flaws(batch, FlawKind.AMPERSAND):
-        yield Problem("& must be written as &amp;", repair="&amp;", at=_column(flaws))
+    if patches := _patches(batch, PatchKind.AMPERSAND):
+        yield Problem("& must be written as &amp;", repair="&amp;", at=_column(patches))
 
 
 BARE_AMPERSAND = Rule(
@@ -264,11 +264,11 @@ BARE_AMPERSAND = Rule(
 
 
 def _entities(batch: Batch, _file: OpenSitemap) -> Problems:
-    if flaws := _flaws(batch, FlawKind.ENTITY):
-        numeric = {flaw.old: flaw.new for flaw in flaws if flaw.new.startswith("&")}
-        known = _column(flaws).where(numeric.__contains__)
+    if patches := _patches(batch, PatchKind.ENTITY):
+        numeric = {patch.old: patch.new for patch in patches if patch.new.startswith("&")}
+        known = _column(patches).where(numeric.__contains__)
         yield Problem("XML does not know this HTML entity", repair=numeric.get, at=known)
-        forbidden = _column(flaws).without(known)
+        forbidden = _column(patches).without(known)
         yield Problem("This refers to a character that XML forbids", at=forbidden)
 
 
@@ -287,9 +287,9 @@ ENTITY = Rule(
 
 
 def _control_characters(batch: Batch, _file: OpenSitemap) -> Problems:
-    if flaws := _flaws(batch, FlawKind.CONTROL):
+    if patches := _patches(batch, PatchKind.CONTROL):
         yield Problem(
-            lambda text: f"XML forbids the character U+{ord(text[0]):04X}", at=_column(flaws)
+            lambda text: f"XML forbids the character U+{ord(text[0]):04X}", at=_column(patches)
         )
 
 
@@ -306,9 +306,9 @@ CONTROL_CHARACTER = Rule(
 
 
 def _apostrophes(batch: Batch, _file: OpenSitemap) -> Problems:
-    if flaws := _flaws(batch, FlawKind.APOSTROPHE):
+    if patches := _patches(batch, PatchKind.APOSTROPHE):
         urls = {*batch.places("loc"), *batch.places("image:loc"), *batch.places("xhtml:link")}
-        in_urls = _column([flaw for flaw in flaws if flaw.element in urls])
+        in_urls = _column([patch for patch in patches if patch.element in urls])
         message = "An apostrophe in a URL should be written as &apos;"
         yield Problem(message, repair="&apos;", at=in_urls)
 

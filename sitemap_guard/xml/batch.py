@@ -129,9 +129,11 @@ class Batch:
         return self._urls[bisect_right(self._starts, place)]
 
     def url_at_offset(self, offset: int) -> str | None:
-        """The URL of the entry that a flaw is in."""
-        flaws = self.parsed.flaws
-        return self.url_at(flaws[bisect_right(flaws, offset, key=attrgetter("offset")) - 1].element)
+        """The URL of the entry that a patch is in."""
+        patches = self.parsed.patches
+        return self.url_at(
+            patches[bisect_right(patches, offset, key=attrgetter("offset")) - 1].element
+        )
 
     @cached_property
     def _starts(self) -> list[int]:

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, ParseError, SubElement, TreeBuilder, 
 
 from .. import limits
 from .document import SITEMAP_ROOTS, Document
-from .mending import Flaw, FlawKind, prefixes_in, too_many_flaws
+from .mending import Patch, PatchKind, prefixes_in, too_many_patches
 from .parser_input import MendedPiece, ParserInput
 from .pieces import SIZE, Lines, Piece
 from .source import TOO_MANY_ELEMENTS, MalformedXmlError, StopError, over_limit
@@ -32,7 +32,7 @@ class Parsed(NamedTuple):
     root: Element
     elements: list[Element]  # the children and everything in them, in document order
     first: int  # the ordinal of elements[0]; the root's is 0
-    flaws: list[Flaw]
+    patches: list[Patch]
     declarations: list[Declaration]
     has_undeclared_prefixes: bool = False
 
@@ -90,7 +90,7 @@ class _Tree:
         self._has_undeclared_prefixes = has_undeclared_prefixes
         self.builder = TreeBuilder()
         self._holder = self.builder.start("document", {})  # our way to the root, without an event
-        self._flaws: list[Flaw] = []
+        self._patches: list[Patch] = []
         self._declarations: list[Declaration] = []
         self._first = 1  # the ordinal of the root's first child
         self._parsed = 0  # elements in the pieces seen so far
@@ -115,11 +115,11 @@ class _Tree:
         del root[len(root) - len(kept) :]
         elements = list(root.iter())[1:]
         end = self._first + len(elements)
-        flaws = [f for f in self._flaws if f.element < end and not 0 < before <= f.offset]
+        patches = [f for f in self._patches if f.element < end and not 0 < before <= f.offset]
         declarations = [each for each in self._declarations if each.element < end]
-        del self._flaws[: len(flaws)], self._declarations[: len(declarations)]
+        del self._patches[: len(patches)], self._declarations[: len(declarations)]
         yield Parsed(
-            root, elements, self._first, flaws, declarations, self._has_undeclared_prefixes
+            root, elements, self._first, patches, declarations, self._has_undeclared_prefixes
         )
         root[:] = kept
         self._first = end
@@ -127,12 +127,12 @@ class _Tree:
 
     def _take_in(self, fresh: list[MendedPiece]) -> int:
         size = 0
-        for piece, flaws, text in fresh:
+        for piece, patches, text in fresh:
             first = self._parsed
-            self._flaws += [
-                Flaw(offset, kind, old, new, first + element)
-                for offset, kind, old, new, element in flaws
-                if kind != FlawKind.PREFIX
+            self._patches += [
+                Patch(offset, kind, old, new, first + element)
+                for offset, kind, old, new, element in patches
+                if kind != PatchKind.PREFIX
             ]
             self._declarations += _declarations(piece, first)
             self._offset = piece.offset
@@ -145,8 +145,8 @@ class _Tree:
             raise over_limit("One entry, or the space between two, is over 8 MiB", self._offset)
         if self._parsed - self._first > limits.ENTRY_ELEMENTS:
             raise over_limit(TOO_MANY_ELEMENTS, self._offset)
-        if len(self._flaws) > limits.ENTRY_FLAWS:
-            raise too_many_flaws(self._offset)
+        if len(self._patches) > limits.ENTRY_PATCHES:
+            raise too_many_patches(self._offset)
 
     def open_elements(self) -> list[Element]:
         """From the root inwards. A probe lands in the innermost element that is still open."""
@@ -185,14 +185,14 @@ def _parse_text(document: Document) -> Iterator[Parsed]:
                 next(pieces, None)
             except StopError as error:
                 values, stop = values[:-1], error  # the last line is cut short
-        flaws = []
+        patches = []
         if (at := piece.text.find(INVALID)) >= 0:
-            flaws.append(Flaw(piece.offset + at, FlawKind.INVALID_BYTES, INVALID, ""))
+            patches.append(Patch(piece.offset + at, PatchKind.INVALID_BYTES, INVALID, ""))
         root = Element("urlset")
         for value in values:
             loc = SubElement(SubElement(root, "url"), "loc")
             loc.text = value.replace(INVALID, "\ufffd").replace("\0", "\ufffd")
-        yield Parsed(root, list(root.iter())[1:], first, flaws, [])
+        yield Parsed(root, list(root.iter())[1:], first, patches, [])
         first += 2 * len(values)
         if stop:
             raise stop

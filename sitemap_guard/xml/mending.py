@@ -19,7 +19,7 @@ _AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos);)(?:(#[0-9]+|#x[0-9a-fA-F]
 _URL_VALUES = (("loc>", "<"), (r'(?i:href)\s*=\s*"', '"<'))  # how each opens, and what ends it
 
 
-class FlawKind(StrEnum):
+class PatchKind(StrEnum):
     INVALID_BYTES = auto()
     CONTROL = auto()
     AMPERSAND = auto()
@@ -28,53 +28,53 @@ class FlawKind(StrEnum):
     PREFIX = auto()  # it is not declared
 
 
-class Flaw(NamedTuple):
+class Patch(NamedTuple):
     offset: int  # in the document's text
-    kind: FlawKind
+    kind: PatchKind
     old: str
     new: str  # what the parser gets instead
     element: int = 0  # the ordinal of the last element that starts before it
 
 
-def flaws_in(piece: Piece) -> list[Flaw]:
-    """The piece's flaws in order, up to one past the limit. Ordinals count from its first."""
-    found = sorted(islice(_flaws(piece), limits.ENTRY_FLAWS + 1))
-    flaws, element, counted = [], -1, 0
+def patches_in(piece: Piece) -> list[Patch]:
+    """The piece's patches in order, up to one past the limit. Ordinals count from its first."""
+    found = sorted(islice(_patches(piece), limits.ENTRY_PATCHES + 1))
+    patches, element, counted = [], -1, 0
     for at, kind, old, new in found:
         element += piece.count_between(counted, at)
         counted = at
-        flaws.append(Flaw(piece.offset + at, kind, old, new, element))
-    return flaws
+        patches.append(Patch(piece.offset + at, kind, old, new, element))
+    return patches
 
 
-def too_many_flaws(offset: int) -> StopError:
+def too_many_patches(offset: int) -> StopError:
     return over_limit("One entry has over 100,000 characters that XML forbids", offset)
 
 
-def _flaws(piece: Piece) -> Iterator[tuple[int, FlawKind, str, str]]:
+def _patches(piece: Piece) -> Iterator[tuple[int, PatchKind, str, str]]:
     text, markup = piece.text, piece.markup
     if INVALID in text:
         for run in re.finditer(f"{INVALID}+", text):
-            yield run.start(), FlawKind.INVALID_BYTES, run[0], "\ufffd" * len(run[0])
+            yield run.start(), PatchKind.INVALID_BYTES, run[0], "\ufffd" * len(run[0])
     if any(map(text.__contains__, _FORBIDDEN)):
         for run in re.finditer(f"[{_FORBIDDEN}]+", text):
-            yield run.start(), FlawKind.CONTROL, run[0], _filler(text, run.start())
+            yield run.start(), PatchKind.CONTROL, run[0], _filler(text, run.start())
     if "&" in markup:
         for reference in _AMPERSAND.finditer(markup):
             name = reference[1]
             new = _replacement(name) if name else None
             if new is None:
-                yield reference.start(), FlawKind.AMPERSAND, "&", "&amp;"
+                yield reference.start(), PatchKind.AMPERSAND, "&", "&amp;"
             elif new != reference[0]:
                 yield (
                     reference.start(),
-                    FlawKind.ENTITY,
+                    PatchKind.ENTITY,
                     reference[0],
                     new or _filler(text, reference.start()),
                 )
     if "'" in markup:
-        for at in set(islice(_apostrophes(markup), 2 * limits.ENTRY_FLAWS + 2)):
-            yield at, FlawKind.APOSTROPHE, "'", "'"
+        for at in set(islice(_apostrophes(markup), 2 * limits.ENTRY_PATCHES + 2)):
+            yield at, PatchKind.APOSTROPHE, "'", "'"
 
 
 def _filler(text: str, at: int) -> str:
@@ -107,23 +107,23 @@ def _replacement(name: str) -> str | None:
     return characters and "".join(f"&#{ord(character)};" for character in characters)
 
 
-def mended(piece: Piece, flaws: list[Flaw]) -> str:
+def mended(piece: Piece, patches: list[Patch]) -> str:
     parts: list[str] = []
     done = 0
-    for flaw in flaws:
-        at = flaw.offset - piece.offset
-        parts += (piece.text[done:at], flaw.new)
-        done = at + len(flaw.old)
+    for patch in patches:
+        at = patch.offset - piece.offset
+        parts += (piece.text[done:at], patch.new)
+        done = at + len(patch.old)
     return "".join([*parts, piece.text[done:]])
 
 
-def original_offset(piece: Piece, flaws: list[Flaw], index: int) -> int:
+def original_offset(piece: Piece, patches: list[Patch], index: int) -> int:
     """Where in the document the character at `index` of the mended piece came from."""
     offset = piece.offset + index
-    for flaw in flaws:
-        if flaw.offset > offset:
+    for patch in patches:
+        if patch.offset > offset:
             break
-        offset = max(flaw.offset, offset + len(flaw.old) - len(flaw.new))
+        offset = max(patch.offset, offset + len(patch.old) - len(patch.new))
     return offset
 
 
@@ -136,7 +136,7 @@ def prefixes_in(piece: Piece) -> set[str]:
     return {prefix for prefix in set(found) if prefix.isascii()} - {"xml", "xmlns"}
 
 
-def declaring(piece: Piece, prefixes: frozenset[str]) -> list[Flaw]:
+def declaring(piece: Piece, prefixes: frozenset[str]) -> list[Patch]:
     """A mend that declares `prefixes` on the piece's first element, where it does not itself."""
     start = START_TAG.search(piece.markup)
     tag = start and re.compile(r"(<[^\s<>/]*)([^<]*)").match(piece.markup, start.start())
@@ -144,4 +144,4 @@ def declaring(piece: Piece, prefixes: frozenset[str]) -> list[Flaw]:
         return []
     missing = prefixes.difference(re.findall(r"\sxmlns:([\w.-]+)\s*=", tag[2]))
     new = "".join(f' xmlns:{prefix}="{UNDECLARED}{prefix}"' for prefix in sorted(missing))
-    return [Flaw(piece.offset + tag.end(1), FlawKind.PREFIX, "", new)]
+    return [Patch(piece.offset + tag.end(1), PatchKind.PREFIX, "", new)]

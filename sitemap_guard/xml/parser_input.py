@@ -14,7 +14,7 @@ from defusedxml.ElementTree import DefusedXMLParser, ParseError
 
 from .. import limits
 from .document import Document
-from .mending import Flaw, declaring, flaws_in, mended, too_many_flaws
+from .mending import Patch, declaring, mended, patches_in, too_many_patches
 from .pieces import SIZE, Piece
 from .source import DoctypeError, over_limit
 
@@ -32,7 +32,7 @@ _INNER_BREAK = re.compile(r"\n[ \t\r]*+[^<\n]")
 
 class MendedPiece(NamedTuple):
     piece: Piece
-    flaws: list[Flaw]  # their ordinals count from the piece's first element
+    patches: list[Patch]  # their ordinals count from the piece's first element
     text: str
 
 
@@ -40,16 +40,16 @@ def mended_pieces(document: Document, undeclared: frozenset[str]) -> Iterator[Me
     for piece in document.pieces():
         if piece.offset < document.xml_start:
             continue
-        flaws, stop = flaws_in(piece), None
-        if len(flaws) > limits.ENTRY_FLAWS:
-            piece, stop = piece.beginning(), too_many_flaws(piece.offset + SIZE)
-            flaws = flaws_in(piece)
+        patches, stop = patches_in(piece), None
+        if len(patches) > limits.ENTRY_PATCHES:
+            piece, stop = piece.beginning(), too_many_patches(piece.offset + SIZE)
+            patches = patches_in(piece)
         if undeclared and (declaration := declaring(piece, undeclared)):
-            flaws, undeclared = sorted(declaration + flaws), frozenset()
-        text = mended(piece, flaws)
+            patches, undeclared = sorted(declaration + patches), frozenset()
+        text = mended(piece, patches)
         if piece.markup is piece.text and not _INNER_BREAK.search(text):
             text = text.replace("\n", " ")
-        yield MendedPiece(piece, flaws, text if piece.last else text + END_OF_PIECE)
+        yield MendedPiece(piece, patches, text if piece.last else text + END_OF_PIECE)
         if stop:
             raise stop
 

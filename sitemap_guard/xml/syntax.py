@@ -34,7 +34,7 @@ def explain(
     error: ParseError, document: Document, undeclared: frozenset[str], still_open: list[Element]
 ) -> StopError:
     mended, index = _find(*error.position, document, undeclared)
-    offset = original_offset(mended.piece, mended.flaws, index)
+    offset = original_offset(mended.piece, mended.patches, index)
     if len(still_open) > limits.DEPTH:
         return over_limit(TOO_DEEP, offset)
     cause = errors.messages[error.code]
