@@ -33,6 +33,6 @@ def check(
     request = Request(words, config, max_per_rule, jobs, baseline=known)
     with Scratch() as scratch:
         report = run(request, scratch)
-        if report.problems:
-            raise CheckError("; ".join(report.problems))
+        if report.why_incomplete:
+            raise CheckError("; ".join(report.why_incomplete))
         return report._replace(findings=list(report.findings))

@@ -134,7 +134,7 @@ class Report(NamedTuple):
     counts: Sequence[Count] = ()
     not_checked: Sequence[str] = ()
     notes: Sequence[str] = ()
-    problems: Sequence[str] = ()  # what kept the run from being complete
+    why_incomplete: Sequence[str] = ()  # what kept the run from being complete
     repairs: Sequence[Repair] = ()
     change: Change | None = None
     dry_run: bool = False  # the repairs were only shown

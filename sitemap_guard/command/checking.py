@@ -32,7 +32,7 @@ def check(options: Namespace, commit: "Commit | None") -> int:
 
 def fail(message: str, options: Namespace | None = None) -> None:
     """Report a run that could not start. A workflow still gets its outputs and its summary."""
-    report = Report(problems=[mask(message)])
+    report = Report(why_incomplete=[mask(message)])
     with suppress(CheckError):
         _publish(report, _format(options.format if options else "auto"))
 
@@ -49,13 +49,13 @@ def _check(options: Namespace, commit: "Commit | None", scratch: Scratch) -> int
             _refuse_to_overwrite(path, report, request.config)
             _save(path, _rendered(report, name, _limit(name, options)), "w")
         except CheckError as error:
-            report = report._replace(problems=[*report.problems, str(error)])
+            report = report._replace(why_incomplete=[*report.why_incomplete, str(error)])
     if style in ("csv", "html"):
         terminal.write_utf8()
     terminal.write(_rendered(report, style, _limit(style, options), terminal.wants_colour()))
     _publish(report, style)
     failed = report.errors or report.changed or (options.strict and report.warnings)
-    return 2 if report.problems else int(bool(failed))
+    return 2 if report.why_incomplete else int(bool(failed))
 
 
 def _run_on_commit(request: Request, commit: "Commit", scratch: Scratch) -> Report:
@@ -177,12 +177,12 @@ def _rendered(report: Report, style: str, limit: int, colour: bool = False) -> I
 def _publish(report: Report, style: str) -> None:
     """Say what kept the run from finishing. In a workflow, also set the outputs and summary."""
     if style != "github":
-        for problem in report.problems:
+        for problem in report.why_incomplete:
             terminal.complain(problem)
         return
     from ..report import summary
 
-    for problem in report.problems:
+    for problem in report.why_incomplete:
         terminal.aside(github.command("error", plain(problem), title="sitemap-guard") + "\n")
     for variable, lines in (
         ("GITHUB_OUTPUT", github.outputs),

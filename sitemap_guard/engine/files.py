@@ -63,13 +63,13 @@ def check_files(
 
 
 def _checked(project: Project, results: Mapping[str, FileResult | str]) -> Checked:
-    findings, problems = [], list(project.problems)
+    findings, problems = [], list(project.why_incomplete)
     for sitemap in project.reported():
         if isinstance(outcome := results.get(sitemap.name), str):
             problems.append(f"cannot read {sitemap.name}: {outcome}")
         elif outcome and outcome.findings:
             findings.append(outcome.findings)
-    return Checked(with_results(project, results)._replace(problems=problems), findings)
+    return Checked(with_results(project, results)._replace(why_incomplete=problems), findings)
 
 
 def _tick(progress: Progress, name: str, entries: int) -> None:

@@ -111,7 +111,7 @@ def _is_sitemap(path: str) -> bool:
 
 def _failures(project: Project) -> Iterator[str]:
     """A sitemap that does not exist is no failure, but one that cannot be read is."""
-    yield from project.problems
+    yield from project.why_incomplete
     for sitemap in project.sitemaps():
         answers = [(entry.url, entry.response) for entry in sitemap.index_entries]
         for address, response in [(sitemap.name, sitemap.unreachable), *answers]:

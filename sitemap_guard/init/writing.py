@@ -100,8 +100,8 @@ def _load(words: list[str], scratch: Scratch) -> list[Site]:
     robots = read_arguments(words, True, scratch).robots
     named = [path for each in robots for path in _named_by_robots(each)]
     arguments = read_arguments([*words, *named], True, scratch)
-    if arguments.problems:
-        raise CheckError(arguments.problems[0])
+    if arguments.why_incomplete:
+        raise CheckError(arguments.why_incomplete[0])
     project = load_sites(arguments, LoadOptions(Config().settings_for, scratch, everything=True))
     return [site for site in project.sites if not site.sitemaps[0].source.is_temporary]
 

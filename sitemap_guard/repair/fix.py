@@ -39,7 +39,7 @@ _SPLIT = Reason("{count} of its faulty values are split by comments or the like;
 
 class Repaired(NamedTuple):
     repairs: list[Repair]
-    problems: list[str]
+    why_incomplete: list[str]
     written: FileResults  # what checking the new files gave
     moves: Iterable[tuple[str, str]]  # the old and new URL of each entry that moved in those
     still_to_make: int  # the number of repairs that were only shown
@@ -95,7 +95,7 @@ def repair(
         repairs = sorted(chain(fix.repairs(), fix.refusals()), key=lambda each: each.path)
         return Repaired(
             repairs,
-            fix.problems,
+            fix.why_incomplete,
             {(x.plan.sitemap.name, x.plan.sitemap.mirror): x.result for x in written if x.result},
             _Moves(written),
             sum(sum(each.by_rule.values()) for each in repairs) if show else 0,
@@ -126,7 +126,7 @@ class _Fix:
         self._paths: dict[str, str] = {}  # of the drafts
         self._after: list[FileFindings] = []  # in the latest drafts
         self.drafts: dict[str, _Draft] = {}
-        self.problems: list[str] = []
+        self.why_incomplete: list[str] = []
 
     def settle(self) -> None:
         """Draft and check until the drafts have nothing more to repair, and no new error."""
@@ -254,7 +254,7 @@ class _Fix:
             self._objections[name] = f"the repair would cause a new finding, {rule}"
 
     def _fail(self, name: str, why: str) -> None:
-        self.problems.append(f"cannot repair {name}: {why}. It is unchanged")
+        self.why_incomplete.append(f"cannot repair {name}: {why}. It is unchanged")
 
     def rename(self, digests: dict[str, bytes]) -> None:
         """Put all the drafts in place or none, since links follow pages from file to file.

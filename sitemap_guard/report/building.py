@@ -105,7 +105,7 @@ def build_report(
         counts,
         not_checked=[*map(_in_words, pages.unchecked), *map(hide, checked.not_checked)],
         pages=pages,
-        problems=list(map(hide, project.problems)),
+        why_incomplete=list(map(hide, project.why_incomplete)),
         change=project.change and _hidden(project.change, hide),
         faults=faults.result(),
     )

@@ -33,7 +33,7 @@ def as_json(report: Report) -> Iterator[str]:
         | {"unchecked": list(map(_with_cause, report.pages.unchecked))},
         "not_checked": report.not_checked,
         "notes": report.notes,
-        "problems": report.problems,
+        "problems": report.why_incomplete,
         "repairs": [repair._asdict() for repair in report.repairs],
         "change": report.change and report.change._asdict(),
         "baseline": report.baseline and _baseline(report.baseline),
@@ -64,14 +64,14 @@ def as_sarif(report: Report) -> Iterator[str]:
         "rules": list(map(_descriptor, RULES.values())),
     }
     notifications = [
-        {"level": "error", "message": {"text": problem}} for problem in report.problems
+        {"level": "error", "message": {"text": problem}} for problem in report.why_incomplete
     ]
     run = {
         "tool": {"driver": driver},
         "columnKind": "unicodeCodePoints",
         "invocations": [
             {
-                "executionSuccessful": not report.problems,
+                "executionSuccessful": not report.why_incomplete,
                 "toolExecutionNotifications": notifications,
             }
         ],

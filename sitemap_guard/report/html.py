@@ -47,7 +47,7 @@ def render(report: Report) -> Iterator[str]:
     yield from f"<style>{style}</style></head><body><main>".splitlines()
     yield f'<header class="card {mood}"><p class="label">Sitemap report</p><h1>{verdict}</h1>'
     yield f"<p>{advice}</p>"
-    yield from _list(report.problems)
+    yield from _list(report.why_incomplete)
     yield from _totals(report)
     yield "</header>"
     yield from _findings(report)
@@ -80,7 +80,7 @@ def _prose(text: str) -> str:
 
 def _verdict(report: Report) -> tuple[str, str, str]:
     """A class for its colour, the headline, and what it means."""
-    if report.problems:
+    if report.why_incomplete:
         return "error", "The check did not finish", "This report is incomplete, because:"
     if report.errors:
         advice = "Search engines may skip pages, or a whole sitemap, until the errors are fixed."

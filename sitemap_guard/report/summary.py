@@ -44,7 +44,7 @@ def _table(header: str, alignment: str, rows: Sequence[Sequence[str]]) -> Iterat
 
 def render(report: Report) -> Iterator[str]:
     yield from ("## sitemap-guard", "")
-    for problem in report.problems[:_ROWS]:
+    for problem in report.why_incomplete[:_ROWS]:
         yield from (f"**Could not run:** {_prose(problem)}", "")
     if report.files or report.counts:
         yield f"**{totals_line(report)}** {pages_line(report)}"

@@ -73,7 +73,7 @@ def closing_lines(report: Report) -> Iterator[str]:
         lines.append(change_line(change))
         lines += [f"    + {shortened(address)}" for address in change.added_examples[:3]]
         lines += [f"    - {shortened(address)}" for address in change.removed_examples[:3]]
-    if report.files or report.counts or not report.problems:
+    if report.files or report.counts or not report.why_incomplete:
         lines += [totals_line(report), pages_line(report)]
     return map(plain, [*lines, *remarks(report)])
 

@@ -442,7 +442,7 @@ NOT_CANONICAL = Rule(
 
 
 def _none_checked(project: Project) -> Problems:
-    if project.problems:  # The run exits with 2, and says why.
+    if project.why_incomplete:  # The run exits with 2, and says why.
         return
     for top, reason, cause in project.unchecked_sites:
         message = f"None of the site's pages could be checked. {reason}"

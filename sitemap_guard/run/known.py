@@ -33,8 +33,8 @@ def with_earlier_state(setup: Setup) -> Setup:
     earlier = load_earlier(against, paths or [os.getcwd()], setup.loading, with_pages=new_only)
     storage = setup.storage._replace(limit=0 if new_only else 1)
     checked = check_files(earlier.project, storage, setup.workers)
-    if checked.project.problems:
-        raise CheckError(f"--compare: {checked.project.problems[0]}")
+    if checked.project.why_incomplete:
+        raise CheckError(f"--compare: {checked.project.why_incomplete[0]}")
     if new_only and setup.baseline:
         from ..history.new_only import known_in
 
@@ -65,7 +65,7 @@ def move_known_faults(moves: Iterable[tuple[str, str]], setup: Setup) -> None:
 
 def with_losses_since_baseline(project: Project, setup: Setup) -> Project:
     """An update accepts each site's new size, unless the site is empty."""
-    if not (setup.baseline and setup.baseline_file) or project.problems:
+    if not (setup.baseline and setup.baseline_file) or project.why_incomplete:
         return project
     from ..history.baseline import sites, use
 
@@ -85,7 +85,11 @@ def apply_baseline(
         return new_findings(checked, setup), None
     from ..history.baseline import sites, use
 
-    named = () if project.problems else sites.named_sites(project, setup.arguments, baseline.naming)
+    named = (
+        ()
+        if project.why_incomplete
+        else sites.named_sites(project, setup.arguments, baseline.naming)
+    )
     seen = [each for each in named if not each.is_empty]
     if seen and setup.request.update_baseline:
         return use.update(baseline, path, checked, seen)

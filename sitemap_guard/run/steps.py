@@ -62,7 +62,9 @@ def _five_steps(setup: Setup) -> Report:
 
 def _check_sites(checked: Checked, setup: Setup) -> Checked:
     request, project, web = setup.request, checked.project, setup.loading.web
-    project = project._replace(problems=project.problems or nothing_found(project, setup))
+    project = project._replace(
+        why_incomplete=project.why_incomplete or nothing_found(project, setup)
+    )
     checked = checked._replace(project=project)
     if setup.earlier and project.reported():
         from ..history.comparison import compare
@@ -94,7 +96,7 @@ def _found_so_far(error: UnfinishedError, setup: Setup) -> Checked:
         raise KeyboardInterrupt from None
     project = error.checked.project
     return error.checked._replace(
-        project=project._replace(problems=[*project.problems, str(error)])
+        project=project._replace(why_incomplete=[*project.why_incomplete, str(error)])
     )
 
 
@@ -113,14 +115,14 @@ def _repair(checked: Checked, digests: dict[str, bytes], setup: Setup) -> "Repai
 def _with_advice(checked: Checked, setup: Setup) -> Report:
     """Build the report. Vetting its suggestions may take requests, which can be interrupted."""
     request, web = setup.request, setup.loading.web
-    if web and not checked.project.problems:
+    if web and not checked.project.why_incomplete:
         try:
             return build_report(checked, request.max_per_rule, setup.scrub, web)
         except KeyboardInterrupt:
             if not request.reports_interrupt:
                 raise
             problems = ["interrupted. All was checked, but not the pages that findings suggest."]
-            checked = checked._replace(project=checked.project._replace(problems=problems))
+            checked = checked._replace(project=checked.project._replace(why_incomplete=problems))
     return build_report(checked, request.max_per_rule, setup.scrub, web=None)
 
 
@@ -146,7 +148,7 @@ def _report(checked: Checked, repaired: "Repaired | None", setup: Setup) -> Repo
     return report._replace(
         notes=list(map(setup.scrub, notes(project, report, setup))),
         baseline=baseline,
-        problems=[*report.problems, *(repaired.problems if repaired else [])],
+        why_incomplete=[*report.why_incomplete, *(repaired.why_incomplete if repaired else [])],
         repairs=repaired.repairs if repaired else [],
         dry_run=request.diff is not None,
         repairable=repaired.still_to_make if repaired else _count_repairable(shown),

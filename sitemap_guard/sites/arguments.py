@@ -30,7 +30,7 @@ class Arguments(NamedTuple):
     searched: list[str]  # the folders among them
     robots: list[str]  # the robots.txt files in those
     outside: list[str]  # links in those that lead out of the repository
-    problems: list[str]
+    why_incomplete: list[str]
 
 
 def governed_by(path: str, site_roots: list[str]) -> list[str]:
@@ -61,7 +61,7 @@ def read_arguments(words: Iterable[str], skip_foreign: bool, scratch: Scratch) -
                 with open(word, "rb") as pipe:
                     arguments.candidates.append(_copied(pipe, word, scratch))
         except (OSError, ValueError) as error:
-            arguments.problems.append(f"cannot read {word}: {reason(error)}")
+            arguments.why_incomplete.append(f"cannot read {word}: {reason(error)}")
     return arguments
 
 
@@ -73,7 +73,7 @@ def _add_folder(folder: str, arguments: Arguments) -> None:
     arguments.robots.extend(found.robots)
     arguments.outside.extend(sorted(found.outside))
     for path, error in found.unreadable.items():
-        arguments.problems.append(f"cannot search {relative(path)}: {reason(error)}")
+        arguments.why_incomplete.append(f"cannot search {relative(path)}: {reason(error)}")
 
 
 def _copied(stream: BufferedIOBase, name: str, scratch: Scratch) -> Candidate:

@@ -33,7 +33,7 @@ def load_sites(arguments: Arguments, options: LoadOptions) -> Project:
         options.scratch,
         is_excluded=lambda path: options.settings_for(path) is None,
         skipped={name: why for name, why in registry.skipped.items() if name not in reported},
-        problems=[*arguments.problems, *_unreadable(sites)],
+        why_incomplete=[*arguments.why_incomplete, *_unreadable(sites)],
     )
 
 

@@ -74,7 +74,7 @@ class Project(NamedTuple):
     scratch: Scratch
     is_excluded: Callable[[str], bool]
     skipped: Mapping[str, str] = {}  # the reason for each file's name
-    problems: Sequence[str] = ()  # files that cannot be read
+    why_incomplete: Sequence[str] = ()  # files that cannot be read
     deployments: Sequence["Deployment"] = ()  # once the files have been read
     change: Change | None = None  # since the earlier state
     losses: Sequence[Loss] = ()

@@ -446,7 +446,7 @@ def test_a_file_that_changed_meanwhile_stays_though_its_time_and_size_did_not(pr
     with Scratch() as scratch:
         report = run(Request([], Config(), fix=True, progress=edit), scratch)
     assert (report.repairs, sorted(os.listdir())) == ([], [".git", "sitemap.xml"])
-    assert (project.read().decode(), report.problems) == (
+    assert (project.read().decode(), report.why_incomplete) == (
         edited,
         ["cannot repair sitemap.xml: sitemap.xml changed during the run. It is unchanged"],
     )

@@ -38,7 +38,7 @@ def values(report):
     ],
 )
 def test_verdict(project, entries, problems, verdict):
-    assert texts(check(project, *entries)._replace(problems=problems), "h1") == [verdict]
+    assert texts(check(project, *entries)._replace(why_incomplete=problems), "h1") == [verdict]
 
 
 def test_a_run_that_checked_nothing_is_not_called_clean():
@@ -106,7 +106,7 @@ def test_no_text_becomes_markup(project):
         findings=[*report.findings, marked],
         files=[File(text, "urlset", 1, 1)],
         change=Change(text, 1, 1, 1, [text], [text]),
-        **{name: [text] for name in ("not_checked", "notes", "problems")},
+        **{name: [text] for name in ("not_checked", "notes", "why_incomplete")},
     )
     page = "\n".join(render(report))
     assert text not in page
