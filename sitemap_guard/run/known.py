@@ -69,9 +69,11 @@ def with_losses_since_baseline(project: Project, setup: Setup) -> Project:
         return project
     from ..history.baseline import sites, use
 
-    named = sites.named_sites(project, setup.arguments, setup.baseline.naming)
+    named = sites.named_sites(
+        project, setup.arguments, setup.baseline.naming, setup.baseline.sizes()
+    )
     compared = [each for each in named if each.is_empty or not setup.request.update_baseline]
-    losses = {x.sitemap.name: x for x in use.losses(setup.baseline, setup.baseline_file, compared)}
+    losses = {x.sitemap.name: x for x in use.losses(setup.baseline_file, compared)}
     losses |= {each.sitemap.name: each for each in project.losses}
     return project._replace(losses=list(losses.values()))
 
@@ -88,7 +90,7 @@ def apply_baseline(
     named = (
         ()
         if project.why_incomplete
-        else sites.named_sites(project, setup.arguments, baseline.naming)
+        else sites.named_sites(project, setup.arguments, baseline.naming, baseline.sizes())
     )
     seen = [each for each in named if not each.is_empty]
     if seen and setup.request.update_baseline:

@@ -48,7 +48,7 @@ def test_format_2_as_it_is_written_and_read(project):
         f"{HEADER}loc-missing\tsitemap.xml\t2\tfile\t.\n"
         f"url-duplicate\t{HOME}/b/\t2\tfile\t.\n"
         f"url-unencoded\t{HOME}/a b/\t1\tfile\t.\nurl-unencoded\t{HOME}/чай/\t1\tfile\t.\n"
-        "urls\t.\t5\tfile\t.\n"
+        f"urls\t.\t5\tfile\t{HOME}/\n"
     )
     run = project.check(document("/чай/", NO_LOC, "/a b/", NO_LOC, "/b/", "/b/", "/b/"), UPDATE)
     assert (run.status, run.findings, project.read(NAME).decode()) == (0, [], stored)

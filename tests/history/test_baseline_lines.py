@@ -101,11 +101,12 @@ def test_a_file_over_the_limit_cannot_be_recorded(project):
     assert (run.status, run.each("rule")) == (1, ["too-many-entries"])
 
 
+@pytest.mark.parametrize("first", ["/sitemap.xml", "/"])
 @pytest.mark.parametrize("argument", ["/sitemap.xml", "/"])
-def test_a_live_site_that_shrinks_fails_until_that_is_accepted(project, server, argument):
+def test_a_live_site_that_shrinks_fails_until_that_is_accepted(project, server, first, argument):
     address = server.url + argument
     server.routes["/sitemap.xml"] = pages(100, server.url)
-    project.check(None, UPDATE, address)
+    project.check(None, UPDATE, server.url + first)
     server.routes["/sitemap.xml"] = pages(80, server.url)
     assert project.check(None, address).findings == []
     server.routes["/sitemap.xml"] = pages(25, server.url)
@@ -117,7 +118,8 @@ def test_a_live_site_that_shrinks_fails_until_that_is_accepted(project, server, 
         )
     ]
     update = project.run(UPDATE, address)
-    assert f"Accepted that {address} now lists 25 URLs; it had 100." in update.out.splitlines()
+    accepted = f"Accepted that {server.url}/sitemap.xml now lists 25 URLs; it had 100."
+    assert accepted in update.out.splitlines()
     assert (update.status, project.check(None, address).findings) == (0, [])
 
 
@@ -129,6 +131,14 @@ def test_a_live_site_shrinks_when_robots_txt_loses_a_sitemap(project, server):
     assert project.check(None, f"{server.url}/a.xml").findings == []
     server.routes["/robots.txt"] = named[0]
     assert project.check(None, server.url).each("rule") == ["urls-dropped"]
+
+
+def test_a_site_keeps_its_number_and_its_lines_when_its_folder_is_renamed(project):
+    project.check({"public/sitemap.xml": pages(30, "/a b")}, UPDATE, config=MIRRORED)
+    os.rename("public", "dist")
+    assert project.check({"dist/sitemap.xml": pages(1)}).each("rule") == ["urls-dropped"]
+    project.check(None, UPDATE)
+    assert rows(project) == [["urls", "dist", "1", "file", f"{HOME}/"]]
 
 
 def test_only_the_whole_site_on_disk_is_set_against_its_number(project, server):

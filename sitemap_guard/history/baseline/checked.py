@@ -15,7 +15,7 @@ from ...sites.site import Deployment
 from ...sites.sitemap import Sitemap
 from .lines import SIZE, UNKNOWN, Line
 from .naming import Naming
-from .sites import NamedSite, are_all_in_run
+from .sites import NamedSite, are_all_in_run, basis_of_size
 
 
 class Meeting(NamedTuple):
@@ -69,9 +69,8 @@ class CheckedLines:
     def holds(self, line: Line, meetings: Sequence[Meeting]) -> bool:
         """Whether the run has checked a line. `meetings` are those with the line's subject."""
         if line.rule == SIZE:
-            return any(
-                x.is_whole and line.site in x.names and _same_side(line, x) for x in self._sites
-            )
+            alike = (x for x in self._sites if basis_of_size(x.sitemaps[0]) == line.basis)
+            return any(site.is_whole and line.subject in site.names for site in alike)
         is_passed_over = any(line.rule in each.passed_over for each in meetings)
         if is_passed_over and line.basis != Basis.FILE:
             return False
@@ -92,9 +91,7 @@ class CheckedLines:
             return line.site in site.names and _has_run(line, ran)
         # A line of format 1 names no site, so it is removed only where no other can be meant.
         if line.basis == Basis.LIVE:
-            is_all = (
-                site.name in (site.home, site.home + "sitemap.xml") or site.sitemaps[0].is_index
-            )
+            is_all = site.home + "sitemap.xml" in site.parts or site.sitemaps[0].is_index
             return is_all and line.subject.startswith(site.home) and _has_run(line, ran)
         is_ours = line.subject.startswith(site.home) or self._has_met_every_sitemap
         return is_ours and _has_run(line._replace(basis=Basis.FILE), ran)
@@ -108,10 +105,6 @@ class CheckedLines:
 @cache
 def _joined(*parts: RulesRun) -> RulesRun:
     return frozenset().union(*parts)
-
-
-def _same_side(line: Line, site: NamedSite) -> bool:
-    return site.is_live == (line.basis == Basis.LIVE)
 
 
 def _has_run(line: Line, ran: Iterable[tuple[str, Basis]]) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ... import url
 from ...engine.findings import StoredFinding
-from ...paths import as_text, relative
+from ...paths import as_path, as_text, relative
 from ...settings import Settings
 from ...xml.source import Source
 from .lines import Line, as_field
@@ -24,6 +24,9 @@ class Naming(NamedTuple):
 
     def path(self, path: str) -> str:
         return as_field(as_text(relative(path, self.folder)))
+
+    def exists(self, name: str) -> bool:
+        return os.path.exists(os.path.join(self.folder, as_path(name)))
 
     def file(self, source: Source, settings: Settings) -> str:
         """A fetched file goes by its URL on the mirror, since a preview's host changes."""

@@ -1,32 +1,34 @@
-"""The sites of a run as a baseline knows them: each by a name that outlasts a split into files.
+"""The sites of a run as a baseline knows them, by names that outlast a new split into files.
 
-A site on disk is named by its folder. A live site is named by its home page if the command line
-names the site, and otherwise by the sitemap that the command line names.
+A site on disk is named by its folder. A live site is named by the URLs of its top sitemaps.
 """
 
 import os
 from collections.abc import Iterator
+from itertools import filterfalse
 from typing import NamedTuple
 
 from ... import url
 from ...paths import is_inside
 from ...project.search import search, sitemaps_in
+from ...rules.needs import Basis
 from ...sites.arguments import Arguments
 from ...sites.site import Project, Site
 from ...sites.sitemap import Absence, Sitemap
+from .lines import SIZE, Line, as_field
 from .naming import Naming
 
 
 class NamedSite(NamedTuple):
-    name: str
-    names: frozenset[str]  # also those that a run with other arguments would have given it
+    parts: dict[str, list[Sitemap]]  # its reported sitemaps, under the names that lines will hold
+    names: frozenset[str]  # these, and the names that earlier runs may have given it
     home: str  # the key of its home page
-    sitemaps: list[Sitemap]  # the reported ones, with the top one first
     is_whole: bool  # All of it was read, so a URL that the run did not meet is gone.
+    size_before: int  # the number of URLs that the baseline holds for it
 
     @property
-    def is_live(self) -> bool:
-        return self.sitemaps[0].was_fetched
+    def sitemaps(self) -> list[Sitemap]:
+        return [sitemap for part in self.parts.values() for sitemap in part]
 
     @property
     def is_empty(self) -> bool:
@@ -34,37 +36,66 @@ class NamedSite(NamedTuple):
         files = [each for each in self.sitemaps if not each.is_index] or self.sitemaps
         return not any(each.entries for each in files)
 
-    def size(self) -> int:
+    def size_lines(self) -> list[Line]:
         """Count its URLs. Children that only `--online` would fetch are left out."""
-        files = Site(self.sitemaps).distinct_urlsets()
-        return sum(
-            each.entries - sum(len(listing.repeats) for listing in each.listings())
-            for each in files
-            if each.was_fetched == self.is_live
-        )
+        lines = []
+        for name, sitemaps in self.parts.items():
+            top = sitemaps[0]
+            files = [
+                x for x in Site(sitemaps).distinct_urlsets() if x.was_fetched == top.was_fetched
+            ]
+            repeats = sum(len(listing.repeats) for each in files for listing in each.listings())
+            if size := sum(each.entries for each in files) - repeats:
+                lines.append(Line(SIZE, name, size, basis_of_size(top), as_field(self.home)))
+        return lines
+
+    def size(self) -> int:
+        return sum(line.number for line in self.size_lines())
 
 
-def named_sites(project: Project, arguments: Arguments, naming: Naming) -> Iterator[NamedSite]:
-    by_name: dict[str, list[Sitemap]] = {}
+def basis_of_size(top: Sitemap) -> str:
+    return (Basis.LIVE if top.was_fetched else Basis.FILE).value
+
+
+def named_sites(
+    project: Project, arguments: Arguments, naming: Naming, sizes: list[Line]
+) -> Iterator[NamedSite]:
+    """`sizes` are the baseline's lines that hold a number of URLs."""
+    names_site = any(url.rooted(url.path_of(each)).endswith("/") for each in arguments.urls)
+    sites: dict[str, dict[str, list[Sitemap]]] = {}
     for site in project.sites:
         for sitemap in site.sitemaps:
             top = sitemap if sitemap.was_fetched and not sitemap.parent else site.sitemaps[0]
-            by_name.setdefault(_name(top, arguments, naming), []).append(sitemap)
-    for name, every in by_name.items():
-        if read := [each for each in every if each.reported and each.contents]:
-            names = frozenset({name, *(_own_name(each, naming) for each in read)})
-            is_whole = len(read) == len(every) and _is_whole(read, project, arguments)
-            yield NamedSite(name, names, _home(read[0]), read, is_whole)
+            root = top.settings.site_root
+            name = naming.path(root) if root else _own_name(top, naming)
+            group = _home(top) if top.was_fetched and names_site else name
+            sites.setdefault(group, {}).setdefault(name, []).append(sitemap)
+    for group, every in sites.items():
+        parts = {name: read for name, part in every.items() if (read := _read_among(part))}
+        if not parts:
+            continue
+        sitemaps = [sitemap for part in parts.values() for sitemap in part]
+        top, home = sitemaps[0], _home(sitemaps[0])
+        own = [each for each in sizes if each.basis == basis_of_size(top)]
+        at_home = {each.subject for each in own if each.site == as_field(home)}
+        if top.was_fetched:  # A top sitemap may have left robots.txt.
+            former = at_home if group == home else set()
+        else:  # The folder may have been renamed.
+            former = set() if group in at_home else set(filterfalse(naming.exists, at_home))
+        inner = {_own_name(each, naming) for each in sitemaps} - parts.keys()
+        counted = (parts.keys() | former) - inner
+        is_whole = len(sitemaps) == sum(map(len, every.values()))
+        yield NamedSite(
+            parts,
+            frozenset(counted | inner),
+            home,
+            is_whole and _is_whole(sitemaps, project, arguments),
+            size_before=sum(each.number for each in own if each.subject in counted),
+        )
 
 
-def _name(top: Sitemap, arguments: Arguments, naming: Naming) -> str:
-    if top.source.is_temporary:
-        names_site = any(each.endswith("/") or not url.path_of(each) for each in arguments.urls)
-        if top.was_fetched and names_site:
-            return naming.url(_home(top))
-    elif top.settings.site_root:
-        return naming.path(top.settings.site_root)
-    return _own_name(top, naming)
+def _read_among(sitemaps: list[Sitemap]) -> list[Sitemap]:
+    return [each for each in sitemaps if each.reported and each.contents]
 
 
 def _own_name(sitemap: Sitemap, naming: Naming) -> str:

@@ -76,11 +76,10 @@ class Baseline:
         with database(self._database) as connection, connection:
             connection.executemany(add, rows)
 
-    def size_of(self, site: str, basis: str) -> int | None:
-        query = "SELECT max(number) FROM stored WHERE rule = ? AND subject = ? AND basis = ?"
+    def sizes(self) -> list[Line]:
         with database(self._database) as connection:
-            size: int | None = connection.execute(query, (SIZE, site, basis)).fetchone()[0]
-            return size
+            rows = connection.execute(f"SELECT {_FIELDS} FROM stored WHERE rule = ?", [SIZE])
+            return list(map(Line._make, rows))
 
     def new_among(self, findings: Sequence[FileFindings]) -> list[FileFindings]:
         """Leave out the known findings. Each line hides only as many as it counts."""

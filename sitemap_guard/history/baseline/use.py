@@ -10,31 +10,21 @@ from ...engine.findings import FileFindings
 from ...paths import as_text, relative
 from ...results import AddedLine, BaselineUse, SizeChange
 from ...rules.catalog import RULES
-from ...rules.needs import Basis
 from ...sites.site import Loss
 from . import lines
 from .checked import CheckedLines
-from .lines import SIZE, Line
+from .lines import Line
 from .sites import NamedSite
 from .table import Baseline
 
 _NAMED_ADDITIONS = 10
 
 
-def losses(baseline: Baseline, path: str, sites: Iterable[NamedSite]) -> Iterator[Loss]:
+def losses(path: str, sites: Iterable[NamedSite]) -> Iterator[Loss]:
     """Give each whole site that has fewer URLs than the baseline holds for it."""
     for site in sites:
-        before = _size_before(baseline, site)
-        if before and (gone := before - site.size()) > 0:
-            yield Loss(site.sitemaps[0], as_text(relative(path)), before, gone)
-
-
-def _size_before(baseline: Baseline, site: NamedSite) -> int | None:
-    return baseline.size_of(site.name, _basis_of_size(site)) if site.is_whole else None
-
-
-def _basis_of_size(site: NamedSite) -> str:
-    return (Basis.LIVE if site.is_live else Basis.FILE).value
+        if site.is_whole and site.size_before and (gone := site.size_before - site.size()) > 0:
+            yield Loss(site.sitemaps[0], as_text(relative(path)), site.size_before, gone)
 
 
 def hide_known(
@@ -60,7 +50,6 @@ def update(
             baseline.load(path)  # Another update may have changed it since the run began.
         new = baseline.new_among(checked.findings)
         fixed = baseline.count_fixed(CheckedLines(checked, sites, baseline.naming), for_update=True)
-        sizes = list(_size_changes(baseline, sites))
         baseline.update(path, _todays_lines(baseline, checked, sites))
     left = [each.where(lambda finding: not RULES[finding.rule].can_be_known) for each in new]
     added = Counter[str]()
@@ -74,7 +63,7 @@ def update(
         updated=True,
         added=dict(added.most_common()),
         added_examples=list(islice(examples, _NAMED_ADDITIONS)),
-        sizes=sizes,
+        sizes=list(_size_changes(sites)),
     )
 
 
@@ -85,23 +74,21 @@ def follow_moves(baseline: Baseline, path: str, moves: Iterable[tuple[str, str]]
         baseline.load(path)
 
 
-def _size_changes(baseline: Baseline, sites: Sequence[NamedSite]) -> Iterator[SizeChange]:
+def _size_changes(sites: Sequence[NamedSite]) -> Iterator[SizeChange]:
     for site in sites:
-        if (before := _size_before(baseline, site)) and before != site.size():
-            yield SizeChange(site.name, before, site.size())
+        if site.is_whole and site.size_before not in (0, site.size()):
+            yield SizeChange(next(iter(site.parts)), site.size_before, site.size())
 
 
 def _todays_lines(
     baseline: Baseline, checked: Checked, sites: Sequence[NamedSite]
 ) -> Iterator[Line]:
-    site_of = {sitemap.name: site.name for site in sites for sitemap in site.sitemaps}
+    site_of = {x.name: name for site in sites for name, part in site.parts.items() for x in part}
     for deployment in checked.project.deployments:
         if deployment.robots and (site := site_of.get(deployment.sitemaps[0].name)):
             site_of.setdefault(deployment.robots.source.name, site)
     yield from _lines_of(checked.findings, baseline, site_of)
-    for each in sites:
-        if each.is_whole and (size := each.size()):
-            yield Line(SIZE, each.name, size, _basis_of_size(each), each.name)
+    yield from (line for each in sites if each.is_whole for line in each.size_lines())
 
 
 def _lines_of(
