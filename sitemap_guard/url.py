@@ -26,8 +26,17 @@ _LOGIN = (
     r"[^\s/:]{0,200}:(?!\d*[/\s<])[^\r\n]{0,200}?@"
     r"|(?<=://)[^\s/?#<>@]*@)(?:[^\s/<>@]{0,200}@)*"
 )
+# Any short word after a dot is taken for an extension, but the number of a version is not.
+_EXTENSION = (
+    r"[a-z][a-z0-9]{0,4}|7z|3[a-z][a-z0-9]|webmanifest|torrent|appimage|geojson|jsonld|sqlite3?"
+    r"|numbers|keynote|parquet|markdown|flatpak|sketch|mobileconfig|unitypackage|graphql|action"
+)
 _SHORTEST_TOKEN = 8  # A shorter value in a query is taken for a page number, a language or such.
 
+TRACKING = (
+    r"(?i)[?&;](?:utm_\w*|gclid|yclid|ysclid|fbclid|msclkid|_openstat"
+    r"|phpsessid|jsessionid|aspsessionid\w*|sess(?:ion)?_?id|sid(?==[0-9a-f]{26}))(?:=|&|$)"
+)
 UNSAFE_ASCII = "".join(map(chr, range(1, 33))) + '"<>\x7f'
 # A run of unsafe characters, or a stray `%`. `re` is far quicker if a pattern starts with a set.
 UNSAFE = r"[^\x00!#$&-;=?-~](?:(?<!%)[^\x00!#-;=?-~]*|(?![0-9A-Fa-f]{2}))"
@@ -251,6 +260,23 @@ def without_ending(url: str) -> str:
     """Without the final slash, `.html` or `index.html`, between which hosts redirect."""
     path = path_of(url).rstrip("/").removesuffix(".html").removesuffix("/index")
     return with_path(url, path)
+
+
+def without_tracking(url: str) -> str:
+    """Remove tracking parameters, session ids and the fragment."""
+    path, _, query = url.partition("#")[0].partition("?")
+    kept = "&".join(each for each in query.split("&") if not re.match(TRACKING, "?" + each))
+    return re.split(TRACKING, path)[0] + ("?" + kept if kept else "")
+
+
+def toggle_slash(path: str) -> str:
+    return path.rstrip("/") if path.endswith("/") else path + "/"
+
+
+def is_file_path(path: str) -> bool:
+    """Whether a path has an extension. A final slash is ignored, so no repair undoes another."""
+    _, dot, extension = path.rstrip("/").rpartition(".")
+    return bool(dot) and "/" not in extension and bool(re.fullmatch(_EXTENSION, extension.lower()))
 
 
 def folder_of(url: str) -> str:

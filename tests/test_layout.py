@@ -5,6 +5,8 @@ import importlib.util
 from graphlib import TopologicalSorter
 from pathlib import Path
 
+from sitemap_guard.rules.rule import ERROR, OFF, WARNING, Example, Rule
+
 PACKAGE = Path(__file__).parent.parent / "sitemap_guard"
 LAYERS = (
     "xml net project pages hosts sites rules engine "
@@ -47,3 +49,19 @@ def test_parsers_and_sockets_stay_in_one_place():
     assert users("xml.etree.ElementTree.iterparse") == {"sitemap_guard.xml.entries"}
     assert users("defusedxml") == {"sitemap_guard.xml.parser_input"}
     assert users("socket", "urllib.request") == {"sitemap_guard.net.exchange"}
+
+
+def test_nothing_imports_a_helper_from_the_rules():
+    """Other folders may use the rules themselves, and the modules that say what a rule is."""
+    public = {"catalog", "needs", "scopes"}
+    helpers = []
+    for name, used in imports().items():
+        for other in used if ".rules." not in name else ():
+            match other.split("."):
+                case ["sitemap_guard", "rules", module, member] if module not in public:
+                    value = getattr(importlib.import_module(other.rpartition(".")[0]), member)
+                    if not (
+                        isinstance(value, Rule) or value in (Rule, Example, ERROR, WARNING, OFF)
+                    ):
+                        helpers.append((name, other))
+    assert helpers == []

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 
-from ..rules.language_versions import is_default
 from ..scratch import database
 from ..sites.site import LinkedEntry, Site, Version
 from ..sites.sitemap import Sitemap
@@ -96,7 +95,7 @@ def _other_alternates(listing: Listing, row: int) -> list[Alternate]:
     by_key: dict[str, Alternate] = {}
     for alternate in listing.alternates(row):
         key = alternate.key
-        if key in by_key and is_default(by_key[key].code):
+        if key in by_key and by_key[key].is_default:
             by_key[key] = by_key[key]._replace(code=alternate.code)
         elif key != own and key not in by_key:
             by_key[key] = alternate

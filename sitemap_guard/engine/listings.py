@@ -2,10 +2,10 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import repeat
 
 from .. import limits
-from ..rules.url_lists import repeated_rows
 from ..xml.batch import Batch, starts_among
 from ..xml.listing import Listing
 from ..xml.url_group import UrlGroup
@@ -37,7 +37,7 @@ class Lister:
         if self.first_surplus is not None:
             compared = bisect_left(column.places, self.first_surplus)
         entries = batch.entries_of(column.places)
-        repeats = repeated_rows(keys[:compared], self._seen)
+        repeats = _repeated_rows(keys[:compared], self._seen)
         listing = Listing(column.places, entries, column.values, keys, compared, repeats)
         if not batch.names.isdisjoint(_MEDIA):
             listing = _with_media(listing, batch)
@@ -51,6 +51,40 @@ class Lister:
                 paths = "\0".join(urls.paths) if urls.has("?", "#") else urls.joined
                 self.origins[urls.origin] += len(urls.column)
                 self.slashed += (paths + "\0").count("/\0")
+
+
+def _repeated_rows(keys: Sequence[str], seen: set[int]) -> list[int]:
+    """Find the rows whose page was listed before. `seen` holds the hashes of those pages."""
+    hashes = list(map(hash, _stems(keys)))
+    if seen.isdisjoint(hashes):
+        expected = len(seen) + len(hashes)
+        seen.update(hashes)
+        if len(seen) == expected:
+            return []
+        seen.difference_update(hashes)
+    repeats = []
+    for row, digest in enumerate(hashes):
+        if digest in seen:
+            repeats.append(row)
+        seen.add(digest)
+    return repeats
+
+
+def _stems(keys: Sequence[str]) -> Iterable[str]:
+    """`_stem` of each, which for most batches takes no call in Python."""
+    joined = "\0".join(keys)
+    if joined.rfind("/index.") >= 0:
+        return map(_stem, keys)
+    if "?" not in joined:
+        return map(str.removesuffix, keys, repeat("/"))
+    return [_stem(key) if "/?" in key or key[-1] == "/" else key for key in keys]
+
+
+def _stem(key: str) -> str:
+    path, question, query = key.partition("?")
+    folder, _, name = path.rpartition("/")
+    is_index = name in ("", "index.html", "index.htm", "index.php")
+    return folder + question + query if is_index else key
 
 
 def _keyed(groups: list[UrlGroup]) -> tuple[Column, Sequence[str]]:

@@ -12,7 +12,7 @@ from ..hosts.response import Host, Response
 from ..pages.page import Page
 from ..results import Cause
 from ..rules.needs import Basis
-from ..rules.pages import NOINDEX, is_indexable, redirect_of
+from ..rules.pages import NOINDEX
 from ..rules.rule import Rule
 from ..rules.scopes import EachPage, Problem
 from ..sites.site import Deployment, ListedPage
@@ -102,7 +102,7 @@ def check_pages(
         if page is None:
             continue
         is_read = page.response.status == 200 and page.response.page
-        if is_read and task.is_as_listed and is_indexable(page.html, page.key):
+        if is_read and task.is_as_listed and page.html.is_indexable(page.key):
             alternates.add(task.sitemap, page)
         for (rule, _, basis), problem in if_not_blanket:
             on_preview.of(task.sitemap).add(rule, basis, problem, page.loc)
@@ -319,7 +319,7 @@ def _page_behind(page: ListedPage) -> ListedPage | None:
         if not target or url.without_ending(url.page_key(target)) != url.without_ending(page.key):
             return None
         response = page.host.get(target)
-        if response and not redirect_of(response, url.page_key(target)):
+        if response and not response.redirect_target(url.page_key(target)):
             html = response.page or Page()
             return page._replace(key=url.page_key(target), response=response, html=html)
     return None

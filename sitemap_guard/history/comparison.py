@@ -10,7 +10,6 @@ from .. import url
 from ..hashes import partitions
 from ..paths import ancestors
 from ..results import Change
-from ..rules.urls import without_tracking
 from ..sites.site import Loss, Project, Site
 from ..sites.sitemap import Sitemap
 from ..xml.listing import Listing
@@ -82,7 +81,7 @@ def _mended_keys(listing: Listing) -> list[str]:
 def _mended_key(key: str) -> str:
     """The same before and after a change that a rule asks for."""
     path = re.sub("//+", "/", url.decode(url.path_of(key).replace("%25", "%")))
-    return url.without_ending(without_tracking(url.with_path(key, path)))
+    return url.without_ending(url.without_tracking(url.with_path(key, path)))
 
 
 def _differences(

@@ -38,6 +38,10 @@ class Response(NamedTuple):
     def has_no_file(self) -> bool:
         return self.is_shell or self.missing_from is not None
 
+    def redirect_target(self, key: str) -> str | None:
+        """Give the URL that this answer for `key` leads to, by its status or by a refresh."""
+        return self.location or (self.page.refresh_target(key) if self.page else None)
+
     def is_other_than(self, file: str) -> bool:
         """Whether the host would certainly answer with something else than this file."""
         is_rewritten = self.cause is not None and self.file not in (None, file)

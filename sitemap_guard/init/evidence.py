@@ -12,6 +12,7 @@ from enum import IntEnum, auto
 from typing import NamedTuple
 
 from .. import limits, url
+from ..hosts.names import PROJECT_HOSTS, is_placeholder, may_be_preview
 from ..pages.cname import first_cname, host_in_cname
 from ..pages.folder import Folder
 from ..pages.page import read_page
@@ -19,8 +20,6 @@ from ..pages.robots import sitemap_keys
 from ..paths import relative
 from ..project.assignments import config_text
 from ..project.generators import GeneratorProject
-from ..rules.url_origins import PROJECT_HOSTS, is_placeholder, may_be_preview
-from ..rules.url_spelling import is_file_path
 from ..sites.base_paths import best_base
 from ..xml.source import on_disk
 
@@ -128,7 +127,7 @@ def _are_mostly_under(keys: Sequence[str], base: str) -> bool:
 def _base_of_home(home: str, folder: Folder) -> str:
     """A URL that has a page of its own, such as /en/, is no base."""
     path = url.path_of(_as_folder(home))
-    return "/" if folder.page(path[1:-1]) or is_file_path(path) else path
+    return "/" if folder.page(path[1:-1]) or url.is_file_path(path) else path
 
 
 def _as_folder(key: str) -> str:

@@ -17,7 +17,6 @@ from ..project.assignments import config_text
 from ..project.generators import GeneratorProject, build_folder, find_project, generator_of_page
 from ..project.nextjs import next_server
 from ..project.search import HTML_SUFFIXES, is_sitemap_name
-from ..rules.url_spelling import is_file_path
 from ..sites.indexes import read_index
 from ..sites.site import Site
 from ..xml.document import open_document
@@ -263,7 +262,7 @@ def _address(guess: Guess) -> str:
 
 def _slash_style(guess: Guess, given: Given) -> str:
     """The style of all the listed pages, unless their canonicals or the host have the other."""
-    paths = [path for path in guess.paths if path and not is_file_path(path)]
+    paths = [path for path in guess.paths if path and not url.is_file_path(path)]
     keys = [_address(guess) + path for path in paths]
     canonicals = evidence.canonicals(Folder(guess.root), paths) if guess.has_pages else {}
     canonicals.pop("", None)

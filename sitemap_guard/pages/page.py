@@ -7,6 +7,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from .. import url
 from .markup import Tag, descriptive_tags
 
 Headers = Sequence[tuple[str, str]]
@@ -75,6 +76,17 @@ class Page(NamedTuple):
     is_headers_only: bool = False  # It is not HTML, or its body was not read.
     # A preview's X-Robots-Tag is set aside here, until it is clear that not every page has it.
     preview_noindex: Noindex | None = None
+
+    def refresh_target(self, key: str) -> str | None:
+        """Give the URL that the page at `key` refreshes to, unless that is its own."""
+        target = self.redirect.href if self.redirect else None
+        return target if target and url.page_key(target) != key else None
+
+    def other_canonical(self, key: str) -> Reference | None:
+        return next((each for each in self.canonicals if url.page_key(each.href) != key), None)
+
+    def is_indexable(self, key: str) -> bool:
+        return not (self.noindex or self.refresh_target(key) or self.other_canonical(key))
 
 
 class _Link(NamedTuple):

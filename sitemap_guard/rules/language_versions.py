@@ -14,7 +14,7 @@ from ..xml.values import Column
 from . import iso
 from .extensions import MALFORMED
 from .needs import Need
-from .pages import built, is_indexable, redirect_of
+from .pages import built
 from .rule import ERROR, GOOGLE, LOC, WARNING, Rule
 from .scopes import (
     EachBatch,
@@ -239,11 +239,6 @@ NO_SELF = Rule(
 )
 
 
-@lru_cache(maxsize=256)
-def is_default(code: str) -> bool:
-    return tidy_code(code).lower() == "x-default"
-
-
 def _no_return(entry: LinkedEntry) -> Problems:
     for alternate in _one_way(entry):
         yield Problem("This language version does not link back", at=alternate.href)
@@ -254,7 +249,7 @@ def _one_way(entry: LinkedEntry) -> Iterator[Alternate]:
         other = entry.version_at(alternate.key)
         if other is None or other.doubtful or entry.key in other.links:
             continue
-        if other.links or not is_default(alternate.code):  # a language chooser need have none
+        if other.links or not alternate.is_default:  # a language chooser need have none
             yield alternate
 
 
@@ -306,7 +301,7 @@ def _unlisted(entry: LinkedEntry) -> Problems:
     if not entry.site_was_read_whole:
         return
     for alternate in _not_listed(entry):
-        if not (is_default(alternate.code) or _fault_of_target(alternate, entry)):
+        if not (alternate.is_default or _fault_of_target(alternate, entry)):
             message = "This language version is in none of the site's sitemaps"
             yield Problem(message, at=alternate.href)
 
@@ -352,8 +347,8 @@ def _fault_of_target(alternate: Alternate, entry: LinkedEntry) -> Problem | None
         return None
     if response.missing_from or response.status in (404, 410):
         return Problem(f"The language version {address} does not exist")
-    if target := redirect_of(response, url.page_key(address)):
-        if is_default(alternate.code) and _is_home(alternate.key, target):
+    if target := response.redirect_target(url.page_key(address)):
+        if alternate.is_default and _is_home(alternate.key, target):
             return None
         return Problem(f"The language version {address} redirects to {target}", suggest=target)
     if response.page and response.page.noindex:
@@ -456,7 +451,7 @@ SOURCES_DIFFER = Rule(
 
 def _html_links(page: ListedPage) -> Problems:
     links = [(each.code, each.href) for each in page.html.alternates]
-    if not links or not is_indexable(page.html, page.key):
+    if not links or not page.html.is_indexable(page.key):
         return
     for code in dict.fromkeys(code for code, _ in links):
         if problem := _wrong_code(code):

@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Iterator
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING
 
 from .. import url
 from ..hosts.response import NO_SUCH_PAGE, Response
@@ -42,10 +41,6 @@ from .scopes import (
     SiteProblems,
     WholeProject,
 )
-
-if TYPE_CHECKING:
-    from ..pages.page import Page, Reference
-
 
 _LANGUAGE_FOLDER = "[a-z]{2}(?:-[A-Za-z]{2,4})?"
 
@@ -233,7 +228,7 @@ STATUS = Rule(
 
 def _redirect(page: ListedPage) -> Problems:
     response = page.response
-    target = redirect_of(response, page.key)
+    target = response.redirect_target(page.key)
     if target is None:
         if 300 <= (response.status or 0) < 400:
             yield Problem(f"Page answers {response.status}, with no target")
@@ -255,11 +250,6 @@ def _redirect(page: ListedPage) -> Problems:
         yield problem._replace(suggest=target)
 
 
-def redirect_of(response: Response, key: str) -> str | None:
-    """Where the answer for `key` leads, by its status or a refresh."""
-    return response.location or (_refresh_target(response.page, key) if response.page else None)
-
-
 def _is_same_page(page: ListedPage, target: str) -> bool:
     """Whether the target is sound, and differs only in the slash, `.html` or `index.html`."""
     key = url.comparable(target)
@@ -268,13 +258,7 @@ def _is_same_page(page: ListedPage, target: str) -> bool:
     response = page.host.get(target)
     if not (response and response.page and response.status == 200) or response.may_redirect_to:
         return False
-    return is_indexable(response.page, key)
-
-
-def _refresh_target(html: "Page", key: str) -> str | None:
-    if html.redirect and url.page_key(html.redirect.href) != key:
-        return html.redirect.href
-    return None
+    return response.page.is_indexable(key)
 
 
 REDIRECT = Rule(
@@ -400,7 +384,7 @@ NOINDEX = Rule(
 
 
 def _not_canonical(page: ListedPage) -> Problems:
-    if other := _other_canonical(page.html, page.key):
+    if other := page.html.other_canonical(page.key):
         yield Problem(
             f"Page names {other.href} as its canonical URL",
             suggest=None if _is_slip(other.href, page) else other.href,
@@ -419,10 +403,6 @@ def _is_slip(canonical: str, page: ListedPage) -> bool:
     in_site = named.removeprefix(url.path_of(page.home).rstrip("/"))
     is_home = re.fullmatch(f"(/{_LANGUAGE_FOLDER})?", in_site) and own.startswith(named + "/")
     return bool(is_home or re.search('[<>"]', canonical))
-
-
-def _other_canonical(html: "Page", key: str) -> "Reference | None":
-    return next((each for each in html.canonicals if url.page_key(each.href) != key), None)
 
 
 NOT_CANONICAL = Rule(
@@ -489,7 +469,7 @@ def _unlisted(deployment: Deployment, project: Project) -> SiteProblems:
             continue
         for key in _keys_of_page(web_root.key_of(file)):
             response = host.get(address := url.from_key(key))
-            if response and response.page and is_indexable(response.page, key):
+            if response and response.page and response.page.is_indexable(key):
                 yield Problem(
                     "This page is in no sitemap",
                     at=WHOLE_FILE._replace(text=address, url=address),
@@ -525,10 +505,6 @@ def _keys_of_page(key: str) -> list[str]:
     if key.endswith("/index.html"):
         return [key.removesuffix("index.html"), key.removesuffix("/index.html"), key]
     return [key, key.removesuffix(".html")]
-
-
-def is_indexable(html: "Page", key: str) -> bool:
-    return not (html.noindex or _refresh_target(html, key) or _other_canonical(html, key))
 
 
 UNLISTED = Rule(

@@ -2,9 +2,8 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
-from itertools import repeat
 
 from .. import url
 from ..hosts.response import Host
@@ -20,44 +19,7 @@ from .rule import (
     Rule,
 )
 from .scopes import EachDeployment, EachListing, Problem, Problems
-from .url_spelling import is_file_path, is_only_form, toggle_slash
-
-
-def repeated_rows(keys: Sequence[str], seen: set[int]) -> list[int]:
-    """The rows seen before, but for a final slash or `index.html`. `seen` holds only hashes.
-
-    The engine keeps these in each listing, so that other rules can pass them over.
-    """
-    hashes = list(map(hash, _stems(keys)))
-    if seen.isdisjoint(hashes):
-        expected = len(seen) + len(hashes)
-        seen.update(hashes)
-        if len(seen) == expected:
-            return []
-        seen.difference_update(hashes)
-    repeats = []
-    for row, digest in enumerate(hashes):
-        if digest in seen:
-            repeats.append(row)
-        seen.add(digest)
-    return repeats
-
-
-def _stems(keys: Sequence[str]) -> Iterable[str]:
-    """`_stem` of each, which for most batches takes no call in Python."""
-    joined = "\0".join(keys)
-    if joined.rfind("/index.") >= 0:
-        return map(_stem, keys)
-    if "?" not in joined:
-        return map(str.removesuffix, keys, repeat("/"))
-    return [_stem(key) if "/?" in key or key[-1] == "/" else key for key in keys]
-
-
-def _stem(key: str) -> str:
-    path, question, query = key.partition("?")
-    folder, _, name = path.rpartition("/")
-    is_index = name in ("", "index.html", "index.htm", "index.php")
-    return folder + question + query if is_index else key
+from .url_spelling import is_only_form
 
 
 def _duplicates(listing: Listing) -> Problems:
@@ -168,12 +130,12 @@ def _styles(sitemap: Sitemap, listing: Listing, folders: set[int]) -> Iterator[t
         stem = key.rstrip("/")
         is_home = stem == base or stem.count("/") == 2
         is_folder = stem != key and hash(stem) in folders
-        if not (row in aside or is_home or is_folder or is_file_path(stem)):
+        if not (row in aside or is_home or is_folder or url.is_file_path(stem)):
             yield row, stem != key
 
 
 def _other_style(address: str) -> str:
-    return url.with_path(address, toggle_slash(url.path_of(address)))
+    return url.with_path(address, url.toggle_slash(url.path_of(address)))
 
 
 SLASHES_MIXED = Rule(

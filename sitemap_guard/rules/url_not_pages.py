@@ -4,12 +4,12 @@ import re
 from functools import partial
 
 from .. import url
+from ..hosts.names import PROJECT_HOSTS
 from ..sites.sitemap import OpenSitemap
 from ..xml.url_group import UrlGroup, UrlKind
 from . import iso
 from .rule import GOOGLE_SITEMAPS, TEA, WARNING, Rule
 from .scopes import EachUrl, EachUrlGroup, Problem, Problems
-from .url_origins import PROJECT_HOSTS
 from .url_spelling import LONGEST_URL
 
 

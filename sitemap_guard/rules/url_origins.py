@@ -5,6 +5,7 @@ import re
 from functools import lru_cache, partial
 
 from .. import url
+from ..hosts.names import is_placeholder, is_preview, may_be_preview
 from ..pages.cname import first_cname, host_in_cname
 from ..paths import relative, repository_root
 from ..sites.site import Project, Site
@@ -25,8 +26,6 @@ from .rule import (
     Rule,
 )
 from .scopes import EachFile, EachSite, EachUrlGroup, NotChecked, Problem, Problems, SiteProblems
-
-PROJECT_HOSTS = (".github.io", ".gitlab.io")  # they serve each repository under its name
 
 
 def _malformed(urls: UrlGroup, file: OpenSitemap) -> Problems:
@@ -231,55 +230,20 @@ LOCAL_HOST = Rule(
 )
 
 
-_VERCEL_HASH = r"(?=[a-z]*\d)(?=\d*[a-z])[a-z0-9]{9}"
-# A hash changes between letters and digits more often than a word with a number does.
-_UNLIKE_A_WORD = r"(?:(?=[a-z]*(?:\d+[a-z]+){2}\d)|(?![a-z0-9]*[a-z]{4}|[a-z]+\d+-|\w*web3))"
-# The words beside "git" in the name of a site about Git.
-_BEFORE_GIT = "about|awesome|intro|learn|learning|master|my|of|the|to|understand|using|visual|with"
-_AFTER_GIT = "a|and|by|cheat|commands?|commits?|course|for|guide|hub|in|the|to|tutorial|with"
-_BRANCH = rf"(?!(?:[^.]+-)?(?:{_BEFORE_GIT})-git-)[^.]+-git-(?!(?:{_AFTER_GIT})-)[^.]+-[^.]+"
-# By domain, what stands before it in the name of a deployment or a branch.
-_PREVIEW_NAMES = {
-    ".netlify.app": r"(?!xn--)[^.]+--[^.]+",
-    ".pages.dev": r"(?!www\.)[^.]+\.[^.]+",
-    ".workers.dev": r"(?=[a-f]*\d)(?![0-9a-f]{0,4}20[0-3]\d)[0-9a-f]{8}-[^.]+\.[^.]+",
-    ".vercel.app": rf"[^.]+-{_UNLIKE_A_WORD}{_VERCEL_HASH}-[^.]+|{_BRANCH}",
-    ".web.app": r"(?!xn--)[^.]+--[^.]+-[a-z0-9]+",
-}
-# An owner can choose these too: learn-git-the-hard-way.vercel.app, 20240501-tea.me.workers.dev.
-_POSSIBLE_PREVIEW_NAMES = {
-    ".workers.dev": r"[0-9a-f]{8}-[^.]+\.[^.]+",
-    ".vercel.app": r"[^.]+-(git-[^.]+|(?![a-z]+-|\d+-|[a-z]{4,}\d+-|\w*web3)[a-z0-9]{9})-[^.]+",
-}
-
-
-def _is_named(origin: str, names: dict[str, str]) -> bool:
-    host = url.host_of(origin)
-    return any(
-        host.endswith(domain) and re.fullmatch(name, host.removesuffix(domain))
-        for domain, name in names.items()
-    )
-
-
-def may_be_preview(origin: str) -> bool:
-    """Whether a normal origin looks like one deployment's or one branch's."""
-    return _is_named(origin, _PREVIEW_NAMES) or _is_named(origin, _POSSIBLE_PREVIEW_NAMES)
-
-
 def _is_unconfirmed(origin: str, file: OpenSitemap) -> bool:
     return not (file.mirror or file.settings.owns(origin, None))
 
 
-def _is_preview(origin: str, file: OpenSitemap) -> bool:
+def _is_surely_preview(origin: str, file: OpenSitemap) -> bool:
     """A project is named after its repository, so one about Git has "git" in its own host."""
-    if not _is_named(origin, _PREVIEW_NAMES):
+    if not is_preview(origin):
         return False
     root = repository_root(os.path.dirname(file.source.path)) or ""
     return not ("-git-" in origin and "git" in re.split(r"[\W_]", os.path.basename(root).lower()))
 
 
 def _preview_host(urls: UrlGroup, file: OpenSitemap) -> Problems:
-    if _is_unconfirmed(urls.origin, file) and _is_preview(urls.origin, file):
+    if _is_unconfirmed(urls.origin, file) and _is_surely_preview(urls.origin, file):
         host = url.host_of(urls.origin)
         yield Problem(f"{host} is the host of one deployment or branch, not the site's")
 
@@ -303,7 +267,7 @@ PREVIEW_HOST = Rule(
 def _possible_preview_host(urls: UrlGroup, file: OpenSitemap) -> Problems:
     origin = urls.origin
     is_possible = _is_unconfirmed(origin, file) and may_be_preview(origin)
-    if is_possible and not _is_preview(origin, file):
+    if is_possible and not _is_surely_preview(origin, file):
         first = Value(urls.column.places[0], urls.column.values[0])
         message = f"{url.host_of(origin)} looks like the host of one deployment or branch"
         yield Problem(message, at=first)
@@ -380,25 +344,6 @@ MIRROR_DISPUTED = Rule(
     help="If CNAME is out of date, correct or delete it. Otherwise: " + SITE_URL_HELP,
     check=EachSite(_disputed),
 )
-
-_RESERVED = (".example.com", ".example.org", ".example.net", ".example", ".invalid", ".tld")
-_STOCK_NAME = r"""(?x)(.+\.)?(
-    your-?(docusaurus-(test-)?)?((web-?)?site|domain|url|blog|app|project|company)
-    (-?(name|url|link|address))?(-?here)?\.(com|org|net|netlify\.app|vercel\.app|pages\.dev)
-  | my-?(site|domain|website)(-?(name|url|link|address))?\.com
-  | example(-?site)?\.(co|[^.]{3,})\.[^.]+
-  | ((your|my)-?)?(git(hub|lab)-?)?user-?name\.git(hub|lab)\.io
-  | (user|owner|org|organi[sz]ation|project|your-?(name|user|org|project))\.git(hub|lab)\.io
-)"""
-
-
-def is_placeholder(origin: str) -> bool:
-    """Whether a normal origin is a sample from a theme or a manual."""
-    host = url.host_of(origin)
-    # Few hosts pass this, so most runs never compile the pattern.
-    has_word = any(word in host for word in ("your", "my", "example", *PROJECT_HOSTS))
-    is_reserved = f".{host}".endswith(_RESERVED)
-    return is_reserved or (has_word and bool(re.fullmatch(_STOCK_NAME, host)))
 
 
 def _placeholder_host(urls: UrlGroup, file: OpenSitemap) -> Problems:

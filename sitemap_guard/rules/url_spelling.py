@@ -1,7 +1,7 @@
 """The four rules that repair a URL. Each offers it with all four repairs made."""
 
 import re
-from functools import cache, partial
+from functools import partial
 
 from .. import url
 from ..pages.folder import Folder
@@ -62,7 +62,7 @@ def _respelled(address: str, urls: UrlGroup, file: OpenSitemap) -> str:
         path, question, query = target.partition("?")
         is_wrong = _has_wrong_slash(path, file) and TRAILING_SLASH.applies(settings, address)
         if is_wrong and not _needs_its_slash(path, file):
-            target = toggle_slash(path) + question + query
+            target = url.toggle_slash(path) + question + query
     return written + target + mark + fragment
 
 
@@ -168,21 +168,6 @@ UNICODE_HOST = Rule(
 )
 
 
-@cache
-def _extension() -> re.Pattern[str]:
-    """Any short word after a dot is taken for an extension, but a version's number is not."""
-    return re.compile(
-        r"[a-z][a-z0-9]{0,4}|7z|3[a-z][a-z0-9]|webmanifest|torrent|appimage|geojson|jsonld|sqlite3?"
-        r"|numbers|keynote|parquet|markdown|flatpak|sketch|mobileconfig|unitypackage|graphql|action"
-    )
-
-
-def is_file_path(path: str) -> bool:
-    """A final slash does not change the answer, so that no repair undoes another."""
-    _, dot, extension = path.rstrip("/").rpartition(".")
-    return bool(dot) and "/" not in extension and bool(_extension().fullmatch(extension.lower()))
-
-
 def _wrong_slashes(urls: UrlGroup, file: OpenSitemap) -> Problems:
     style = file.settings.trailing_slash
     if urls.kind is not UrlKind.PAGE or not urls.origin:
@@ -205,7 +190,7 @@ def _has_wrong_slash(path: str, file: OpenSitemap) -> bool:
     base = url.path_of(file.settings.primary_mirror or "/")
     is_home = url.decode(path.rstrip("/")) + "/" in ("/", base)
     has_parameter = "=" in path.rstrip("/").rpartition("/")[2].partition(";")[2]
-    return not (is_home or has_parameter or is_file_path(path))
+    return not (is_home or has_parameter or url.is_file_path(path))
 
 
 def _needs_its_slash(path: str, file: OpenSitemap) -> bool:
@@ -223,10 +208,6 @@ def is_only_form(page: str, folder: Folder) -> bool:
     if not page.endswith("/"):
         return not folder.page(page + "/")
     return not (folder.file(page.rstrip("/")) or folder.file(page.rstrip("/") + ".html"))
-
-
-def toggle_slash(path: str) -> str:
-    return path.rstrip("/") if path.endswith("/") else path + "/"
 
 
 TRAILING_SLASH = Rule(

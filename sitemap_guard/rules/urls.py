@@ -115,21 +115,10 @@ FRAGMENT = Rule(
     check=EachUrl(_fragment, only_if=("#",)),
 )
 
-_TRACKING = (
-    r"(?i)[?&;](?:utm_\w*|gclid|yclid|ysclid|fbclid|msclkid|_openstat"
-    r"|phpsessid|jsessionid|aspsessionid\w*|sess(?:ion)?_?id|sid(?==[0-9a-f]{26}))(?:=|&|$)"
-)
-
 
 def _tracking_parameter(address: str, _file: OpenSitemap) -> Problems:
-    if re.search(_TRACKING, address.partition("#")[0]):
-        yield Problem("URL has a tracking parameter or a session id", suggest=without_tracking)
-
-
-def without_tracking(address: str) -> str:
-    path, _, query = address.partition("#")[0].partition("?")
-    kept = "&".join(each for each in query.split("&") if not re.match(_TRACKING, "?" + each))
-    return re.split(_TRACKING, path)[0] + ("?" + kept if kept else "")
+    if re.search(url.TRACKING, address.partition("#")[0]):
+        yield Problem("URL has a tracking parameter or a session id", suggest=url.without_tracking)
 
 
 def _may_track(urls: UrlGroup) -> bool:

@@ -9,7 +9,7 @@ from ..paths import ancestors, is_inside, relative, repository_root
 from ..project.search import search
 from ..results import Report
 from ..rules.catalog import RULES
-from ..rules.rule import ERROR, SITE_URL_HELP
+from ..rules.rule import ERROR
 from ..sites.site import Project
 from .setup import Setup
 
@@ -35,7 +35,10 @@ def nothing_found(project: Project, setup: Setup) -> list[str]:
         return []
     folders = map(relative, searched)
     where = ", ".join("this folder" if each == "." else each for each in folders)
-    advice = f"Build the site first, or name the file. If the build wrote none: {SITE_URL_HELP}"
+    advice = (
+        "Build the site first, or name the file. If the build wrote none: "
+        "Check the site's public URL in whatever writes the sitemap."
+    )
     from ..project.generators import find_project
 
     if builder := find_project(searched[0], repository_root(searched[0]) or os.getcwd()):

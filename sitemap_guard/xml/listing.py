@@ -13,6 +13,10 @@ class Alternate(NamedTuple):
     key: str
     href: Value
 
+    @property
+    def is_default(self) -> bool:
+        return self.code.lower() in ("x-default", "x_default")
+
 
 class Listing(NamedTuple):
     """The entries of one batch whose URL is valid, a row each, and then their valid alternates.
