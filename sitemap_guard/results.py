@@ -8,7 +8,7 @@ class Cause(NamedTuple):
     """The line that is behind an answer or a finding."""
 
     path: str
-    line: int
+    line: int = 1
 
 
 FaultKey = tuple[str, Cause | str]

@@ -211,7 +211,7 @@ def host_rules(data):
         for answer in (site.get(url.key(HOME + path)).answer for path in PATHS):
             assert (answer.status is None) == bool(answer.unknown)
             assert bool(answer.location) == (300 <= (answer.status or 0) < 400)
-            assert not answer.cause or 1 <= answer.cause.number <= content.count(b"\n") + 1
+            assert not answer.cause or 1 <= answer.cause.line <= content.count(b"\n") + 1
         if len(data) % 4 == 0:  # a whole run is slow
             assert command(root / "sitemap.xml", "--site-root", root, "--check-pages")[0] < 2
 

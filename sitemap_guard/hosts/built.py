@@ -41,7 +41,7 @@ class BuiltSite(NamedTuple):
         answer, hosts, may_redirect, redirecting = self.predictor.get(key)
         if answer.status is None and not (answer.unknown or answer.headers or may_redirect):
             return None
-        cause = Cause(*answer.cause) if answer.cause else None
+        cause = answer.cause
         if answer.unknown:
             return Response(None, not_checked=answer.unknown, cause=cause)
         response = Response(answer.status, file=answer.file, hosts=_described(hosts), cause=cause)
@@ -81,9 +81,8 @@ def _with_page(response: Response, answer: "Answer", address: str) -> Response:
     if answer.file and content and _UNFINISHED.match(content):
         return Response(None, not_checked=_TEMPLATE, cause=Cause(answer.file, 1))
     page = resolved(read_page(content), address)
-    for name, value, line in answer.headers:
+    for name, value, cause in answer.headers:
         sent = resolved(read_page(None, [(name, value.encode().decode("latin-1"))]), address)
-        cause = Cause(*line) if line else None
         if sent.noindex and not page.noindex:
             page, response = page._replace(noindex=sent.noindex), response._replace(cause=cause)
         if sent.canonicals:

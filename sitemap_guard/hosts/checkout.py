@@ -11,8 +11,9 @@ from ..errors import reason
 from ..limits import MIB
 from ..paths import is_inside
 from ..project.untracked import is_present
+from ..results import Cause
 from .builds import Build
-from .routing import Endings, Line, Routing
+from .routing import Endings, Routing
 
 HOST_FILE_BYTES = 4 * MIB
 _NEAR_LINES, _NEAR_CHARACTERS = 30, 300  # where a list's next item is looked for
@@ -34,9 +35,9 @@ _T = TypeVar("_T")
 class UnreadableError(Exception):
     """A host's file that we cannot use. The message is a sentence."""
 
-    def __init__(self, problem: str, line: Line) -> None:
+    def __init__(self, problem: str, cause: Cause) -> None:
         super().__init__(f"The file cannot be read: {problem}.")
-        self.line = line
+        self.cause = cause
 
 
 class Table(NamedTuple):
@@ -54,15 +55,15 @@ class Table(NamedTuple):
     def folder(self) -> str:
         return os.path.dirname(self.path)
 
-    def line(self, *keys: str) -> Line | None:
+    def line(self, *keys: str) -> Cause | None:
         """The line of the first of these keys that is set."""
-        return next((Line(self.path, self.numbers[k]) for k in keys if k in self.values), None)
+        return next((Cause(self.path, self.numbers[k]) for k in keys if k in self.values), None)
 
     def get(self, key: str, kind: type[_T]) -> _T | None:
         value = self.values.get(key)
         if value is None or isinstance(value, kind):
             return value
-        raise UnreadableError(f"{key} has the wrong type", self.line(key) or Line(self.path))
+        raise UnreadableError(f"{key} has the wrong type", self.line(key) or Cause(self.path))
 
     def text(self, key: str) -> str:
         return self.get(key, str) or ""
@@ -73,7 +74,7 @@ class Table(NamedTuple):
     def each(self, key: str, kind: type[_T]) -> list[_T]:
         items = self.get(key, list) or []
         if not all(isinstance(item, kind) for item in items):
-            raise UnreadableError(f"{key} has the wrong type", self.line(key) or Line(self.path))
+            raise UnreadableError(f"{key} has the wrong type", self.line(key) or Cause(self.path))
         return items
 
 
@@ -138,38 +139,38 @@ class Checkout(NamedTuple):
 
     def read(self, path: str) -> str:
         if not (self.holds(path) and os.path.isfile(path)):
-            raise UnreadableError("it is not a file in the repository", Line(path))
+            raise UnreadableError("it is not a file in the repository", Cause(path))
         try:
             with open(path, "rb") as file:
                 data = file.read(HOST_FILE_BYTES + 1)
         except OSError as error:
-            raise UnreadableError(reason(error), Line(path)) from error
+            raise UnreadableError(reason(error), Cause(path)) from error
         if len(data) > HOST_FILE_BYTES:
-            raise UnreadableError(f"it is over {HOST_FILE_BYTES // MIB} MiB", Line(path))
+            raise UnreadableError(f"it is over {HOST_FILE_BYTES // MIB} MiB", Cause(path))
         if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            raise UnreadableError("it is saved as UTF-16, not UTF-8", Line(path))
+            raise UnreadableError("it is saved as UTF-16, not UTF-8", Cause(path))
         return data.decode("utf-8-sig", "replace")
 
-    def lines(self, path: str | None) -> Iterator[tuple[Line, str]]:
+    def lines(self, path: str | None) -> Iterator[tuple[Cause, str]]:
         """The lines that are neither empty nor comments, trimmed."""
         if path:
             lines = self.read(path).split("\n")
             if "\r" in lines[0].strip():
-                raise UnreadableError("its lines end in CR, not LF or CRLF", Line(path))
+                raise UnreadableError("its lines end in CR, not LF or CRLF", Cause(path))
             for number, line in enumerate(lines, 1):
                 if (text := line.strip()) and not text.startswith("#"):
-                    yield Line(path, number), text
+                    yield Cause(path, number), text
 
-    def first_line(self, path: str, pattern: str) -> Line | None:
+    def first_line(self, path: str, pattern: str) -> Cause | None:
         return next((line for line, text in self.lines(path) if re.search(pattern, text)), None)
 
-    def lines_with(self, start: Line, texts: Iterable[str]) -> Iterator[tuple[Line, str]]:
+    def lines_with(self, start: Cause, texts: Iterable[str]) -> Iterator[tuple[Cause, str]]:
         """The line of each of a list's texts, from `start` on; in doubt, of the one before."""
-        lines, number = self.read(start.path).split("\n"), start.number
+        lines, number = self.read(start.path).split("\n"), start.line
         for text in texts:
             near = enumerate(lines[number - 1 : number + _NEAR_LINES], number)
             number = next((n for n, line in near if text in line[:_NEAR_CHARACTERS]), number)
-            yield Line(start.path, number), text
+            yield Cause(start.path, number), text
 
     def config(self, path: str, comments: bool = False) -> Table:
         """A TOML or JSON file. `comments` allows those in JSON, and trailing commas."""
@@ -185,13 +186,13 @@ class Checkout(NamedTuple):
                 parsed = json.loads(_number_keys(_strict(text) if comments else text, _JSON_KEY))
             config = _tables(parsed, path)
         except RecursionError as error:
-            raise UnreadableError("it is nested too deeply", Line(path)) from error
+            raise UnreadableError("it is nested too deeply", Cause(path)) from error
         except ValueError as error:
             number = re.search(r"line (\d+)", str(error))
-            line = Line(path, int(number[1]) if number else 1)
+            line = Cause(path, int(number[1]) if number else 1)
             raise UnreadableError("its syntax is not valid", line) from error
         if not isinstance(config, Table):
-            raise UnreadableError("it holds no settings", Line(path))
+            raise UnreadableError("it holds no settings", Cause(path))
         return config
 
     def yaml(self, path: str) -> dict[Any, Any]:
@@ -201,7 +202,7 @@ class Checkout(NamedTuple):
         try:
             parsed = yaml.load(self.read(path), yaml.BaseLoader)
         except (yaml.YAMLError, ValueError, OverflowError, RecursionError) as error:
-            raise UnreadableError("its syntax is not valid", Line(path)) from error
+            raise UnreadableError("its syntax is not valid", Cause(path)) from error
         return parsed if isinstance(parsed, dict) else {}
 
     def holds(self, path: str) -> bool:

@@ -4,10 +4,11 @@ import os
 import re
 from collections.abc import Callable
 
+from ..results import Cause
 from .checkout import Checkout
 from .patterns import EVERYTHING
 from .regex import Regex
-from .routing import CODE, HostRule, Line
+from .routing import CODE, HostRule
 
 SCRIPTS = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".tsx")
 _SERVERS = (
@@ -20,7 +21,7 @@ _NEXT_EXPORTS = r"""(?m)^(?:(?!//).)*\b(?:next export|output: *["']export)"""
 _QUOTED = r"""(?:"[^"\n]*"|'[^'\n]*')"""
 
 
-def code(pattern: Regex, line: Line | None, force: bool = True) -> HostRule:
+def code(pattern: Regex, line: Cause | None, force: bool = True) -> HostRule:
     """Without `force`, the code gets only the requests that no file answers."""
     return HostRule(pattern, line, force=force, unknown=CODE)
 
@@ -54,7 +55,7 @@ def declared_routes(
         return None
     if not (setting := re.compile(rf"\b{key}\s*:\s*").search(text, config.end())):
         return None
-    line = Line(path, text.count("\n", 0, setting.start()) + 1)
+    line = Cause(path, text.count("\n", 0, setting.start()) + 1)
     literal = rf"{_QUOTED}(?=\s*[,}}])|\[(?:[\s,]|{_QUOTED})*\]"
     if not (value := re.compile(literal).match(text, setting.end())):
         return [code(EVERYTHING, line)]

@@ -62,8 +62,8 @@ def _load(
             return None
         routing = provider.routing(checkout, config)
     except UnreadableError as error:
-        evidence = evidence or ([] if is_chosen else [error.line.path])
-        routing = Routing({"": {}}, rules=[HostRule(EVERYTHING, error.line, unknown=str(error))])
+        evidence = evidence or ([] if is_chosen else [error.cause.path])
+        routing = Routing({"": {}}, rules=[HostRule(EVERYTHING, error.cause, unknown=str(error))])
     return StaticHost(provider.id, provider.name, tuple(dict.fromkeys(evidence)), routing)
 
 

@@ -43,7 +43,7 @@ def header_rules(config: Table, read_rule: Callable[[Table], HostRule]) -> Itera
     for listed, headers in listed_headers(config):
         rule = read_rule(listed)
         for name, value, line in headers:
-            yield rule._replace(line=line, target=value, header=name)
+            yield rule._replace(cause=line, target=value, header=name)
 
 
 def for_crawlers(rules: Sequence[HostRule]) -> list[HostRule]:

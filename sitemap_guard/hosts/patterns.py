@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable
 
 from .. import url
+from ..results import Cause
 from .regex import MOST_CHARACTERS, UNSUPPORTED, Regex
-from .routing import HostRule, Line
+from .routing import HostRule
 
 _FLAT = r"\\.|[^\\()]"
 _GROUP = rf"\((?:{_FLAT}|\((?:{_FLAT}|\((?:{_FLAT})*\))*\))*\)"
@@ -112,7 +113,7 @@ def _glob_part(token: str, starts_segment: bool) -> str:
     return re.escape(token.removeprefix("\\"))
 
 
-def ignore_rules(lines: Iterable[tuple[Line | None, str]]) -> list[HostRule]:
+def ignore_rules(lines: Iterable[tuple[Cause | None, str]]) -> list[HostRule]:
     """Rules for unpublished files, from lines in the style of .gitignore."""
     rules = []
     for line, text in lines:

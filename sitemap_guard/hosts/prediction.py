@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from .. import url
 from ..pages.folder import Folder
+from ..results import Cause
 from .builds import Build
 from .detection import EVERY_HOST, StaticHost
 from .headers import for_crawlers
@@ -20,7 +21,6 @@ from .routing import (
     Answer,
     HostRequest,
     HostRule,
-    Line,
     SentHeader,
 )
 
@@ -64,7 +64,7 @@ class Predictor:
         self._resolvers = [Resolver(host.routing, files) for host in self._voters]
         # Some sites use a bundler and still deploy this very folder. They have a home page in it.
         is_unbuilt = build and pages and not pages.page("")
-        self._build_config = Line(build.config) if build and build.config else None
+        self._build_config = Cause(build.config) if build and build.config else None
         self._rules_alone = Predictor(hosts, base, None, False) if is_unbuilt else None
 
     def get(self, key: str) -> Prediction:
@@ -80,7 +80,7 @@ class Predictor:
             return Prediction(Answer(unknown=UNBUILT, cause=self._build_config))
         prediction = self._by_hosts(HostRequest(origin, path, query))
         if script := self._script(path, prediction.answer):
-            return Prediction(Answer(unknown=SCRIPT, cause=Line(script)))
+            return Prediction(Answer(unknown=SCRIPT, cause=Cause(script)))
         return prediction
 
     def _script(self, path: str, answer: Answer) -> str | None:

@@ -10,6 +10,7 @@ from .. import url
 from ..pages.folder import Folder
 from ..paths import as_path, as_text, is_inside, names_in
 from ..project.search import HTML_SUFFIXES
+from ..results import Cause
 from .headers import for_crawlers
 from .matching import HostRules, Match
 from .regex import WILDCARD
@@ -24,7 +25,6 @@ from .routing import (
     Answer,
     HostRequest,
     HostRule,
-    Line,
     Routing,
     SentHeader,
 )
@@ -96,7 +96,7 @@ class Resolver:
             if rule.force:
                 sent = [each for each in sent if each.name != rule.header]
             if value:
-                sent.append(SentHeader(rule.header, value, rule.line))
+                sent.append(SentHeader(rule.header, value, rule.cause))
         return answer._replace(headers=tuple(sent)) if sent else answer
 
     def _gets_home_page(self, path: str) -> bool:
@@ -117,11 +117,11 @@ class Resolver:
                 return _despite(rule, self._file_behind(request, answer) if rule.force else None)
             if 300 <= rule.status < 400:
                 location = _location(target, request, self._routing.keeps_doubled_slashes)
-                return Answer(rule.status, location, cause=rule.line)
+                return Answer(rule.status, location, cause=rule.cause)
             if rule.status != 200:
-                return Answer(rule.status, cause=rule.line)
+                return Answer(rule.status, cause=rule.cause)
             if url.is_url(target):
-                return Answer(unknown=PROXY, cause=rule.line)
+                return Answer(unknown=PROXY, cause=rule.cause)
             if not self._files:
                 return UNDECIDED
             request = request._replace(path=url.decode(url.rooted(url.bare(target))))
@@ -129,7 +129,7 @@ class Resolver:
             if not (answer.file or "").endswith(HTML_SUFFIXES) and (
                 function := self._code(request)
             ):
-                return Answer(unknown=CODE, cause=function.line)
+                return Answer(unknown=CODE, cause=function.cause)
             if answer.status != 404 or not self._routing.follows_dead_rewrites:
                 return answer
             later = self._rules.matches(request)
@@ -153,7 +153,7 @@ class Resolver:
         is_site_wide = set(rule.pattern.outline) - {"/"} == {WILDCARD}
         is_catch_all = is_site_wide and match.target == rule.target
         is_shell = is_catch_all and answer.status == 200 and answer.file != own_file
-        return answer._replace(cause=rule.line, is_shell=is_shell)
+        return answer._replace(cause=rule.cause, is_shell=is_shell)
 
     def _serve(self, request: HostRequest) -> Answer:
         """What the files give, with no rule."""
@@ -165,10 +165,10 @@ class Resolver:
             if rule := self._dropping(file_path):
                 if rule.unknown:
                     return _despite(rule, None if own_path is None else file)
-                dropped = Answer(404, file=file, cause=rule.line)
+                dropped = Answer(404, file=file, cause=rule.cause)
                 continue
             if own_path is None:
-                return Answer(unknown=GENERATED, cause=Line(file))
+                return Answer(unknown=GENERATED, cause=Cause(file))
             if routing.redirects_to_lower_case and file.endswith(".html"):
                 own_path = _lower_case(own_path)
             if own_path == path:
@@ -212,7 +212,7 @@ def _despite(rule: HostRule, file: str | None) -> Answer:
     """The answer under a rule whose effect is not known. A file that exists is still read."""
     if file:
         return Answer(200, file=file, code_may_answer_first=True)
-    return Answer(unknown=rule.unknown, cause=rule.line)
+    return Answer(unknown=rule.unknown, cause=rule.cause)
 
 
 def _lower_case(path: str) -> str:

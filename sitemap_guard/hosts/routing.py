@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from ..results import Cause
 from .regex import Regex
 
 # Why an answer is not known. The answer's cause is the file that "this" stands for.
@@ -18,15 +19,10 @@ PROJECT_SITE = "GitHub Pages may serve another repository's site at that path."
 OUTSIDE = "The answer comes from outside site-root."
 
 
-class Line(NamedTuple):
-    path: str  # absolute
-    number: int = 1
-
-
 class SentHeader(NamedTuple):
     name: str  # in lower case
     value: str
-    cause: Line | None
+    cause: Cause | None
 
 
 class Answer(NamedTuple):
@@ -36,7 +32,7 @@ class Answer(NamedTuple):
     is_shell: bool = False  # a catch-all rewrite answers with the app's shell
     sends_home_page: bool = False  # with 404: the host would send that page, and hide the status
     headers: tuple[SentHeader, ...] = ()
-    cause: Line | None = None  # the rule or setting that decided, or the reason for `unknown`
+    cause: Cause | None = None  # the rule or setting that decided, or the reason for `unknown`
     unknown: str = ""  # why the answer cannot be known, as a sentence
     code_may_answer_first: bool = False  # the file exists, but the host may send something else
 
@@ -60,7 +56,7 @@ class HostRule(NamedTuple):
     """A redirect, rewrite, header or ignore rule."""
 
     pattern: Regex
-    line: Line | None
+    cause: Cause | None
     target: str = ""  # with `:name` for a capture; for a header, its value
     status: int = 200
     force: bool = True  # it beats a file; a header replaces the earlier ones of its name
@@ -80,7 +76,7 @@ class Routing(NamedTuple):
 
     endings: Endings
     redirect_status: int = 301  # of the redirects that `endings` makes
-    settings: Mapping[str, Line | None] = {}  # by the request's ending, the cause of those
+    settings: Mapping[str, Cause | None] = {}  # by the request's ending, the cause of those
     rules: Sequence[HostRule] = ()  # the first match wins
     headers: Sequence[HostRule] = ()  # those that say something to crawlers
     unpublished: Sequence[HostRule] = ()  # for a file's path; the last match wins, and 404 drops it

@@ -37,8 +37,8 @@ class Repository:
     def name(self, path):
         return os.path.relpath(path, self.path).replace(os.sep, "/").removeprefix("public/")
 
-    def _at(self, line):
-        return f"@{self.name(line.path)}:{line.number}" if line else ""
+    def _at(self, cause):
+        return f"@{self.name(cause.path)}:{cause.line}" if cause else ""
 
     def _shown(self, prediction, origin):
         """Like "a.html", "404", "301 /b@_redirects:2" or "unknown@vercel.json:1".

@@ -84,7 +84,7 @@ def test_any_content_gives_an_answer(host, name, data):
             answer = site.get(MIRROR + path).answer
             assert (answer.status is None) == bool(answer.unknown)
             assert bool(answer.location) == (300 <= (answer.status or 0) < 400)
-            assert not answer.cause or 1 <= answer.cause.number <= lines
+            assert not answer.cause or 1 <= answer.cause.line <= lines
 
 
 @pytest.mark.parametrize("name", ["a.json", "a.jsonc", "a.toml"])
@@ -102,4 +102,4 @@ def test_finding_the_lines_changes_no_value(name, settings):
         project = Checkout(folder, MIRROR + "/", folder, [folder])
         config = project.config(str(Path(folder, name)), comments=name == "a.jsonc")
     assert unnumbered(config) == settings
-    assert [config.line(key).number for key in settings] == list(range(1, len(settings) + 1))
+    assert [config.line(key).line for key in settings] == list(range(1, len(settings) + 1))

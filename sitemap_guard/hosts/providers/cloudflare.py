@@ -7,13 +7,14 @@ from itertools import islice
 
 from ... import url
 from ...paths import as_text, relative
+from ...results import Cause
 from ..checkout import Checkout, Provider, Table, UnreadableError
 from ..code import code, framework_server, scripts_in
 from ..headers import ROBOTS, header_blocks
 from ..matching import HostRules
 from ..patterns import EVERYTHING, ignore_rules, never_published, splats, starting_like
 from ..regex import Regex, UndecidableError
-from ..routing import Condition, Endings, HostRequest, HostRule, Line, Routing
+from ..routing import Condition, Endings, HostRequest, HostRule, Routing
 
 _CONFIGS = ("wrangler.json", "wrangler.jsonc", "wrangler.toml")
 _STATUSES = ("200", "301", "302", "303", "307", "308")
@@ -105,13 +106,13 @@ def _functions(checkout: Checkout) -> list[HostRule]:
     """Pages Functions: `_worker.js`, or else a route for each file in `functions`."""
     rules = []
     if os.path.exists(worker := os.path.join(checkout.root, "_worker.js")):
-        rules.append(code(EVERYTHING, Line(worker)))
+        rules.append(code(EVERYTHING, Cause(worker)))
     for folder in (os.path.join(each, "functions") for each in checkout.folders):
         for path in scripts_in(checkout, folder):
             if "onRequest" in checkout.read(path):
                 route = "/" + os.path.splitext(as_text(relative(path, folder)))[0]
                 route = route.removesuffix("/index").replace("/_middleware", "/*")
-                rules.append(code(starting_like(route), Line(path)))
+                rules.append(code(starting_like(route), Cause(path)))
     if rules and (routes_file := checkout.published("_routes.json")):
         routes = checkout.config(routes_file)
         invoked = _invoked(routes.each("include", str), routes.each("exclude", str))
@@ -140,7 +141,7 @@ def _workers(checkout: Checkout, config: Table) -> Routing:
     assets = config.table("assets")
     handling, setting = assets.text("html_handling"), assets.line("html_handling")
     if handling and handling not in _HTML_HANDLING:
-        raise UnreadableError("html_handling has an unknown value", setting or Line(config.path))
+        raise UnreadableError("html_handling has an unknown value", setting or Cause(config.path))
     endings = _HTML_HANDLING[handling or "auto-trailing-slash"]
     rules = [*_worker_first(config), *_redirects(checkout, html_handling=handling != "none")[0]]
     if config.line("main"):

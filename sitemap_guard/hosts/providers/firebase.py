@@ -3,12 +3,13 @@
 import os
 
 from ... import url
+from ...results import Cause
 from ..checkout import Checkout, Provider, Table, UnreadableError
 from ..code import code
 from ..headers import header_rules
 from ..patterns import EVERYTHING, glob, regular
 from ..regex import Regex
-from ..routing import CODE, CONDITION, PATTERN, Endings, HostRule, Line, Routing
+from ..routing import CODE, CONDITION, PATTERN, Endings, HostRule, Routing
 
 _ROUTING_KEYS = ("cleanUrls", "trailingSlash", "redirects", "rewrites", "headers")
 
@@ -25,7 +26,7 @@ def _governing(checkout: Checkout, path: str) -> Table | None:
     governing = [site for site in governing if site.text("site") == name] or governing
     ways = [[site.values.get(key) for key in _ROUTING_KEYS] for site in governing]
     if any(each != ways[0] for each in ways):
-        raise UnreadableError("its sites publish this folder in different ways", Line(path))
+        raise UnreadableError("its sites publish this folder in different ways", Cause(path))
     return next(iter(governing), None)
 
 

@@ -4,9 +4,10 @@ import os
 import re
 
 from ...paths import names_in
+from ...results import Cause
 from ..checkout import Checkout, Provider, Table
 from ..patterns import EVERYTHING, ignore_rules
-from ..routing import PROJECT_SITE, Endings, HostRequest, HostRule, Line, Routing
+from ..routing import PROJECT_SITE, Endings, HostRequest, HostRule, Routing
 from ..workflows import JEKYLL_BUILD, SKIPS_JEKYLL, UPLOAD, DeployStep, deploy_steps, workflows
 from .jekyll import built_by_jekyll
 
@@ -45,7 +46,7 @@ def _own_routing(checkout: Checkout) -> Routing:
         return built_by_jekyll(checkout, _ENDINGS, is_certain=False)  # the build may be Jekyll
     if steps and all(map(_drops_dots, steps)):
         workflow = steps[0].workflow
-        line = checkout.first_line(workflow, UPLOAD) or Line(workflow)
+        line = checkout.first_line(workflow, UPLOAD) or Cause(workflow)
         return Routing(_ENDINGS, unpublished=ignore_rules([(line, ".*")]))
     if checkout.published(".nojekyll") or (steps and all(map(_skips_jekyll, steps))):
         return Routing(_ENDINGS)

@@ -15,10 +15,11 @@ from urllib.parse import quote
 from ... import url
 from ...paths import as_text, relative
 from ...project.untracked import is_untracked
+from ...results import Cause
 from ..checkout import Checkout, UnreadableError
 from ..patterns import EVERYTHING
 from ..regex import Regex
-from ..routing import GENERATED, Endings, HostRule, Line, Routing
+from ..routing import GENERATED, Endings, HostRule, Routing
 
 _DEFAULT_EXCLUDES = "Gemfile node_modules vendor/bundle/ vendor/cache/ vendor/gems/ vendor/ruby/"
 _HIDDEN = re.compile(r"^[_.#~]|~$")
@@ -50,7 +51,7 @@ def built_by_jekyll(checkout: Checkout, endings: Endings, is_certain: bool) -> R
 
 
 def _may_make(pattern: Regex, source: str) -> HostRule:
-    return HostRule(pattern, Line(source), force=False, unknown=GENERATED)
+    return HostRule(pattern, Cause(source), force=False, unknown=GENERATED)
 
 
 def _url_path(path: str, checkout: Checkout) -> str:
@@ -77,15 +78,15 @@ def _has_front_matter(path: str) -> bool:
 
 def _entries(
     checkout: Checkout, config_path: str | None, config: dict[Any, Any]
-) -> Iterator[tuple[str, bool, Line | None]]:
+) -> Iterator[tuple[str, bool, Cause | None]]:
     """Each file and folder that Jekyll meets, whether it is kept, and the line that excludes it."""
-    excludes: list[tuple[Line | None, str]] = [(None, each) for each in _DEFAULT_EXCLUDES.split()]
+    excludes: list[tuple[Cause | None, str]] = [(None, each) for each in _DEFAULT_EXCLUDES.split()]
     includes = _names(config, "include")
     if config_path and "exclude" in config:  # it replaces the default list
-        start = checkout.first_line(config_path, "^exclude") or Line(config_path)
+        start = checkout.first_line(config_path, "^exclude") or Cause(config_path)
         excludes = list(checkout.lines_with(start, _names(config, "exclude")))
     if config_path and len(includes) + len(excludes) > _MOST_PATTERNS:
-        raise UnreadableError("it has too many patterns", Line(config_path))
+        raise UnreadableError("it has too many patterns", Cause(config_path))
     excluded = _any_of([name for _, name in excludes])
     included = _any_of([os.path.basename(name.rstrip("/")) for name in includes])
     for parent, folders, files in os.walk(checkout.root):

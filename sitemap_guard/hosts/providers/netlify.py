@@ -7,12 +7,13 @@ from functools import partial, reduce
 from itertools import product
 
 from ... import url
+from ...results import Cause
 from ..checkout import NO_CONFIG, Checkout, Provider, Table
 from ..code import code, declared_routes, framework_server, scripts_in
 from ..headers import NAMES, header_blocks
 from ..patterns import EVERYTHING, never_published, query_values, splats, starting_like
 from ..regex import Regex, UndecidableError
-from ..routing import CODE, CONDITION, PATTERN, Endings, HostRequest, HostRule, Line, Routing
+from ..routing import CODE, CONDITION, PATTERN, Endings, HostRequest, HostRule, Routing
 
 _PRETTY: Endings = {
     "/": {".html": "", "/index.html": "/", "/index.htm": "/", ".htm": ""},
@@ -90,7 +91,7 @@ def _fallbacks(checkout: Checkout, config: Table, generated: Table) -> Iterator[
     """What may answer a URL with no file and no rule: a build's own code, or the app's shell."""
     for start, folder in product(checkout.folders, _GENERATED_FUNCTIONS):
         for path in scripts_in(checkout, start, ".netlify", *folder.split("/"))[:1]:
-            yield code(EVERYTHING, Line(path), force=False)
+            yield code(EVERYTHING, Cause(path), force=False)
     holder = config if config.line("spa_fallback") else generated
     if holder.get("spa_fallback", bool):
         yield HostRule(EVERYTHING, holder.line("spa_fallback"), "/index.html", force=False)
@@ -183,7 +184,7 @@ def _header_pattern(source: str) -> Regex:
 
 
 def _headers(checkout: Checkout, listed: list[Table]) -> Iterator[HostRule]:
-    def rule(pattern: str, name: str, line: Line | None, values: list[str]) -> HostRule:
+    def rule(pattern: str, name: str, line: Cause | None, values: list[str]) -> HostRule:
         return HostRule(_header_pattern(pattern), line, ", ".join(values), header=name)
 
     for pattern, headers in header_blocks(checkout):

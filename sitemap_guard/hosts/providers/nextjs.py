@@ -6,13 +6,14 @@ from collections.abc import Iterator, Sequence
 
 from ... import url
 from ...pages.folder import Folder
+from ...results import Cause
 from ..checkout import NO_CONFIG, Checkout, Table, UnreadableError
 from ..code import SCRIPTS, code
 from ..detection import StaticHost
 from ..headers import listed_headers
 from ..patterns import EVERYTHING
 from ..regex import Regex
-from ..routing import Endings, HostRequest, HostRule, Line, Routing
+from ..routing import Endings, HostRequest, HostRule, Routing
 from .vercel import matcher, middleware, redirects, route, slash_redirects
 
 _ENDINGS: Endings = {end: dict.fromkeys([".html", "/index.html"], end) for end in ("/", "")}
@@ -30,15 +31,15 @@ def behind(hosts: Sequence[StaticHost], checkout: Checkout, config: str) -> tupl
     try:
         own = _routing(checkout, config)
     except UnreadableError as error:
-        own = Routing(_ENDINGS, rules=[HostRule(EVERYTHING, error.line, unknown=str(error))])
+        own = Routing(_ENDINGS, rules=[HostRule(EVERYTHING, error.cause, unknown=str(error))])
     found = []
     for host in hosts:
         # The rules that come from package.json only say that Next.js answers.
         rules = [
-            x for x in host.routing.rules if not (x.line and x.line.path.endswith("package.json"))
+            x for x in host.routing.rules if not (x.cause and x.cause.path.endswith("package.json"))
         ]
         first = [rule for rule in rules if rule.force]
-        last = [code(rule.pattern, rule.line, force=False) for rule in rules if not rule.force]
+        last = [code(rule.pattern, rule.cause, force=False) for rule in rules if not rule.force]
         headers = [*host.routing.headers, *own.headers]
         routing = own._replace(rules=[*first, *own.rules, *last], headers=headers)
         found.append(host._replace(name=f"Next.js on {host.name}", routing=routing))
@@ -56,7 +57,7 @@ def _routing(checkout: Checkout, config: str) -> Routing:
         """It takes a final slash too, and stands in the config if one line there spells it."""
         source = listed.text("source")
         if len(lines := spelled.get(source.removeprefix(base), [])) == 1:
-            rule = rule._replace(line=lines[0])
+            rule = rule._replace(cause=lines[0])
         return rule._replace(pattern=matcher(source, ignores_case))
 
     rules = list(_slash_redirects(manifest))
@@ -77,7 +78,7 @@ def _routing(checkout: Checkout, config: str) -> Routing:
 
 def _server_routes(checkout: Checkout, manifest: Table, config: str) -> Iterator[HostRule]:
     """The URLs that Next.js may answer with no prerendered page. Any other is a 404."""
-    line, base = Line(config), manifest.text("basePath")
+    line, base = Cause(config), manifest.text("basePath")
     is_complete = manifest.line("staticRoutes") and not manifest.line("i18n")
     has_own_server = any(checkout.find(*(f"server{suffix}" for suffix in SCRIPTS)))
     if not is_complete or has_own_server or checkout.base != base + "/":
@@ -108,8 +109,8 @@ def _page_pattern(page: str) -> Regex:
     return Regex(regex + ("(?:/.*)?" if rest else "/?"), ignores_case=True)
 
 
-def _source_lines(checkout: Checkout, config: str) -> dict[str, list[Line]]:
-    lines: dict[str, list[Line]] = {}
+def _source_lines(checkout: Checkout, config: str) -> dict[str, list[Cause]]:
+    lines: dict[str, list[Cause]] = {}
     for line, text in checkout.lines(config):
         for found in re.finditer(_SOURCE, text):
             lines.setdefault(found["source"], []).append(line)

@@ -6,10 +6,11 @@ import re
 from ...pages.folder import Folder
 from ...paths import as_text, relative
 from ...project.untracked import is_untracked
+from ...results import Cause
 from ..checkout import Checkout, Provider, Table
 from ..code import code
 from ..regex import Regex
-from ..routing import Endings, Line, Routing
+from ..routing import Endings, Routing
 
 SERVER_SCRIPTS = (".php", ".phtml", ".asp", ".aspx", ".jsp", ".cfm", ".cgi")
 _DEEPEST_SCRIPT = 8  # in folders; it bounds the work for a very long path
@@ -39,7 +40,7 @@ def script_for(path: str, pages: Folder) -> str | None:
     return pages.file("index.php")
 
 
-def routing_line(checkout: Checkout, path: str) -> Line | None:
+def routing_line(checkout: Checkout, path: str) -> Cause | None:
     """Where an .htaccess file changes what a URL answers, and not just how it is cached."""
     return checkout.first_line(path, _ROUTES)
 

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from functools import partial
 
 from ... import url
+from ...results import Cause
 from ..checkout import Checkout, Provider, Table
 from ..code import SCRIPTS, code, declared_routes, dependency, framework_server
 from ..headers import header_rules
 from ..patterns import EVERYTHING, ignore_rules, never_published, parameters, query_values, regular
 from ..regex import Regex
-from ..routing import CONDITION, PATTERN, Condition, Endings, HostRequest, HostRule, Line, Routing
+from ..routing import CONDITION, PATTERN, Condition, Endings, HostRequest, HostRule, Routing
 
 # Vercel builds these with routes of its own, even if they export plain files.
 _OWN_ROUTES = r"next|nuxt3?|gatsby|@sveltejs/kit"
@@ -69,7 +70,7 @@ def _fallbacks(checkout: Checkout) -> Iterator[HostRule]:
     """Signs that Vercel adds a last route of its own, to a server or to the home page."""
     yield from dependency(checkout, _OWN_FALLBACK, force=False)
     for path in checkout.find(*_SERVER_FILES):
-        yield code(EVERYTHING, Line(os.path.normpath(path)), force=False)
+        yield code(EVERYTHING, Cause(os.path.normpath(path)), force=False)
     for path in checkout.find("requirements.txt", "pyproject.toml", "Pipfile"):
         if line := checkout.first_line(path, _PYTHON_SERVERS):
             yield code(EVERYTHING, line, force=False)
@@ -98,7 +99,7 @@ def _path_redirects(config: Table) -> Iterator[HostRule]:
         yield from slash_redirects(slash, config.line("trailingSlash"))
 
 
-def slash_redirects(adds_slash: bool, line: Line | None) -> Iterator[HostRule]:
+def slash_redirects(adds_slash: bool, line: Cause | None) -> Iterator[HostRule]:
     if adds_slash:
         yield HostRule(Regex(r"(?!/\.well-known(?:/|$))(.*/[^/.]++)"), line, ":1/", 308)
         yield HostRule(Regex(r"(?!/\.well-known/)(.*[^/]\.\w++)/"), line, ":1", 308)
@@ -154,7 +155,7 @@ def _has(
 def _low_level(config: Table) -> Iterator[HostRule]:
     """vercel.ts, `builds` and `routes` can do anything to the URLs that they match."""
     if config.path.endswith(SCRIPTS) or config.line("builds"):
-        yield code(EVERYTHING, config.line("builds") or Line(config.path))
+        yield code(EVERYTHING, config.line("builds") or Cause(config.path))
     force = True
     for each in config.each("routes", Table):
         if each.text("handle"):
@@ -168,7 +169,7 @@ def _low_level(config: Table) -> Iterator[HostRule]:
 def middleware(checkout: Checkout, names: list[str]) -> Iterator[HostRule]:
     for path in checkout.find(*names):
         routes = declared_routes(checkout, path, "matcher", matcher)
-        yield from routes or [code(EVERYTHING, Line(path))]
+        yield from routes or [code(EVERYTHING, Cause(path))]
 
 
 def _functions(checkout: Checkout) -> Iterator[HostRule]:
@@ -176,7 +177,7 @@ def _functions(checkout: Checkout) -> Iterator[HostRule]:
     for folder in checkout.folders:
         scripts = checkout.files_under(os.path.join(folder, "api"))
         if path := next((each for each in scripts if each.endswith(_FUNCTIONS)), ""):
-            yield code(Regex("/api(?:/.*)?"), Line(path), force=False)
+            yield code(Regex("/api(?:/.*)?"), Cause(path), force=False)
 
 
 def matcher(source: str, ignores_case: bool = False) -> Regex:
