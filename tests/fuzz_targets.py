@@ -208,8 +208,8 @@ def host_rules(data):
             files["public/CNAME"] = "example.uz"
         repository.write(files, "index.html a.html d/index.html")
         site = repository.predictor(mirror=HOME)
-        for answer in (site.get(url.key(HOME + path)).answer for path in PATHS):
-            assert (answer.status is None) == bool(answer.unknown)
+        for answer in (site.get(url.key(HOME + path)) for path in PATHS):
+            assert (answer.status is None) == bool(answer.not_checked)
             assert bool(answer.location) == (300 <= (answer.status or 0) < 400)
             assert not answer.cause or 1 <= answer.cause.line <= content.count(b"\n") + 1
         if len(data) % 4 == 0:  # a whole run is slow

@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from .checkout import Checkout, Table
-from .routing import HostRule, SentHeader
+from .response import SentHeader
+from .routing import HostRule
 
 ROBOTS, LINK = "x-robots-tag", "link"
 NAMES = (ROBOTS, LINK)

@@ -1,38 +1,26 @@
 """One answer for a URL, from all the hosts that the evidence allows."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from .. import url
 from ..pages.folder import Folder
+from ..paths import as_text, relative
 from ..results import Cause
+from ..sentences import and_list
 from .builds import Build
 from .detection import EVERY_HOST, StaticHost
 from .headers import for_crawlers
 from .matching import HostRules
 from .providers.plain import PLAIN, SERVER_SCRIPTS, script_for
 from .resolver import Files, Resolver
+from .response import MISSING, UNDECIDED, Response, SentHeader
 from .routing import (
-    MISSING,
     OUTSIDE,
     SCRIPT,
     UNBUILT,
-    UNDECIDED,
-    Answer,
     HostRequest,
     HostRule,
-    SentHeader,
 )
-
-
-class Prediction(NamedTuple):
-    answer: Answer
-    hosts: Sequence[StaticHost] = ()  # those behind the answer; none if the file rule gave it
-    may_redirect: Answer | None = None  # the hosts disagree, and at least half of them redirect
-    redirecting: Sequence[StaticHost] = ()  # those that do
-
-
-_UNDECIDED = Prediction(UNDECIDED)
 
 
 def forced_rules(hosts: Sequence[StaticHost]) -> list[HostRule]:
@@ -56,6 +44,7 @@ class Predictor:
         build: Build | None = None,
     ) -> None:
         self.hosts = hosts  # those that the setting and the evidence allow
+        self.host_names = _names(hosts)
         self._base, self._pages = base, pages
         self._voters = EVERY_HOST if polls_every_host and not hosts else hosts
         self._may_run_scripts = not hosts or any(host.id == PLAIN.id for host in hosts)
@@ -67,23 +56,22 @@ class Predictor:
         self._build_config = Cause(build.config) if build and build.config else None
         self._rules_alone = Predictor(hosts, base, None, False) if is_unbuilt else None
 
-    def get(self, key: str) -> Prediction:
+    def get(self, key: str) -> Response:
         """`key` is the key of a URL on the mirror."""
         origin, rest = url.split(key)
         path, _, query = rest.partition("#")[0].partition("?")
         if not self._pages and not self._forced.candidates(path):  # the usual case, made quick
-            return _UNDECIDED
+            return UNDECIDED
         if self._rules_alone and self._by_file_rule(path) == MISSING:
-            prediction = self._rules_alone.get(key)
-            if prediction.answer != UNDECIDED or prediction.may_redirect:
-                return prediction
-            return Prediction(Answer(unknown=UNBUILT, cause=self._build_config))
-        prediction = self._by_hosts(HostRequest(origin, path, query))
-        if script := self._script(path, prediction.answer):
-            return Prediction(Answer(unknown=SCRIPT, cause=Cause(script)))
-        return prediction
+            if not (answer := self._rules_alone.get(key)).is_undecided:
+                return answer
+            return Response(not_checked=UNBUILT, cause=self._build_config)
+        answer = self._by_hosts(HostRequest(origin, path, query))
+        if script := self._script(path, answer):
+            return Response(not_checked=SCRIPT, cause=Cause(script))
+        return answer
 
-    def _script(self, path: str, answer: Answer) -> str | None:
+    def _script(self, path: str, answer: Response) -> str | None:
         """The script that is the answer's file, or that may answer where there is no file."""
         if answer.status == 200 and answer.file:
             return answer.file if answer.file.lower().endswith(SERVER_SCRIPTS) else None
@@ -92,54 +80,65 @@ class Predictor:
         inner = path[len(self._base) :] if self._may_run_scripts else ""
         return script_for(inner, self._pages)
 
-    def _by_hosts(self, request: HostRequest) -> Prediction:
+    def _by_hosts(self, request: HostRequest) -> Response:
         path = request.path
         if not self.hosts:
             # By default, half of the hosts redirect only a folder's URL that lacks its slash.
             answer = self._by_file_rule(path)
             is_index = (answer.file or "").endswith(("index.html", "index.htm"))
             if not is_index or path.endswith(("/", ".html")):
-                return Prediction(answer)
+                return answer
         answers = [resolver.answer(request) for resolver in self._resolvers]
         if self.hosts and answers.count(answers[0]) == len(answers):
-            return Prediction(answers[0], self.hosts)
+            return answers[0]._replace(hosts=self.host_names)
         return self._combined(path, answers)
 
-    def _combined(self, path: str, answers: list[Answer]) -> Prediction:
-        if self.hosts and any(each.unknown or each.code_may_answer_first for each in answers):
+    def _combined(self, path: str, answers: list[Response]) -> Response:
+        if self.hosts and any(each.not_checked or each.code_may_answer_first for each in answers):
             if files := [each.file for each in answers if each.status == 200 and not each.is_shell]:
-                return Prediction(Answer(200, file=files[0], code_may_answer_first=True))
-            return Prediction(next(each for each in answers if each.unknown))
+                return Response(200, file=files[0], code_may_answer_first=True)
+            return next(each for each in answers if each.not_checked)
         if self.hosts and len({answer.location or answer.status for answer in answers}) == 1:
             first = answers[0]
             file = first.file if all(answer.file == first.file for answer in answers) else None
             is_shell = all(answer.is_shell for answer in answers)
             sends_home_page = all(answer.sends_home_page for answer in answers)
-            agreed = first._replace(
+            return first._replace(
                 file=file,
                 is_shell=is_shell,
                 sends_home_page=sends_home_page,
                 headers=_common_headers(answers),
+                hosts=self.host_names,
             )
-            return Prediction(agreed, self.hosts)
         answer = self._by_file_rule(path)
         votes = [(h, each) for h, each in zip(self._voters, answers, strict=True) if each.location]
         if not votes or 2 * len(votes) < len(answers):
-            return Prediction(answer)
+            return answer
         locations = [each.location for _, each in votes]
-        commonest = max((each for _, each in votes), key=lambda a: locations.count(a.location))
-        return Prediction(answer, (), commonest, [host for host, _ in votes])
+        redirecting = _names([host for host, _ in votes])
+        return answer._replace(
+            may_redirect_to=max(locations, key=locations.count), hosts=redirecting
+        )
 
-    def _by_file_rule(self, path: str) -> Answer:
+    def _by_file_rule(self, path: str) -> Response:
         if not self._pages:
             return UNDECIDED
         if not (path + "/").startswith(self._base):
-            return Answer(unknown=OUTSIDE)
+            return Response(not_checked=OUTSIDE)
         file = self._pages.page(path[len(self._base) :])
-        return Answer(200, file=file) if file else MISSING
+        return Response(200, file=file) if file else MISSING
 
 
-def _common_headers(answers: list[Answer]) -> tuple[SentHeader, ...]:
+def _names(hosts: Sequence[StaticHost]) -> str:
+    """Name each host with the file that points to it, as in "Netlify (netlify.toml)"."""
+    names = [
+        f"{host.name} ({as_text(relative(host.evidence[0]))})" if host.evidence else host.name
+        for host in hosts
+    ]
+    return and_list(names)
+
+
+def _common_headers(answers: list[Response]) -> tuple[SentHeader, ...]:
     """Those of which every host sends each part, between its commas."""
 
     def parts(headers: Sequence[SentHeader]) -> set[str]:

@@ -1,4 +1,4 @@
-"""Answer a request as a host with a given routing would."""
+"""Response a request as a host with a given routing would."""
 
 import os
 import re
@@ -14,19 +14,16 @@ from ..results import Cause
 from .headers import for_crawlers
 from .matching import HostRules, Match
 from .regex import WILDCARD
+from .response import MISSING, UNDECIDED, Response, SentHeader
 from .routing import (
     CODE,
     GENERATED,
-    MISSING,
     OUTSIDE,
     PATTERN,
     PROXY,
-    UNDECIDED,
-    Answer,
     HostRequest,
     HostRule,
     Routing,
-    SentHeader,
 )
 
 _MOST_REWRITES = 5
@@ -82,11 +79,11 @@ class Resolver:
         self._headers = HostRules(for_crawlers(routing.headers))
         self._unpublished = HostRules(routing.unpublished)
 
-    def answer(self, request: HostRequest) -> Answer:
+    def answer(self, request: HostRequest) -> Response:
         answer = self._route(request)
         if answer.status == 404 and self._routing.falls_back_to_home_page:
             return answer._replace(sends_home_page=self._gets_home_page(request.path))
-        is_certain = not (answer.unknown or answer.code_may_answer_first)
+        is_certain = not (answer.not_checked or answer.code_may_answer_first)
         if not (self._routing.headers and is_certain and answer.status in (200, None)):
             return answer
         sent: list[SentHeader] = []
@@ -106,7 +103,7 @@ class Resolver:
         folders = accumulate(f"{segment}/" for segment in path.split("/")[:-1])
         return not any(self._files.exact(f"{folder}404.html") for folder in folders)
 
-    def _route(self, request: HostRequest) -> Answer:
+    def _route(self, request: HostRequest) -> Response:
         answer = self._serve(request) if self._files else UNDECIDED
         match = next(self._rules.matches(request), None)
         for _ in range(_MOST_REWRITES):
@@ -117,11 +114,11 @@ class Resolver:
                 return _despite(rule, self._file_behind(request, answer) if rule.force else None)
             if 300 <= rule.status < 400:
                 location = _location(target, request, self._routing.keeps_doubled_slashes)
-                return Answer(rule.status, location, cause=rule.cause)
+                return Response(rule.status, location=location, cause=rule.cause)
             if rule.status != 200:
-                return Answer(rule.status, cause=rule.cause)
+                return Response(rule.status, cause=rule.cause)
             if url.is_url(target):
-                return Answer(unknown=PROXY, cause=rule.cause)
+                return Response(not_checked=PROXY, cause=rule.cause)
             if not self._files:
                 return UNDECIDED
             request = request._replace(path=url.decode(url.rooted(url.bare(target))))
@@ -129,56 +126,56 @@ class Resolver:
             if not (answer.file or "").endswith(HTML_SUFFIXES) and (
                 function := self._code(request)
             ):
-                return Answer(unknown=CODE, cause=function.cause)
+                return Response(not_checked=CODE, cause=function.cause)
             if answer.status != 404 or not self._routing.follows_dead_rewrites:
                 return answer
             later = self._rules.matches(request)
             match = next((m for m in later if m.position > position and not m.rule.force), None)
-        return Answer(unknown=PATTERN, cause=answer.cause)
+        return Response(not_checked=PATTERN, cause=answer.cause)
 
     def _code(self, request: HostRequest) -> HostRule | None:
         """A rule that gives the request to code, wherever it stands among the rules."""
         return next((x.rule for x in self._rules.matches(request) if x.rule.unknown == CODE), None)
 
-    def _file_behind(self, request: HostRequest, served: Answer) -> str | None:
+    def _file_behind(self, request: HostRequest, served: Response) -> str | None:
         """The file that code would most likely send, given what the host serves without code."""
         if served.file:
             return None if served.status == 404 else served.file
         return self._files.page(request.path) if self._files else None
 
-    def _rewritten(self, request: HostRequest, match: Match, own_file: str | None) -> Answer:
+    def _rewritten(self, request: HostRequest, match: Match, own_file: str | None) -> Response:
         rule, answer = match.rule, self._serve(request)
         if answer.location and not (rule.force and self._routing.redirects_after_rewrite):
-            answer = Answer(200, file=answer.file)
+            answer = Response(200, file=answer.file)
         is_site_wide = set(rule.pattern.outline) - {"/"} == {WILDCARD}
         is_catch_all = is_site_wide and match.target == rule.target
         is_shell = is_catch_all and answer.status == 200 and answer.file != own_file
         return answer._replace(cause=rule.cause, is_shell=is_shell)
 
-    def _serve(self, request: HostRequest) -> Answer:
+    def _serve(self, request: HostRequest) -> Response:
         """What the files give, with no rule."""
         routing, path = self._routing, request.path
         if self._files and not (path + "/").startswith(self._files.base):
-            return Answer(unknown=OUTSIDE)
+            return Response(not_checked=OUTSIDE)
         ending, dropped = self._ending(path), MISSING
         for file, own_path, file_path in self._candidates(path):
             if rule := self._dropping(file_path):
                 if rule.unknown:
                     return _despite(rule, None if own_path is None else file)
-                dropped = Answer(404, file=file, cause=rule.cause)
+                dropped = Response(404, file=file, cause=rule.cause)
                 continue
             if own_path is None:
-                return Answer(unknown=GENERATED, cause=Cause(file))
+                return Response(not_checked=GENERATED, cause=Cause(file))
             if routing.redirects_to_lower_case and file.endswith(".html"):
                 own_path = _lower_case(own_path)
             if own_path == path:
-                return Answer(200, file=file)
+                return Response(200, file=file)
             if routing.redirects_only_to_same_file and self._served_at(own_path) != file:
                 if file_path == path:
-                    return Answer(200, file=file)
+                    return Response(200, file=file)
                 continue
             location, cause = _location(own_path, request), routing.settings.get(ending)
-            return Answer(routing.redirect_status, location, file, cause=cause)
+            return Response(routing.redirect_status, location=location, file=file, cause=cause)
         return dropped
 
     def _ending(self, path: str) -> str:
@@ -208,11 +205,11 @@ class Resolver:
         return last if last and (last.status == 404 or last.unknown) else None
 
 
-def _despite(rule: HostRule, file: str | None) -> Answer:
+def _despite(rule: HostRule, file: str | None) -> Response:
     """The answer under a rule whose effect is not known. A file that exists is still read."""
     if file:
-        return Answer(200, file=file, code_may_answer_first=True)
-    return Answer(unknown=rule.unknown, cause=rule.cause)
+        return Response(200, file=file, code_may_answer_first=True)
+    return Response(not_checked=rule.unknown, cause=rule.cause)
 
 
 def _lower_case(path: str) -> str:

@@ -13,26 +13,38 @@ if TYPE_CHECKING:
 NO_SUCH_PAGE = "sitemap-guard-no-such-page"
 
 
-class Response(NamedTuple):
-    """Every URL in it is absolute and public: none names a preview server."""
+class SentHeader(NamedTuple):
+    name: str  # in lower case
+    value: str
+    cause: Cause | None
 
-    status: int | None  # 0 if no answer came; None if it is not known
+
+class Response(NamedTuple):
+    """What a URL answers. Every URL in it is absolute and public, and none names a preview."""
+
+    status: int | None = None  # 0 if no answer came; None if it is not known
     trouble: str = ""  # a sentence on why a request failed, such as "The server answers 404"
     location: str | None = None
     page: "Page | None" = None  # what its HTML and its headers say
     not_checked: str | None = None  # a sentence on why the answer, or its page, is not known
     is_failure: bool = False  # a request got neither the page nor a redirect
     # The rest is for an answer that is predicted from files.
-    file: str | None = None  # with `missing_from`, one that the host would not serve
-    # The file was read, but code, a condition or an unreadable config may answer before it.
+    file: str | None = None  # the page served or redirected to; with an error, one not served
+    headers: tuple[SentHeader, ...] = ()  # the X-Robots-Tag and Link headers that rules add
+    # The file exists, but code, a condition or an unreadable config may answer before it.
     code_may_answer_first: bool = False
     missing_from: str | None = None  # the folder that has no page for it
-    sends_home_page: bool = False  # with `missing_from`: the host sends that page, and no 404
+    sends_home_page: bool = False  # the host sends its home page in place of the 404
     is_shell: bool = False  # a catch-all rewrite answers with the app's shell
-    may_redirect_to: str | None = None  # the possible hosts disagree
+    may_redirect_to: str | None = None  # the possible hosts disagree, and at least half redirect
     hosts: str = ""  # who would answer so, each with the file that points to it
-    cause: Cause | None = None  # the rule or setting that decides
+    cause: Cause | None = None  # the rule or setting that decides, or the reason for `not_checked`
     canonical_cause: Cause | None = None  # the rule that sends a canonical in a Link header
+
+    @property
+    def is_undecided(self) -> bool:
+        """Whether no rule applies, so that the answer depends on files that are not checked."""
+        return not (self.status or self.not_checked or self.headers or self.may_redirect_to)
 
     @property
     def has_no_file(self) -> bool:
@@ -54,6 +66,10 @@ class Response(NamedTuple):
         return (
             bool(self.location) or self.has_no_file or (is_page and not self.code_may_answer_first)
         )
+
+
+UNDECIDED = Response()
+MISSING = Response(404)
 
 
 class Host(Protocol):

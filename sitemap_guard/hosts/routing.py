@@ -1,4 +1,4 @@
-"""What a host does, as data, and what it answers."""
+"""What a host does, as data: its rules, and the files that it tries for a URL."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
@@ -17,28 +17,6 @@ UNBUILT = "site-root is a folder of sources, and the build may make the page."
 SCRIPT = "A script on the server makes the page."
 PROJECT_SITE = "GitHub Pages may serve another repository's site at that path."
 OUTSIDE = "The answer comes from outside site-root."
-
-
-class SentHeader(NamedTuple):
-    name: str  # in lower case
-    value: str
-    cause: Cause | None
-
-
-class Answer(NamedTuple):
-    status: int | None = None  # None if unknown, or if it depends on files that are not checked
-    location: str = ""  # where a redirect leads: an absolute, encoded URL
-    file: str | None = None  # the page served or redirected to; with 404, one that is unpublished
-    is_shell: bool = False  # a catch-all rewrite answers with the app's shell
-    sends_home_page: bool = False  # with 404: the host would send that page, and hide the status
-    headers: tuple[SentHeader, ...] = ()
-    cause: Cause | None = None  # the rule or setting that decided, or the reason for `unknown`
-    unknown: str = ""  # why the answer cannot be known, as a sentence
-    code_may_answer_first: bool = False  # the file exists, but the host may send something else
-
-
-UNDECIDED = Answer()
-MISSING = Answer(404)
 
 
 class HostRequest(NamedTuple):

@@ -275,7 +275,7 @@ def _slash_style(guess: Guess, given: Given) -> str:
 
 def _needs_other_style(key: str, site: "Predictor") -> bool:
     other = key[:-1] if key.endswith("/") else key + "/"
-    prediction = site.get(key)
-    if location := (prediction.may_redirect or prediction.answer).location:
+    response = site.get(key)
+    if location := response.may_redirect_to or response.location:
         return url.comparable(location) == other
-    return prediction.answer.status == 404 and site.get(other).answer.status == 200
+    return response.status == 404 and site.get(other).status == 200

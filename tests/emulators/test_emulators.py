@@ -86,11 +86,11 @@ class Site:
         site = predictor(host, root, ORIGIN, str(self.folder), Folder(root))
         differences, unknown, excused = [], 0, 0
         for path, theirs in self.served(command).items():
-            answer = site.get(url.key(ORIGIN + path)).answer
+            answer = site.get(url.key(ORIGIN + path))
             file = os.path.relpath(answer.file, root) if answer.file else ""
             robots = ", ".join(tag.value for tag in answer.headers)
-            ours = seen(answer.status, answer.location, file, robots)
-            if answer.unknown or answer.code_may_answer_first:
+            ours = seen(answer.status, answer.location or "", file, robots)
+            if answer.not_checked or answer.code_may_answer_first:
                 unknown += 1
             elif ours != theirs and misleads(path, ours, theirs):
                 excused += 1
@@ -236,7 +236,7 @@ def test_jekyll(tmp_path, seed, with_sign):
 
     hosts = predictor("github-pages", str(source), ORIGIN, str(site.folder), Folder(str(source)))
     names = [name for name in sorted(published | files.keys()) if not jekyll_4_differs(name)]
-    ours = {name: hosts.get(url.key(f"{ORIGIN}/{quote(name)}")).answer.status for name in names}
+    ours = {name: hosts.get(url.key(f"{ORIGIN}/{quote(name)}")).status for name in names}
     copied = published & files.keys()
     missing = None if with_sign else 404
     theirs = {name: 200 if name in copied else missing for name in names}

@@ -40,13 +40,12 @@ class Repository:
     def _at(self, cause):
         return f"@{self.name(cause.path)}:{cause.line}" if cause else ""
 
-    def _shown(self, prediction, origin):
+    def _shown(self, answer, origin):
         """Like "a.html", "404", "301 /b@_redirects:2" or "unknown@vercel.json:1".
 
         "a.html?" is a file that is read although code may answer first.
         """
-        answer = prediction.answer
-        if answer.unknown:
+        if answer.not_checked:
             text = "unknown"
         elif answer.location:
             text = f"{answer.status} {answer.location.removeprefix(origin)}"
@@ -56,6 +55,6 @@ class Repository:
             text = str(answer.status or "-")
         text += "?" * answer.code_may_answer_first + self._at(answer.cause)
         text += "".join(f" [{tag.value}{self._at(tag.cause)}]" for tag in answer.headers)
-        if prediction.may_redirect:
-            text += " or " + prediction.may_redirect.location.removeprefix(origin)
+        if answer.may_redirect_to:
+            text += " or " + answer.may_redirect_to.removeprefix(origin)
         return text

@@ -329,7 +329,7 @@ def test_the_app_shell_counts_where_it_is_asked_for(repo, files, answer):
 def test_cloudflare_pages_hides_a_missing_page_behind_the_home_page(repo):
     repo.write(pages="index.html a.html d/404.html")
     site = repo.predictor("cloudflare-pages")
-    answers = [site.get(f"https://example.uz{path}").answer for path in ("/x/y", "/d/x/y")]
+    answers = [site.get(f"https://example.uz{path}") for path in ("/x/y", "/d/x/y")]
     assert [(each.status, each.sends_home_page) for each in answers] == [(404, True), (404, False)]
 
 
@@ -686,9 +686,8 @@ def test_with_no_evidence_the_file_rule_decides_and_the_hosts_vote(repo):
         "d/index.html",
         "d/index.html",
     ]
-    prediction = repo.predictor().get("https://example.uz/d")
-    others = {each.id for each in PROVIDERS} - {host.id for host in prediction.redirecting}
-    assert (prediction.hosts, others) == ((), {"vercel"})
+    redirecting = repo.predictor().get("https://example.uz/d").hosts.split(" and ")
+    assert {each.id for each in PROVIDERS if each.name not in redirecting} == {"vercel"}
 
 
 def test_several_hosts_must_agree(repo):
@@ -704,7 +703,10 @@ def test_several_hosts_must_agree(repo):
     ]
     assert repo.answers("/old /a.html", pages=False) == ["- or /d/", "-"]
     behind = repo.predictor().get("https://example.uz/d").hosts
-    assert [host.name for host in behind] == ["Netlify", "Cloudflare Pages"]
+    assert [name.partition(" (")[0] for name in behind.split(" and ")] == [
+        "Netlify",
+        "Cloudflare Pages",
+    ]
 
 
 def test_no_page_is_judged_if_the_hosts_serve_different_ones(repo):

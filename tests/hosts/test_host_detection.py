@@ -190,8 +190,8 @@ def test_firebase_sites_that_share_a_folder(repo):
 def test_an_unreadable_file_is_the_reason(repo, name, content, line, problem):
     repo.write({name: content}, "index.html")
     assert repo.answers("/") == ["index.html?"]
-    answer = repo.predictor().get("https://example.uz/gone").answer
-    assert answer.unknown == f"The file cannot be read: {problem}."
+    answer = repo.predictor().get("https://example.uz/gone")
+    assert answer.not_checked == f"The file cannot be read: {problem}."
     assert answer.cause == (str(repo.path / name), line)
 
 
@@ -263,7 +263,7 @@ def test_forced_rules_govern_a_folder_that_the_build_copies(repo, host, project,
     repo.write(project | publishing(folder)[host], "robots.txt")
     assert list(repo.hosts()) == [host]
     for pages in (False, True):
-        assert repo.predictor(pages=pages).get(f"{MIRROR}/old").answer.location == f"{MIRROR}/new"
+        assert repo.predictor(pages=pages).get(f"{MIRROR}/old").location == f"{MIRROR}/new"
 
 
 @pytest.mark.parametrize("folder", ["storybook-static", "apps/admin/dist"])

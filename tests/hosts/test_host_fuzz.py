@@ -81,8 +81,8 @@ def test_any_content_gives_an_answer(host, name, data):
         repo.write({name: content}, "index.html a.html d/index.html")
         site, lines = repo.predictor(host), (repo.path / name).read_bytes().count(b"\n") + 1
         for path in PATHS:
-            answer = site.get(MIRROR + path).answer
-            assert (answer.status is None) == bool(answer.unknown)
+            answer = site.get(MIRROR + path)
+            assert (answer.status is None) == bool(answer.not_checked)
             assert bool(answer.location) == (300 <= (answer.status or 0) < 400)
             assert not answer.cause or 1 <= answer.cause.line <= lines
 
