@@ -256,10 +256,18 @@ def with_path(url: str, path: str) -> str:
     return origin + path + rest[len(bare(rest)) :]
 
 
+def without_index(url: str) -> str:
+    """Remove the final slash or the index file's name, so that a folder has one spelling."""
+    path, question, query = url.partition("?")
+    folder, _, name = path.rpartition("/")
+    is_index = name in ("", "index.html", "index.htm", "index.php")
+    return folder + question + query if is_index else url
+
+
 def without_ending(url: str) -> str:
-    """Without the final slash, `.html` or `index.html`, between which hosts redirect."""
-    path = path_of(url).rstrip("/").removesuffix(".html").removesuffix("/index")
-    return with_path(url, path)
+    """Also remove `.html`, which hosts may add or drop. URLs that then agree are one page."""
+    path = without_index(path_of(url).rstrip("/"))
+    return with_path(url, path.removesuffix(".html").removesuffix("/index"))
 
 
 def without_tracking(url: str) -> str:

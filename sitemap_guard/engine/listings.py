@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import repeat
 
-from .. import limits
+from .. import limits, url
 from ..xml.batch import Batch, starts_among
 from ..xml.listing import Listing
 from ..xml.url_group import UrlGroup
@@ -55,7 +55,7 @@ class Lister:
 
 def _repeated_rows(keys: Sequence[str], seen: set[int]) -> list[int]:
     """Find the rows whose page was listed before. `seen` holds the hashes of those pages."""
-    hashes = list(map(hash, _stems(keys)))
+    hashes = list(map(hash, _without_indexes(keys)))
     if seen.isdisjoint(hashes):
         expected = len(seen) + len(hashes)
         seen.update(hashes)
@@ -70,21 +70,14 @@ def _repeated_rows(keys: Sequence[str], seen: set[int]) -> list[int]:
     return repeats
 
 
-def _stems(keys: Sequence[str]) -> Iterable[str]:
-    """`_stem` of each, which for most batches takes no call in Python."""
+def _without_indexes(keys: Sequence[str]) -> Iterable[str]:
+    """Apply `url.without_index` to each key. For speed, it is called only where it is needed."""
     joined = "\0".join(keys)
     if joined.rfind("/index.") >= 0:
-        return map(_stem, keys)
+        return map(url.without_index, keys)
     if "?" not in joined:
         return map(str.removesuffix, keys, repeat("/"))
-    return [_stem(key) if "/?" in key or key[-1] == "/" else key for key in keys]
-
-
-def _stem(key: str) -> str:
-    path, question, query = key.partition("?")
-    folder, _, name = path.rpartition("/")
-    is_index = name in ("", "index.html", "index.htm", "index.php")
-    return folder + question + query if is_index else key
+    return [url.without_index(key) if "/?" in key or key[-1] == "/" else key for key in keys]
 
 
 def _keyed(groups: list[UrlGroup]) -> tuple[Column, Sequence[str]]:

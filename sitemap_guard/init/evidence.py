@@ -206,7 +206,8 @@ def canonicals(folder: Folder, paths: Sequence[str]) -> dict[str, str]:
     for path in ["", *_sample(pages, _SAMPLED_PAGES)]:
         file = folder.page(path)
         # One with another path is about another page, such as an article's first printing.
-        if file and (key := _canonical(file)) and _stem(key).endswith(_stem(path)):
+        key = _canonical(file) if file else None
+        if key and url.without_ending(key).endswith(url.without_ending("/" + path)):
             found[path] = key
     return found
 
@@ -216,10 +217,6 @@ def _canonical(file: str) -> str | None:
         if found := read_page(stream.read(limits.PAGE_BYTES)).canonicals:
             return url.key(url.bare(found[0].href))
     return None
-
-
-def _stem(path: str) -> str:
-    return re.sub(r"(/?index)?\.html?$|/$", "", path)
 
 
 def _sample(items: Sequence[str], size: int) -> Sequence[str]:

@@ -459,13 +459,13 @@ def _unlisted(deployment: Deployment, project: Project) -> SiteProblems:
         yield NotChecked("unlisted pages (not all of the site's sitemaps were read)")
         return
     listed = {
-        hash(url.without_ending(url.bare(key).removesuffix("index.htm")))
+        hash(url.without_ending(url.bare(key)))
         for sitemap in deployment.sitemaps
         for listing in sitemap.listings_of_pages()
         for key in sitemap.on_mirror(listing.keys)
     }
     for file in _pages_in(web_root):
-        if hash(url.without_ending(web_root.key_of(file).removesuffix("index.htm"))) in listed:
+        if hash(url.without_ending(web_root.key_of(file))) in listed:
             continue
         for key in _keys_of_page(web_root.key_of(file)):
             response = host.get(address := url.from_key(key))
