@@ -18,7 +18,7 @@ from .naming import Naming
 from .sites import NamedSite, are_all_in_run, basis_of_size
 
 
-class Meeting(NamedTuple):
+class Sighting(NamedTuple):
     """The run has met a URL or a file in a site, and has run these rules on it."""
 
     site: int  # the site's index
@@ -34,18 +34,18 @@ class CheckedLines:
         self._sites, self._naming = sites, naming
         self._ran_in_site = [set[tuple[str, Basis]]() for _ in sites]
 
-    def meetings(self) -> Iterator[tuple[Iterable[str], Meeting]]:
-        """Give all subjects that the run has met. This must be read before `holds` is asked."""
+    def sightings(self) -> Iterator[tuple[Iterable[str], Sighting]]:
+        """Give all subjects that the run has met. This must be read before `includes` is asked."""
         deployments = {x.name: each for each in self._project.deployments for x in each.sitemaps}
         for number, site in enumerate(self._sites):
             for sitemap in site.sitemaps:
                 yield from self._in_sitemap(sitemap, deployments[sitemap.name], number)
         for key, rules in self._record.passed_over:
-            yield [self._naming.url(key)], Meeting(0, frozenset(), frozenset(rules))
+            yield [self._naming.url(key)], Sighting(0, frozenset(), frozenset(rules))
 
     def _in_sitemap(
         self, sitemap: Sitemap, deployment: Deployment, site: int
-    ) -> Iterator[tuple[Iterable[str], Meeting]]:
+    ) -> Iterator[tuple[Iterable[str], Sighting]]:
         naming, ran = self._naming, self._record.of(sitemap, deployment)
         on_site = ran.on_site if self._sites[site].is_whole else frozenset()
         without_pages = _joined(ran.on_entries, ran.on_valid_urls, on_site)
@@ -54,27 +54,27 @@ class CheckedLines:
 
         on_file = without_pages if sitemap.name in self._record.partly_answered else everything
         file = naming.file(sitemap.source, sitemap.settings)
-        yield [file], Meeting(site, on_file if sitemap.is_whole else frozenset())
+        yield [file], Sighting(site, on_file if sitemap.is_whole else frozenset())
         if robots := deployment.robots:
-            yield [naming.file(robots.source, robots.settings)], Meeting(site, everything)
+            yield [naming.file(robots.source, robots.settings)], Sighting(site, everything)
 
         valid = (key for listing in sitemap.listings() for key in listing.keys)
-        yield map(naming.text, valid), Meeting(site, everything)
+        yield map(naming.text, valid), Sighting(site, everything)
         variants = (key for listing in sitemap.variants() for key in listing.keys)
-        yield map(naming.text, variants), Meeting(site, ran.on_pages)
+        yield map(naming.text, variants), Sighting(site, ran.on_pages)
         # A URL that is not valid is known only by its findings.
         faulty = (x.url for part in self._findings.get(sitemap.name, ()) for x in part if x.url)
-        yield map(naming.url, faulty), Meeting(site, ran.on_entries)
+        yield map(naming.url, faulty), Sighting(site, ran.on_entries)
 
-    def holds(self, line: Line, meetings: Sequence[Meeting]) -> bool:
-        """Whether the run has checked a line. `meetings` are those with the line's subject."""
+    def includes(self, line: Line, sightings: Sequence[Sighting]) -> bool:
+        """Whether the run has checked a line. `sightings` are those with the line's subject."""
         if line.rule == SIZE:
             alike = (x for x in self._sites if basis_of_size(x.sitemaps[0]) == line.basis)
             return any(site.is_whole and line.subject in site.names for site in alike)
-        is_passed_over = any(line.rule in each.passed_over for each in meetings)
+        is_passed_over = any(line.rule in each.passed_over for each in sightings)
         if is_passed_over and line.basis != Basis.FILE:
             return False
-        if own := [x for x in meetings if not x.passed_over and self._may_own(line, x.site)]:
+        if own := [x for x in sightings if not x.passed_over and self._may_own(line, x.site)]:
             return any(_has_run(line, each.ran) for each in own)
         return any(self._is_gone_from(line, site) for site in range(len(self._sites)))
 

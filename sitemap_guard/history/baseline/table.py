@@ -9,7 +9,7 @@ from ...engine.findings import FileFindings, StoredFinding
 from ...rules.catalog import RULES
 from ...scratch import Scratch, database
 from . import lines
-from .checked import CheckedLines, Meeting
+from .checked import CheckedLines, Sighting
 from .lines import SIZE, UNKNOWN, Line
 from .naming import Naming
 
@@ -151,22 +151,22 @@ def _write(connection: Connection, path: str) -> None:
 
 
 def _mark_checked(connection: Connection, checked: CheckedLines) -> None:
-    numbers: dict[Meeting, int] = {}
+    numbers: dict[Sighting, int] = {}
 
     def rows() -> Iterator[tuple[str, int]]:
-        for subjects, meeting in checked.meetings():
-            yield from zip(subjects, repeat(numbers.setdefault(meeting, len(numbers))))
+        for subjects, sighting in checked.sightings():
+            yield from zip(subjects, repeat(numbers.setdefault(sighting, len(numbers))))
 
     connection.execute(
-        "CREATE TEMP TABLE met (subject, meeting, PRIMARY KEY (subject, meeting)) WITHOUT ROWID"
+        "CREATE TEMP TABLE met (subject, sighting, PRIMARY KEY (subject, sighting)) WITHOUT ROWID"
     )
     connection.executemany("INSERT OR IGNORE INTO met VALUES (?, ?)", rows())
-    meetings = list(numbers)
+    sightings = list(numbers)
 
     def was_checked(met: str | None, *fields: Any) -> bool:
-        own = [meetings[int(number)] for number in met.split(",")] if met else []
-        return checked.holds(Line(*fields), own)
+        own = [sightings[int(number)] for number in met.split(",")] if met else []
+        return checked.includes(Line(*fields), own)
 
     connection.create_function("was_checked", -1, was_checked)
-    met = "SELECT group_concat(meeting) FROM met WHERE met.subject = stored.subject"
+    met = "SELECT group_concat(sighting) FROM met WHERE met.subject = stored.subject"
     connection.execute(f"UPDATE stored SET was_checked = was_checked(({met}), {_FIELDS})")
