@@ -1,14 +1,13 @@
-"""The tracked line to change. Most sitemaps are build output, and so in no pull request's diff.
+"""Find a finding's cause: the line to change, in a file that git tracks.
 
-A wrong cause is worse than none, so every doubt gives None.
+Most sitemaps are build output, which no pull request shows. A wrong cause is worse than none, so
+there is none in case of doubt.
 """
 
 import os
 import re
 from collections.abc import Iterable
 from functools import cache, cached_property, lru_cache
-from itertools import starmap, takewhile
-from operator import eq
 
 from .. import url
 from ..engine.findings import StoredFinding
@@ -25,6 +24,7 @@ from ..project.search import is_sitemap_name
 from ..results import Cause
 from ..rules import pages, site, structure, url_origins, url_spelling
 from ..rules.rule import Rule
+from ..sentences import later, say
 from ..settings import Settings
 from ..xml.source import Source, digest_of
 
@@ -39,7 +39,8 @@ _FROM_SITE_URL = {
     structure.NO_ENTRIES.id,
 }
 _ABOUT_SITE_URL = {*_FROM_SITE_URL, url_origins.MALFORMED.id, url_origins.MIRROR_DISPUTED.id}
-_BUILD_FIRST = (
+_MOST_COPIES = 20
+_BUILD_FIRST = later(
     "The build rewrites this sitemap, so the committed one may be out of date: build first, and "
     "then check again."
 )
@@ -58,7 +59,7 @@ _COMMENTS = r"""(?sx)
 
 
 class Causes:
-    """It remembers what it has read, so it serves one report."""
+    """This remembers the files that it has read, so make a new one for each report."""
 
     def __init__(self) -> None:
         self._repository = cache(_Repository)
@@ -86,18 +87,19 @@ class Causes:
         return None
 
     def help(self, rule: Rule, source: Source) -> str | None:
-        """The rule's help, and what applies if a program of this repository writes the sitemap."""
-        sentences, path = [rule.help], source.path
+        """Give the rule's help, and more if a program in this repository writes the file."""
+        general, path = say(rule.help), source.path
         if source.is_temporary or not is_sitemap_name(*os.path.split(path)):
-            return rule.help or None
+            return general or None
         project, original = self._project_of(path), self._original(path)
         if original not in (None, path):  # the build only copies it
-            return rule.help or None
+            return general or None
+        sentences = [general]
         generator = project.generator if project and project.is_output else None
         if generator and rule.id in _ABOUT_SITE_URL:
-            sentences.append(generator.url_help)
+            sentences.append(say(generator.url_help))
         if original == path and (generator or self._is_scripted(os.path.dirname(path))):
-            sentences.append(_BUILD_FIRST)
+            sentences.append(say(_BUILD_FIRST))
         return " ".join(filter(None, sentences)) or None
 
     def _project_of(self, path: str) -> GeneratorProject | None:
@@ -105,7 +107,7 @@ class Causes:
         return self._project(folder, self._root(folder) or os.getcwd())
 
     def _find_original(self, path: str) -> str | None:
-        """The tracked file that a built one is a copy of; else the file itself if it is tracked."""
+        """Find the tracked file that a built one is a copy of, or else this one if tracked."""
         root = self._root(os.path.dirname(path))
         if root is None:
             return None
@@ -129,7 +131,7 @@ class Causes:
         return relative(copy, source.folder) != relative(path, output.folder)
 
     def _find_in_template(self, path: str, number: int) -> Cause | None:
-        """A built file of rules has its template's name, as Hugo's layouts/robots.txt does."""
+        """Find a built file's line in its template, such as Hugo's layouts/robots.txt."""
         root = self._root(os.path.dirname(path))
         if root is None or os.path.basename(path) not in _GROUP_STARTS:
             return None
@@ -144,7 +146,7 @@ class Causes:
         return found[0] if len(found) == 1 else None
 
     def _extra_base(self, path: str, address: str, mirror: str | None) -> Cause | None:
-        """The setting that starts a missing page's URL with a folder that the mirror lacks."""
+        """Find the setting that starts a missing page's URL with a folder that the mirror lacks."""
         project = self._project_of(path)
         start = url.key(project.site_url or "") if project else None
         if not (project and project.url and start and mirror and start.startswith(mirror)):
@@ -168,7 +170,7 @@ class Causes:
 
 
 def _root(folder: str) -> str | None:
-    """A build folder can be a repository of its own, so the current one comes first."""
+    """Find a folder's repository. Prefer the current one, as a build folder may have its own."""
     current = repository_root(os.getcwd())
     return current if current and is_inside(folder, current) else repository_root(folder)
 
@@ -178,7 +180,7 @@ def _shown(path: str | None, line: int) -> Cause | None:
 
 
 def _rules_in(path: str) -> dict[int, tuple[str, ...]]:
-    """Each line of a file of rules by its number, with the lines above that say whom it is for.
+    """Map each line's number to that line, with the lines above that say whom it is for.
 
     Those are the User-agent lines of its group in robots.txt, and its path in _headers.
     """
@@ -209,17 +211,22 @@ def _is_source(path: str, root: str) -> bool:
 
 
 def _likeliest(copies: list[str], path: str, root: str) -> str | None:
-    """The only one; or the only one that ends most like `path`, or that a build reads from."""
+    """Choose the copy that a build reads from and whose path is most alike. A tie gives None."""
 
     def rank(copy: str) -> tuple[bool, int]:
-        pairs = zip(reversed(copy.split(os.sep)), reversed(path.split(os.sep)), strict=False)
-        return _is_source(copy, root), sum(takewhile(bool, starmap(eq, pairs)))
+        return _is_source(copy, root), _common_suffix_length(copy, path)
 
-    if len(copies) > 20:
+    if len(copies) > _MOST_COPIES:
         return None
     ranks = {copy: rank(copy) for copy in copies}
     best = [copy for copy in copies if ranks[copy] == max(ranks.values())]
     return best[0] if len(best) == 1 else None
+
+
+def _common_suffix_length(one: str, other: str) -> int:
+    """Count the names that two paths have in common at their ends."""
+    pairs = list(zip(reversed(one.split(os.sep)), reversed(other.split(os.sep)), strict=False))
+    return next((count for count, (a, b) in enumerate(pairs) if a != b), len(pairs))
 
 
 class _Repository:
@@ -243,7 +250,7 @@ class _Repository:
         return path in self._by_name.get(os.path.basename(path), ())
 
     def copies(self, path: str) -> list[str]:
-        """The other tracked files of its site with its name and its bytes."""
+        """List the other tracked files of the same site that have the same name and bytes."""
         name = os.path.basename(path)
         if name not in self._by_name:
             return []
@@ -253,7 +260,7 @@ class _Repository:
         return self._of_its_site(self._by_name.get(os.path.basename(path), ()), path)
 
     def _of_its_site(self, others: Iterable[str], path: str) -> list[str]:
-        """A site's folder is the nearest above its build that holds tracked files."""
+        """Keep the files in the site's folder, the nearest above its build with tracked files."""
         homes = (
             folder
             for folder in ancestors(os.path.dirname(os.path.dirname(path)))

@@ -16,12 +16,12 @@ _SARIF_RESULTS = 5000  # GitHub keeps this many, and refuses a file with over 25
 
 
 def _dumped(value: object) -> str:
-    """In ASCII and on one line, so neither a locale nor GitHub's runner can change its meaning."""
+    """Write ASCII on one line, so that neither a locale nor GitHub's runner can misread it."""
     return json.dumps(value).replace("##[", "#\\u0023[").replace("\x7f", "\\u007f")
 
 
 def as_json(report: Report) -> Iterator[str]:
-    """One line, in parts, so that the findings need not all be in memory."""
+    """Give the one line of JSON in parts, so that the findings need not all be in memory."""
     head = {
         "version": 1,
         "files": [file._asdict() for file in report.files],

@@ -1,4 +1,4 @@
-"""Find the findings that are one problem: those with the same cause, or with the same message."""
+"""Group findings into faults: those with the same cause, or with the same message."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from ..results import Fault, FaultKey, Finding
 
 _FAULTS_PER_RULE = 500
-_FEW_FILES = 3  # in so few, the same message may be chance
+_FEW_FILES = 3  # In so few files, the same message may be a coincidence.
 
 
 class Faults:
@@ -15,7 +15,10 @@ class Faults:
         self._per_rule: Counter[str] = Counter()
 
     def add_file(self, findings: Iterable[Finding], totals: Mapping[str, int]) -> None:
-        """Where a rule's stored findings are all one fault, so are those that were only counted."""
+        """Add one file's findings. `totals` also counts those that were too many to store.
+
+        If a rule's stored findings are all one fault, the others are taken to be that fault too.
+        """
         counts: dict[str, Counter[FaultKey | None]] = {rule: Counter() for rule in totals}
         for finding in findings:
             key = finding.fault

@@ -24,7 +24,7 @@ def command(level: str, message: str, **properties: object) -> str:
 
 
 def render(report: Report, limit: int) -> Iterator[str]:
-    """GitHub shows ten annotations of each level, and its log shows only their messages."""
+    """GitHub's log shows only an annotation's message, so the place is repeated in that."""
     for fault in annotations(report, limit):
         finding, count = fault.first, how_many(fault)
         path = repository_path(finding.path)

@@ -1,4 +1,4 @@
-"""Which findings and files a format shows, and in which order."""
+"""Choose the findings and files that a format shows, and their order."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -10,14 +10,14 @@ from ..scratch import Scratch, in_order
 
 
 def fullness(file: File) -> float:
-    """Its share of the nearer of the protocol's two limits."""
+    """Give the share of the limit on entries or on bytes that a file uses, whichever is more."""
     return max(file.entries / limits.SITEMAP_ENTRIES, file.bytes / limits.SITEMAP_BYTES)
 
 
 def listed(report: Report, limit: int) -> Iterator[Finding]:
-    """The first `limit` of each file and rule, and of a fault in several files only the first.
+    """Give the first `limit` findings of each file and rule, or all of them if it is 0.
 
-    With a limit of 0, all.
+    Under a limit, a fault that spans several files is given only once.
     """
     seen: Counter[tuple[str, str]] = Counter()
     said = set()
@@ -31,7 +31,7 @@ def listed(report: Report, limit: int) -> Iterator[Finding]:
 
 
 def annotations(report: Report, limit: int) -> Iterator[Fault]:
-    """What to mark in the files. Every rule comes once before any comes again."""
+    """Choose what to mark in the files. Every rule comes once before any comes again."""
 
     def ranked() -> Iterator[tuple[int, int, int, tuple[Any, ...], int, int]]:
         in_file: Counter[tuple[str, str]] = Counter()
@@ -51,7 +51,7 @@ def annotations(report: Report, limit: int) -> Iterator[Fault]:
 
 
 def _once_for_each_cause(report: Report, limit: int) -> Iterator[Fault]:
-    """Then the findings with no cause, of which a file's first has the count of them all."""
+    """Give each cause once, then the findings with no cause. A file's first has their count."""
     caused = {key: fault for key, fault in report.faults.items() if fault.first.cause}
     per_file: Counter[tuple[str, str]] = Counter()
     for fault in caused.values():
