@@ -15,6 +15,7 @@ from ..paths import as_text
 from ..results import Change, Count, File, Finding, Report, Skipped, UncheckedPages
 from ..rules.catalog import RULES
 from ..scratch import Scratch, SpillFile, in_order
+from ..sentences import say
 from ..url import mask
 from ..xml.document import open_document
 from ..xml.locator import located
@@ -33,7 +34,7 @@ _Located = tuple[tuple[int, int], StoredFinding]  # with its line and column
 
 
 class _SpilledFindings(Sequence[Finding]):
-    """A report's findings in flat memory. They can be read until the run's scratch is closed."""
+    """A report's findings, kept on disk. They can be read until the run's scratch is closed."""
 
     def __init__(self, scratch: Scratch) -> None:
         self._blocks, self._length = SpillFile(scratch, 4 * limits.MIB), 0
@@ -91,10 +92,9 @@ def build_report(
         causes = Causes()
         advice = Advice(project, web, is_sampled=bool(checked.record and checked.record.is_sampled))
         for _, parts in by_name:
-            located = _with_advice(
-                _in_order(parts, project.scratch), parts[0].source, advice, limit
-            )
-            found = _findings_of(parts, located, causes, hide)
+            located = _in_order(parts, project.scratch)
+            advised = _with_advice(located, parts[0].source, advice, limit)
+            found = _findings_of(parts, advised, causes, hide)
             faults.add_file(findings.keep(found, limit), total(part.counts for part in parts))
     pages = (checked.record or Record(project.scratch)).pages.total(project)
     pages = pages._replace(unchecked=[x._replace(reason=hide(x.reason)) for x in pages.unchecked])
@@ -112,11 +112,15 @@ def build_report(
 
 
 def _in_words(pages: UncheckedPages) -> str:
-    count = "1 page" if pages.count == 1 else f"{pages.count:,} pages"
-    reason = pages.reason.removesuffix(".")
-    if pages.cause:
-        return f"{count}, because of {pages.cause.path}:{pages.cause.line} ({reason})"
-    return f"{count} ({reason})"
+    count, reason, cause = pages
+    if cause:
+        return say(
+            "{count:,} {count:page|pages}, because of {path}:{line}. {reason}",
+            count=count,
+            reason=reason,
+            **cause._asdict(),
+        )
+    return say("{count:,} {count:page|pages}. {reason}", count=count, reason=reason)
 
 
 def _hidden(change: Change, hide: _Hide) -> Change:
@@ -138,13 +142,16 @@ def _counts(parts: list[FileFindings], hide: _Hide) -> Iterator[Count]:
 
 
 def _findings_of(
-    parts: list[FileFindings], located: Iterator[_Located], causes: "Causes", hide: _Hide
+    parts: list[FileFindings],
+    advised: Iterator[tuple[_Located, str]],
+    causes: "Causes",
+    hide: _Hide,
 ) -> Iterator[Finding]:
     source, settings, path = parts[0].source, parts[0].settings, _shown(parts[0].source, hide)
     rules = [RULES[rule] for part in parts for rule in part.counts]
     levels = {rule.id: rule.level_in(settings) for rule in rules}
     helps = {rule.id: causes.help(rule, source) for rule in rules}
-    for (line, column), each in located:
+    for ((line, column), each), suggestion in advised:
         yield Finding(
             each.rule,
             levels[each.rule],
@@ -153,7 +160,7 @@ def _findings_of(
             column,
             _safe(each.message, hide) or "",
             _safe(each.url, hide),
-            _safe(each.suggestion, hide),
+            _safe(suggestion, hide),
             _safe(each.found, hide),
             each.repairable,
             causes.of(each, source, line, settings),
@@ -170,32 +177,24 @@ def _in_order(parts: list[FileFindings], scratch: Scratch) -> Iterator[_Located]
 
 def _with_advice(
     located: Iterator[_Located], source: Source, advice: "Advice", limit: int
-) -> Iterator[_Located]:
-    """Vet each suggestion that may be shown, a block at a time, and drop the others."""
+) -> Iterator[tuple[_Located, str]]:
+    """Pair each finding with its vetted suggestion. One that will not be shown gets none."""
     seen: Counter[str] = Counter()
+
+    def if_shown(finding: StoredFinding) -> StoredFinding:
+        seen[finding.rule] += 1
+        is_shown = seen[finding.rule] <= limit or finding.cause_path
+        return finding if is_shown else finding._replace(suggestion="")
+
     while block := list(islice(located, 2000)):
-        shown = {}
-        for number, (position, finding) in enumerate(block):
-            seen[finding.rule] += 1
-            if not finding.suggestion:
-                continue
-            if not limit or seen[finding.rule] <= limit or finding.cause_path:
-                shown[number] = finding
-            else:
-                block[number] = position, finding._replace(suggestion="")
-        for number, value in zip(
-            shown, advice.suggestions(source.name, list(shown.values())), strict=True
-        ):
-            position, finding = block[number]
-            if value != finding.suggestion:
-                block[number] = position, finding._replace(suggestion=value)
-        yield from block
+        findings = [if_shown(finding) if limit else finding for _, finding in block]
+        yield from zip(block, advice.suggestions(source.name, findings), strict=True)
 
 
 def _in_position_order(
     parts: list[FileFindings], is_offset: bool, scratch: Scratch
 ) -> Iterator[_Located]:
-    """The findings whose place is an offset, or those whose place is an ordinal."""
+    """Locate either the findings whose place is an offset, or those whose place is an element."""
     rows = (tuple(x) for part in parts for x in part if (x.part == OFFSET) == is_offset)
     findings = map(StoredFinding._make, in_order(rows, scratch))
     places = ((each.place, each) for each in findings)
@@ -203,7 +202,7 @@ def _in_position_order(
 
 
 def _safe(text: str | None, hide: _Hide) -> str | None:
-    """Masked and bounded. Bytes that were not valid become U+FFFD."""
+    """Mask a text's secrets and bound its length. Bytes that were not valid become U+FFFD."""
     if not text:
         return None
     text = hide(text[: 2 * _LONGEST_TEXT])[:_LONGEST_TEXT]

@@ -17,7 +17,7 @@ from ..results import Change, File, Finding, Report
 from ..rules.catalog import RULES
 from ..version import VERSION
 from .selection import fullness
-from .wording import change_line, counted, plain, readable, remarks, repair_lines, shortened
+from .wording import change_line, plain, readable, remarks, repair_lines, shortened
 
 _ROWS = 1000
 _OPEN_FINDINGS, _OPEN_ROWS = 3, 10  # the rest of a list is folded
@@ -55,7 +55,7 @@ def render(report: Report) -> Iterator[str]:
         yield from _change(report.change)
     yield from _sitemaps(report.files)
     yield from _section("Not checked", report.not_checked)
-    notes = remarks(report._replace(not_checked=()))
+    notes = remarks(report)
     yield from _section("Notes", [*repair_lines(report), *notes])
     yield f"<footer>Made by sitemap-guard {VERSION}</footer></main>"
     yield from f"<script>{script}</script></body></html>".splitlines()
@@ -67,6 +67,10 @@ def _resource(name: str) -> str:
 
 def _digest(source: str) -> str:
     return f"'sha256-{b64encode(sha256(source.encode()).digest()).decode()}'"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _text(text: str, length: int = 600) -> str:

@@ -6,24 +6,17 @@ from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
 from .. import limits
-from ..results import Change, Finding, Report
+from ..results import Change, Fault, Finding, Report
+from ..sentences import say
+from . import wording
 from .selection import fullness
-from .wording import (
-    change_line,
-    details,
-    pages_line,
-    plain,
-    remarks,
-    repair_lines,
-    shortened,
-    totals_line,
-)
+from .wording import details, plain, shortened
 
 _ROWS = 50
 
 
 def _prose(text: str) -> str:
-    """With its signs as references, nothing becomes markup, a mention or a link."""
+    """Write signs as character references, so that nothing becomes markup, a mention or a link."""
     signs = r"[^\w ,()%;'\"/.:-]|_|:(?=\S)|(?<=www)\.|^[-\d]"
     return re.sub(signs, lambda sign: f"&#{ord(sign[0])};", plain(shortened(text, 600)))
 
@@ -39,21 +32,22 @@ def _table(header: str, alignment: str, rows: Sequence[Sequence[str]]) -> Iterat
         yield from ("", header, alignment)
         yield from (f"| {' | '.join(row)} |" for row in rows[:_ROWS])
     if len(rows) > _ROWS:
-        yield from ("", f"And {len(rows) - _ROWS:,} more.")
+        yield from ("", say("And {count:,} more.", count=len(rows) - _ROWS))
 
 
 def render(report: Report) -> Iterator[str]:
     yield from ("## sitemap-guard", "")
-    for problem in report.why_incomplete[:_ROWS]:
-        yield from (f"**Could not run:** {_prose(problem)}", "")
+    for why in report.why_incomplete[:_ROWS]:
+        yield from (say("**Could not run:** {why}", why=_prose(why)), "")
     if report.files or report.counts:
-        yield f"**{totals_line(report)}** {pages_line(report)}"
+        yield f"**{wording.totals_line(report)}** {wording.pages_line(report)}"
     yield from _findings(report)
     if report.change:
         yield from _change(report.change)
     yield from _files(report)
     yield ""
-    yield from (f"- {_prose(line)}" for line in [*repair_lines(report), *remarks(report)][-_ROWS:])
+    lines = [*wording.repair_lines(report), *wording.remarks(report)][-_ROWS:]
+    yield from (f"- {_prose(line)}" for line in [*wording.not_checked_lines(report), *lines])
     yield ""
 
 
@@ -72,16 +66,19 @@ def _findings(report: Report) -> Iterator[str]:
             lines.append(_prose(finding.help))
         count = f"{totals[finding.rule]:,}"
         if files[finding.rule] > 1:
-            count += f" in {files[finding.rule]:,} files"
+            count = wording.how_many(Fault(finding, totals[finding.rule], files[finding.rule]))
         rows.append((f"`{finding.rule}`", finding.level, count, "<br>".join(lines)))
-    return _table("| Rule | Level | Count | First finding |", "|---|---|--:|---|", rows)
+    return _table(say("| Rule | Level | Count | First finding |"), "|---|---|--:|---|", rows)
 
 
 def _change(change: Change) -> Iterator[str]:
-    yield from ("", _prose(change_line(change)))
-    for title, examples in (("Added", change.added_examples), ("Removed", change.removed_examples)):
+    yield from ("", _prose(wording.change_line(change)))
+    for title, examples in (
+        (say("Added, for example:"), change.added_examples),
+        (say("Removed, for example:"), change.removed_examples),
+    ):
         if examples:
-            yield from ("", f"{title}, for example:", "")
+            yield from ("", title, "")
             yield from (f"- {_code(address)}" for address in examples)
 
 
@@ -99,5 +96,5 @@ def _files(report: Report) -> Iterator[str]:
         for file in files
     ]
     return _table(
-        "| File | Kind | Entries (of 50,000) | Bytes (of 50 MB) |", "|---|---|--:|--:|", rows
+        say("| File | Kind | Entries (of 50,000) | Bytes (of 50 MB) |"), "|---|---|--:|--:|", rows
     )

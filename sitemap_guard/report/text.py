@@ -1,22 +1,14 @@
-"""The format for people."""
+"""The format for people at a terminal."""
 
 from collections import Counter
 from collections.abc import Iterator
 
 from .. import url
 from ..results import Finding, Report
+from ..sentences import say
+from . import wording
 from .selection import listed
-from .wording import (
-    change_line,
-    details,
-    pages_line,
-    plain,
-    readable,
-    remarks,
-    repair_lines,
-    shortened,
-    totals_line,
-)
+from .wording import details, plain, readable, shortened
 
 _FEW_FINDINGS = 10
 _COLOURS = {"error": "1;31", "warning": "1;33", "place": "1", "use": "32", "quiet": "2"}
@@ -36,10 +28,15 @@ def render(report: Report, limit: int, colour: bool = False) -> Iterator[str]:
         group, fault = (finding.path, finding.rule), report.faults.get(finding.fault)
         left[group] -= 1
         if limit and fault and fault.files > 1:
-            more = f"    ... and {fault.total - 1:,} more like it, in {fault.files:,} files"
-            yield _painted(more, "quiet", colour)
+            more = say(
+                "... and {count:,} more like it, in {files:,} {files:file|files}",
+                count=fault.total - 1,
+                files=fault.files,
+            )
+            yield _painted(f"    {more}", "quiet", colour)
         elif unlisted[group] and not left[group]:
-            yield _painted(f"    ... and {unlisted[group]:,} more in this file", "quiet", colour)
+            more = say("... and {count:,} more in this file", count=unlisted[group])
+            yield _painted(f"    {more}", "quiet", colour)
         if finding.help and not left[group] and finding.help not in explained:
             explained.add(finding.help)
             yield from _wrapped(finding.help)
@@ -68,18 +65,20 @@ def _wrapped(advice: str) -> list[str]:
 
 
 def closing_lines(report: Report) -> Iterator[str]:
-    lines = [*_count_by_rule(report), *repair_lines(report)]
+    lines = [*_count_by_rule(report), *wording.repair_lines(report)]
     if change := report.change:
-        lines.append(change_line(change))
+        lines.append(wording.change_line(change))
         lines += [f"    + {shortened(address)}" for address in change.added_examples[:3]]
         lines += [f"    - {shortened(address)}" for address in change.removed_examples[:3]]
     if report.files or report.counts or not report.why_incomplete:
-        lines += [totals_line(report), pages_line(report)]
-    return map(plain, [*lines, *remarks(report)])
+        lines += [wording.totals_line(report), wording.pages_line(report)]
+    if report.not_checked:
+        lines += [say("Not checked:"), *(f"  - {x}" for x in wording.not_checked_lines(report))]
+    return map(plain, [*lines, *wording.remarks(report)])
 
 
 def _count_by_rule(report: Report) -> Iterator[str]:
-    """Only after an output that is too long to take in."""
+    """Count the findings by rule, if there are too many to take in at a glance."""
     totals: Counter[str] = Counter()
     for count in report.counts:
         totals[f"{count.level}[{count.rule}]"] += count.total

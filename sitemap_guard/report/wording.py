@@ -1,23 +1,25 @@
 """Words that several formats share, and the escaping that makes any text safe to print."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache
 
 from ..paths import ancestors, as_path, as_text, is_inside, relative, repository_root
 from ..results import BaselineUse, Change, Fault, Finding, Report
+from ..sentences import later, say
 from ..url import decode, is_url, mask
 
-_SKIP_REASONS = {
-    "template": "a template",
-    "foreign": "not a sitemap",
-    "twin": "the same as its plain file",
-    "excluded": "excluded",
+_SKIPPED = {
+    "template": later("Skipped {path}: a template."),
+    "foreign": later("Skipped {path}: not a sitemap."),
+    "twin": later("Skipped {path}: the same as its plain file."),
+    "excluded": later("Skipped {path}: excluded."),
 }
+_NOT_CHECKED_LINES = 12
 
 
 def plain(text: str) -> str:
-    """One line, which neither a terminal nor GitHub's runner takes for a command."""
+    """Make a text one line, which neither a terminal nor GitHub's runner takes for a command."""
     if not text.isprintable():
         text = "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
     text = text.replace("##[", "##\\[")
@@ -29,7 +31,7 @@ def shortened(text: str, length: int = 300) -> str:
 
 
 def readable(address: str) -> str:
-    """`/чай/` for `/%D1%87%D0%B0%D0%B9/`. Escapes stay if they hide what cannot be seen."""
+    """Decode a URL for people to read, unless that would give characters that cannot be seen."""
     if "%" not in address:
         return address
     decoded = mask(decode(address))
@@ -41,7 +43,7 @@ def counted(number: int, noun: str) -> str:
 
 
 def details(finding: Finding) -> Iterator[tuple[str, str]]:
-    """The bad value and the right one, each with its label."""
+    """Give the bad value, the entry and the right value, each with its label."""
     if finding.found:
         yield "found", shortened(finding.found)
     if finding.url and finding.url != finding.found:
@@ -59,14 +61,16 @@ def full_message(finding: Finding) -> list[str]:
 
 
 def how_many(fault: Fault) -> str:
-    """Empty for a single finding."""
+    """Say how many findings a fault has, or nothing if it has only one."""
     if fault.files > 1:
-        return f"{fault.total:,} in {fault.files:,} files"
-    return f"{fault.total:,} in this file" if fault.total > 1 else ""
+        return say(
+            "{total:,} in {files:,} {files:file|files}", total=fault.total, files=fault.files
+        )
+    return say("{total:,} in this file", total=fault.total) if fault.total > 1 else ""
 
 
 def repository_path(path: str) -> str | None:
-    """A report's path from the repository's root; None if it is no file."""
+    """Make a report's path relative to the repository's root. Return None if it is no file."""
     if is_url(path) or path == "<stdin>":
         return None
     absolute = os.path.abspath(as_path(path))
@@ -77,7 +81,7 @@ def repository_path(path: str) -> str | None:
 
 @cache
 def _root_for(folder: str, workspace: str | None) -> str | None:
-    """The outermost repository in the workspace, since a build folder can be one of its own."""
+    """Find the outermost repository in the workspace, as a build folder may have its own."""
     root = repository_root(folder)
     if root is None or workspace is None:
         return root or workspace
@@ -89,60 +93,85 @@ def _root_for(folder: str, workspace: str | None) -> str | None:
 
 
 def totals_line(report: Report) -> str:
-    line = (
-        f"{counted(len(report.files), 'sitemap')}, {counted(report.urls, 'URL')}: "
-        f"{counted(report.errors, 'error')}, {counted(report.warnings, 'warning')}."
+    totals = say(
+        "{files:,} {files:sitemap|sitemaps}, {urls:,} {urls:URL|URLs}: "
+        "{errors:,} {errors:error|errors}, {warnings:,} {warnings:warning|warnings}.",
+        files=len(report.files),
+        urls=report.urls,
+        errors=report.errors,
+        warnings=report.warnings,
     )
     if not report.repairable:
-        return line
-    return f"{line} {report.repairable:,} can be repaired with --fix."
+        return totals
+    return totals + " " + say("{count:,} can be repaired with --fix.", count=report.repairable)
 
 
 def pages_line(report: Report) -> str:
-    return f"Pages: {report.pages.checked:,} of {report.pages.listed:,} checked."
+    return say("Pages: {checked:,} of {listed:,} checked.", **report.pages._asdict())
 
 
 def change_line(change: Change) -> str:
-    return (
-        f"Since {change.against}: {counted(change.added, 'URL')} added, {change.removed:,} removed."
+    return say(
+        "Since {against}: {added:,} {added:URL|URLs} added, {removed:,} removed.",
+        **change._asdict(),
     )
 
 
 def _baseline_lines(baseline: BaselineUse) -> Iterator[str]:
-    path, hidden, fixed = baseline.path, baseline.hidden, baseline.fixed
-    if not baseline.updated:
-        line = f"{path} hid {counted(hidden, 'known finding')}"
-        yield f"{line}; {fixed:,} now fixed can go with --update-baseline." if fixed else f"{line}."
-        return
-    yield f"Recorded {counted(hidden, 'finding')} in {path}, and removed {fixed:,} now fixed."
+    values = baseline._asdict()
+    if baseline.updated:
+        yield say(
+            "Recorded {hidden:,} {hidden:finding|findings} in {path}, "
+            "and removed {fixed:,} now fixed.",
+            **values,
+        )
+    elif baseline.fixed:
+        yield say(
+            "{path} hid {hidden:,} known {hidden:finding|findings}; "
+            "{fixed:,} now fixed can go with --update-baseline.",
+            **values,
+        )
+    else:
+        yield say("{path} hid {hidden:,} known {hidden:finding|findings}.", **values)
     if baseline.added:
-        counts = ", ".join(f"{count:,} {rule}" for rule, count in baseline.added.items())
-        yield f"New in the baseline: {counts}."
+        yield say("New in the baseline: {counts}.", counts=_by_rule(baseline.added))
         yield from (f"    + {x.rule} {shortened(x.subject)}" for x in baseline.added_examples)
-    for site, before, after in baseline.sizes:
-        yield f"Accepted that {site} now lists {counted(after, 'URL')}; it had {before:,}."
+    for size in baseline.sizes:
+        yield say(
+            "Accepted that {site} now lists {after:,} {after:URL|URLs}; it had {before:,}.",
+            **size._asdict(),
+        )
+
+
+def _by_rule(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{count:,} {rule}" for rule, count in counts.items())
 
 
 def remarks(report: Report) -> Iterator[str]:
-    """What was hidden, skipped or not checked. Not yet escaped."""
+    """Say what was hidden or skipped, and give the run's notes. The lines are not yet escaped."""
     if report.baseline:
         yield from _baseline_lines(report.baseline)
-    for skipped in report.skipped:
-        yield f"Skipped {skipped.path}: {_SKIP_REASONS[skipped.reason]}."
+    yield from (say(_SKIPPED[each.reason], path=each.path) for each in report.skipped)
     yield from report.notes
-    if gaps := list(report.not_checked[:12]):
-        if len(report.not_checked) > len(gaps):
-            gaps.append(f"and {len(report.not_checked) - len(gaps):,} more")
-        yield f"Not checked: {', '.join(gaps)}."
+
+
+def not_checked_lines(report: Report) -> Iterator[str]:
+    yield from report.not_checked[:_NOT_CHECKED_LINES]
+    if (rest := len(report.not_checked) - _NOT_CHECKED_LINES) > 0:
+        yield say("The JSON and HTML reports name {count:,} more.", count=rest)
 
 
 def repair_lines(report: Report) -> Iterator[str]:
-    done = "Would repair" if report.dry_run else "Repaired"
-    for repair in report.repairs:
-        if repair.refusal:
-            yield f"Did not repair {repair.path}: {repair.refusal}."
+    for path, by_rule, refusal in report.repairs:
+        if refusal:
+            yield say("Did not repair {path}: {why}.", path=path, why=refusal)
+        elif by_rule and report.dry_run:
+            yield say("Would repair {path}: {counts}.", path=path, counts=_by_rule(by_rule))
+        elif by_rule:
+            yield say("Repaired {path}: {counts}.", path=path, counts=_by_rule(by_rule))
+        elif report.dry_run:
+            yield say("Would repair {path}: to match the files that it belongs with.", path=path)
         else:
-            what = ", ".join(f"{count:,} {rule}" for rule, count in repair.by_rule.items())
-            yield f"{done} {repair.path}: {what or 'to match the files that it belongs with'}."
+            yield say("Repaired {path}: to match the files that it belongs with.", path=path)
     if report.changed and not report.dry_run:
-        yield "If a generator wrote it, fix the generator too, or the next build undoes this."
+        yield say("If a generator wrote it, fix the generator too, or the next build undoes this.")

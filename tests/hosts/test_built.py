@@ -75,7 +75,7 @@ def test_where_code_decides_nothing_is_missing(project):
     run = check(project, ["/", "/shop/tea"], files=files)
     assert (run.findings, run.report["not_checked"]) == (
         [],
-        ["1 page, because of firebase.json:1 (Code decides what the host answers)"],
+        ["1 page, because of firebase.json:1. Code decides what the host answers."],
     )
 
 
@@ -140,7 +140,7 @@ def test_robots_txt_may_name_the_sitemap_of_another_github_repository(project):
     }
     run = project.check(files, config="site-root: public\ncheck-pages: true")
     assert run.findings == ["public/robots.txt:3 robots-sitemap-url"]
-    reason = "1 page (GitHub Pages may serve another repository's site at that path)"
+    reason = "1 page. GitHub Pages may serve another repository's site at that path."
     assert reason in run.report["not_checked"]
 
 

@@ -286,7 +286,7 @@ def test_the_sample_has_some_of_each_language_and_each_child(project, server):
     run = project.check(files, "--online", f"--primary-mirror={server.url}", "--max-pages=40")
     sample = set(server.requests) - {"/robots.txt"}
     assert (len(sample), {path.split("/")[1] for path in sample}) == (40, {"ru", "uz", "about"})
-    assert "161 pages (The URL is not in the sample of --max-pages)" in run.report["not_checked"]
+    assert "161 pages. The URL is not in the sample of --max-pages." in run.report["not_checked"]
     project.check(files, "--online", f"--primary-mirror={server.url}", "--max-pages=40")
     assert set(server.requests) - {"/robots.txt"} == sample
 
@@ -321,7 +321,7 @@ def test_an_encoding_that_was_not_asked_for_is_not_checked(project, server):
     run = online(project, server, "/a/")
     assert run.findings == ["1 pages-unchecked"]
     assert (
-        "1 page (The server sends the encoding br, which was not asked for)"
+        "1 page. The server sends the encoding br, which was not asked for."
         in run.report["not_checked"]
     )
 

@@ -33,9 +33,11 @@ sitemap.xml:1207:6: warning[url-fragment] URL has a #fragment, which crawlers dr
       1 warning[url-fragment]
 1 sitemap, 1,205 URLs: 1,204 errors, 1 warning. 1,204 can be repaired with --fix.
 Pages: 0 of 1,205 checked.
+Not checked:
+  - 1,205 pages. Pages are checked with --check-pages or --online.
+  - scheme and host (set primary-mirror)
+  - location and robots.txt (set site-root)
 If these faults are old, --update-baseline records them, and only new ones fail.
-Not checked: 1,205 pages (Pages are checked with --check-pages or --online), \
-scheme and host (set primary-mirror), location and robots.txt (set site-root).
 """,
         "",
     )
