@@ -113,9 +113,8 @@ def _failures(project: Project) -> Iterator[str]:
     """A sitemap that does not exist is no failure, but one that cannot be read is."""
     yield from project.why_incomplete
     for sitemap in project.sitemaps():
-        answers = [(entry.url, entry.response) for entry in sitemap.index_entries]
-        for address, response in [(sitemap.name, sitemap.unreachable), *answers]:
-            if response and response.status not in (None, 404, 410):
+        for address, response in sitemap.failures():
+            if response.status not in (None, 404, 410):
                 yield f"{address}: {response.trouble}"
 
 

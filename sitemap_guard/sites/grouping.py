@@ -14,16 +14,14 @@ from ..xml.source import on_disk
 from .arguments import Arguments
 from .indexes import Loc, entries_of, followed, read_index, web_root_of
 from .named import add_named
-from .registry import LoadOptions, Registry
+from .registry import Gathered, LoadOptions, Registry
 from .site import Project, Site
-from .sitemap import Sitemap
 
 
 def load_sites(arguments: Arguments, options: LoadOptions) -> Project:
     registry = Registry(options)
     named = add_named(arguments, registry)
     grouping = _Grouping(registry)
-    grouping.set_apart_unreachable()
     grouping.follow_indexes(named)
     grouping.group_the_rest(named, arguments.searched)
     sites = list(grouping.sites())
@@ -40,9 +38,8 @@ def load_sites(arguments: Arguments, options: LoadOptions) -> Project:
 def _unreadable(sites: list[Site]) -> Iterator[str]:
     """Name each sitemap that a server sent in a form that cannot be read."""
     for sitemap in (each for site in sites for each in site.sitemaps):
-        children = [(entry.url, entry.response) for entry in sitemap.index_entries]
-        for address, response in [(sitemap.name, sitemap.unreachable), *children]:
-            if response and response.not_checked:
+        for address, response in sitemap.failures():
+            if response.not_checked:
                 yield f"cannot read {address}: {response.not_checked}"
 
 
@@ -50,7 +47,7 @@ class _Members:
     """A site while it is being put together."""
 
     def __init__(self) -> None:
-        self.names: list[str] = []
+        self.sitemaps: list[Gathered] = []
         self.is_complete = True
 
 
@@ -58,126 +55,115 @@ class _Grouping:
     def __init__(self, registry: Registry) -> None:
         self._registry = registry
         self._sites: list[_Members] = []
-        self._site_of: dict[str, _Members] = {}
+        self._site_of: dict[Gathered, _Members] = {}
         self._read_index = cache(read_index)
-
-    def set_apart_unreachable(self) -> None:
-        for sitemap in self._registry.all():
+        for sitemap in registry.sitemaps.values():
             if sitemap.unreachable:
-                self._join(sitemap.name, self._new_site())
+                self._new_site([sitemap])
 
-    def follow_indexes(self, named: list[str]) -> None:
+    def follow_indexes(self, named: list[Gathered]) -> None:
         """Make a site of each index that is among the named files, or above one of them."""
         registry = self._registry
         indexes = [*filter(registry.is_index, named), *_indexes_above(named, registry)]
         inner = set()
         if len(indexes) > 1:
-            for index in map(registry.__getitem__, indexes):
+            for index in indexes:
                 locs = self._locs(index)
                 entries = entries_of(index, locs, web_root_of(index, locs, registry), registry)
                 inner |= {entry.child for entry in entries} - {index.name}
-        for name in sorted(indexes, key=inner.__contains__):
-            if name not in self._site_of:
-                self._add_site_of_index(registry[name])
+        for index in sorted(indexes, key=lambda each: each.name in inner):
+            if index not in self._site_of:
+                self._add_site_of_index(index)
 
-    def _add_site_of_index(self, top: Sitemap) -> None:
-        registry, site = self._registry, self._new_site()
-        self._join(top.name, site)
+    def _add_site_of_index(self, top: Gathered) -> None:
+        registry, site = self._registry, self._new_site([top])
         web_root = web_root_of(top, self._locs(top), registry)
         if web_root and top.key is None:
-            registry.update(top._replace(key=web_root.key_of(top.source.path)))
-        indexes = [top.name]
-        for index in map(registry.__getitem__, indexes):
-            entries = tuple(entries_of(index, self._locs(index), web_root, registry))
-            registry.update(index._replace(index_entries=entries, needed=True))
-            children = [(entry.url, entry.child) for entry in entries if entry.child]
+            top.key = web_root.key_of(top.source.path)
+        indexes = [top]
+        for index in indexes:
+            index.index_entries = tuple(entries_of(index, self._locs(index), web_root, registry))
+            index.needed = True
+            children = [(x.url, registry.sitemaps[x.child]) for x in index.index_entries if x.child]
             site.is_complete &= len(children) == self._read_index(index.source).entries
             for address, child in children:
-                if index.reported and not registry[child].reported:
-                    registry.update(registry[child]._replace(reported=True))
+                child.reported |= index.reported
                 other = self._site_of.get(child)
                 if other is None:
-                    registry.update(_as_child(registry[child], index, address))
-                    self._join(child, site)
+                    _make_child(child, index, address)
+                    self._join([child], site)
                     if registry.is_index(child):
                         indexes.append(child)
-                elif other is not site:  # two indexes that share a child are one site
-                    site = self._merge(site, into=other)
+                elif other is not site:  # Two indexes that share a child are one site.
+                    self._sites.remove(site)
+                    other.is_complete &= site.is_complete
+                    self._join(site.sitemaps, other)
+                    site = other
 
-    def _locs(self, index: Sitemap) -> list[Loc]:
+    def _locs(self, index: Gathered) -> list[Loc]:
         return followed(index, self._read_index(index.source).locs)
 
-    def group_the_rest(self, named: list[str], searched: list[str]) -> None:
+    def group_the_rest(self, named: list[Gathered], searched: list[str]) -> None:
         """With no index, a site is the sitemaps under `site-root`, or else in one folder."""
-        registry = self._registry
-        unlisted = [registry[name] for name in named if name not in self._site_of]
+        unlisted = [each for each in named if each not in self._site_of]
         if not unlisted:
             return
-        placed = [registry[name] for name in self._site_of]
-        for index in (each for each in placed if each.needed):
+        for index in (each for each in self._site_of if each.needed):
             folder = os.path.dirname(index.source.path)
-            if any(is_inside(each.source.path, folder) for each in unlisted):
-                registry.update(index._replace(may_have_lost_child=True))
+            index.may_have_lost_child = any(is_inside(x.source.path, folder) for x in unlisted)
             self._mark_misaddressed(index, unlisted)
-        homes: dict[_Home, list[Sitemap]] = {}
+        homes: dict[_Home, list[Gathered]] = {}
         for sitemap in unlisted:
             homes.setdefault(_home_of(sitemap), []).append(sitemap)
-        indexed = set(map(_home_of, placed))
+        indexed = set(map(_home_of, self._site_of))
         for home, sitemaps in homes.items():
-            site, first = self._new_site(), sitemaps[0]
-            for sitemap in sitemaps:
-                self._join(sitemap.name, site)
+            site, first = self._new_site(sitemaps), sitemaps[0]
             was_fetched = first.source.is_temporary and first.key
-            site.is_complete = not (home in indexed or was_fetched or _lacks_one(first, registry))
+            if home in indexed or was_fetched or _lacks_one(first, self._registry):
+                site.is_complete = False
             if not (first.source.is_temporary or any(is_inside(home.place, x) for x in searched)):
                 self._add_neighbours(first, site)
 
-    def _mark_misaddressed(self, index: Sitemap, unlisted: list[Sitemap]) -> None:
+    def _mark_misaddressed(self, index: Gathered, unlisted: list[Gathered]) -> None:
         """Find the sitemaps that an index means, but lists on another origin or on none."""
         read, followed = self._read_index(index.source), set(self._locs(index))
         addresses = [*read.others, *(loc.url for loc in read.locs if loc not in followed)]
         names = {url.decode(url.bare(each)).rpartition("/")[2].lower() for each in addresses}
         for sitemap in unlisted:
-            if sitemap.source.file_name in names:
-                self._registry.update(self._registry[sitemap.name]._replace(is_misaddressed=True))
+            sitemap.is_misaddressed |= sitemap.source.file_name in names
 
-    def _add_neighbours(self, sitemap: Sitemap, site: _Members) -> None:
+    def _add_neighbours(self, sitemap: Gathered, site: _Members) -> None:
         home, root = _home_of(sitemap), sitemap.settings.site_root
         for path in search(root).sitemaps if root else sitemaps_in(home.place):
             if self._registry.head(on_disk(path)).reason_to_skip() == "foreign":
                 continue
             other = self._registry.neighbour(path)
             site.is_complete &= other is not None
-            if other and other.name not in self._site_of and _home_of(other) == home:
-                self._join(other.name, site)
+            if other and other not in self._site_of and _home_of(other) == home:
+                self._join([other], site)
 
     def sites(self) -> Iterator[Site]:
-        """Those of which something may be reported."""
-        for members in self._sites:
-            sitemaps = [self._registry[name] for name in members.names]
-            if any(x.reported or x.may_have_lost_child or x.unreachable for x in sitemaps):
-                if _needs_siblings(sitemaps, self._registry.options):
-                    sitemaps = [each._replace(needed=True) for each in sitemaps]
-                yield Site(sitemaps, members.is_complete)
+        """Give each site of which something may be reported."""
+        options = self._registry.options
+        for site in self._sites:
+            if any(x.reported or x.may_have_lost_child or x.unreachable for x in site.sitemaps):
+                if _needs_siblings(site.sitemaps, options):
+                    for sitemap in site.sitemaps:
+                        sitemap.needed = True
+                yield Site([x.placed(options.online) for x in site.sitemaps], site.is_complete)
 
-    def _new_site(self) -> _Members:
+    def _new_site(self, sitemaps: list[Gathered]) -> _Members:
         self._sites.append(site := _Members())
+        self._join(sitemaps, site)
         return site
 
-    def _join(self, name: str, site: _Members) -> None:
-        site.names.append(name)
-        self._site_of[name] = site
-
-    def _merge(self, site: _Members, into: _Members) -> _Members:
-        self._sites.remove(site)
-        into.is_complete &= site.is_complete
-        for name in site.names:
-            self._join(name, into)
-        return into
+    def _join(self, sitemaps: list[Gathered], site: _Members) -> None:
+        site.sitemaps += sitemaps
+        self._site_of |= dict.fromkeys(sitemaps, site)
 
 
-def _indexes_above(named: list[str], registry: Registry) -> Iterator[str]:
-    local = [registry[name] for name in named if not registry[name].source.is_temporary]
+def _indexes_above(named: list[Gathered], registry: Registry) -> Iterator[Gathered]:
+    local = [each for each in named if not each.source.is_temporary]
     starts = {os.path.dirname(each.source.path): each.settings.site_root for each in local}
     paths = {each.source.path for each in local}
     for folder in dict.fromkeys(up for start in starts.items() for up in _upwards(*start)):
@@ -185,21 +171,20 @@ def _indexes_above(named: list[str], registry: Registry) -> Iterator[str]:
             if path not in paths and registry.head(on_disk(path)).is_index:
                 index = registry.neighbour(path)
                 if index and not index.named:
-                    yield index.name
+                    yield index
 
 
-def _as_child(sitemap: Sitemap, index: Sitemap, address: str) -> Sitemap:
-    """An index tells its child's own URL, and with that its mirror.
+def _make_child(child: Gathered, index: Gathered, address: str) -> None:
+    """An index gives its child's own URL, and with that its mirror.
 
     There may be 50,000 children, so equal texts are held once.
     """
     key = url.comparable(address)
-    key = address if key == address else key
-    mirror = sys.intern(url.origin_of(sitemap.settings.primary_mirror or key))
-    return sitemap._replace(parent=index.name, key=key, mirror=mirror)
+    child.parent, child.key = index.name, address if key == address else key
+    child.mirror = sys.intern(url.origin_of(child.settings.primary_mirror or key))
 
 
-def _lacks_one(sitemap: Sitemap, registry: Registry) -> bool:
+def _lacks_one(sitemap: Gathered, registry: Registry) -> bool:
     """Whether a file that belongs with this one is a template or is excluded."""
     root, folder = sitemap.settings.site_root, os.path.dirname(sitemap.source.path)
     unread = (name for name, why in registry.skipped.items() if why in ("template", "excluded"))
@@ -209,16 +194,16 @@ def _lacks_one(sitemap: Sitemap, registry: Registry) -> bool:
     )
 
 
-def _needs_siblings(sitemaps: list[Sitemap], options: LoadOptions) -> bool:
-    """Files that were not asked for matter only to language versions."""
+def _needs_siblings(sitemaps: list[Gathered], options: LoadOptions) -> bool:
+    """Whether to read the files that were not asked for, which language versions need."""
     if all(each.reported or each.unreachable for each in sitemaps):
         return False
     is_any_reported = any(each.reported for each in sitemaps)
     return options.everything or (is_any_reported and any(map(_may_have_alternates, sitemaps)))
 
 
-def _may_have_alternates(sitemap: Sitemap) -> bool:
-    """Reading every sibling to its end would make a hook on one file as slow as the whole site."""
+def _may_have_alternates(sitemap: Gathered) -> bool:
+    """Only the start of a sibling is searched, so that a hook on one file stays quick."""
     within = limits.STREAM_BYTES if sitemap.reported else limits.SIBLING_BYTES
     return may_have_alternates(sitemap.source, within)
 
@@ -230,7 +215,7 @@ class _Home(NamedTuple):
     server: str | None = None  # the mirror, or the preview that they came from
 
 
-def _home_of(sitemap: Sitemap) -> _Home:
+def _home_of(sitemap: Gathered) -> _Home:
     source, settings = sitemap.source, sitemap.settings
     if source.is_temporary:
         return _Home(url.origin_of(sitemap.key) if sitemap.key else source.path, settings.preview)
@@ -238,7 +223,7 @@ def _home_of(sitemap: Sitemap) -> _Home:
 
 
 def _upwards(folder: str, site_root: str | None) -> Iterator[str]:
-    """A folder and those above it, within the site or the repository; failing both, three."""
+    """Give a folder and those above it in the site or the repository, or else three above it."""
     top = site_root or repository_root(folder)
     if top is None:
         return islice(ancestors(folder), 4)

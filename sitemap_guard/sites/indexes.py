@@ -12,8 +12,8 @@ from ..xml.batch import Batch, OtherRootError, read_batches
 from ..xml.document import open_document
 from ..xml.source import Source, StopError
 from .base_paths import best_base
-from .registry import Registry
-from .sitemap import Absence, IndexEntry, Sitemap, commonest_origin
+from .registry import Gathered, Registry
+from .sitemap import Absence, IndexEntry, commonest_origin
 
 
 class Loc(NamedTuple):
@@ -29,7 +29,7 @@ class IndexLocs(NamedTuple):
 
 
 def read_index(source: Source) -> IndexLocs:
-    """As far as it can be read. Checking it will say why that is not to its end."""
+    """Read as much of an index as can be read. Checking the file later reports any fault."""
 
     def collect(batches: Iterator[Batch]) -> IndexLocs:
         locs, others, entries = [], [], 0
@@ -51,7 +51,7 @@ def read_index(source: Source) -> IndexLocs:
         return IndexLocs([], 0)
 
 
-def followed(index: Sitemap, locs: list[Loc]) -> list[Loc]:
+def followed(index: Gathered, locs: list[Loc]) -> list[Loc]:
     """The entries that a crawler would follow: on the site's origins, or else on public ones."""
     origins = {url.origin_of(loc.key) for loc in locs}
     if index.mirror:
@@ -62,8 +62,8 @@ def followed(index: Sitemap, locs: list[Loc]) -> list[Loc]:
     return [loc for loc in locs if loc.key.startswith(homes)]
 
 
-def web_root_of(index: Sitemap, locs: list[Loc], registry: Registry) -> WebRoot | None:
-    """Where an index's children are on disk: under `site-root`, or else under its own folder."""
+def web_root_of(index: Gathered, locs: list[Loc], registry: Registry) -> WebRoot | None:
+    """Find the folder that holds an index's children: `site-root`, or else its own folder."""
     settings, path = index.settings, index.source.path
     if index.source.is_temporary:
         return None
@@ -79,9 +79,9 @@ def web_root_of(index: Sitemap, locs: list[Loc], registry: Registry) -> WebRoot 
 
 
 def entries_of(
-    index: Sitemap, locs: list[Loc], web_root: WebRoot | None, registry: Registry
+    index: Gathered, locs: list[Loc], web_root: WebRoot | None, registry: Registry
 ) -> list[IndexEntry]:
-    """The children that are found are added to the registry."""
+    """Look for each child on disk and then on the live site, and add it to the registry."""
     entries = [_on_disk(loc, web_root, registry) for loc in locs]
     options, was_fetched = registry.options, index.source.is_temporary and index.key
     if not (options.web and index.reported and (was_fetched or options.online)):

@@ -9,75 +9,72 @@ from ..errors import CheckError
 from ..settings import Settings
 from ..xml.source import Source, on_disk
 from .arguments import Arguments, Candidate
-from .registry import Registry
-from .sitemap import Sitemap
+from .registry import Gathered, Registry
 
 if TYPE_CHECKING:
     from ..hosts.live import Web
 
 
-def add_named(arguments: Arguments, registry: Registry) -> list[str]:
-    """Returns their names. A URL that does not answer is in the registry, but not among these."""
+def add_named(arguments: Arguments, registry: Registry) -> list[Gathered]:
+    """Add them to the registry, and return all but the URLs that do not answer."""
     web, online = registry.options.web, registry.options.online
     candidates = sorted(arguments.candidates, key=_plain_files_first)
-    names = [_add_file(each, registry) for each in candidates]
+    named = [sitemap for each in candidates for sitemap in _add_file(each, registry)]
     if web:
-        names += [name for each in arguments.urls for name in _fetch(each, web, registry)]
+        named += [sitemap for each in arguments.urls for sitemap in _fetch(each, web, registry)]
     robots = list(arguments.robots)
     if online:
-        roots = {registry[name].settings.site_root for name in names if name}
+        roots = {each.settings.site_root for each in named}
         robots += [os.path.join(root, "robots.txt") for root in roots if root]
     for path in (path for each in robots for path in _in_robots(each, registry)):
-        names.append(_add_file(Candidate(on_disk(path), skippable=False), registry))
+        named += _add_file(Candidate(on_disk(path), skippable=False), registry)
     if web and online and not web.preview:
-        names += _in_live_robots([registry[name] for name in names if name], web, registry)
-    return [name for name in dict.fromkeys(names) if name]
+        named += list(_in_live_robots(named, web, registry))
+    return list(dict.fromkeys(named))
 
 
 def _plain_files_first(candidate: Candidate) -> tuple[bool, bool]:
-    """Of several names for one content, the first is the one reported."""
+    """Order the files so that a plain one is reported in place of its `.gz` twin or a link."""
     return candidate.source.path.endswith(".gz"), os.path.islink(candidate.source.path)
 
 
-def _add_file(candidate: Candidate, registry: Registry) -> str | None:
+def _add_file(candidate: Candidate, registry: Registry) -> list[Gathered]:
+    """Return the file's sitemap, or an empty list if it is skipped."""
     source, skippable = candidate
     settings = registry.options.settings_for(None if source.is_temporary else source.path)
     if settings is None:
         registry.skipped[source.name] = "excluded"
-        return None
+        return []
     if skippable and (why := registry.head(source).reason_to_skip(settings.opens_pages)):
         registry.skipped[source.name] = why
-        return None
+        return []
     if registry.options.online and not settings.primary_mirror:
         raise CheckError(f"--online needs primary-mirror: {source.name} cannot choose the host")
     sitemap = registry.add(source, settings)
     if sitemap.name != source.name and source.path.endswith(".gz"):
         registry.skipped[source.name] = "twin"
-    return registry.update(sitemap._replace(named=True, reported=True)).name
+    sitemap.named = sitemap.reported = True
+    return [sitemap]
 
 
-def _fetch(address: str, web: "Web", registry: Registry) -> Iterator[str]:
+def _fetch(address: str, web: "Web", registry: Registry) -> Iterator[Gathered]:
     general = registry.options.settings_for(None)
     assert general
     for (source, failure), settings, key, in_robots in web.arguments(address, general):
         if failure:
-            registry.update(Sitemap(source, settings, unreachable=failure))
+            registry.add_unreachable(source, settings, failure)
         else:
             yield _add_fetched(source, settings, key, in_robots, registry)
 
 
 def _add_fetched(
     source: Source, settings: Settings, key: str, in_robots: bool, registry: Registry
-) -> str:
+) -> Gathered:
     sitemap = registry.add(source, settings.outside())
-    sitemap = sitemap._replace(
-        named=True,
-        reported=True,
-        key=key,
-        mirror=sitemap.mirror or url.origin_of(key),
-        in_robots=sitemap.in_robots or in_robots,
-    )
-    return registry.update(sitemap).name
+    sitemap.named = sitemap.reported = True
+    sitemap.key, sitemap.mirror = key, sitemap.mirror or url.origin_of(key)
+    sitemap.in_robots |= in_robots
+    return sitemap
 
 
 def _in_robots(robots: str, registry: Registry) -> Iterator[str]:
@@ -98,8 +95,8 @@ def _in_robots(robots: str, registry: Registry) -> Iterator[str]:
                 yield path
 
 
-def _in_live_robots(known: list[Sitemap], web: "Web", registry: Registry) -> Iterator[str | None]:
-    """The sitemaps that it names, and that are not in the run already."""
+def _in_live_robots(known: list[Gathered], web: "Web", registry: Registry) -> Iterator[Gathered]:
+    """Add the sitemaps that the live robots.txt names, and that are not in the run already."""
     from ..pages.robots import sitemap_keys
 
     keys = {each.key.removesuffix(".gz") for each in known if each.key}
@@ -108,18 +105,16 @@ def _in_live_robots(known: list[Sitemap], web: "Web", registry: Registry) -> Ite
     for mirror, settings in {each.mirror: each.settings for each in known}.items():
         if mirror is None or settings.has_base_path:
             continue
-        robots, web_root = (
-            web.robots(mirror, settings, mirror),
-            registry.configured_web_root(settings),
-        )
+        robots = web.robots(mirror, settings, mirror)
         if robots.failure:
             continue
+        web_root = registry.configured_web_root(settings)
         for key in sitemap_keys(robots.source):
             plain = key.removesuffix(".gz")
             is_known = plain in keys or plain.rpartition("/")[2].lower() in file_names
             if is_known or not settings.owns(url.origin_of(key), mirror):
                 continue
             if path := web_root and web_root.file(key):
-                yield _add_file(Candidate(on_disk(path), skippable=False), registry)
+                yield from _add_file(Candidate(on_disk(path), skippable=False), registry)
             elif not (fetched := web.fetch(url.from_key(key), settings, mirror)).failure:
                 yield _add_fetched(fetched.source, settings, key, in_robots=True, registry=registry)

@@ -1,4 +1,4 @@
-"""The sitemaps that loading has met. Each goes by one name, however it was reached."""
+"""The sitemaps that have been found so far. Each goes by one name, however it was reached."""
 
 import os
 from collections.abc import Callable
@@ -6,12 +6,13 @@ from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from .. import url
+from ..hosts.response import Response
 from ..pages.folder import Folder, WebRoot
 from ..project.search import head_of
 from ..scratch import Scratch
 from ..settings import Settings
 from ..xml.source import Source, are_twins, on_disk
-from .sitemap import Sitemap
+from .sitemap import IndexEntry, Sitemap
 
 if TYPE_CHECKING:
     from ..hosts.live import Web
@@ -31,36 +32,49 @@ class LoadOptions(NamedTuple):
     progress: Callable[[str], None] = lambda _: None
 
 
-class Registry:
-    """A sitemap's record changes as more is learned of it, so hold on to its name."""
+class Gathered:
+    """A sitemap while its place in a site is worked out. The fields are those of `Sitemap`.
 
+    Only this package sees one, and fills it in as it learns more.
+    """
+
+    named = reported = needed = in_robots = is_misaddressed = may_have_lost_child = False
+    parent: str | None = None
+    index_entries: tuple[IndexEntry, ...] = ()
+    unreachable: Response | None = None
+
+    def __init__(self, source: Source, settings: Settings, web_root: WebRoot | None) -> None:
+        self.source, self.settings = source, settings
+        self.mirror = url.origin_of(settings.primary_mirror) if settings.primary_mirror else None
+        self.key = web_root.key_of(source.path) if web_root else None
+
+    @property
+    def name(self) -> str:
+        return self.source.name
+
+    def placed(self, online: bool) -> Sitemap:
+        return Sitemap(online=online and not self.unreachable, **vars(self))
+
+
+class Registry:
     def __init__(self, options: LoadOptions) -> None:
         self.options = options
         self.skipped: dict[str, str] = {}  # the reason for each file's name
         self.folder, self.head = cache(Folder), cache(head_of)
-        self._sitemaps: dict[str, Sitemap] = {}
+        self.sitemaps: dict[str, Gathered] = {}  # by name
         self._by_real_path: dict[str, str] = {}
         self._real: Callable[[str], str] = lru_cache(maxsize=64)(os.path.realpath)
 
-    def __getitem__(self, name: str) -> Sitemap:
-        return self._sitemaps[name]
-
-    def all(self) -> list[Sitemap]:
-        return list(self._sitemaps.values())
-
-    def update(self, sitemap: Sitemap) -> Sitemap:
-        self._sitemaps[sitemap.name] = sitemap
-        return sitemap
-
-    def add(self, source: Source, settings: Settings) -> Sitemap:
+    def add(self, source: Source, settings: Settings) -> Gathered:
         """A link goes by the name of its target, and an identical twin by that of the other."""
-        name = source.name if source.name in self._sitemaps else self._first_name(source)
-        if name in self._sitemaps:
-            return self._sitemaps[name]
-        web_root = self.configured_web_root(settings)
-        mirror = url.origin_of(settings.primary_mirror) if settings.primary_mirror else None
-        key = web_root.key_of(source.path) if web_root else None
-        return self.update(Sitemap(source, settings, mirror, key, online=self.options.online))
+        name = source.name if source.name in self.sitemaps else self._first_name(source)
+        if name not in self.sitemaps:
+            self.sitemaps[name] = Gathered(source, settings, self.configured_web_root(settings))
+        return self.sitemaps[name]
+
+    def add_unreachable(self, source: Source, settings: Settings, failure: Response) -> None:
+        self.sitemaps[source.name] = sitemap = Gathered(source, settings, None)
+        sitemap.mirror, sitemap.unreachable = None, failure
 
     def _first_name(self, source: Source) -> str:
         folder, file_name = os.path.split(source.path)
@@ -73,17 +87,17 @@ class Registry:
             self._by_real_path[real] = twin if twin and are_twins(plain) else source.name
         return self._by_real_path[real]
 
-    def at(self, path: str) -> Sitemap | None:
-        """None for a file that is excluded."""
+    def at(self, path: str) -> Gathered | None:
+        """Add the file at a path, unless it is excluded."""
         settings = self.options.settings_for(path)
         return self.add(on_disk(path), settings) if settings else None
 
-    def neighbour(self, path: str) -> Sitemap | None:
-        """A file that nothing names, unless a search would pass it over."""
+    def neighbour(self, path: str) -> Gathered | None:
+        """Add a file that nothing names, unless a search would skip it."""
         return None if self.head(on_disk(path)).reason_to_skip() else self.at(path)
 
-    def is_index(self, name: str) -> bool:
-        return self.head(self._sitemaps[name].source).is_index
+    def is_index(self, sitemap: Gathered) -> bool:
+        return self.head(sitemap.source).is_index
 
     def configured_web_root(self, settings: Settings) -> WebRoot | None:
         root, mirror = settings.site_root, settings.primary_mirror

@@ -127,6 +127,11 @@ class Sitemap(NamedTuple):
             return self.mirror
         return commonest_origin(self.contents.origins, self.settings)
 
+    def failures(self) -> list[tuple[str, Response]]:
+        """List its own URL and those of its children, where they could not be fetched."""
+        own = [(self.name, self.unreachable)] if self.unreachable else []
+        return own + [(each.url, each.response) for each in self.index_entries if each.response]
+
     def listings(self) -> Iterator[Listing]:
         return map(Listing.from_row, self.contents.listings if self.contents else ())
 
