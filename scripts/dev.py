@@ -2,6 +2,7 @@
 
 python scripts/dev.py run [ARGUMENTS]        run sitemap-guard
 python scripts/dev.py test [PYTEST OPTIONS]  lint, types and tests
+python scripts/dev.py quick [PYTEST OPTIONS] the tests that need no network
 python scripts/dev.py generators             check what real generators build
 python scripts/dev.py emulators              compare the hosts' answers with their makers' code
 python scripts/dev.py browser                open the reports in Chromium and LibreOffice
@@ -25,6 +26,7 @@ PYTHON = str(BIN / "python")
 TASKS = {
     "run": ("", ["-m sitemap_guard"]),
     "test": ("[dev]", ["-m ruff check", "-m ruff format --check", "-m mypy", "-m pytest -n auto"]),
+    "quick": ("[dev]", ["-m pytest -n auto --ignore=tests/command/test_installed.py"]),
     "generators": ("[dev,generators]", ["-m pytest tests/generators"]),
     "emulators": ("[dev]", ["-m pytest tests/emulators"]),
     "browser": ("[dev,browser]", ["-m pytest tests/browser"]),
