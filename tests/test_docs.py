@@ -12,7 +12,7 @@ import yaml
 from make_docs import generated
 
 import sitemap_guard
-from sitemap_guard.command.options import parser
+from sitemap_guard.command.options import OPTIONS
 from sitemap_guard.config.keys import TOP_KEYS
 from sitemap_guard.rules.catalog import RULES
 
@@ -69,9 +69,8 @@ def test_the_config_example_has_every_key(project):
 
 
 def test_every_option_input_and_json_key_is_documented(project):
-    options = set(re.findall(r"--[a-z-]+", parser().format_help()))
     report = project.check("").report
-    assert options | report.keys() | report["findings"][0].keys() <= quoted("docs/command.md")
+    assert {*OPTIONS, *report, *report["findings"][0]} <= quoted("docs/command.md")
     action = yaml.safe_load(page("action.yml"))
     assert {*action["inputs"], *action["outputs"]} <= quoted("docs/hook-and-action.md")
 

@@ -2,67 +2,52 @@
 
 import glob
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from ..errors import CheckError
 from ..url import is_url
 from .checking import fail
 from .main import main
+from .options import OPTIONS
 
-VALUES = (
-    "config",
-    "primary-mirror",
-    "trailing-slash",
-    "site-root",
-    "host",
-    "preview",
-    "max-pages",
-    "concurrency",
-    "timeout",
-    "compare",
-    "baseline",
-    "max-per-rule",
-    "jobs",
-)
-SWITCHES = ("strict", "check-pages", "online", "new-only", "no-baseline", "update-baseline")
-LISTS = {"rules": "--rule", "report": "--report", "header": "--header"}
+_NO_INPUT = "help version skip-foreign hook fix diff format init list-rules explain".split()
+# Every other option is an input of the same name, except that --rule is `rules`.
+INPUTS = {"rules" if x == "--rule" else x[2:]: x for x in OPTIONS if x[2:] not in _NO_INPUT}
 
 
-def arguments(environment: Mapping[str, str]) -> Iterator[str]:
-    def given(name: str) -> str:
-        return environment.get("INPUT_" + name.upper().replace("-", "_"), "").strip()
+def _given(name: str) -> str:
+    return os.environ.get("INPUT_" + name.upper().replace("-", "_"), "").strip()
 
-    def lines(name: str) -> list[str]:
-        return [line.strip() for line in given(name).splitlines() if line.strip()]
 
-    yield from (f"--{name}={given(name)}" for name in VALUES if given(name))
-    for name in SWITCHES:
-        if given(name).lower() not in ("true", "false", ""):
-            raise CheckError(f"the input {name} must be true or false, not {given(name)}")
-        if given(name).lower() == "true":
-            yield f"--{name}"
-    yield from (f"{option}={line}" for name, option in LISTS.items() for line in lines(name))
-    for pattern in lines("paths"):
-        matches = (
-            [pattern]
-            if is_url(pattern) or os.path.exists(pattern)
-            else sorted(glob.glob(pattern, recursive=True))
-        )
+def _lines(name: str) -> list[str]:
+    return [line.strip() for line in _given(name).splitlines() if line.strip()]
+
+
+def _words() -> Iterator[str]:
+    for name, option in INPUTS.items():
+        value = _given(name)
+        if OPTIONS[option].default == ():
+            yield from (f"{option}={line}" for line in _lines(name))
+        elif value and not OPTIONS[option].is_switch:
+            yield f"{option}={value}"
+        elif value.lower() == "true":
+            yield option
+        elif value.lower() not in ("false", ""):
+            raise CheckError(f"the input {name} must be true or false, not {value}")
+    for pattern in _lines("paths"):
+        is_literal = is_url(pattern) or os.path.exists(pattern)
+        matches = [] if is_literal else sorted(glob.glob(pattern, recursive=True))
         # A pattern that matches nothing is passed on, and fails as a missing file does.
         yield from (f"./{path}" if path.startswith("-") else path for path in matches or [pattern])
 
 
 def run_action() -> int:
-    os.environ["GITHUB_ACTIONS"] = "true"  # picks the format, also for a mistake in an option
-    folder = os.environ.get("INPUT_WORKING_DIRECTORY", "").strip() or "."
-    try:
-        if not os.path.isdir(folder):
-            raise CheckError(f"the working-directory {folder} does not exist")
-        os.chdir(folder)
-        return main(list(arguments(os.environ)))
-    except CheckError as error:
-        fail(str(error))
-        return 2
+    os.environ["GITHUB_ACTIONS"] = "true"  # This picks the format, also for a mistake in an input.
+    folder = _given("working-directory") or "."
+    if not os.path.isdir(folder):
+        return fail(f"the working-directory {folder} does not exist")
+    os.chdir(folder)
+    return main(_words())
 
 
 if __name__ == "__main__":

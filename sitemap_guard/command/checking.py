@@ -1,10 +1,9 @@
 """Run the check that the options ask for, and write its reports."""
 
 import os
-from argparse import Namespace
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..config.config import Config
 from ..errors import CheckError, reason
@@ -18,44 +17,40 @@ from ..run.steps import run
 from ..scratch import Scratch
 from ..url import is_url, mask
 from . import terminal
-from .options import given_settings
+from .options import Options, given_settings
 
 if TYPE_CHECKING:
     from .hook import Commit
 
 
-def check(options: Namespace, commit: "Commit | None") -> int:
+def check(options: Options, commit: "Commit | None") -> int:
     """Return the exit status. Under `--hook`, `commit` takes the place of the arguments."""
-    with Scratch() as scratch:
-        return _check(options, commit, scratch)
-
-
-def fail(message: str, options: Namespace | None = None) -> None:
-    """Report a run that could not start. A workflow still gets its outputs and its summary."""
-    report = Report(why_incomplete=[mask(message)])
-    with suppress(CheckError):
-        _publish(report, _format(options.format if options else "auto"))
-
-
-def _check(options: Namespace, commit: "Commit | None", scratch: Scratch) -> int:
     style, progress = _format(options.format), terminal.ProgressLine()
-    try:
-        request = _request(options, style, progress)
-        report = _run_on_commit(request, commit, scratch) if commit else run(request, scratch)
-    finally:
-        progress.clear()
-    for name, path in options.report:
+    request = _request(options, style, progress)
+    with Scratch() as scratch:
         try:
-            _refuse_to_overwrite(path, report, request.config)
-            _save(path, _rendered(report, name, _limit(name, options)), "w")
-        except CheckError as error:
-            report = report._replace(why_incomplete=[*report.why_incomplete, str(error)])
-    if style in ("csv", "html"):
-        terminal.write_utf8()
-    terminal.write(_rendered(report, style, _limit(style, options), terminal.wants_colour()))
-    _publish(report, style)
+            report = _run_on_commit(request, commit, scratch) if commit else run(request, scratch)
+        finally:
+            progress.clear()
+        for name, path in options.report:
+            try:
+                _refuse_to_overwrite(path, report, request.config)
+                _save(path, _rendered(report, name, _limit(name, options)), "w")
+            except CheckError as error:
+                report = report._replace(why_incomplete=[*report.why_incomplete, str(error)])
+        if style in ("csv", "html"):  # These formats state their own encoding.
+            terminal.prepare_streams(output_encoding="utf-8")
+        terminal.write(_rendered(report, style, _limit(style, options), terminal.wants_colour()))
+        _publish(report, style)
     failed = report.errors or report.changed or (options.strict and report.warnings)
     return 2 if report.why_incomplete else int(bool(failed))
+
+
+def fail(message: str, style: str = "auto") -> int:
+    """Report a run that could not start. A workflow still gets its outputs and its summary."""
+    with suppress(CheckError):
+        _publish(Report(why_incomplete=[mask(message)]), _format(style))
+    return 2
 
 
 def _run_on_commit(request: Request, commit: "Commit", scratch: Scratch) -> Report:
@@ -83,7 +78,7 @@ def _is_same_file(one: str, other: str) -> bool:
         return os.path.abspath(one) == os.path.abspath(other)
 
 
-def _refuse_conflicts(options: Namespace) -> None:
+def _refuse_conflicts(options: Options) -> None:
     fetches = options.online or any(map(is_url, options.arguments))
     if options.new_only and not options.compare:
         raise CheckError("--new-only needs --compare")
@@ -103,45 +98,39 @@ def _refuse_conflicts(options: Namespace) -> None:
         raise CheckError("--update-baseline cannot go with --fix, --diff or --new-only")
 
 
-def _request(options: Namespace, style: str, progress: terminal.ProgressLine) -> Request:
+def _request(options: Options, style: str, progress: terminal.ProgressLine) -> Request:
     _refuse_conflicts(options)
     config = Config.load(options.config)
     config.take_options(given_settings(options))
 
     def show_diff(line: str) -> None:
         progress.clear()
-        # Tabs and a final CR are kept, so that the diff of an ordinary file can be applied.
+        # Tabs and a last CR are kept, so that the diff of an ordinary file can be applied.
         body = line.removesuffix("\r")
-        safe = (
-            "\t".join(plain("." + part)[1:] for part in mask(body).split("\t")) + line[len(body) :]
-        )
-        if style not in ("text", "github"):
-            terminal.aside(safe + "\n")
+        safe = "\t".join(map(_escape_controls, mask(body).split("\t"))) + line[len(body) :] + "\n"
+        if style in ("text", "github"):
+            terminal.write([safe])
         else:
-            terminal.write([safe + "\n"])
+            terminal.aside(safe)
 
-    return Request(
-        options.arguments,
-        config,
+    # An option that is given goes into the field of the same name, unless it is set below.
+    given = vars(options) | {"config": config}
+    same: dict[str, Any] = {x: given[x] for x in Request._fields if given.get(x) is not None}
+    return Request(**same)._replace(
         max_per_rule=min(_limit(each, options) for each in (style, *dict(options.report))),
         jobs=options.jobs,
-        skip_foreign=options.skip_foreign,
-        online=options.online,
-        preview=options.preview,
-        max_pages=options.max_pages,
         named_mirror=options.primary_mirror,
         headers="\n".join([os.environ.get("SITEMAP_GUARD_HEADERS", ""), *options.header]),
-        concurrency=options.concurrency,
-        timeout=options.timeout,
-        compare=options.compare,
-        new_only=options.new_only,
         baseline=options.baseline or not options.no_baseline,
-        update_baseline=options.update_baseline,
-        fix=options.fix and not options.diff,
+        fix=bool(options.fix and not options.diff),
         diff=show_diff if options.diff else None,
         progress=progress,
         reports_interrupt=True,
     )
+
+
+def _escape_controls(text: str) -> str:
+    return plain("." + text)[1:]  # The dot keeps `plain` from guarding the start of a line.
 
 
 def _format(name: str) -> str:
@@ -149,8 +138,8 @@ def _format(name: str) -> str:
     return ("github" if in_workflow else "text") if name == "auto" else name
 
 
-def _limit(style: str, options: Namespace) -> int:
-    """The findings that a format lists for each file and rule; 0 for all."""
+def _limit(style: str, options: Options) -> int:
+    """Return how many findings a format lists for each file and rule, or 0 for all."""
     if options.max_per_rule is not None:
         return int(options.max_per_rule)
     return 5 if style in ("text", "github") else 0

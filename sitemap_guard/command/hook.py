@@ -5,7 +5,6 @@ the engine or the XML reader are imported.
 """
 
 import os
-from argparse import Namespace
 from typing import NamedTuple
 
 from ..config.config import Config, governs_sitemaps
@@ -13,7 +12,7 @@ from ..paths import is_inside, relative, repository_root
 from ..project import git
 from ..project.untracked import Untracked
 from ..url import is_url
-from .options import given_settings
+from .options import Options, given_settings
 
 _NAMES_IN_A_NOTE = 5
 
@@ -38,7 +37,7 @@ class Commit(NamedTuple):
         return notes
 
 
-def commit_to_check(options: Namespace) -> Commit | None:
+def commit_to_check(options: Options) -> Commit | None:
     """None if the commit touches no site, or only those that were checked a moment ago."""
     config = Config.load_layout(options.config, given_settings(options))
     repository = repository_root(os.getcwd()) or os.getcwd()

@@ -7,12 +7,12 @@ any doubt that a record is from the same list, the site is checked again.
 import json
 import os
 import time
-from argparse import Namespace
 from contextlib import suppress
 from hashlib import sha256
 
 from ..project import git
 from .hook_sites import SitePaths
+from .options import Options
 
 # pre-commit and prek fill a command line to at least 4,096 characters, so a list that is less than
 # half as long is the last batch, and needs to leave no record.
@@ -20,7 +20,7 @@ _SHORTEST_FULL_BATCH = 2048
 _LONGEST_BATCH_SECONDS = 600
 
 
-def not_yet_checked(sites: list[SitePaths], options: Namespace, repository: str) -> list[SitePaths]:
+def not_yet_checked(sites: list[SitePaths], options: Options, repository: str) -> list[SitePaths]:
     """Leave out the sites that an earlier batch has checked, and record the others."""
     path = git.own_file(repository, "sitemap-guard-hook.json")
     run = _this_run(options, repository)
@@ -36,7 +36,7 @@ def not_yet_checked(sites: list[SitePaths], options: Namespace, repository: str)
     return sites
 
 
-def _this_run(options: Namespace, repository: str) -> str:
+def _this_run(options: Options, repository: str) -> str:
     """A digest of what the batches share: pre-commit's process, the options and what is staged."""
     index = git.own_file(repository, "index")
     staged_at = os.stat(index).st_mtime_ns if os.path.exists(index) else None

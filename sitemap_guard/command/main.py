@@ -4,61 +4,42 @@ The rules and the engine take most of the start-up time, so they are imported on
 """
 
 import signal
-from argparse import Namespace
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+import sys
+from collections.abc import Iterable
+from contextlib import ExitStack, suppress
 
 from ..errors import CheckError, did_you_mean, reason
+from ..version import VERSION
 from . import terminal
-from .options import given_settings, parse
+from .options import Options, given_settings, help_lines, parse
 
 
-def main(argv: Sequence[str] | None = None) -> int:
+def main(argv: Iterable[str] | None = None) -> int:
     terminal.prepare_streams()
-    options = None
+    style = "auto"
     try:
-        with _termination_as_interrupt():
-            options = parse(argv)
+        with ExitStack() as cleanup:
+            # A cancelled job must remove its temporary files. Only the main thread can see to that.
+            with suppress(ValueError):
+                before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+                cleanup.callback(signal.signal, signal.SIGTERM, before)
+            options = parse(sys.argv[1:] if argv is None else argv)
+            style = options.format
             return _do(options)
-    except KeyboardInterrupt:
-        terminal.complain("interrupted")
-    except MemoryError:
-        terminal.complain("out of memory")
+    except (KeyboardInterrupt, MemoryError) as error:
+        terminal.complain("out of memory" if isinstance(error, MemoryError) else "interrupted")
+        return 2
     except CheckError as error:
-        _fail(str(error), options)
+        message = str(error)
     except OSError as error:
-        _fail(f"{error.filename or 'error'}: {reason(error)}", options)
-    return 2
-
-
-def _fail(message: str, options: Namespace | None) -> None:
+        message = f"{error.filename or 'error'}: {reason(error)}"
     from .checking import fail
 
-    fail(message, options)
+    return fail(message, style)
 
 
-@contextmanager
-def _termination_as_interrupt() -> Iterator[None]:
-    """So that a cancelled job also removes its temporary files."""
-    try:
-        before = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    except ValueError:  # not the main thread
-        yield
-        return
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, before)
-
-
-def _do(options: Namespace) -> int:
-    if options.list_rules or options.explain is not None:
-        terminal.write(terminal.ended(_manual(options.explain)))
-        return 0
-    if options.init:
-        from ..init.writing import init
-
-        lines = init(options.arguments, options.config, given_settings(options))
+def _do(options: Options) -> int:
+    if lines := _instead_of_checking(options):
         terminal.write(terminal.ended(lines))
         return 0
     commit = None
@@ -72,12 +53,21 @@ def _do(options: Namespace) -> int:
     return check(options, commit)
 
 
-def _manual(rule: str | None) -> Iterable[str]:
-    from ..report import manual
-    from ..rules.catalog import RULES
+def _instead_of_checking(options: Options) -> Iterable[str] | None:
+    """Do what an option asks for in place of a check, and return the lines to print."""
+    if options.help or options.version:
+        return help_lines() if options.help else [f"sitemap-guard {VERSION}"]
+    if options.list_rules or options.explain is not None:
+        from ..report import manual
+        from ..rules.catalog import RULES
 
-    if rule is None:
-        return manual.rule_list()
-    if rule.lower() not in RULES:
-        raise CheckError(f"unknown rule {rule}{did_you_mean(rule, list(RULES))}")
-    return manual.explanation(RULES[rule.lower()])
+        if (rule := options.explain) is None:
+            return manual.rule_list()
+        if rule.lower() not in RULES:
+            raise CheckError(f"unknown rule {rule}{did_you_mean(rule, list(RULES))}")
+        return manual.explanation(RULES[rule.lower()])
+    if options.init:
+        from ..init.writing import init
+
+        return init(options.arguments, options.config, given_settings(options))
+    return None

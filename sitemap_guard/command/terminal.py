@@ -8,19 +8,14 @@ from contextlib import suppress
 from io import TextIOWrapper
 
 from ..errors import CheckError, reason
+from ..url import mask
 
 
-def prepare_streams() -> None:
-    """What a locale cannot spell is escaped, not fatal."""
-    for stream in (sys.stdout, sys.stderr):
+def prepare_streams(output_encoding: str | None = None) -> None:
+    """Have a character escaped, and raise no error, if the stream's encoding lacks it."""
+    for stream, encoding in ((sys.stdout, output_encoding), (sys.stderr, None)):
         if isinstance(stream, TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
-
-
-def write_utf8() -> None:
-    """For a format that states its own encoding, whatever the locale."""
-    if isinstance(sys.stdout, TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
 
 
 def wants_colour() -> bool:
@@ -36,7 +31,7 @@ def ended(lines: Iterable[str]) -> Iterator[str]:
 
 
 def write(parts: Iterable[str]) -> None:
-    """A reader that has left, as `head` does, changes nothing about the result."""
+    """Write to standard output. It is no error if the reader closes the pipe, as `head` does."""
     if sys.stdout is None:
         return
     try:
@@ -54,12 +49,12 @@ def complain(message: str) -> None:
 
 def _printable(text: str) -> str:
     from ..report.wording import plain  # which imports every rule
-    from ..url import mask
 
     return plain(mask(text))
 
 
 def aside(text: str) -> None:
+    """Write to standard error."""
     if sys.stderr is not None:
         with suppress(OSError):
             sys.stderr.write(text)

@@ -167,15 +167,7 @@ def test_the_sarif_recipe_has_the_permissions_for_a_private_repository():
 def test_every_input_reaches_the_command():
     from sitemap_guard.command import action
 
-    handled = {
-        *action.VALUES,
-        *action.SWITCHES,
-        *action.LISTS,
-        "paths",
-        "working-directory",
-        "python",
-    }
-    assert ACTION["inputs"].keys() == handled
+    assert ACTION["inputs"].keys() == {*action.INPUTS, "paths", "working-directory", "python"}
 
 
 @pytest.mark.parametrize(
