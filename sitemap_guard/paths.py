@@ -22,6 +22,12 @@ def repository_root(folder: str) -> str | None:
     return next(holders, None)
 
 
+def project_top(folder: str | None = None) -> str:
+    """Return the root of the folder's repository, or the folder itself if it is in none."""
+    folder = folder or os.getcwd()
+    return repository_root(folder) or folder
+
+
 def relative(path: str, folder: str | None = None) -> str:
     """`path` from `folder` (by default the current one), with forward slashes."""
     folder = folder or os.getcwd()

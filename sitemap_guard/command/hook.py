@@ -5,12 +5,14 @@ the engine or the XML reader are imported.
 """
 
 import os
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..config.config import Config, governs_sitemaps
-from ..paths import is_inside, relative, repository_root
+from ..paths import is_inside, project_top, relative
 from ..project import git
 from ..project.untracked import Untracked
+from ..sentences import say
 from ..url import is_url
 from .options import Options, given_settings
 
@@ -18,29 +20,28 @@ _NAMES_IN_A_NOTE = 5
 
 
 class Commit(NamedTuple):
-    """What there is to check of a commit."""
-
-    arguments: list[str]  # the folders and files of the sites that it touches
+    arguments: list[str]  # the folders and files of the sites that the commit touches
     untracked: Untracked
 
-    def notes(self) -> list[str]:
-        """After the run: tell the user of each untracked file that it looked for."""
+    def notes(self) -> Iterator[str]:
+        """Name each untracked file that the run has looked for."""
         from shlex import quote
 
         names = sorted(map(relative, self.untracked.wanted))
-        notes = [
-            f"{name} is not in git, so it counts as missing. Run `git add {quote(name)}`."
-            for name in names[:_NAMES_IN_A_NOTE]
-        ]
-        if len(names) > _NAMES_IN_A_NOTE:
-            notes.append(f"In all, {len(names):,} such files are not in git; see `git status`.")
-        return notes
+        for name in names[:_NAMES_IN_A_NOTE]:
+            yield say(
+                "{name} is not in git, so it counts as missing. Run `git add {word}`.",
+                name=name,
+                word=quote(name),
+            )
+        if (count := len(names)) > _NAMES_IN_A_NOTE:
+            yield say("In all, {count:,} such files are not in git; see `git status`.", count=count)
 
 
 def commit_to_check(options: Options) -> Commit | None:
-    """None if the commit touches no site, or only those that were checked a moment ago."""
+    """Return None if the commit touches no site, or only those that were checked a moment ago."""
     config = Config.load_layout(options.config, given_settings(options))
-    repository = repository_root(os.getcwd()) or os.getcwd()
+    repository = project_top()
     given = [os.path.abspath(word) for word in options.arguments if not is_url(word)]
     touched = _through_links([*given, *git.deleted(repository)], config)
     own_files = {config.path, os.path.abspath(options.baseline or config.baseline_path())}
@@ -48,15 +49,13 @@ def commit_to_check(options: Options) -> Commit | None:
     if not (own_touched or any(_may_matter(path, config) for path in touched)):
         return None
 
-    from .hook_sites import touched_sites
+    from .hook_sites import not_yet_checked, touched_sites
 
     # A file that the user names with `pre-commit run --files` is checked even if it is untracked.
     untracked = Untracked(lambda: set(git.untracked(repository)).difference(given))
     with untracked.treated_as_missing():
         sites = touched_sites(touched, config, all_sites=bool(own_touched))
     if sites and os.environ.get("PRE_COMMIT"):
-        from .hook_batches import not_yet_checked
-
         sites = not_yet_checked(sites, options, repository)
     arguments = [path for site in sites for path in site]
     urls = filter(is_url, options.arguments)
@@ -76,7 +75,7 @@ def _through_links(paths: list[str], config: Config) -> list[str]:
 
 
 def _may_matter(path: str, config: Config) -> bool:
-    """Whether the file's name or folder allows that it decides a site's result."""
+    """Tell from its name and folder alone whether a file could change a site's result."""
     if governs_sitemaps(path) or path.lower().endswith((".xml", ".txt", ".gz")):
         return True
     return config.checks_any_pages() and any(is_inside(path, x) for x in config.site_roots())

@@ -1,20 +1,31 @@
-"""Find the sites whose result the files of a commit can change."""
+"""Find the sites whose result the files of a commit can change, and check each only once."""
 
+import json
 import os
+import time
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache
+from hashlib import sha256
 
 from .. import url
 from ..config.config import Config, governs_sitemaps
 from ..pages.folder import Folder
 from ..pages.robots import sitemap_keys
-from ..paths import ancestors, as_path, is_inside, relative, repository_root
+from ..paths import ancestors, as_path, is_inside, project_top, relative
+from ..project import git
 from ..project.search import head_of, is_sitemap_name, is_vendored, search, sitemaps_in
 from ..project.untracked import Untracked, is_present, is_untracked
 from ..xml.source import on_disk
+from .options import Options
 
 # The absolute paths that make the command check one site. The first one identifies that site.
 SitePaths = list[str]
+
+# pre-commit and prek fill a command line to at least 4,096 characters, so a list that is less than
+# half as long is the last batch, and needs to leave no record.
+_SHORTEST_FULL_BATCH = 2048
+_LONGEST_BATCH_SECONDS = 600
 
 
 def touched_sites(touched: list[str], config: Config, all_sites: bool) -> list[SitePaths]:
@@ -58,7 +69,7 @@ class _Finder:
     def __init__(self, config: Config) -> None:
         self._config = config
         self._roots = set(config.site_roots())
-        self._top = repository_root(os.getcwd()) or os.getcwd()
+        self._top = project_top()
         self._listed_in = cache(_listed_in)
 
     def root_of(self, path: str) -> str | None:
@@ -66,7 +77,7 @@ class _Finder:
         return next(filter(self._roots.__contains__, ancestors(path)), None)
 
     def checkable(self, paths: Iterable[str]) -> list[str]:
-        """Those that exist, and are neither excluded, nor templates, nor other products' files."""
+        """Keep the files that exist and are not excluded, templates or other products' files."""
         return [
             path
             for path in paths
@@ -76,7 +87,7 @@ class _Finder:
         ]
 
     def sites_in(self, root: str, touched: list[str], is_governed: bool) -> list[SitePaths]:
-        """The site in a site-root, and each touched sitemap there that a search would miss."""
+        """Return the site in a site-root, and each touched sitemap that a search would miss."""
         sitemaps = list(filter(self._is_sitemap, touched))
         changed = self.checkable(sitemaps)
         if os.path.join(root, "robots.txt") in touched:
@@ -98,19 +109,17 @@ class _Finder:
     def sites_of(self, touched: list[str]) -> list[SitePaths]:
         """Outside every site-root, a site is a folder's sitemaps and the indexes above them."""
         sites = []
-        by_folder: dict[str, dict[str, None]] = {}
+        by_folder: dict[str, list[str]] = {}
         for path in filter(self._is_sitemap, touched):
             indexes = [each for each in self._listers(path) if not governs_sitemaps(each)]
             if not self.checkable([path]):
                 sites += [[index] for index in indexes]
             elif is_sitemap_name(*os.path.split(path)) or indexes:
-                by_folder.setdefault(os.path.dirname(path), {}).update(
-                    dict.fromkeys([*indexes, path])
-                )
+                by_folder.setdefault(os.path.dirname(path), []).extend([*indexes, path])
             else:
                 sites.append([path])
         for folder, paths in by_folder.items():
-            sites.append([*paths, *self.checkable(sitemaps_in(folder))])
+            sites.append([*dict.fromkeys(paths), *self.checkable(sitemaps_in(folder))])
         return sites
 
     def _opens_pages(self, sitemap: str) -> bool:
@@ -118,11 +127,10 @@ class _Finder:
         return bool(settings and settings.opens_pages)
 
     def _is_sitemap(self, path: str) -> bool:
-        """It is one by its name, by what lists it, or by its root element."""
+        """Recognise a sitemap by its name, by a file that lists it, or by its root element."""
         name = path.lower().removesuffix(".gz")
-        if not name.endswith((".xml", ".txt")) or not self._config.settings_for(path):
-            return False
-        if is_vendored(path):
+        is_candidate = name.endswith((".xml", ".txt")) and self._config.settings_for(path)
+        if not is_candidate or is_vendored(path):
             return False
         if is_sitemap_name(*os.path.split(path)) or self._listers(path):
             return True
@@ -165,3 +173,36 @@ def _named_by_robots(root: str) -> list[str]:
     robots = folder.file("robots.txt")
     keys = sitemap_keys(on_disk(robots)) if robots else []
     return [path for key in keys if (path := folder.file(url.path_of(key)[1:]))]
+
+
+def not_yet_checked(sites: list[SitePaths], options: Options, repository: str) -> list[SitePaths]:
+    """Leave out the sites that an earlier batch of files has checked, and record the others.
+
+    pre-commit starts the hook for each batch of a long list, one after another. If there is any
+    doubt that the record is from the same list, the sites are checked again.
+    """
+    path, index = (git.own_file(repository, x) for x in ("sitemap-guard-hook.json", "index"))
+    staged_at = os.stat(index).st_mtime_ns if os.path.exists(index) else None
+    shared = os.getppid(), os.getcwd(), vars(options) | {"arguments": None}, staged_at
+    run = sha256(ascii(shared).encode()).hexdigest()  # The options may hold a secret.
+    files, checked = _earlier_batches(path, run, options.arguments)
+    sites = [site for site in sites if site[0] not in checked]
+    with suppress(OSError):
+        if len(" ".join(options.arguments)) < _SHORTEST_FULL_BATCH:
+            os.remove(path)
+        else:
+            with open(path, "w", encoding="utf-8") as record:
+                all_checked = [*checked, *(each for site in sites for each in site)]
+                json.dump([run, [*files, *options.arguments], all_checked], record)
+    return sites
+
+
+def _earlier_batches(path: str, run: str, given: list[str]) -> tuple[set[str], set[str]]:
+    """Return the files that earlier batches were given, and the paths that they checked."""
+    with suppress(OSError, ValueError, TypeError), open(path, encoding="utf-8") as record:
+        earlier_run, files, checked = json.load(record)
+        is_recent = time.time() - os.path.getmtime(path) < _LONGEST_BATCH_SECONDS
+        # No file is in two batches of one list.
+        if earlier_run == run and is_recent and given and set(files).isdisjoint(given):
+            return set(files), set(checked)
+    return set(), set()

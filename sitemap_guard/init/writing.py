@@ -15,7 +15,7 @@ from ..config.config import FILE_NAMES, Config, configs_in
 from ..errors import CheckError, reason
 from ..pages.folder import Folder
 from ..pages.robots import sitemap_keys
-from ..paths import as_text, is_inside, relative, repository_root
+from ..paths import as_text, is_inside, project_top, relative, repository_root
 from ..project import git
 from ..project.search import is_sitemap_name
 from ..report.wording import plain
@@ -67,7 +67,7 @@ def init(arguments: list[str], path: str | None, options: Mapping[str, object]) 
     config = Config()
     config.take_options(options)
     settings = config.settings()
-    repository = repository_root(os.getcwd()) or os.getcwd()
+    repository = project_top()
     given = Given(repository, settings.host, settings.primary_mirror, settings.site_root)
     sites = _look(arguments or [settings.site_root or "."], given)
     if "check-pages" in options:
