@@ -1,17 +1,19 @@
 """A run's configuration."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
+from itertools import compress
 
 from ..errors import CheckError
 from ..hosts.static import RULE_FILES
-from ..paths import ancestors, as_path, as_text, is_inside, names_in, relative, repository_root
+from ..paths import ancestors, as_path, as_text, is_inside, names_in, project_top, relative
 from ..settings import Ignores, Settings
 from .globs import Globs
-from .keys import SETTING_KEYS, TOP_KEYS, Layer, read_layer
+from .keys import OVERRIDE_KEYS, SETTING_KEYS, TOP_KEYS, Layer, read_layer
 from .nodes import Node, from_file, from_python
 
 FILE_NAMES = (".sitemap-guard.yaml", ".sitemap-guard.yml")
+_KEYS_OF_RULES = ("rules", "ignore")
 
 
 def governs_sitemaps(path: str) -> bool:
@@ -21,36 +23,20 @@ def governs_sitemaps(path: str) -> bool:
 
 
 def configs_in(folder: str) -> list[str]:
-    """In any letter case, so that the result is the same on every system."""
+    """Find the configs in any letter case, so that the result is the same on every system."""
     return [os.path.join(folder, name) for name in names_in(folder) if name.lower() in FILE_NAMES]
 
 
 def nearest_config() -> str | None:
-    here = os.getcwd()
-    top = repository_root(here) or here
-    for folder in ancestors(here):
+    top = project_top()
+    for folder in ancestors(os.getcwd()):
         found = configs_in(folder)
         if len(found) > 1:
-            raise CheckError(
-                f"there are two configs, {' and '.join(map(relative, found))}; keep one"
-            )
+            names = " and ".join(map(relative, found))
+            raise CheckError(f"there are two configs, {names}; keep one")
         if found or folder == top:
-            return found[0] if found else None
-    return None
-
-
-def _without_rules(node: Node) -> Node:
-    """A config without its `rules` and `ignore` keys, at any depth."""
-    if isinstance(node.value, list):
-        return node._replace(value=list(map(_without_rules, node.value)))
-    if not isinstance(node.value, dict):
-        return node
-    kept = {
-        word: (key, _without_rules(value))
-        for word, (key, value) in node.value.items()
-        if word not in ("rules", "ignore")
-    }
-    return node._replace(value=kept)
+            break
+    return found[0] if found else None
 
 
 class Config:
@@ -62,55 +48,53 @@ class Config:
     def __init__(self, **keys: object) -> None:
         self.path: str | None = None
         self._options: Layer = {}
-        self._read(
-            from_python({name.replace("_", "-"): value for name, value in keys.items()}, "Config"),
-            os.getcwd(),
-        )
+        written = {name.replace("_", "-"): value for name, value in keys.items()}
+        self._read(from_python(written, "Config"), os.getcwd())
 
     @classmethod
     def load(cls, path: str | os.PathLike[str] | None = None) -> "Config":
         """Read a config file; by default the one that the command would use, if there is one."""
-        return cls._load(path, from_file)
+        config = cls()
+        config._read_file(path)
+        return config
 
     @classmethod
     def load_layout(cls, path: str | None, options: Mapping[str, object]) -> "Config":
-        """Only where the sites lie, built or not. This is quick, as it imports no rule."""
-        config = cls._load(path, lambda file: _without_rules(from_file(file)))
-        config._read_options({name: options[name] for name in options if name != "rules"})
-        return config
-
-    @classmethod
-    def _load(cls, path: str | os.PathLike[str] | None, read: Callable[[str], Node]) -> "Config":
+        """Read only where the sites lie, built or not. This is quick, as it imports no rule."""
         config = cls()
-        if found := os.path.abspath(path) if path else nearest_config():
-            config.path = found
-            config._read(read(found), os.path.dirname(found))
+        config._read_file(path, skipped=_KEYS_OF_RULES)
+        config._read_options(options, skipped=_KEYS_OF_RULES)
         return config
 
-    def _read(self, node: Node, folder: str) -> None:
+    def _read_file(self, path: str | os.PathLike[str] | None, skipped: Container[str] = ()) -> None:
+        self.path = os.path.abspath(path) if path else nearest_config()
+        if self.path:
+            self._read(from_file(self.path), os.path.dirname(self.path), skipped)
+
+    def _read(self, node: Node, folder: str, skipped: Container[str] = ()) -> None:
         self._folder = folder
-        self._base = read_layer(node, TOP_KEYS)
-        self._exclude: Globs = self._base.pop("exclude", Globs())
-        self._overrides: list[tuple[Globs, Layer]] = [
-            (layer.pop("files"), layer) for layer in self._base.pop("overrides", [])
-        ]
-        self._merged: dict[tuple[tuple[bool, ...], bool], Settings] = {}
-        for layer in (self._base, *(layer for _, layer in self._overrides)):
+        base = read_layer(node, TOP_KEYS, skipped)
+        self._exclude: Globs = base.pop("exclude", Globs())
+        self._layers = [base]  # and then one for each override
+        self._override_files: list[Globs] = []
+        for item in base.pop("overrides", []):
+            layer = read_layer(item, OVERRIDE_KEYS, skipped)
+            if not layer.get("files"):
+                raise item.error("an override needs files")
+            self._override_files.append(layer.pop("files"))
+            self._layers.append(layer)
+        self._merged: dict[tuple[bool, ...], Settings] = {}
+        self._outside: dict[tuple[bool, ...], Settings] = {}  # for files outside site-root
+        for layer in self._layers:
             if root := layer.get("site_root"):
                 layer["site_root"] = self._site_root(root)
 
     def _site_root(self, node: Node) -> str:
-        path = os.path.normpath(
-            os.path.join(self._folder, as_path(str(node.value)).replace("\\", "/"))
-        )
+        written = as_path(str(node.value)).replace("\\", "/")
+        path = os.path.normpath(os.path.join(self._folder, written))
         # A pull request can edit the config, and must not get to read the rest of the machine.
-        tops = [
-            repository_root(self._folder) or self._folder,
-            repository_root(os.getcwd()) or os.getcwd(),
-        ]
-        if self.path and not any(
-            is_inside(os.path.realpath(path), os.path.realpath(top)) for top in tops
-        ):
+        tops = map(os.path.realpath, (project_top(self._folder), project_top()))
+        if self.path and not any(is_inside(os.path.realpath(path), top) for top in tops):
             raise node.error(f"site-root {node.value} is outside the repository")
         return path
 
@@ -121,78 +105,54 @@ class Config:
             given = options["site-root"]
             raise CheckError(f"--site-root: {given} is not a folder; build the site first")
 
-    def _read_options(self, options: Mapping[str, object]) -> None:
+    def _read_options(self, options: Mapping[str, object], skipped: Container[str] = ()) -> None:
         for name, value in options.items():
             flag = "--rule" if name == "rules" else f"--{name}"
-            self._options |= read_layer(from_python({name: value}, flag), SETTING_KEYS)
+            self._options |= read_layer(from_python({name: value}, flag), SETTING_KEYS, skipped)
         if root := self._options.get("site_root"):
             self._options["site_root"] = os.path.abspath(root.value)
 
-    def settings(self, matched: tuple[bool, ...] = (), rooted: bool = True) -> Settings:
-        """With no arguments: what holds for files that no override names."""
-        if (matched, rooted) not in self._merged:
-            overrides = [
-                layer
-                for (_, layer), applies in zip(self._overrides, matched, strict=False)
-                if applies
-            ]
-            layers = [self._base, *overrides, self._options]
+    def settings(self, matched: tuple[bool, ...] = ()) -> Settings:
+        """Merge the layers. `matched` says which overrides apply; by default none does."""
+        if matched not in self._merged:
+            layers = [*compress(self._layers, (True, *matched)), self._options]
             merged = {name: value for layer in layers for name, value in layer.items()}
-            merged["rules"] = {
-                rule: level for layer in layers for rule, level in layer.get("rules", {}).items()
-            }
-            merged["ignore"] = Ignores(
-                tuple(item for layer in layers for item in layer.get("ignore", ()))
-            )
-            settings = Settings(**merged)
-            if settings.site_root and not rooted:
-                settings = settings.outside()
-            self._merged[matched, rooted] = settings
-        return self._merged[matched, rooted]
+            merged["rules"] = dict(x for layer in layers for x in layer.get("rules", {}).items())
+            merged["ignore"] = Ignores(tuple(x for each in layers for x in each.get("ignore", ())))
+            self._merged[matched] = Settings(**merged)
+        return self._merged[matched]
 
     def settings_for(self, path: str | None) -> Settings | None:
-        """None for a file that is excluded. `path` is None for what is not on disk."""
-        if path is None:
-            return self.settings(rooted=False)
+        """Return None for a file that is excluded. `path` is None for what is not on disk."""
         matched: tuple[bool, ...] = ()
-        if self._exclude or self._overrides:
+        if path and (self._exclude or self._override_files):
             name = as_text(relative(path, self._folder))
             if self._exclude.match(name):
                 return None
-            matched = tuple(globs.match(name) for globs, _ in self._overrides)
-        root = self.settings(matched).site_root
-        return self.settings(matched, rooted=bool(root and is_inside(path, root)))
+            matched = tuple(globs.match(name) for globs in self._override_files)
+        settings = self.settings(matched)
+        if not settings.site_root or (path and is_inside(path, settings.site_root)):
+            return settings
+        return self._outside.setdefault(matched, settings.outside())
 
     def site_roots(self) -> list[str]:
-        """The main `site-root`, and those of the overrides."""
-        layers = (
-            [self._options]
-            if "site_root" in self._options
-            else [self._base, *(layer for _, layer in self._overrides)]
-        )
+        """Return the main `site-root`, and those of the overrides."""
+        layers = [self._options] if "site_root" in self._options else self._layers
         return list(dict.fromkeys(layer["site_root"] for layer in layers if "site_root" in layer))
 
     def checks_any_pages(self) -> bool:
         """Whether `check-pages` is on, for all files or in an override."""
-        layers = [self._base, *(layer for _, layer in self._overrides), self._options]
-        return any(layer.get("check_pages") for layer in layers)
+        return any(layer.get("check_pages") for layer in (*self._layers, self._options))
 
     def _top(self) -> str:
-        """The config's folder, or else the repository's root."""
-        return self._folder if self.path else repository_root(self._folder) or self._folder
+        return self._folder if self.path else project_top(self._folder)
 
     def baseline_path(self) -> str:
         return os.path.join(self._top(), ".sitemap-guard-baseline.tsv")
 
     def unused_configs(self, paths: Iterable[str]) -> list[str]:
-        """Other config files that lie between this one and any of `paths`."""
+        """Find the other config files that lie between this one and any of `paths`."""
         top = self._top()
-        folders = {
-            above for folder in set(map(os.path.dirname, paths)) for above in ancestors(folder)
-        }
-        return sorted(
-            each
-            for folder in folders
-            if is_inside(folder, top) and folder != top
-            for each in configs_in(folder)
-        )
+        folders = {x for folder in set(map(os.path.dirname, paths)) for x in ancestors(folder)}
+        below = (folder for folder in folders if is_inside(folder, top) and folder != top)
+        return sorted(each for folder in below for each in configs_in(folder))

@@ -1,7 +1,7 @@
 """The config's keys: what each means, and how its value is read."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .. import url
@@ -35,13 +35,9 @@ def _text(node: Node, what: str) -> str:
 
 
 def _items(node: Node) -> list[Node]:
-    """One value may stand for a list."""
+    """Read a list. A single value counts as a list of one."""
     items = node.value if isinstance(node.value, list) else [node]
     return [item for item in items if item.value is not None]
-
-
-def _texts(node: Node, what: str) -> list[str]:
-    return [_text(item, what) for item in _items(node)]
 
 
 def _entries(node: Node, known: list[str], what: str) -> Iterator[tuple[str, Node]]:
@@ -64,14 +60,13 @@ def _choice(node: Node, choices: list[str]) -> str:
 
 
 def site_url(node: Node) -> str:
-    """A key that ends in a slash."""
+    """Read a site's URL as a key that ends in a slash."""
     written = _text(node, "a URL such as https://www.example.com")
     origin, rest = url.split(written)
     shown = url.mask_tokens(written)
     if not origin:
-        raise node.error(
-            f"{shown} needs a scheme and a host, like https://{shown.rpartition('//')[2]}"
-        )
+        example = "https://" + shown.rpartition("//")[2]
+        raise node.error(f"{shown} needs a scheme and a host, like {example}")
     try:
         url.normal_origin(origin)
     except url.BadOriginError as error:
@@ -118,15 +113,17 @@ def _level(rule: "Rule", node: Node) -> str:
     if word in _YES:
         return WARNING if rule.level == OFF else rule.level
     level = OFF if word in _NO else _choice(node, [ERROR, WARNING, OFF])
-    if rule.stops and level != ERROR:
-        raise _stays_an_error(rule, node)
+    if level != ERROR:
+        _refuse_if_it_stops(rule, node)
     return level
 
 
-def _stays_an_error(rule: "Rule", node: Node) -> Exception:
-    return node.error(
-        f"{rule.id} cannot be turned off or lowered, since it leaves the rest of the file unread"
-    )
+def _refuse_if_it_stops(rule: "Rule", node: Node) -> None:
+    if rule.stops:
+        raise node.error(
+            f"{rule.id} cannot be turned off or lowered, "
+            "since it leaves the rest of the file unread"
+        )
 
 
 def _ignores(node: Node) -> tuple[Ignore, ...]:
@@ -135,27 +132,21 @@ def _ignores(node: Node) -> tuple[Ignore, ...]:
         parts = dict(_entries(item, ["urls", "rules"], "key"))
         if "urls" not in parts:
             raise item.error("an ignore item needs urls")
-        rules = [(_rule(each), each) for each in _items(parts.get("rules", Node(None, "")))]
-        for rule, where in rules:
-            if rule.stops:
-                raise _stays_an_error(rule, where)
-        if rules or "rules" not in parts:
-            ignores.append(
-                Ignore(
-                    tuple(_texts(parts["urls"], "a URL pattern")),
-                    frozenset(rule.id for rule, _ in rules),
-                )
-            )
+        rules = frozenset(map(_ignored_rule, _items(parts["rules"]) if "rules" in parts else ()))
+        if rules or "rules" not in parts:  # An empty list of rules ignores nothing.
+            urls = tuple(_text(each, "a URL pattern") for each in _items(parts["urls"]))
+            ignores.append(Ignore(urls, rules))
     return tuple(ignores)
 
 
-def _rule(node: Node) -> "Rule":
+def _ignored_rule(node: Node) -> str:
     from ..rules.catalog import RULES
 
     name = _text(node, "a rule's id").lower()
     if name not in RULES:
         raise node.error(f"unknown rule {node.value}{did_you_mean(name, list(RULES))}")
-    return RULES[name]
+    _refuse_if_it_stops(RULES[name], node)
+    return name
 
 
 def _globs(node: Node) -> Globs:
@@ -167,14 +158,6 @@ def _globs(node: Node) -> Globs:
 
 def _folder(node: Node) -> Node:
     return node._replace(value=_path(node, "a folder"))  # `Config` knows what it is relative to
-
-
-def _overrides(node: Node) -> list[Layer]:
-    layers = [read_layer(item, OVERRIDE_KEYS) for item in _items(node)]
-    for item, layer in zip(_items(node), layers, strict=True):
-        if not layer.get("files"):
-            raise item.error("an override needs files")
-    return layers
 
 
 class Key(NamedTuple):
@@ -199,12 +182,13 @@ OVERRIDE_KEYS = {"files": Key(_globs, "The files that these settings are for."),
 TOP_KEYS = {
     **SETTING_KEYS,
     "exclude": Key(_globs, "Files that are never checked."),
-    "overrides": Key(_overrides, "Other settings for some files."),
+    "overrides": Key(_items, "Other settings for some files."),
 }
 
 
-def read_layer(node: Node, keys: dict[str, Key]) -> Layer:
+def read_layer(node: Node, keys: dict[str, Key], skipped: Container[str]) -> Layer:
     return {
         name.replace("-", "_"): keys[name].read(value)
         for name, value in _entries(node, list(keys), "key")
+        if name not in skipped
     }

@@ -1,7 +1,9 @@
 """Values that remember where they were written, whether in YAML, in Python or as an option."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from functools import partial
+from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
 
 from .. import limits
@@ -12,6 +14,7 @@ if TYPE_CHECKING:
     import yaml
 
 _DEEPEST = 6
+_MOST_NODES = 300_000  # Aliases can make a small file stand for an enormous one.
 
 
 class Node(NamedTuple):
@@ -26,13 +29,8 @@ class Node(NamedTuple):
 
 def from_python(value: object, where: str) -> Node:
     if isinstance(value, Mapping):
-        return Node(
-            {
-                str(key): (Node(str(key), where), from_python(each, where))
-                for key, each in value.items()
-            },
-            where,
-        )
+        entries = {str(x): (Node(str(x), where), from_python(value[x], where)) for x in value}
+        return Node(entries, where)
     if isinstance(value, list | tuple | set | frozenset):
         return Node([from_python(each, where) for each in value], where)
     return Node(None if value is None else str(value), where)
@@ -55,22 +53,20 @@ def from_file(path: str) -> Node:
         raise CheckError(_syntax_message(error, name)) from None
     except yaml.reader.ReaderError as error:
         line = data[: error.position].count(b"\n") + 1
-        raise CheckError(
-            f"{name}:{line}: this is not plain text in UTF-8; save the file as UTF-8"
-        ) from None
+        advice = "this is not plain text in UTF-8; save the file as UTF-8"
+        raise CheckError(f"{name}:{line}: {advice}") from None
     except (RecursionError, ValueError, OverflowError):
         raise CheckError(f"{name}: this is nested too deep or is not valid YAML") from None
-    return _Converter(name).convert(root, 0) if root else Node(None, name)
+    return _converted(root, name, 0, count(1)) if root else Node(None, name)
 
 
 def _syntax_message(error: "yaml.MarkedYAMLError", name: str) -> str:
     mark = error.problem_mark or error.context_mark
     words = f"{error.context} {error.problem}"
     lines = (mark.buffer or "").splitlines()[: mark.line + 1] if mark else []
-    if odd := [
-        number for number, line in enumerate(lines, 1) if re.search(r"(^|[:-]) *\xa0", line)
-    ]:
-        return f"{name}:{odd[0]}: this line has a no-break space; type a plain one"
+    for number, line in enumerate(lines, 1):
+        if re.search(r"(^|[:-]) *\xa0", line):
+            return f"{name}:{number}: this line has a no-break space; type a plain one"
     if "alias" in words:
         advice = "a value that starts with * is not text in YAML; quote it"
     elif "'\\t'" in words:
@@ -84,30 +80,23 @@ def _syntax_message(error: "yaml.MarkedYAMLError", name: str) -> str:
     return f"{name}:{mark.line + 1 if mark else 1}: {advice}"
 
 
-class _Converter:
-    def __init__(self, name: str) -> None:
-        self._name = name
-        self._room = 300_000  # aliases can make a small file stand for an enormous one
-
-    def convert(self, node: "yaml.Node", depth: int) -> Node:
-        empty = Node(None, f"{self._name}:{node.start_mark.line + 1}")
-        self._room -= 1
-        if depth > _DEEPEST or self._room < 0:
-            raise empty.error("this is nested too deep or repeated too often")
-        if isinstance(node.value, str):
-            if any(each == "\0" or "\ud800" <= each <= "\udfff" for each in set(node.value)):
-                raise empty.error("this holds an escape that is no character")
-            return empty if node.tag.endswith(":null") else Node(node.value, empty.where)
-        if node.id == "sequence":  # type: ignore[attr-defined]
-            return Node([self.convert(each, depth + 1) for each in node.value], empty.where)
-        entries: dict[str, tuple[Node, Node]] = {}
-        for key_node, value_node in node.value:
-            key = self.convert(key_node, depth + 1)
-            if not isinstance(key.value, str):
-                raise key.error("a key must be a word")
-            if (word := key.value.strip().lower()) in entries:
-                raise key.error(
-                    f"{key.value} is given twice; the first is at {entries[word][0].where}"
-                )
-            entries[word] = key, self.convert(value_node, depth + 1)
-        return Node(entries, empty.where)
+def _converted(node: "yaml.Node", name: str, depth: int, counter: Iterator[int]) -> Node:
+    convert = partial(_converted, name=name, depth=depth + 1, counter=counter)
+    empty = Node(None, f"{name}:{node.start_mark.line + 1}")
+    if depth > _DEEPEST or next(counter) > _MOST_NODES:
+        raise empty.error("this is nested too deep or repeated too often")
+    if isinstance(node.value, str):
+        if any(each == "\0" or "\ud800" <= each <= "\udfff" for each in set(node.value)):
+            raise empty.error("this holds an escape that is no character")
+        return empty if node.tag.endswith(":null") else Node(node.value, empty.where)
+    if node.id == "sequence":  # type: ignore[attr-defined]
+        return Node(list(map(convert, node.value)), empty.where)
+    entries: dict[str, tuple[Node, Node]] = {}
+    for key_node, value_node in node.value:
+        key = convert(key_node)
+        if not isinstance(key.value, str):
+            raise key.error("a key must be a word")
+        if (word := key.value.strip().lower()) in entries:
+            raise key.error(f"{key.value} is given twice; the first is at {entries[word][0].where}")
+        entries[word] = key, convert(value_node)
+    return Node(entries, empty.where)
