@@ -20,7 +20,7 @@ def in_indexes(site: Site) -> Iterator[str]:
 
 def in_files(project: Project, online: bool) -> Iterator[str]:
     for sitemap in project.reported():
-        if sitemap.contents:
+        if sitemap.was_read:
             yield from _in_contents(sitemap.name, sitemap.contents)
             if sitemap.contents.entries:
                 yield from _in_settings(sitemap, online)
@@ -47,7 +47,7 @@ def _in_settings(sitemap: Sitemap, online: bool) -> Iterator[str]:
         yield "location (set primary-mirror)" if settings.site_root else "location (set site-root)"
     if online and not sitemap.source.is_temporary:
         yield "whether the server has the sitemaps that are on disk (name their URL instead)"
-    if online and sitemap.contents and sitemap.contents.media:
+    if online and sitemap.contents.media:
         yield "whether the server has the listed images and videos (--online does not request them)"
 
 

@@ -42,7 +42,6 @@ class HtmlAlternates:
         return site._replace(sitemaps=list(map(self._relisted, site.urlsets())))
 
     def _relisted(self, sitemap: Sitemap) -> Sitemap:
-        assert sitemap.contents
         listings = SpillFile(self._scratch, 4096)
         rows = (row for block in self._spills.get(sitemap.name, ()) for row in block)
         for listing in _merged(sitemap.listings(), rows):

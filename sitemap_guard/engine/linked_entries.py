@@ -16,10 +16,10 @@ _NO_LINKS: frozenset[str] = frozenset()
 
 def doubtful_entries(site: Site) -> Iterator[tuple[Sitemap, LinkedEntry]]:
     files = site.urlsets()
-    linking = [each for each in files if each.contents and each.contents.has_alternates]
+    linking = [each for each in files if each.contents.has_alternates]
     if not linking:
         return
-    origins = {origin for each in files if each.contents for origin in each.contents.origins}
+    origins = {origin for each in files for origin in each.contents.origins}
     if not (buckets := _unbalanced_buckets(linking, origins)):
         return
     is_whole = site.was_read_whole()

@@ -160,5 +160,5 @@ def _loss(urls: _UrlSet, match: _Match, against: str) -> Loss:
         gone=urls.only_here,
         now_invalid=max(0, match.now.invalid() - match.then.invalid()),
         example=urls.examples()[0],
-        is_certain=all(each.is_whole for each in match.now.sitemaps if each.contents),
+        is_certain=all(each.is_whole for each in match.now.sitemaps if each.was_read),
     )

@@ -116,7 +116,7 @@ class _Fix:
         self._checked, self._project, self._wanted = checked, checked.project, by_file(wanted)
         self._workers, self._cleanup, self._is_dry = workers, cleanup, is_dry
         self._storage = Storage(workers.scratch)
-        self._sitemaps = {each.name: each for each in self._project.sitemaps() if each.contents}
+        self._sitemaps = {each.name: each for each in self._project.sitemaps() if each.was_read}
         self._hosts = built_hosts(self._project)
         self._later: defaultdict[str, list[FileFindings]] = defaultdict(list)
         # Why a whole file is left, and why each rule's repair of an element is.

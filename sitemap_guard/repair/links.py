@@ -64,7 +64,7 @@ def with_links(project: Project, plans: Mapping[str, Plan]) -> dict[str, Plan]:
 
 
 def _has_alternates(sitemap: Sitemap) -> bool:
-    return sitemap.contents is not None and sitemap.contents.has_alternates
+    return sitemap.contents.has_alternates
 
 
 def _has_redirects(plan: Plan) -> bool:

@@ -96,7 +96,7 @@ def objection_to(sitemap: Sitemap) -> str | None:
         return "only its index was named; name this file too"
     if not sitemap.is_whole:
         return "reading it stopped; mend that by hand first"
-    if sitemap.contents and sitemap.contents.first_invalid_byte is not None:
+    if sitemap.contents.first_invalid_byte is not None:
         return "it holds bytes that are not valid in its encoding"
     # A link at the very top is the machine's own, as /tmp is on macOS.
     if any(map(os.path.islink, list(ancestors(path))[:-2] or [path])):

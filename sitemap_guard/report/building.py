@@ -80,7 +80,7 @@ def build_report(
             _shown(each.source, hide), each.contents.kind, each.contents.entries, each.contents.size
         )
         for each in sorted(project.reported(), key=lambda each: each.name)
-        if each.contents
+        if each.was_read
     ]
     by_name = sorted(by_file(checked.findings).items())
     counts = [count for _, parts in by_name for count in _counts(parts, hide)]

@@ -51,7 +51,7 @@ def _mixed_slashes(deployment: Deployment, _project: Project) -> Problems:
         if each.lists_pages and is_asked:
             groups.setdefault(each.parent or each.name, []).append(each)
     for group in groups.values():
-        contents = [each.contents for each in group if each.contents]
+        contents = [each.contents for each in group]
         slashed = sum(each.slashed for each in contents)
         unslashed = sum(sum(each.origins.values()) for each in contents) - slashed
         if slashed and unslashed:

@@ -325,7 +325,7 @@ def _disputed(site: Site, _project: Project) -> SiteProblems:
         yield NotChecked(f"{relative(path)} (its first line is not a host name in UTF-8)")
         return
     files = [each for each in site.sitemaps if each.reported and each.valid]
-    origins = [commonest_origin(x.contents.origins, x.settings) for x in files if x.contents]
+    origins = [commonest_origin(x.contents.origins, x.settings) for x in files]
     hosts = [url.host_of(origin or "") for origin in origins]
     if hosts and named not in hosts:
         message = f"{relative(path)} names {named}, but the sitemap's URLs are on {hosts[0]}"

@@ -22,7 +22,7 @@ def best_base(keys: Iterable[str], exists: Callable[[str], object]) -> str | Non
 
 
 def first_origin(sitemaps: Sequence[Sitemap]) -> str | None:
-    return next((each.origin for each in sitemaps if each.contents and each.origin), None)
+    return next((each.origin for each in sitemaps if each.was_read and each.origin), None)
 
 
 def page_keys(sitemaps: Sequence[Sitemap]) -> Iterator[str]:

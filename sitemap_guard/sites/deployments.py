@@ -32,7 +32,7 @@ def load_deployments(project: Project, web: "Web | None") -> Iterator[Deployment
     """The files must have been read, since their URLs may tell the mirror."""
     groups: dict[tuple[object, ...], list[Sitemap]] = {}
     for sitemap in project.reported():
-        if sitemap.contents:
+        if sitemap.was_read:
             settings, root = sitemap.settings, sitemap.settings.site_root
             server = settings.primary_mirror or root or sitemap.mirror, settings.preview
             shared = root, server, settings.check_pages, settings.host

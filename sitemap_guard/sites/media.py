@@ -24,6 +24,6 @@ def media_urls(sitemap: Sitemap, names: Sequence[str], scratch: Scratch) -> Iter
                     spill.append((column.values, entries))
         return spill
 
-    if sitemap.contents and any(name in sitemap.contents.media for name in names):
+    if any(name in sitemap.contents.media for name in names):
         for values, entries in read_batches(open_document(sitemap.source), collect):
             yield Column(list(entries), values, url_at=entries.get)

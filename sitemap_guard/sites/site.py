@@ -34,7 +34,7 @@ class Site(NamedTuple):
 
     def invalid(self) -> int:
         """How many entries have no valid URL."""
-        return sum(each.contents.entries - each.valid for each in self.sitemaps if each.contents)
+        return sum(each.entries - each.valid for each in self.sitemaps)
 
     def was_read_whole(self) -> bool:
         return self.is_complete and all(each.is_whole for each in self.sitemaps)

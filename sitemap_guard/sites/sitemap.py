@@ -8,7 +8,7 @@ from typing import NamedTuple
 from .. import url
 from ..hosts.response import Response
 from ..pages.folder import Folder
-from ..scratch import SpillFile
+from ..scratch import Scratch, SpillFile
 from ..settings import Settings
 from ..xml.document import Document
 from ..xml.listing import Listing
@@ -29,7 +29,7 @@ class OpenSitemap(NamedTuple):
 
 
 class Contents(NamedTuple):
-    kind: str  # urlset, sitemapindex, text, feed or unknown
+    kind: str  # urlset, sitemapindex, text, feed, unknown or unread
     size: int  # in bytes, unpacked
     listings: SpillFile
     entries: int = 0
@@ -47,7 +47,11 @@ class Contents(NamedTuple):
     @property
     def is_whole(self) -> bool:
         """Whether every entry was read."""
-        return self.stop is None and self.other_root is None
+        return self.kind != "unread" and self.stop is None and self.other_root is None
+
+
+# A site also holds sitemaps that are not read: no rule needs them, or they cannot be read.
+UNREAD = Contents("unread", 0, SpillFile(Scratch(), 0))
 
 
 class Absence(Enum):
@@ -72,10 +76,12 @@ class IndexEntry(NamedTuple):
 
 
 class Sitemap(NamedTuple):
+    """A sitemap that has its place in a site."""
+
     source: Source
     settings: Settings
     mirror: str | None = None
-    key: str | None = None  # of its own URL
+    key: str | None = None  # the key of its public URL
     named: bool = False  # on the command line, or found by the search or in robots.txt
     reported: bool = False  # its own faults are findings
     needed: bool = False  # it is read even if it is not reported
@@ -86,7 +92,7 @@ class Sitemap(NamedTuple):
     index_entries: tuple[IndexEntry, ...] = ()
     may_have_lost_child: bool = False  # it does not list a named sitemap beside or below it
     unreachable: Response | None = None  # for a URL argument that did not answer 200
-    contents: Contents | None = None  # once it has been read
+    contents: Contents = UNREAD
 
     @property
     def name(self) -> str:
@@ -94,15 +100,19 @@ class Sitemap(NamedTuple):
 
     @property
     def lists_pages(self) -> bool:
-        return self.contents is not None and self.contents.kind in ("urlset", "text")
+        return self.contents.kind in ("urlset", "text")
 
     @property
     def is_index(self) -> bool:
-        return self.contents is not None and self.contents.kind == "sitemapindex"
+        return self.contents.kind == "sitemapindex"
 
     @property
     def is_whole(self) -> bool:
-        return self.contents is not None and self.contents.is_whole
+        return self.contents.is_whole
+
+    @property
+    def was_read(self) -> bool:
+        return self.contents.kind != UNREAD.kind
 
     @property
     def was_fetched(self) -> bool:
@@ -114,18 +124,16 @@ class Sitemap(NamedTuple):
 
     @property
     def entries(self) -> int:
-        return self.contents.entries if self.contents else 0
+        return self.contents.entries
 
     @property
     def valid(self) -> int:
-        return self.contents.valid if self.contents else 0
+        return self.contents.valid
 
     @property
     def origin(self) -> str | None:
-        """The mirror; failing that, the commonest origin of its URLs."""
-        if self.mirror or self.contents is None:
-            return self.mirror
-        return commonest_origin(self.contents.origins, self.settings)
+        """The mirror, or else the commonest origin of its URLs."""
+        return self.mirror or commonest_origin(self.contents.origins, self.settings)
 
     def failures(self) -> list[tuple[str, Response]]:
         """List its own URL and those of its children, where they could not be fetched."""
@@ -133,7 +141,7 @@ class Sitemap(NamedTuple):
         return own + [(each.url, each.response) for each in self.index_entries if each.response]
 
     def listings(self) -> Iterator[Listing]:
-        return map(Listing.from_row, self.contents.listings if self.contents else ())
+        return map(Listing.from_row, self.contents.listings)
 
     def on_mirror(self, keys: Sequence[str]) -> list[str]:
         """Correct the keys that differ from the mirror only in their scheme or `www`."""
@@ -149,7 +157,7 @@ class Sitemap(NamedTuple):
 
     def variants(self) -> Iterator[Listing]:
         """Give the URLs that are not valid only because of their scheme or `www`."""
-        return map(Listing.from_row, (self.contents and self.contents.variants) or ())
+        return map(Listing.from_row, self.contents.variants or ())
 
     def listings_of_pages(self) -> Iterator[Listing]:
         return chain(self.listings(), self.variants())

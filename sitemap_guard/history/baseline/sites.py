@@ -95,7 +95,7 @@ def named_sites(
 
 
 def _read_among(sitemaps: list[Sitemap]) -> list[Sitemap]:
-    return [each for each in sitemaps if each.reported and each.contents]
+    return [each for each in sitemaps if each.reported and each.was_read]
 
 
 def _own_name(sitemap: Sitemap, naming: Naming) -> str:
