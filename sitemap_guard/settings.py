@@ -21,7 +21,7 @@ class UrlPatterns:
 
     def __init__(self, patterns: Sequence[str]) -> None:
         self._has_paths = any(each.startswith("/") for each in patterns)
-        self._wildcards = wildcards.index(
+        self._wildcards = wildcards.Wildcards(
             parts for each in patterns for parts in (tuple(each.split("*")), _as_key(each))
         )
 

@@ -1,7 +1,7 @@
 """Find which of many patterns with `*` match a text, without trying each in turn.
 
 Each pattern is filed under the part of it that the fewest others share. Only the patterns whose
-part occurs in the text are tried.
+part occurs in the text are tried. This serves `ignore`, robots.txt and the hosts' rules.
 """
 
 import re
@@ -9,7 +9,6 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby
-from typing import NamedTuple
 
 Pattern = tuple[str, ...]  # the parts between its stars
 
@@ -31,59 +30,48 @@ def matches(pattern: Pattern, text: str) -> bool:
     return True
 
 
-class _PrefixTable(NamedTuple):
-    """In sorted order, a text follows its longest prefix, or something that starts with that."""
+class _PrefixTable:
+    """Patterns by a part of theirs, which is looked up as the start of a text."""
 
-    patterns: dict[str, list[Pattern]]
-    prefixes: list[str]
-    chains: list[list[str]]  # an empty one, then for each prefix those that it starts with
+    def __init__(self, patterns: dict[str, list[Pattern]]) -> None:
+        self.patterns, self._prefixes = patterns, sorted(patterns)
+        # After an empty list, this holds for each prefix the prefixes that it starts with.
+        self._chains: list[list[str]] = [[]]
+        for prefix in self._prefixes:
+            self._chains.append([*filter(prefix.startswith, self._chains[-1]), prefix])
 
     def prefixes_of(self, text: str) -> Iterator[str]:
-        return filter(text.startswith, self.chains[bisect_right(self.prefixes, text)])
+        """Every prefix of a text also starts the entry that is sorted just before the text."""
+        return filter(text.startswith, self._chains[bisect_right(self._prefixes, text)])
 
 
-def _prefix_table(patterns: dict[str, list[Pattern]]) -> _PrefixTable:
-    prefixes = sorted(patterns)
-    chains: list[list[str]] = [[]]
-    for prefix in prefixes:
-        chains.append([*filter(prefix.startswith, chains[-1]), prefix])
-    return _PrefixTable(patterns, prefixes, chains)
-
-
-class Wildcards(NamedTuple):
-    by_first_part: _PrefixTable
-    by_later_part: _PrefixTable
-    later_parts: re.Pattern[str] | None
+class Wildcards:
+    def __init__(self, patterns: Iterable[Pattern]) -> None:
+        distinct = set(patterns)
+        uses = Counter(part for pattern in distinct for part in pattern)
+        first: dict[str, list[Pattern]] = {}
+        later: dict[str, list[Pattern]] = {}
+        for pattern in distinct:
+            rarest = min(filter(None, pattern), key=lambda x: (uses[x], -len(x)), default="")
+            if rarest == pattern[0]:
+                first.setdefault(rarest, []).append(pattern)
+            else:
+                later.setdefault(rarest[:_SEARCHED_LENGTH], []).append(pattern)
+        self._by_first_part, self._by_later_part = _PrefixTable(first), _PrefixTable(later)
+        self._later_parts = re.compile(_longest_of(sorted(later))) if later else None
 
     def matching(self, text: str) -> list[Pattern]:
         candidates = []
-        for part in self.by_first_part.prefixes_of(text):
-            candidates += self.by_first_part.patterns[part]
-        if self.later_parts and (found := self.later_parts.search(text)):
+        for part in self._by_first_part.prefixes_of(text):
+            candidates += self._by_first_part.patterns[part]
+        if self._later_parts and (found := self._later_parts.search(text)):
             parts: set[str] = set()
             while found:
-                parts.update(self.by_later_part.prefixes_of(found[0]))
-                found = self.later_parts.search(text, found.start() + 1)  # parts can overlap
+                parts.update(self._by_later_part.prefixes_of(found[0]))
+                found = self._later_parts.search(text, found.start() + 1)  # Parts can overlap.
             for part in parts:
-                candidates += self.by_later_part.patterns[part]
-        if not candidates:
-            return []
-        return [pattern for pattern in candidates if matches(pattern, text)]
-
-
-def index(patterns: Iterable[Pattern]) -> Wildcards:
-    distinct = set(patterns)
-    uses = Counter(part for pattern in distinct for part in pattern)
-    first: dict[str, list[Pattern]] = {}
-    later: dict[str, list[Pattern]] = {}
-    for pattern in distinct:
-        rarest = min(filter(None, pattern), key=lambda part: (uses[part], -len(part)), default="")
-        if rarest == pattern[0]:
-            first.setdefault(rarest, []).append(pattern)
-        else:
-            later.setdefault(rarest[:_SEARCHED_LENGTH], []).append(pattern)
-    regex = re.compile(_longest_of(sorted(later))) if later else None
-    return Wildcards(_prefix_table(first), _prefix_table(later), regex)
+                candidates += self._by_later_part.patterns[part]
+        return [pattern for pattern in candidates if matches(pattern, text)] if candidates else []
 
 
 def _longest_of(words: list[str]) -> str:

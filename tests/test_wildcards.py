@@ -13,14 +13,14 @@ def test_the_index_finds_what_trying_each_pattern_finds(written, text):
     expected = [
         each for each in patterns if re.fullmatch(".*".join(map(re.escape, each)), text, re.S)
     ]
-    assert sorted(wildcards.index(patterns).matching(text)) == sorted(expected)
+    assert sorted(wildcards.Wildcards(patterns).matching(text)) == sorted(expected)
 
 
 def test_parts_that_overlap_or_start_alike():
     patterns = [("", part, "") for part in ("ab", "abc", "abcd", "bc", "cd")]
-    assert sorted(wildcards.index(patterns).matching("xabcd")) == patterns
+    assert sorted(wildcards.Wildcards(patterns).matching("xabcd")) == patterns
 
 
 def test_a_thousand_parts_that_each_extend_the_last():
     patterns = [("", "a" * length, "") for length in range(1, 1001)]
-    assert sorted(wildcards.index(patterns).matching("/" + "a" * 100)) == patterns[:100]
+    assert sorted(wildcards.Wildcards(patterns).matching("/" + "a" * 100)) == patterns[:100]

@@ -1,18 +1,17 @@
 """Find the rules that match a request, without trying each."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from .regex import MOST_CHARACTERS, WILDCARD, UndecidableError
+from ..wildcards import Pattern, Wildcards
+from .regex import MOST_CHARACTERS, WILDCARD, Regex, UndecidableError
 from .routing import PATTERN, TOO_MANY, HostRequest, HostRule
 
 MOST_TRIED = 100  # for one request
 _CAPTURE = r":(\d+|\w+)(?:[*+]|\?(?=/|$))?"
 _MOST_TARGET_CHARACTERS = 100_000  # a target may repeat a capture any number of times
-_Slice = tuple[int | None, int | None]
 
 
 class Match(NamedTuple):
@@ -22,39 +21,26 @@ class Match(NamedTuple):
 
 
 class HostRules:
-    """Each rule is filed under the rarest text that a segment must be, start with or end with.
-
-    Letter case does not count in the index, since some patterns ignore it.
-    """
+    """A list of rules, with an index of the text that each pattern requires."""
 
     def __init__(self, rules: Sequence[HostRule]) -> None:
         self._rules = rules
 
     @cached_property
-    def _index(self) -> tuple[list[int], dict[_Slice, dict[str, list[int]]]]:
-        clues = [_clues(rule.pattern.outline.casefold()) for rule in self._rules]
-        uses = Counter(clue for each in clues for clue in each)
-        unfiled: list[int] = []
-        filed: dict[_Slice, dict[str, list[int]]] = {}
-        for position, each in enumerate(clues):
-            alike = unfiled
-            if each:
-                # Of equally rare texts, the last is the least likely to be in a listed URL too.
-                cut, text = min(reversed(each), key=uses.__getitem__)
-                alike = filed.setdefault(cut, {}).setdefault(text, [])
-            if len(alike) <= MOST_TRIED:  # no request gets as far as the rest
+    def _index(self) -> tuple[Wildcards, dict[Pattern, list[int]]]:
+        positions: dict[Pattern, list[int]] = {}
+        for position, rule in enumerate(self._rules):
+            alike = positions.setdefault(_index_pattern(rule.pattern), [])
+            if len(alike) <= MOST_TRIED:  # No request gets as far as the rest.
                 alike.append(position)
-        return unfiled, filed
+        return Wildcards(positions), positions
 
     def candidates(self, path: str) -> list[int]:
-        """The positions of the rules that the index cannot rule out, in order."""
-        positions, filed = self._index
-        segments = path.casefold().split("/") if path != "/" else ["/"]
-        for (start, stop), by_text in filed.items():
-            for segment in segments:
-                if more := by_text.get(segment[start:stop]):
-                    positions = sorted({*positions, *more})
-        return positions
+        """Return the positions of the rules that the index cannot rule out, in order."""
+        index, positions = self._index
+        if not (positions and (patterns := index.matching(_index_text(path)))):
+            return []
+        return sorted(position for each in patterns for position in positions[each])
 
     def matches(self, request: HostRequest) -> Iterator[Match]:
         """In the rules' order. A rule that may match, for all we can tell, comes as unknown."""
@@ -70,17 +56,17 @@ class HostRules:
                 yield Match(position, rule._replace(unknown=PATTERN), "")
 
 
-def _clues(outline: str) -> list[tuple[_Slice, str]]:
-    if outline == "/":
-        return [((None, None), "/")]
-    clues: list[tuple[_Slice, str]] = []
-    for segment in outline.split("/"):
-        start, *rest = segment.split(WILDCARD)
-        if start:
-            clues.append(((None, len(start) if rest else None), start))
-        if rest and (end := rest[-1]):
-            clues.append(((-len(end), None), end))
-    return clues
+def _index_text(text: str) -> str:
+    """Leave out what some patterns ignore: letter case, and doubled or missing final slashes."""
+    text = text.casefold() + "/"
+    return re.sub("//+", "/", text) if "//" in text else text
+
+
+def _index_pattern(regex: Regex) -> Pattern:
+    """Make a pattern that fits the index text of every path which `regex` matches."""
+    first, *rest = _index_text(regex.fixed_text).split(WILDCARD)
+    # A wildcard may stand for no segment at all. The slashes around it are then one and the same.
+    return first, *(part.removeprefix("/") for part in rest)
 
 
 def _target(rule: HostRule, request: HostRequest) -> str | None:

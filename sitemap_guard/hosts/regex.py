@@ -14,7 +14,7 @@ from typing import NamedTuple
 MOST_WAYS = 5_000
 MOST_CHARACTERS = 4_096
 MOST_GROUPS = 100
-WILDCARD = "\0"  # in an outline; no key holds this character
+WILDCARD = "\0"  # It stands for any text. No key holds this character.
 UNSUPPORTED = r"\K"  # what a translation puts for syntax that it does not know
 
 _CHARACTER = r"(?:\\[^A-Za-z0-9]|[^\\()\[.|*+?{^$])"
@@ -55,24 +55,24 @@ class Regex:
         self.source, self._ignores_case = source, ignores_case
 
     @cached_property
-    def outline(self) -> str:
-        """What every match spells out, with a WILDCARD for whatever varies."""
+    def fixed_text(self) -> str:
+        """The text that every match has, with a WILDCARD for each part that varies."""
         if len(self._branches) != 1:
             return WILDCARD
-        outline, at_boundary = "", True
+        fixed, at_boundary = "", True
         for part in reversed(self._branches[0]):
             first = _first([part._replace(quantifier="")], "") if part.quantifier else ""
             if part.kind == "unsupported":
-                outline, at_boundary = WILDCARD, False
+                fixed, at_boundary = WILDCARD, False
             elif part.kind == "literal" and not part.quantifier:
-                outline, at_boundary = part.text + outline, part.text.startswith("/")
-            elif (part.text, part.quantifier, outline) == ("/", "?", ""):
-                outline = "/"
+                fixed, at_boundary = part.text + fixed, part.text.startswith("/")
+            elif (part.text, part.quantifier, fixed) == ("/", "?", ""):
+                fixed = "/"
             elif first == "/" and at_boundary:  # more segments, or none
-                outline = "/" + WILDCARD + outline
+                fixed = "/" + WILDCARD + fixed
             elif part.kind not in ("anchor", "lookaround"):
-                outline, at_boundary = WILDCARD + outline, False
-        return outline
+                fixed, at_boundary = WILDCARD + fixed, False
+        return fixed
 
     def match(self, text: str) -> dict[str, str] | None:
         """The captures, by name and by number."""
@@ -92,7 +92,7 @@ class Regex:
 
     @cached_property
     def _prefix(self) -> str:
-        prefix = self.outline.partition(WILDCARD)[0].removesuffix("/")
+        prefix = self.fixed_text.partition(WILDCARD)[0].removesuffix("/")
         return prefix.casefold() if self._ignores_case else prefix
 
     @cached_property

@@ -147,7 +147,7 @@ class Resolver:
         rule, answer = match.rule, self._serve(request)
         if answer.location and not (rule.force and self._routing.redirects_after_rewrite):
             answer = Response(200, file=answer.file)
-        is_site_wide = set(rule.pattern.outline) - {"/"} == {WILDCARD}
+        is_site_wide = set(rule.pattern.fixed_text) - {"/"} == {WILDCARD}
         is_catch_all = is_site_wide and match.target == rule.target
         is_shell = is_catch_all and answer.status == 200 and answer.file != own_file
         return answer._replace(cause=rule.cause, is_shell=is_shell)

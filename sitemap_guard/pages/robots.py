@@ -46,7 +46,7 @@ class Group:
 
     def __init__(self, rules: list[_Rule]) -> None:
         self._rules = {rule.pattern: rule for rule in sorted(rules)}
-        self._wildcards = wildcards.index(self._rules)
+        self._wildcards = wildcards.Wildcards(self._rules)
 
     def forbidding(self, paths: list[str]) -> dict[int, RobotsLine]:
         """The line that disallows each path, by its index. Paths are keys without an origin."""

@@ -756,7 +756,7 @@ OTHER_ROUTES = [f"/x{number}/*" for number in range(5000)]
         (workers(run_worker_first=["/*", "!/d/*"]), "404"),
         (workers(run_worker_first=["/*", "!/d" + "*/" * 30]), "unknown@wrangler.json:1"),
         (
-            {"netlify.toml": "", "public/_redirects": "/d/*/d /b 301!\n" * 5000},
+            {"netlify.toml": "", "public/_redirects": "/d/:name /b 301!\n" * 5000},
             "unknown@_redirects:101",
         ),
     ],
