@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterable
 
 from .config.config import Config
+from .config.request import Request
 from .errors import CheckError
 from .results import Report
-from .run.setup import Request
-from .run.steps import run
+from .run import run
 from .scratch import Scratch
 
 PathLike = str | os.PathLike[str]

@@ -6,14 +6,14 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from ..config.config import Config
+from ..config.request import Request
 from ..errors import CheckError, reason
 from ..paths import as_path
 from ..project.untracked import is_untracked
 from ..report import github, text
 from ..report.wording import plain
 from ..results import Report
-from ..run.setup import Request
-from ..run.steps import run
+from ..run import run
 from ..scratch import Scratch
 from ..url import is_url, mask
 from . import terminal

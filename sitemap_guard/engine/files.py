@@ -9,7 +9,7 @@ from .. import limits
 from ..errors import CheckError, StoppedError, reason
 from ..sites.site import Project
 from ..sites.sitemap import Sitemap
-from .findings import FileFindings, Storage
+from .findings import FileFindings, SiteFindings, Storage
 from .one_file import FileResult, check_file
 from .record import Record
 from .workers import Progress, Workers
@@ -18,12 +18,20 @@ _ROOM_FOR_ALL_FILES = 4 * limits.MIB
 
 
 class Checked(NamedTuple):
-    """A project whose files have their contents, and what the rules have said so far."""
+    """A project, and all that the rules have said about it."""
 
     project: Project
     findings: Sequence[FileFindings]
-    not_checked: Sequence[str] = ()
-    record: Record | None = None  # once the sites have been checked
+    not_checked: Sequence[str]
+    record: Record
+
+    @classmethod
+    def of(cls, project: Project, in_files: list[FileFindings], found: SiteFindings) -> "Checked":
+        return cls(project, [*in_files, *found], list(found.not_checked), found.record)
+
+    def cut_short(self, why: str) -> "Checked":
+        reasons = [*self.project.why_incomplete, why]
+        return self._replace(project=self.project._replace(why_incomplete=reasons))
 
 
 class UnfinishedError(CheckError):
@@ -42,9 +50,9 @@ FileResults = Mapping[tuple[str, str | None], FileResult]
 
 
 def check_files(
-    project: Project, storage: Storage, workers: Workers, known: FileResults | None = None
-) -> Checked:
-    known = known or {}
+    project: Project, storage: Storage, workers: Workers, known: FileResults
+) -> tuple[Project, list[FileFindings]]:
+    """Return the project with its files' contents, and the findings in those files."""
     wanted = [each for each in project.sitemaps() if each.reported or each.needed]
     results: dict[str, FileResult | str] = {
         x.name: known[x.name, x.mirror] for x in wanted if (x.name, x.mirror) in known
@@ -58,18 +66,21 @@ def check_files(
             results[sitemap.name] = result
     except KeyboardInterrupt as error:
         reached = f"It stopped after {len(results):,} of {len(wanted):,} sitemaps."
-        raise UnfinishedError(_checked(project, results), reached) from error
-    return _checked(project, results)
+        so_far = Checked.of(*_outcome(project, results), SiteFindings(storage))
+        raise UnfinishedError(so_far, reached) from error
+    return _outcome(project, results)
 
 
-def _checked(project: Project, results: Mapping[str, FileResult | str]) -> Checked:
-    findings, problems = [], list(project.why_incomplete)
+def _outcome(
+    project: Project, results: Mapping[str, FileResult | str]
+) -> tuple[Project, list[FileFindings]]:
+    findings, reasons = [], list(project.why_incomplete)
     for sitemap in project.reported():
         if isinstance(outcome := results.get(sitemap.name), str):
-            problems.append(f"cannot read {sitemap.name}: {outcome}")
+            reasons.append(f"cannot read {sitemap.name}: {outcome}")
         elif outcome and outcome.findings:
             findings.append(outcome.findings)
-    return Checked(with_results(project, results)._replace(why_incomplete=problems), findings)
+    return with_results(project, results)._replace(why_incomplete=reasons), findings
 
 
 def _tick(progress: Progress, name: str, entries: int) -> None:
@@ -79,7 +90,7 @@ def _tick(progress: Progress, name: str, entries: int) -> None:
 def _try_file(
     sitemap: Sitemap, storage: Storage, tick: Callable[[int], None] | None
 ) -> FileResult | str:
-    """For a file that cannot be read, the reason."""
+    """Check a file, or give the reason why it cannot be read."""
     try:
         return check_file(sitemap, storage, tick)
     except OSError as error:
@@ -90,7 +101,7 @@ def _try_file(
 
 
 def with_results(project: Project, results: Mapping[str, FileResult | str]) -> Project:
-    """The same project, in which the files that have a result have its contents."""
+    """Give each file that has a result its contents. An index keeps only its valid entries."""
 
     def read(sitemap: Sitemap) -> Sitemap:
         result = results.get(sitemap.name)

@@ -131,7 +131,10 @@ class SiteFindings:
         self.not_checked: dict[str, None] = {}  # a set in order
         self.confirmed: list[FileFindings] = []  # These were set apart, and have proved true.
         self.record = Record(storage.scratch)
-        self.reached = "The files were checked, but no page."  # for a run that is cut short
+        self.reached = ""  # a sentence on how far the checks got, in case they are cut short
+
+    def __iter__(self) -> Iterator[FileFindings]:
+        return iter([*self.by_name.values(), *self.confirmed])
 
     def of(self, file: Sitemap | RobotsFile | OtherFile) -> FileFindings:
         if file.source.name not in self.by_name:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from .. import url
-from ..errors import StoppedError
 from ..hosts.response import Host
 from ..rules import scopes
 from ..rules.scopes import Problem
@@ -13,8 +12,7 @@ from ..sites.site import Deployment, Project, RobotsFile, Site
 from ..xml.values import Value
 from . import gaps
 from .checks import checks_for, checks_for_any
-from .files import Checked, UnfinishedError
-from .findings import SiteFindings, Storage
+from .findings import FileFindings, SiteFindings, Storage
 from .linked_entries import doubtful_entries
 from .workers import Progress
 
@@ -22,36 +20,22 @@ if TYPE_CHECKING:
     from ..hosts.live import Web
 
 
-def check_sites(
-    checked: Checked,
-    storage: Storage,
-    progress: Progress,
-    web: "Web | None" = None,
-    max_pages: int | None = None,
-) -> Checked:
-    """`web` is given only when robots.txt and the pages may be requested."""
+def check_offline(project: Project, storage: Storage, progress: Progress) -> list[FileFindings]:
+    """Apply these rules to drafts or to the earlier state, for which no request is made."""
     found = SiteFindings(storage)
-    project = checked.project
-
-    def result() -> Checked:
-        findings = [*checked.findings, *found.by_name.values(), *found.confirmed]
-        return Checked(project, findings, list(found.not_checked), found.record)
-
-    try:
-        project = project._replace(deployments=list(load_deployments(project, web)))
-        _check_project(project, found, progress, web, max_pages)
-    except (StoppedError, KeyboardInterrupt) as error:
-        raise UnfinishedError(result(), found.reached) from error
-    return result()
+    project = project._replace(deployments=load_deployments(project, web=None))
+    check_sites(project, found, progress, web=None, max_pages=None)
+    return list(found)
 
 
-def _check_project(
+def check_sites(
     project: Project,
     found: SiteFindings,
     progress: Progress,
     web: "Web | None",
     max_pages: int | None,
 ) -> None:
+    """Add to `found`. `web` is given only when the pages may be requested."""
     deployments = project.deployments
     # A sample of the live pages is no licence to request every alternate.
     found.record.is_sampled = bool(max_pages)

@@ -7,6 +7,10 @@ from copy import copy
 from typing import NamedTuple
 
 from .. import url
+from ..engine.files import UnfinishedError, check_files
+from ..engine.findings import FileFindings, Storage
+from ..engine.sites import check_offline
+from ..engine.workers import Workers
 from ..errors import CheckError
 from ..hosts.static import RULE_FILES
 from ..paths import is_inside, relative, repository_root
@@ -53,31 +57,55 @@ class EarlierState(NamedTuple):
     folders: FolderPair
     project: Project
     is_revision: bool
-
-    def holds(self, path: str) -> bool:
-        """Whether a file lies among ours, but is really part of the earlier state."""
-        then, now = self.folders
-        if then != now and is_inside(then, now) and os.path.isdir(self.against):
-            return is_inside(path, then)
-        return path == os.path.abspath(self.against)
+    findings: list[FileFindings]  # These are complete only if they were asked for.
+    present_options: LoadOptions  # for loading the present sites, so that they can be compared
 
 
 def load_earlier(
-    against: str, paths: list[str], options: LoadOptions, with_pages: bool
+    against: str, named: list[str], options: LoadOptions, workers: Workers, with_findings: bool
 ) -> EarlierState:
-    """`paths` are the files and folders of this run, whose earlier versions are wanted."""
+    """`named` are the files and folders of this run, whose earlier versions are wanted."""
+    paths = named or [os.getcwd()]
     is_revision = not (url.is_url(against) or os.path.exists(against))
     if is_revision:
-        folders = _in_git(
-            against, paths, options.scratch, options.settings_for if with_pages else None
-        )
+        pages = options.settings_for if with_findings else None
+        folders = _in_git(against, paths, options.scratch, pages)
     elif url.is_url(against):
         folders = FolderPair(os.getcwd(), os.getcwd())
     else:
         folders = _in_folder(against, paths)
     if os.path.isfile(against) and not _is_sitemap(against):
         raise CheckError(f"--compare: {against} is not a sitemap")
+    project = _load_sites(against, paths, folders, options)
+    storage = Storage(options.scratch, limit=0 if with_findings else 1)
+    try:
+        project, findings = check_files(project, storage, workers, known={})
+    except UnfinishedError:  # The earlier state's findings are not to be reported.
+        raise KeyboardInterrupt from None
+    if project.why_incomplete:
+        raise CheckError(f"--compare: {project.why_incomplete[0]}")
+    if with_findings:
+        findings += check_offline(project, storage, workers.progress)
 
+    def settings_for(path: str | None) -> Settings | None:
+        is_earlier = path and _is_part_of(against, path, folders) and path not in named
+        return None if is_earlier else options.settings_for(path)
+
+    present = options._replace(settings_for=settings_for, everything=True)
+    return EarlierState(against, folders, project, is_revision, findings, present)
+
+
+def _is_part_of(against: str, path: str, folders: FolderPair) -> bool:
+    """Whether a file lies among the present ones, but belongs to the earlier state."""
+    then, now = folders
+    if then != now and is_inside(then, now) and os.path.isdir(against):
+        return is_inside(path, then)
+    return path == os.path.abspath(against)
+
+
+def _load_sites(
+    against: str, paths: list[str], folders: FolderPair, options: LoadOptions
+) -> Project:
     def settings_for(path: str | None) -> Settings | None:
         settings = options.settings_for(path and folders.current(path))
         if settings is None or not (root := settings.site_root):
@@ -99,7 +127,7 @@ def load_earlier(
     for site in project.sites:
         wanted = [each for each in site.sitemaps if each.reported or not is_sitemap]
         sites.append(site._replace(sitemaps=[each._replace(reported=True) for each in wanted]))
-    return EarlierState(against, folders, project._replace(sites=sites), is_revision)
+    return project._replace(sites=sites)
 
 
 def _is_sitemap(path: str) -> bool:

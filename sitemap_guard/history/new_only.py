@@ -1,7 +1,7 @@
 """`--new-only`: the findings of the earlier state are a baseline made on the spot."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from .. import url
 from ..engine.findings import FileFindings
@@ -17,11 +17,9 @@ from .earlier import EarlierState
 _ABSENCES = (MISSING.id, CHILD_MISSING.id, SITEMAP_URL.id)
 
 
-def known_in(
-    earlier: EarlierState, findings: Sequence[FileFindings], naming: Naming
-) -> Iterator[Line]:
-    """Every finding that an earlier state surely had."""
-    for found in findings:
+def known_in(earlier: EarlierState, naming: Naming) -> Iterator[Line]:
+    """Give a line for every finding that an earlier state surely had."""
+    for found in earlier.findings:
         source = found.source._replace(path=earlier.folders.current(found.source.path))
         file = (
             any_file_named(source) if source.is_temporary else naming.file(source, found.settings)

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from functools import cached_property, partial
 from itertools import chain
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from .. import url
 from ..engine.files import Checked, FileResults, with_results
 from ..engine.findings import FileFindings, Storage, StoredFinding, by_file, total
 from ..engine.one_file import FileResult, check_file
-from ..engine.sites import check_sites
+from ..engine.sites import check_offline
 from ..engine.workers import Workers
 from ..errors import reason
 from ..paths import relative
@@ -62,16 +62,6 @@ class _Moves:
     def __iter__(self) -> Iterator[tuple[str, str]]:
         for draft in self._drafts:
             yield from ((x.old, x.new) for x in draft.plan.moves() if x.place not in draft.skipped)
-
-
-def digests_of(project: Project) -> dict[str, bytes]:
-    """Taken before the files are read, so that `repair` can leave one that has changed since."""
-    digests = {}
-    for sitemap in project.sitemaps():
-        if sitemap.named and not sitemap.source.is_temporary:
-            with suppress(OSError):  # checking it will say why
-                digests[sitemap.name] = digest_of(sitemap.source.path)
-    return digests
 
 
 def repair(
@@ -224,7 +214,7 @@ class _Fix:
         return [*self._checked.findings, *self._site_wide(self._project)]
 
     def _site_wide(self, project: Project) -> Sequence[FileFindings]:
-        return check_sites(Checked(project, []), self._storage, self._workers.progress).findings
+        return check_offline(project, self._storage, self._workers.progress)
 
     def _take_on_later_findings(self) -> bool:
         """Add the repairs that only the drafts show to be needed. Return whether there are any."""

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 _LIQUID = r"(?s)---\s.*\{[{%]"  # front matter, and then a tag
 
 
-def load_deployments(project: Project, web: "Web | None") -> Iterator[Deployment]:
+def load_deployments(project: Project, web: "Web | None") -> list[Deployment]:
     """The files must have been read, since their URLs may tell the mirror."""
     groups: dict[tuple[object, ...], list[Sitemap]] = {}
     for sitemap in project.reported():
@@ -37,39 +37,35 @@ def load_deployments(project: Project, web: "Web | None") -> Iterator[Deployment
             server = settings.primary_mirror or root or sitemap.mirror, settings.preview
             shared = root, server, settings.check_pages, settings.host
             groups.setdefault(shared, []).append(sitemap)
-    for sitemaps in groups.values():
-        settings, mirror = sitemaps[0].settings, sitemaps[0].mirror
-        root, web_root = settings.site_root, _web_root(sitemaps)
-        not_checked = [] if web else list(_unread_server_configs(settings))
-        is_preview = bool(web and web.route(settings, mirror))
-        # A preview cannot show production's robots.txt and headers, but site-root can.
-        production = web_root or (_configured_web_root(settings) if is_preview else None)
-        robots = _robots(sitemaps[0], production, web, not_checked)
-        live: Host | None = web.site(settings, mirror) if web else None
-        if live and is_preview:
-            from ..hosts.preview import Preview
+    firsts = [sitemaps[0] for sitemaps in groups.values()]
+    return [_deployment(sitemaps, firsts, web) for sitemaps in groups.values()]
 
-            host_rules = production and built_site(production, settings.host, check_pages=False)
-            live = Preview(live, mirror or "", host_rules)
-            not_checked.append("an X-Robots-Tag that production may send with every page")
-        if robots and root:
-            mirrors = {x.mirror for x, *_ in groups.values() if x.settings.site_root == root}
-            others = frozenset(each for each in mirrors if each and each != sitemaps[0].mirror)
-            robots = robots._replace(other_mirrors=others)
-        if robots and web:
-            robots = robots._replace(
-                lines_were_requested=True, unreachable=_unreachable(robots, web_root, web)
-            )
-        yield _with_host(
-            Deployment(
-                sitemaps,
-                web_root,
-                robots,
-                not_checked=not_checked,
-                live=live,
-                is_preview=is_preview,
-            )
-        )
+
+def _deployment(sitemaps: list[Sitemap], firsts: list[Sitemap], web: "Web | None") -> Deployment:
+    """`firsts` has the first sitemap of every deployment in the run."""
+    settings, mirror = sitemaps[0].settings, sitemaps[0].mirror
+    root, web_root = settings.site_root, _web_root(sitemaps)
+    not_checked = [] if web else list(_unread_server_configs(settings))
+    is_preview = bool(web and web.route(settings, mirror))
+    # A preview cannot show production's robots.txt and headers, but site-root can.
+    production = web_root or (_configured_web_root(settings) if is_preview else None)
+    robots = _robots(sitemaps[0], production, web, not_checked)
+    live: Host | None = web.site(settings, mirror) if web else None
+    if live and is_preview:
+        from ..hosts.preview import Preview
+
+        host_rules = production and built_site(production, settings.host, check_pages=False)
+        live = Preview(live, mirror or "", host_rules)
+        not_checked.append("an X-Robots-Tag that production may send with every page")
+    if robots and root:
+        mirrors = {x.mirror for x in firsts if x.mirror and x.settings.site_root == root}
+        robots = robots._replace(other_mirrors=frozenset(mirrors - {mirror}))
+    if robots and web:
+        unreachable = _unreachable(robots, web_root, web)
+        robots = robots._replace(lines_were_requested=True, unreachable=unreachable)
+    built = built_site(web_root, settings.host, settings.check_pages) if web_root else None
+    hosts = built.hosts if built else ""
+    return Deployment(sitemaps, web_root, robots, built, hosts, not_checked, live, is_preview)
 
 
 def _configured_web_root(settings: Settings) -> WebRoot | None:
@@ -82,14 +78,6 @@ def _unread_server_configs(settings: Settings) -> Iterator[str]:
         return
     for path in server_configs(settings.site_root):
         yield f"what {relative(path)} makes the server answer (it is not read; use --preview)"
-
-
-def _with_host(deployment: Deployment) -> Deployment:
-    settings = deployment.sitemaps[0].settings
-    built = deployment.web_root and built_site(
-        deployment.web_root, settings.host, settings.check_pages
-    )
-    return deployment._replace(built=built, hosts=built.hosts) if built else deployment
 
 
 def built_site(web_root: WebRoot, host: str, check_pages: bool) -> "BuiltSite | None":

@@ -1,6 +1,7 @@
 """Sitemaps that belong together, and the pages and robots.txt that are served with them."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..hosts.response import Host, Response, after_redirects
@@ -9,7 +10,7 @@ from ..results import Cause, Change
 from ..scratch import Scratch
 from ..settings import Settings
 from ..xml.listing import Alternate
-from ..xml.source import Source
+from ..xml.source import Source, digest_of
 from ..xml.values import Value
 from .sitemap import Sitemap
 
@@ -85,6 +86,15 @@ class Project(NamedTuple):
 
     def reported(self) -> list[Sitemap]:
         return [each for each in self.sitemaps() if each.reported]
+
+    def digests(self) -> dict[str, bytes]:
+        """Take each named file's digest, so that a repair can leave one that changes later."""
+        digests = {}
+        for sitemap in self.sitemaps():
+            if sitemap.named and not sitemap.source.is_temporary:
+                with suppress(OSError):  # Checking the file will say why it cannot be read.
+                    digests[sitemap.name] = digest_of(sitemap.source.path)
+        return digests
 
 
 class OtherFile(NamedTuple):

@@ -190,15 +190,13 @@ def test_earlier_urls_on_another_host_are_said_to_be_unchecked(project):
 @pytest.mark.parametrize(
     ("function", "findings", "message"),
     [
-        ("comparison.compare", 1, "interrupted. The files were checked, but not compared."),
-        ("files.check_file", 0, "interrupted"),
+        ("history.comparison.compare", 1, "interrupted. The files were checked, but not compared."),
+        ("engine.files.check_file", 0, "interrupted"),
     ],
 )
 def test_an_interrupt(project, monkeypatch, function, findings, message):
     project.commit(document("/a b/"))
-    monkeypatch.setattr(
-        f"sitemap_guard.engine.{function}", lambda *_: signal.raise_signal(signal.SIGINT)
-    )
+    monkeypatch.setattr(f"sitemap_guard.{function}", lambda *_: signal.raise_signal(signal.SIGINT))
     run = project.run("--compare=HEAD")
     assert (run.status, run.out.count("error["), run.err) == (
         2,

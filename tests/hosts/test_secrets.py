@@ -7,8 +7,8 @@ from documents import CONFIG, document, html, index
 from server import Server
 
 from sitemap_guard import CheckError, Config
+from sitemap_guard.config.request import Request
 from sitemap_guard.run import steps
-from sitemap_guard.run.setup import Request
 from sitemap_guard.scratch import Scratch
 
 SECRET = "s3cret-t0ken"

@@ -25,9 +25,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sitemap_guard import Config, limits
+from sitemap_guard.config.request import Request
 from sitemap_guard.repair import fix
-from sitemap_guard.run.setup import Request
-from sitemap_guard.run.steps import run
+from sitemap_guard.run import run
 from sitemap_guard.scratch import Scratch
 from sitemap_guard.xml.schema import NAMESPACES
 

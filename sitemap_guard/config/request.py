@@ -1,13 +1,11 @@
 """What a run is asked to do, and what its steps then work with."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
 from .. import limits, url
-from ..config.config import Config, governs_sitemaps
-from ..config.keys import site_url
-from ..config.nodes import Node
 from ..engine.findings import Storage
 from ..engine.workers import Progress, Workers
 from ..errors import CheckError
@@ -15,10 +13,11 @@ from ..paths import relative
 from ..scratch import Scratch
 from ..sites.arguments import Arguments, governed_by, read_arguments
 from ..sites.registry import LoadOptions
+from .config import Config, governs_sitemaps
+from .keys import site_url
+from .nodes import Node
 
 if TYPE_CHECKING:
-    from ..history.baseline.table import Baseline
-    from ..history.earlier import EarlierState
     from ..hosts.live import Web
 
 
@@ -26,13 +25,13 @@ class Request(NamedTuple):
     arguments: Sequence[str]
     config: Config
     max_per_rule: int = 0
-    jobs: int | None = 1  # None for as many as pay
+    jobs: int | None = 1  # None starts as many workers as are worth their start-up
     skip_foreign: bool = False
     online: bool = False
     preview: str | None = None  # this and the other URLs may hold a login
     max_pages: int | None = None
-    named_mirror: str | None = None  # in an option, and so trusted like the other URLs here
-    headers: str = ""  # one a line
+    named_mirror: str | None = None  # --primary-mirror, which is trusted like a URL argument
+    headers: str = ""  # one header on each line
     concurrency: int = limits.CONCURRENCY
     timeout: float | None = None
     compare: str | None = None
@@ -40,7 +39,7 @@ class Request(NamedTuple):
     baseline: str | bool = True  # a file; or whether to use the default one, if it exists
     update_baseline: bool = False
     fix: bool = False
-    diff: Callable[[str], None] | None = None  # takes the lines of the repair that is not made
+    diff: Callable[[str], None] | None = None  # --diff passes each line of its output to this
     progress: Progress = lambda _: None
     reports_interrupt: bool = False  # Ctrl-C gives the findings so far, and is not raised
 
@@ -58,15 +57,15 @@ class Setup(NamedTuple):
     workers: Workers
     storage: Storage
     baseline_file: str | None
-    earlier: "EarlierState | None" = None
-    baseline: "Baseline | None" = None  # from that file, and from the earlier state
 
     def scrub(self, text: str) -> str:
-        """Without the secrets that a server may have echoed into it."""
+        """Hide the secrets that a server may have echoed into a text."""
         return self.loading.web.client.scrub(text) if self.loading.web else text
 
 
-def set_up(request: Request, scratch: Scratch) -> Setup:
+@contextmanager
+def set_up(request: Request, scratch: Scratch) -> Iterator[Setup]:
+    """On the way out, close the connections and hide the secrets in an error."""
     config = request.config
     request, web = _connect(request, scratch)
     if config.settings().check_pages and not config.site_roots():
@@ -78,7 +77,7 @@ def set_up(request: Request, scratch: Scratch) -> Setup:
     arguments = read_arguments(words, request.skip_foreign, scratch)
     baseline_file = _baseline_file(request)
     needs_every_finding = request.new_only or request.repairs or baseline_file
-    return Setup(
+    setup = Setup(
         request,
         arguments,
         LoadOptions(config.settings_for, scratch, web, request.online, progress=request.progress),
@@ -86,6 +85,13 @@ def set_up(request: Request, scratch: Scratch) -> Setup:
         Storage(scratch, 0 if needs_every_finding else request.max_per_rule),
         baseline_file,
     )
+    try:
+        yield setup
+    except CheckError as error:
+        raise CheckError(setup.scrub(str(error))) from None
+    finally:
+        if web:
+            web.close()
 
 
 def _default_arguments(config: Config) -> list[str]:
@@ -96,7 +102,7 @@ def _default_arguments(config: Config) -> list[str]:
 
 
 def _connect(request: Request, scratch: Scratch) -> "tuple[Request, Web | None]":
-    """The request comes back without the logins in its URLs."""
+    """Make an HTTP client if the run needs one, and move the logins from the URLs to it."""
     if not (request.online or any(map(url.is_url, [*request.arguments, request.compare or ""]))):
         return request, None
     from ..hosts.live import Access, connect

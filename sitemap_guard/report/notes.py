@@ -2,16 +2,20 @@
 
 import os
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from .. import url
 from ..config.config import governs_sitemaps
+from ..config.request import Setup
 from ..paths import ancestors, is_inside, relative, repository_root
 from ..project.search import search
 from ..results import Report
 from ..rules.catalog import RULES
 from ..rules.rule import ERROR
 from ..sites.site import Project
-from .setup import Setup
+
+if TYPE_CHECKING:
+    from ..history.earlier import EarlierState
 
 _MANY = 10
 
@@ -56,17 +60,21 @@ def _without_sitemap(roots: list[str], project: Project) -> list[str]:
     return [root for root in unmet if not search(root).sitemaps]  # a search skips hidden folders
 
 
-def not_compared(project: Project, setup: Setup) -> list[str]:
-    """The earlier URLs that are not valid, unless as many are invalid now."""
-    if setup.earlier is None or not project.reported():
-        return []
-    then, now = (sum(site.invalid() for site in x.sites) for x in (setup.earlier.project, project))
-    if then <= now:
-        return []
-    return [f"whether {then:,} of the earlier URLs are gone (they are off the mirror, or invalid)"]
+def left_out(project: Project, setup: Setup, earlier: "EarlierState | None") -> Iterator[str]:
+    """Name what the search and the comparison did not check."""
+    for path in setup.arguments.outside:
+        if not project.is_excluded(path):
+            yield f"{relative(path)} (it is a link that leads out of the repository)"
+    if earlier and project.reported():
+        then, now = (sum(site.invalid() for site in x.sites) for x in (earlier.project, project))
+        if then > now:
+            why = "they are off the mirror, or invalid"
+            yield f"whether {then:,} of the earlier URLs are gone ({why})"
 
 
-def notes(project: Project, report: Report, setup: Setup) -> Iterator[str]:
+def notes(
+    project: Project, report: Report, setup: Setup, earlier: "EarlierState | None"
+) -> Iterator[str]:
     paths = [each.source.path for each in project.reported() if not each.source.is_temporary]
     for path in setup.request.config.unused_configs(paths):
         yield f"{relative(path)} was not used: one config serves a run. Use overrides or --config."
@@ -79,12 +87,15 @@ def notes(project: Project, report: Report, setup: Setup) -> Iterator[str]:
     detected = (x for x in project.deployments if x.hosts and x.sitemaps[0].settings.host == "auto")
     for hosts in dict.fromkeys(each.hosts for each in detected):
         yield f"The host is taken to be {hosts}. If that is wrong, set host in the config."
-    if setup.earlier and not any(site.urlsets() for site in setup.earlier.project.sites):
-        yield f"{url.mask(setup.earlier.against)} has no sitemap to compare with."
+    if earlier and not any(site.urlsets() for site in earlier.project.sites):
+        yield f"{url.mask(earlier.against)} has no sitemap to compare with."
     elif setup.request.new_only:
         yield "Findings that the earlier state had too are left out (--new-only)."
     if setup.request.update_baseline and report.baseline and not report.baseline.updated:
         yield "The baseline was not updated, because the run did not finish or found no URLs."
     old = (x for x in report.counts if x.level == ERROR and RULES[x.rule].can_be_known)
-    if not setup.baseline and setup.request.baseline and sum(x.total for x in old) >= _MANY:
+    could_have_baseline = setup.request.baseline and not (
+        setup.baseline_file or setup.request.new_only
+    )
+    if could_have_baseline and sum(x.total for x in old) >= _MANY:
         yield "If these faults are old, --update-baseline records them, and only new ones fail."

@@ -1,0 +1,140 @@
+"""One run, from a request to a report. Steps that few runs need are imported when they are used."""
+
+from typing import TYPE_CHECKING
+
+from .config.request import Request, Setup, set_up
+from .engine.files import Checked, FileResults, UnfinishedError, check_files
+from .engine.findings import SiteFindings
+from .engine.sites import check_sites
+from .errors import StoppedError
+from .report.building import build_report
+from .report.notes import left_out, notes, nothing_found
+from .results import Report
+from .scratch import Scratch
+from .sites.deployments import load_deployments
+from .sites.grouping import load_sites
+
+if TYPE_CHECKING:
+    from .history.earlier import EarlierState
+    from .history.known import KnownFindings
+    from .repair.fix import Repaired
+
+
+def run(request: Request, scratch: Scratch) -> Report:
+    """Check, repair and report. The report's findings can be read until `scratch` is closed."""
+    with set_up(request, scratch) as setup:
+        known = _load_baseline(setup) if setup.baseline_file or request.new_only else None
+        earlier = _load_earlier_state(setup, known) if request.compare else None
+        repaired = None
+        try:
+            checked, digests = _check(setup, known, earlier, written={})
+            if request.repairs:
+                from .repair.fix import repair
+
+                new = known.baseline.new_among(checked.findings) if known else checked.findings
+                repaired = repair(checked, new, digests, setup.workers, request.diff)
+            if repaired and repaired.written:
+                if known:
+                    known.follow_moves(repaired.moves)
+                # The sites are loaded again, since a repaired index may lead to other files.
+                checked, _ = _check(setup, known, earlier, repaired.written)
+        except UnfinishedError as error:
+            if isinstance(error.__cause__, KeyboardInterrupt) and not request.reports_interrupt:
+                raise KeyboardInterrupt from None
+            checked = error.checked.cut_short(str(error))
+        return _report(checked, setup, known, earlier, repaired)
+
+
+def _check(
+    setup: Setup,
+    known: "KnownFindings | None",
+    earlier: "EarlierState | None",
+    written: FileResults,
+) -> tuple[Checked, dict[str, bytes]]:
+    """Apply every rule. For a repair, also give the digest that each file had beforehand."""
+    request, web = setup.request, setup.loading.web
+    project = load_sites(setup.arguments, earlier.present_options if earlier else setup.loading)
+    digests = project.digests() if request.repairs and not written else {}
+    project, in_files = check_files(project, setup.storage, setup.workers, written)
+    if not project.why_incomplete:
+        project = project._replace(why_incomplete=nothing_found(project, setup))
+    found, online = SiteFindings(setup.storage), web if request.online else None
+    try:
+        if earlier and project.reported():
+            from .history.comparison import compare
+
+            found.reached = "The files were checked, but not compared."
+            project = compare(earlier, project)
+        found.reached = "The files were checked, but no page."
+        project = project._replace(
+            losses=known.losses(project) if known else project.losses,
+            deployments=load_deployments(project, online),
+        )
+        check_sites(project, found, request.progress, online, request.max_pages)
+        if web and web.refusal:
+            found.reached = "Some sitemaps were not fetched."
+            raise web.refusal
+    except (StoppedError, KeyboardInterrupt) as error:
+        raise UnfinishedError(Checked.of(project, in_files, found), found.reached) from error
+    return Checked.of(project, in_files, found), digests
+
+
+def _load_baseline(setup: Setup) -> "KnownFindings":
+    from .history.known import KnownFindings
+
+    path, is_update = setup.baseline_file, setup.request.update_baseline
+    return KnownFindings(path, is_update, setup.arguments, setup.scrub, setup.storage.scratch)
+
+
+def _load_earlier_state(setup: Setup, known: "KnownFindings | None") -> "EarlierState":
+    from .history.earlier import load_earlier
+
+    against, new_only = setup.request.compare or "", setup.request.new_only
+    earlier = load_earlier(against, setup.arguments.paths, setup.loading, setup.workers, new_only)
+    if known and new_only:
+        from .history.new_only import known_in
+
+        known.baseline.add_earlier(known_in(earlier, known.baseline.naming))
+    return earlier
+
+
+def _report(
+    checked: Checked,
+    setup: Setup,
+    known: "KnownFindings | None",
+    earlier: "EarlierState | None",
+    repaired: "Repaired | None",
+) -> Report:
+    project = checked.project
+    new, baseline = known.apply(checked) if known else (checked.findings, None)
+    not_checked = [*checked.not_checked, *left_out(project, setup, earlier)]
+    report = _with_advice(checked._replace(findings=new, not_checked=not_checked), setup)
+    if repaired:
+        report = report._replace(
+            why_incomplete=[*report.why_incomplete, *repaired.why_incomplete],
+            repairs=repaired.repairs,
+            repairable=repaired.still_to_make,
+        )
+    elif any(each.repairable for each in new):
+        from .repair.refusals import count_repairable
+
+        report = report._replace(repairable=count_repairable(project, new))
+    return report._replace(
+        notes=list(map(setup.scrub, notes(project, report, setup, earlier))),
+        baseline=baseline,
+        dry_run=setup.request.diff is not None,
+    )
+
+
+def _with_advice(checked: Checked, setup: Setup) -> Report:
+    """Build the report. Vetting its suggestions may take requests, which can be interrupted."""
+    request, web = setup.request, setup.loading.web
+    if web and not checked.project.why_incomplete:
+        try:
+            return build_report(checked, request.max_per_rule, setup.scrub, web)
+        except KeyboardInterrupt:
+            if not request.reports_interrupt:
+                raise
+            why = "interrupted. All was checked, but not the pages that findings suggest."
+            checked = checked.cut_short(why)
+    return build_report(checked, request.max_per_rule, setup.scrub, web=None)

@@ -1,1 +1,0 @@
-"""One run. `steps.py` is the place to start."""
