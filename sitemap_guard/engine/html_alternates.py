@@ -53,13 +53,13 @@ class HtmlAlternates:
 
 
 def _merged(listings: Iterator[Listing], pages: Iterator[_Row]) -> Iterator[Listing]:
-    """An entry whose page was not read, or is not sound, is doubtful: nothing is said of it."""
+    """Give each entry its page's links. They are unknown if it was not read or not indexable."""
     place, links = next(pages, (-1, []))
     for listing in listings:
-        doubtful, places, codes, hrefs = [], [], [], []
+        unknown_links, places, codes, hrefs = [], [], [], []
         for row, entry in enumerate(listing.entries):
             if entry != place:
-                doubtful.append(row)
+                unknown_links.append(row)
                 continue
             for code, href in links:
                 places.append(entry)
@@ -67,7 +67,7 @@ def _merged(listings: Iterator[Listing], pages: Iterator[_Row]) -> Iterator[List
                 hrefs.append(href)
             place, links = next(pages, (-1, []))
         yield listing._replace(
-            doubtful=doubtful,
+            unknown_links=unknown_links,
             link_starts=starts_among(places, listing.entries),
             link_places=places,
             link_codes=codes,

@@ -14,7 +14,7 @@ _BUCKETS = 4096
 _NO_LINKS: frozenset[str] = frozenset()
 
 
-def doubtful_entries(site: Site) -> Iterator[tuple[Sitemap, LinkedEntry]]:
+def entries_to_compare(site: Site) -> Iterator[tuple[Sitemap, LinkedEntry]]:
     files = site.urlsets()
     linking = [each for each in files if each.contents.has_alternates]
     if not linking:
@@ -24,21 +24,21 @@ def doubtful_entries(site: Site) -> Iterator[tuple[Sitemap, LinkedEntry]]:
         return
     is_whole = site.was_read_whole()
     with database() as connection:
-        connection.execute("CREATE TABLE entry (key INTEGER, reported, doubtful, links)")
+        connection.execute("CREATE TABLE entry (key INTEGER, reported, unknown_links, links)")
         for sitemap in files:
             connection.executemany("INSERT INTO entry VALUES (?, ?, ?, ?)", _rows(sitemap))
         cursor = connection.execute("CREATE INDEX by_key ON entry (key)")
 
         @lru_cache(maxsize=2048)
         def version_at(key: str) -> Version | None:
-            query = "SELECT reported, doubtful, links FROM entry WHERE key = ?"
+            query = "SELECT reported, unknown_links, links FROM entry WHERE key = ?"
             if not (rows := cursor.execute(query, (hash(key),)).fetchall()):
                 return None
-            links, reported, doubtful = _NO_LINKS, False, False
-            for is_reported, is_doubtful, packed in rows:
+            links, reported, unknown_links = _NO_LINKS, False, False
+            for is_reported, are_unknown, packed in rows:
                 links = links.union(marshal.loads(packed))
-                reported, doubtful = reported or is_reported, doubtful or is_doubtful
-            return Version(links, reported, doubtful)
+                reported, unknown_links = reported or is_reported, unknown_links or are_unknown
+            return Version(links, reported, unknown_links)
 
         for sitemap in linking:
             for listing in sitemap.listings():
@@ -83,10 +83,10 @@ def _unbalanced_buckets(files: list[Sitemap], origins: set[str]) -> set[int]:
 def _rows(sitemap: Sitemap) -> Iterator[tuple[int, int, int, bytearray]]:
     """sqlite3 takes these types as they are, and looks for an adapter for `bool` and `bytes`."""
     for listing in sitemap.listings():
-        links, doubtful = dict(_groups(listing)), set(listing.doubtful)
+        links, unknown_links = dict(_groups(listing)), set(listing.unknown_links)
         for row, key in enumerate(listing.keys[: listing.compared]):
             packed = bytearray(marshal.dumps(tuple(links.get(row, ()))))
-            yield hash(key), int(sitemap.reported), int(row in doubtful), packed
+            yield hash(key), int(sitemap.reported), int(row in unknown_links), packed
 
 
 def _other_alternates(listing: Listing, row: int) -> list[Alternate]:

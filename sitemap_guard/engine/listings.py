@@ -112,15 +112,17 @@ def _with_alternates(listing: Listing, batch: Batch, groups: list[UrlGroup]) -> 
         return _with_links(listing, batch.link_starts, codes, hrefs, keys)
     entries, key_at = batch.entries_of(codes.places), dict(zip(hrefs.places, keys, strict=True))
     row_of = {entry: row for row, entry in enumerate(listing.entries)}
-    kept, doubtful = [], set()
+    kept, unknown_links = [], set()
     for entry, (place, code) in zip(entries, codes, strict=True):
         is_valid = bool(code) and place in key_at
         kept.append(is_valid and entry in row_of)
         if not is_valid and entry in row_of:
-            doubtful.add(row_of[entry])
+            unknown_links.add(row_of[entry])
     codes, hrefs = codes.select(kept), batch.link_hrefs.select(kept)
     starts, keys = starts_among(hrefs.places, listing.entries), [key_at[x] for x in hrefs.places]
-    return _with_links(listing._replace(doubtful=list(doubtful)), starts, codes, hrefs, keys)
+    return _with_links(
+        listing._replace(unknown_links=list(unknown_links)), starts, codes, hrefs, keys
+    )
 
 
 def _with_links(

@@ -184,10 +184,10 @@ class _FileCheck:
 
     def _check_layouts(self, batch: Batch) -> None:
         for layout, starts in batch.layouts:
-            for defect in layout.defects:
-                elements = elements_at(shifted(starts, defect.offset))
-                for rule, scope, basis in self._checks.of(scopes.EachDefect):
-                    self._add(rule, basis, scope.check(defect), elements, batch)
+            for mismatch in layout.mismatches:
+                elements = elements_at(shifted(starts, mismatch.offset))
+                for rule, scope, basis in self._checks.of(scopes.EachMismatch):
+                    self._add(rule, basis, scope.check(mismatch), elements, batch)
 
     def _check_entries(self, batch: Batch) -> None:
         for rule, (check, only_if), basis in self._checks.of(scopes.EachEntry):
@@ -218,7 +218,7 @@ class _FileCheck:
         groups = [urls for each in by_origin(column, kind) if (urls := self._valid_of(each, batch))]
         for urls in groups:
             for rule, scope, basis in self._checks.of(scopes.EachUrlGroup):
-                if scope.final or not (is_loc or scope.media):
+                if scope.invalidates or not (is_loc or scope.media):
                     continue
                 if not scope.once:
                     self._add(rule, basis, scope.check(urls, file), urls.column, batch)
@@ -243,10 +243,10 @@ class _FileCheck:
         self._once[rule.id] = rule, basis, problem._replace(url_count=problem.url_count + len(urls))
 
     def _valid_of(self, urls: UrlGroup, batch: Batch) -> UrlGroup | None:
-        """Apply the final rules. A URL that is ignored for one of them goes on to the others."""
+        """Apply the checks that can make a URL invalid, and return the URLs that pass them."""
         settings = self._file.settings
         for rule, scope, basis in self._checks.of(scopes.EachUrlGroup):
-            if not scope.final or (urls.kind is UrlKind.OTHER and not scope.media):
+            if not scope.invalidates or (urls.kind is UrlKind.OTHER and not scope.media):
                 continue
             valid = urls.column
             for problem in scope.check(urls, self._file):

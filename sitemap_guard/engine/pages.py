@@ -38,7 +38,7 @@ _Check = tuple[Rule, EachPage, Basis]
 
 class _Task(NamedTuple):
     sitemap: Sitemap
-    checks: Sequence[_Check]  # the final ones first
+    checks: Sequence[_Check]  # Those that hide others come first.
     listing: Listing
     row: int
     key: str  # of the page, which is on the mirror even if the entry has a wrong scheme or www
@@ -218,7 +218,9 @@ def _tasks(files: list[tuple[Sitemap, Deployment]]) -> Iterator[_Task]:
     """
     for sitemap, deployment in files:
         seen: set[int] = set()
-        checks = sorted(checks_for(sitemap).of(EachPage), key=lambda check: not check[1].final)
+        checks = sorted(
+            checks_for(sitemap).of(EachPage), key=lambda check: not check[1].hides_others
+        )
         for listing in sitemap.listings_of_pages():
             for row, key in enumerate(sitemap.on_mirror(listing.keys)):
                 yield _Task(
@@ -279,7 +281,7 @@ def _check_page(task: _Task, cached: Callable[..., Host]) -> _Result:
         listing.loc(row),
         listing.entry(row),
         task.key.partition("#")[0],
-        [] if row in listing.doubtful else listing.alternates(row),
+        [] if row in listing.unknown_links else listing.alternates(row),
         response,
         response.page or Page(),
         _home(sitemap, task.key),
@@ -300,7 +302,7 @@ def _judge(task: _Task, page: ListedPage) -> _Result:
         own = [(check, problem) for problem in scope.check(page)]
         problems += own
         ran += 1
-        if own and scope.final and rule.applies(task.sitemap.settings, page.loc.text):
+        if own and scope.hides_others and rule.applies(task.sitemap.settings, page.loc.text):
             break
     has_answered = not (page.response.not_checked or page.response.is_failure)
     result = _Result(task, page, problems, ran if has_answered else 0)

@@ -17,7 +17,7 @@ RulesRun = frozenset[tuple[str, Basis]]  # each rule's id, with what its check h
 _ON_EVERY_ENTRY = (
     scopes.EachValue,
     scopes.EachEntry,
-    scopes.EachDefect,
+    scopes.EachMismatch,
     scopes.EachBatch,
     scopes.AcrossBatches,
 )

@@ -13,7 +13,7 @@ from ..xml.values import Value
 from . import gaps
 from .checks import checks_for, checks_for_any
 from .findings import FileFindings, SiteFindings, Storage
-from .linked_entries import doubtful_entries
+from .linked_entries import entries_to_compare
 from .workers import Progress
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ def _hosts(deployments: Sequence[Deployment], is_sampled: bool) -> dict[str, Hos
 
 
 def _check_links(site: Site, hosts: dict[str, Host], found: SiteFindings, in_html: bool) -> None:
-    for sitemap, entry in doubtful_entries(site):
+    for sitemap, entry in entries_to_compare(site):
         if not entry.site_was_read_whole:
             found.skip("language versions in sitemaps that were not read")
         is_ours = hosts and sitemap.settings.owns(url.origin_of(entry.key), sitemap.origin)

@@ -8,20 +8,20 @@ from .. import url
 from ..sites.sitemap import OpenSitemap
 from ..xml.batch import Batch
 from ..xml.dates import DAY, ended_before, is_full_date
-from ..xml.layout import Defect, DefectKind
+from ..xml.layout import Mismatch, MismatchKind
 from ..xml.values import Value
 from . import iso
 from .rule import ERROR, GOOGLE, IMAGE, LOC, WARNING, Rule
 from .scopes import (
     AcrossBatches,
     EachBatch,
-    EachDefect,
+    EachMismatch,
     EachValue,
     Problem,
     Problems,
     StatefulCheck,
 )
-from .structure import defects_of, describe
+from .structure import describe, mismatches_of
 
 _GOOGLE_IMAGES = f"{GOOGLE}/crawling-indexing/sitemaps/image-sitemaps"
 GOOGLE_VIDEO = f"{GOOGLE}/crawling-indexing/sitemaps/video-sitemaps"
@@ -40,7 +40,7 @@ NEWS = f"""<url>{LOC}<news:news>
 </news:news></url>"""
 _DURATION = "<video:duration>90</video:duration>"
 _ONE_NEWS = NEWS.replace("\n", "").replace("  ", "").replace("/tea/", "/[n]/")
-MALFORMED = (DefectKind.MISSING, DefectKind.TOO_MANY, DefectKind.MISPLACED)
+MALFORMED = (MismatchKind.MISSING, MismatchKind.TOO_MANY, MismatchKind.MISPLACED)
 
 
 class _Format(NamedTuple):
@@ -80,13 +80,17 @@ def _bad_values(element: str, formats: dict[str, _Format]) -> EachBatch:
     return EachBatch(check, only_if=element)
 
 
-def _is_surplus_image(defect: Defect) -> bool:
-    return defect.kind is DefectKind.TOO_MANY and defect.name == "image:image"
+def _is_surplus_image(mismatch: Mismatch) -> bool:
+    return mismatch.kind is MismatchKind.TOO_MANY and mismatch.name == "image:image"
 
 
-def _malformed_image(defect: Defect) -> Problems:
-    if defect.extension == "image" and defect.kind in MALFORMED and not _is_surplus_image(defect):
-        yield describe(defect)
+def _malformed_image(mismatch: Mismatch) -> Problems:
+    if (
+        mismatch.extension == "image"
+        and mismatch.kind in MALFORMED
+        and not _is_surplus_image(mismatch)
+    ):
+        yield describe(mismatch)
 
 
 IMAGE_INVALID = Rule(
@@ -97,13 +101,13 @@ IMAGE_INVALID = Rule(
     _GOOGLE_IMAGES,
     bad=f"<url>{LOC}<image:image/></url>",
     good=f"<url>{LOC}{IMAGE}</url>",
-    check=[EachDefect(_malformed_image), _bad_values("image:image", {"image:loc": _ANY})],
+    check=[EachMismatch(_malformed_image), _bad_values("image:image", {"image:loc": _ANY})],
 )
 
 
-def _too_many_images(defect: Defect) -> Problems:
-    if _is_surplus_image(defect):
-        yield describe(defect)
+def _too_many_images(mismatch: Mismatch) -> Problems:
+    if _is_surplus_image(mismatch):
+        yield describe(mismatch)
 
 
 IMAGE_TOO_MANY = Rule(
@@ -114,7 +118,7 @@ IMAGE_TOO_MANY = Rule(
     _GOOGLE_IMAGES,
     bad=f"<url>{LOC}\n[1,001 times] {IMAGE}\n</url>",
     good=f"<url>{LOC}\n[1,000 times] {IMAGE}\n</url>",
-    check=EachDefect(_too_many_images),
+    check=EachMismatch(_too_many_images),
 )
 
 _VIDEO_FORMATS = {
@@ -174,7 +178,7 @@ VIDEO_INVALID = Rule(
     bad=VIDEO.replace(">90<", ">1:30<"),
     good=VIDEO,
     check=[
-        defects_of("video", *MALFORMED),
+        mismatches_of("video", *MALFORMED),
         _bad_values("video:video", _VIDEO_FORMATS),
         EachBatch(_bad_relations, only_if="video:video"),
     ],
@@ -232,7 +236,7 @@ NEWS_INVALID = Rule(
     GOOGLE_NEWS,
     bad=NEWS.replace(">ru<", ">ru-RU<"),
     good=NEWS,
-    check=[defects_of("news", *MALFORMED), _bad_values("news:news", _NEWS_FORMATS)],
+    check=[mismatches_of("news", *MALFORMED), _bad_values("news:news", _NEWS_FORMATS)],
 )
 
 

@@ -173,8 +173,8 @@ ENCODING = Rule(
 )
 
 
-def _is_blank(lead: str) -> bool:
-    return not lead.strip(WHITE_SPACE + "\ufeff")
+def _is_blank(before: str) -> bool:
+    return not before.strip(WHITE_SPACE + "\ufeff")
 
 
 def _no_declaration(file: OpenSitemap, _contents: Contents) -> Problems:
@@ -203,17 +203,17 @@ DECLARATION_MISSING = Rule(
 
 
 def _leading_text(file: OpenSitemap, _contents: Contents) -> Problems:
-    lead = file.document.head[: file.document.xml_start]
-    if not lead or file.document.is_text:
+    before = file.document.head[: file.document.xml_start]
+    if not before or file.document.is_text:
         return
-    at = Value(0, lead, OFFSET)
-    if re.search(CONFLICT_MARKER, lead):
+    at = Value(0, before, OFFSET)
+    if re.search(CONFLICT_MARKER, before):
         yield Problem(MERGE_CONFLICT, at=at)
-    elif lead.startswith(("---", "+++")):
+    elif before.startswith(("---", "+++")):
         yield Problem("Front matter stands before the start of the XML", at=at)
-    elif not _is_blank(lead):
+    elif not _is_blank(before):
         yield Problem("Text stands before the start of the XML", at=at)
-    elif "\ufeff" in lead:
+    elif "\ufeff" in before:
         message = "A second byte-order mark stands before the start of the XML"
         yield Problem(message, repair="", at=at)
     else:

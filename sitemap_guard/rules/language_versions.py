@@ -27,7 +27,7 @@ from .scopes import (
     Problems,
     SiteProblems,
 )
-from .structure import defects_of
+from .structure import mismatches_of
 
 GOOGLE_HREFLANG = f"{GOOGLE}/specialty/international/localized-versions"
 
@@ -76,7 +76,7 @@ INVALID = Rule(
     bad=f'<url>{LOC}<xhtml:link rel="alternate" hrefLang="uz" href="https://example.uz/tea/"/></url>',
     good=f'<url>{LOC}<xhtml:link rel="alternate" hreflang="uz" href="https://example.uz/tea/"/></url>',
     repairs=True,
-    check=[defects_of("xhtml", *MALFORMED), EachBatch(_incomplete_links, only_if="xhtml:link")],
+    check=[mismatches_of("xhtml", *MALFORMED), EachBatch(_incomplete_links, only_if="xhtml:link")],
 )
 
 # A country's code that is often taken for its language's.
@@ -222,7 +222,7 @@ CONFLICT = Rule(
 
 def _no_self(listing: Listing) -> Problems:
     for row, keys in listing.links():
-        if listing.keys[row] not in keys and row not in listing.doubtful:
+        if listing.keys[row] not in keys and row not in listing.unknown_links:
             message = "The entry's own URL is not among its language versions"
             yield Problem(message, at=listing.entry(row))
 
@@ -247,7 +247,7 @@ def _no_return(entry: LinkedEntry) -> Problems:
 def _one_way(entry: LinkedEntry) -> Iterator[Alternate]:
     for alternate in entry.alternates:
         other = entry.version_at(alternate.key)
-        if other is None or other.doubtful or entry.key in other.links:
+        if other is None or other.has_unknown_links or entry.key in other.links:
             continue
         if other.links or not alternate.is_default:  # a language chooser need have none
             yield alternate
@@ -271,7 +271,7 @@ def _incomplete(entry: LinkedEntry) -> Problems:
         return other is not None and entry.key in other.links
 
     own = entry.version_at(entry.key)
-    if own is None or own.doubtful:
+    if own is None or own.has_unknown_links:
         return
     theirs: set[str] = set()
     for alternate in entry.alternates:

@@ -173,7 +173,7 @@ MISSING = Rule(
     good=built(""),
     help="Restore the page, or remove its entry.",
     check=[
-        EachPage(_missing, final=True),
+        EachPage(_missing, hides_others=True),
         EachSite(_missing_from_build, Need.BUILD | Need.SIBLINGS),
     ],
 )
@@ -198,7 +198,7 @@ FALLBACK = Rule(
     f"{GOOGLE}/crawling-indexing/javascript/javascript-seo-basics",
     bad=_on_netlify("/* /index.html 200", "https://example.uz/coffee/"),
     good=_on_netlify("/* /index.html 200"),
-    check=EachPage(_is_shell, final=True, summary=_shells),
+    check=EachPage(_is_shell, hides_others=True, summary=_shells),
     help="Prerender the listed pages.",
 )
 
@@ -222,7 +222,7 @@ STATUS = Rule(
     GOOGLE_SITEMAPS,
     bad=_served("gone/"),
     good=_served("tea/"),
-    check=[EachPage(_bad_status, final=True), EachDeployment(_failing_robots, Need.ANSWERS)],
+    check=[EachPage(_bad_status, hides_others=True), EachDeployment(_failing_robots, Need.ANSWERS)],
 )
 
 
@@ -272,7 +272,7 @@ REDIRECT = Rule(
     f"{GOOGLE}/crawling-indexing/301-redirects",
     bad=_on_netlify("/old /tea/ 301", "https://example.uz/tea"),
     good=built(""),
-    check=EachPage(_redirect, final=True),
+    check=EachPage(_redirect, hides_others=True),
     help="List the page at which the redirects end, or remove the entry.",
     repairs=True,
     moves=True,

@@ -11,7 +11,7 @@ from ..results import Cause
 from ..sites.site import Deployment, LinkedEntry, ListedPage, OtherFile, Project, RobotsFile, Site
 from ..sites.sitemap import Contents, OpenSitemap, Sitemap
 from ..xml.batch import Batch, Entry
-from ..xml.layout import Defect
+from ..xml.layout import Mismatch
 from ..xml.listing import Listing
 from ..xml.url_group import UrlGroup
 from ..xml.values import Column, Value
@@ -83,7 +83,7 @@ class EachPage(NamedTuple):
     """Each listed page, with `check-pages` or `--online`. A problem stands at the `loc`."""
 
     check: Callable[[ListedPage], Problems]
-    final: bool = False  # these run first, and a page that one reports gets no other finding
+    hides_others: bool = False  # these run first, and a page that one reports gets no other finding
     # Makes one finding for a file, from the first problem's message and the number of pages.
     summary: Callable[[str, int], str] | None = None
     needs: Need = Need.ANSWERS
@@ -99,10 +99,10 @@ class EachSite(NamedTuple):
 # For one file: its structure, the hot rules, and those that remember.
 
 
-class EachDefect(NamedTuple):
+class EachMismatch(NamedTuple):
     """Each element that is misplaced, missing, repeated, retired or out of order."""
 
-    check: Callable[[Defect], Problems]
+    check: Callable[[Mismatch], Problems]
 
 
 class EachUrlGroup(NamedTuple):
@@ -110,7 +110,7 @@ class EachUrlGroup(NamedTuple):
 
     check: Callable[[UrlGroup, OpenSitemap], Problems]
     media: bool = False
-    final: bool = False  # these run first, and a URL that one reports is not valid
+    invalidates: bool = False  # these run first, and a URL that one reports is not valid
     once: bool = False  # only a file's first problem counts
     needs: Need = Need.NOTHING
 
@@ -168,7 +168,7 @@ class WholeProject(NamedTuple):
 
 
 Scope = (
-    EachUrl | EachValue | EachEntry | EachFile | EachPage | EachSite | EachDefect | EachUrlGroup
+    EachUrl | EachValue | EachEntry | EachFile | EachPage | EachSite | EachMismatch | EachUrlGroup
     | EachBatch | EachListing | AcrossBatches | EachLinkedEntry | EachDeployment | WholeProject
 )  # fmt: skip
 

@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element
 from ..sites.sitemap import Contents, OpenSitemap
 from ..xml.batch import Batch
 from ..xml.entries import Declaration
-from ..xml.layout import Defect, DefectKind, homes_of, xsd_order
+from ..xml.layout import Mismatch, MismatchKind, homes_of, xsd_order
 from ..xml.mending import UNDECLARED
 from ..xml.namespaces import split_tag
 from ..xml.pieces import WHITE_SPACE
@@ -13,7 +13,15 @@ from ..xml.schema import CHILDREN, NAMESPACES, ONE_OF
 from ..xml.values import ROOT, Column, Value, elements_at
 from .file_and_xml import DECLARATION
 from .rule import ERROR, IMAGE, LOC, OFF, PROTOCOL, SITE_URL_HELP, TEA, WARNING, YANDEX, Rule
-from .scopes import AcrossBatches, EachBatch, EachDefect, EachFile, Problem, Problems, StatefulCheck
+from .scopes import (
+    AcrossBatches,
+    EachBatch,
+    EachFile,
+    EachMismatch,
+    Problem,
+    Problems,
+    StatefulCheck,
+)
 
 _LINK = '<xhtml:link rel="alternate" hreflang="uz" href="https://example.uz/"/>'
 _ENTRY = f"<url><loc>https://example.uz/</loc>{_LINK}</url>"
@@ -204,7 +212,7 @@ class _NoEntries(StatefulCheck):
 
     def check(self, batch: Batch) -> Problems:
         self._declares_news = "news" in batch.namespaces.declared
-        if not batch.entry_places and any(layout.defects for layout, _ in batch.layouts):
+        if not batch.entry_places and any(layout.mismatches for layout, _ in batch.layouts):
             self._has_wrong_children = True
         return ()
 
@@ -254,30 +262,30 @@ TOO_MANY_ENTRIES = Rule(
 )
 
 
-def describe(defect: Defect) -> Problem:
+def describe(mismatch: Mismatch) -> Problem:
     """For an element that is missing, repeated or misplaced, here or in an extension."""
-    name, parent = defect.name, defect.parent
-    if defect.kind is DefectKind.MISSING and name in ONE_OF.get(parent, ()):
+    name, parent = mismatch.name, mismatch.parent
+    if mismatch.kind is MismatchKind.MISSING and name in ONE_OF.get(parent, ()):
         return Problem(f"<{parent}> has no <{name}> or <{ONE_OF[parent][1]}>")
-    if defect.kind is DefectKind.MISSING:
+    if mismatch.kind is MismatchKind.MISSING:
         return Problem(f"<{parent}> has no <{name}>")
-    if defect.kind is DefectKind.TOO_MANY and CHILDREN[parent][name].most == 1:
+    if mismatch.kind is MismatchKind.TOO_MANY and CHILDREN[parent][name].most == 1:
         return Problem(f"<{parent}> may have only one <{name}>")
-    if defect.kind is DefectKind.TOO_MANY:
+    if mismatch.kind is MismatchKind.TOO_MANY:
         return Problem(f"<{parent}> may have at most {CHILDREN[parent][name].most:,} <{name}>")
-    if not defect.meant and (homes := " or ".join(f"<{each}>" for each in homes_of(name))):
+    if not mismatch.meant and (homes := " or ".join(f"<{each}>" for each in homes_of(name))):
         return Problem(f"<{name}> does not belong in <{parent}>; its place is in {homes}")
-    return Problem(f"<{name[:60]}> does not belong in <{parent}>", suggest=defect.meant)
+    return Problem(f"<{name[:60]}> does not belong in <{parent}>", suggest=mismatch.meant)
 
 
-def defects_of(extension: str, *kinds: DefectKind) -> EachDefect:
+def mismatches_of(extension: str, *kinds: MismatchKind) -> EachMismatch:
     """The protocol's own elements are the extension with the empty name."""
 
-    def check(defect: Defect) -> Problems:
-        if defect.kind in kinds and defect.extension == extension:
-            yield describe(defect)
+    def check(mismatch: Mismatch) -> Problems:
+        if mismatch.kind in kinds and mismatch.extension == extension:
+            yield describe(mismatch)
 
-    return EachDefect(check)
+    return EachMismatch(check)
 
 
 def _empty_locs(batch: Batch, _file: OpenSitemap) -> Problems:
@@ -295,7 +303,7 @@ LOC_MISSING = Rule(
     PROTOCOL,
     bad="<url><lastmod>2026-03-04</lastmod></url>",
     good=f"<url>{LOC}<lastmod>2026-03-04</lastmod></url>",
-    check=[defects_of("", DefectKind.MISSING), EachBatch(_empty_locs)],
+    check=[mismatches_of("", MismatchKind.MISSING), EachBatch(_empty_locs)],
 )
 
 REPEATED = Rule(
@@ -306,7 +314,7 @@ REPEATED = Rule(
     PROTOCOL,
     bad=f"<url>{LOC}<loc>https://example.uz/coffee/</loc></url>",
     good=f"<url>{LOC}</url>\n<url><loc>https://example.uz/coffee/</loc></url>",
-    check=defects_of("", DefectKind.TOO_MANY),
+    check=mismatches_of("", MismatchKind.TOO_MANY),
 )
 
 UNKNOWN = Rule(
@@ -317,7 +325,7 @@ UNKNOWN = Rule(
     PROTOCOL,
     bad=f"<url>{LOC}<lastMod>2026-03-04</lastMod></url>",
     good=f"<url>{LOC}<lastmod>2026-03-04</lastmod></url>",
-    check=defects_of("", DefectKind.MISPLACED),
+    check=mismatches_of("", MismatchKind.MISPLACED),
 )
 
 
@@ -356,9 +364,9 @@ STRAY_TEXT = Rule(
 )
 
 
-def _out_of_order(defect: Defect) -> Problems:
-    if defect.kind is DefectKind.OUT_OF_ORDER:
-        yield Problem(f"The order is {', '.join(xsd_order(defect.parent))}, then extensions")
+def _out_of_order(mismatch: Mismatch) -> Problems:
+    if mismatch.kind is MismatchKind.OUT_OF_ORDER:
+        yield Problem(f"The order is {', '.join(xsd_order(mismatch.parent))}, then extensions")
 
 
 ORDER = Rule(
@@ -370,13 +378,13 @@ ORDER = Rule(
     "https://www.sitemaps.org/schemas/sitemap/0.9/sitemap.xsd",
     bad=f"<url><lastmod>2026-03-04</lastmod>{LOC}</url>",
     good=f"<url>{LOC}<lastmod>2026-03-04</lastmod></url>",
-    check=EachDefect(_out_of_order),
+    check=EachMismatch(_out_of_order),
 )
 
 
-def _retired(defect: Defect) -> Problems:
-    if defect.kind is DefectKind.RETIRED:
-        yield Problem(f"Google no longer reads <{defect.name}>")
+def _retired(mismatch: Mismatch) -> Problems:
+    if mismatch.kind is MismatchKind.RETIRED:
+        yield Problem(f"Google no longer reads <{mismatch.name}>")
 
 
 DEPRECATED = Rule(
@@ -389,7 +397,7 @@ DEPRECATED = Rule(
         "</image:loc>", "</image:loc><image:title>Cup</image:title>"
     ),
     good=f"<url>{LOC}{IMAGE}</url>",
-    check=EachDefect(_retired),
+    check=EachMismatch(_retired),
 )
 
 RULES = (

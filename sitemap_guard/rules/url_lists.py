@@ -58,8 +58,8 @@ def _mixed_slashes(deployment: Deployment, _project: Project) -> Problems:
             yield from _rarer_style(group, slashed - unslashed, deployment)
 
 
-def _rarer_style(group: list[Sitemap], lead: int, deployment: Deployment) -> Problems:
-    """`lead` breaks a tie: how many more URLs have a final slash than not, exempt ones included."""
+def _rarer_style(group: list[Sitemap], surplus: int, deployment: Deployment) -> Problems:
+    """`surplus` is how many more URLs have a final slash than lack one. It breaks a tie."""
     folders = _folders_with_pages(group)
     styles = Counter(
         is_slashed
@@ -69,7 +69,9 @@ def _rarer_style(group: list[Sitemap], lead: int, deployment: Deployment) -> Pro
     )
     if len(styles) < 2:
         return
-    usual = lead > 0 if lead and styles[True] == styles[False] else styles.most_common(1)[0][0]
+    usual = (
+        surplus > 0 if surplus and styles[True] == styles[False] else styles.most_common(1)[0][0]
+    )
     most, total = styles[usual], styles.total()
     if usual:
         message = f"URL lacks a final slash, unlike {most:,} of {total:,} comparable pages"

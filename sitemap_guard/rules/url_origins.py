@@ -124,7 +124,7 @@ MALFORMED = Rule(
     bad="https://example.uzhttps://example.uz/tea/",
     good="https://example.uz/tea/",
     help=SITE_URL_HELP,
-    check=EachUrlGroup(_malformed, media=True, final=True),
+    check=EachUrlGroup(_malformed, media=True, invalidates=True),
 )
 
 _UNSET = r"(?i)^(none|null|undefined|nil|false)(/|$)"
@@ -170,7 +170,7 @@ NOT_ABSOLUTE = Rule(
     bad="<url><loc>/tea/</loc></url>",
     good="https://example.uz/tea/",
     help=SITE_URL_HELP,
-    check=EachUrlGroup(_not_absolute, media=True, final=True),
+    check=EachUrlGroup(_not_absolute, media=True, invalidates=True),
 )
 
 
@@ -226,7 +226,7 @@ LOCAL_HOST = Rule(
     bad="http://localhost:4000/tea/",
     good="https://example.uz/tea/",
     help="Use the production build, not a development server's. " + SITE_URL_HELP,
-    check=EachUrlGroup(_local_host, media=True, final=True),
+    check=EachUrlGroup(_local_host, media=True, invalidates=True),
 )
 
 

@@ -107,7 +107,7 @@ MIRROR_MISMATCH = Rule(
     help=SITE_URL_HELP,
     repairs=True,
     moves=True,
-    check=EachUrlGroup(_off_mirror, final=True, needs=Need.MIRROR),
+    check=EachUrlGroup(_off_mirror, invalidates=True, needs=Need.MIRROR),
 )
 
 

@@ -135,9 +135,9 @@ TEMPLATE = Rule(
     good="https://example.uz/blog/tea/",
     help="The generator listed a route or a template. Make it list the pages that come of it.",
     check=[
-        EachUrlGroup(_template, media=True, final=True),
-        EachUrlGroup(_template_not_built, media=True, final=True, needs=Need.BUILD),
-        EachPage(_template_not_served, final=True),
+        EachUrlGroup(_template, media=True, invalidates=True),
+        EachUrlGroup(_template_not_built, media=True, invalidates=True, needs=Need.BUILD),
+        EachPage(_template_not_served, hides_others=True),
     ],
 )
 

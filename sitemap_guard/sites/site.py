@@ -158,7 +158,7 @@ class Version(NamedTuple):
 
     links: frozenset[str]  # the keys of its alternates
     reported: bool
-    doubtful: bool  # one of its alternates is not valid
+    has_unknown_links: bool  # one of its alternates is not valid
 
 
 class LinkedEntry(NamedTuple):

@@ -156,10 +156,10 @@ def _xml_start(head: str) -> int:
     before = head[: root.start()] if root else head
     declaration = _DECLARATION.search(before)
     if declaration:
-        lead = before[: declaration.start()]
-        in_comment = lead.rfind("<!--") > lead.rfind("-->")
-        if not in_comment and (root or not START_TAG.search(Piece.blanked(lead))):
-            return len(lead)
-    # With no declaration to go by, only plain text or a PHP notice is taken for a lead.
+        text = before[: declaration.start()]
+        in_comment = text.rfind("<!--") > text.rfind("-->")
+        if not in_comment and (root or not START_TAG.search(Piece.blanked(text))):
+            return len(text)
+    # Without a declaration, only plain text or a PHP notice counts as standing before the XML.
     start = Piece.blanked(before).lstrip(WHITE_SPACE)
     return len(before) if root and start and (start[0] != "<" or start.startswith("<br")) else 0

@@ -20,7 +20,7 @@ class Shape(NamedTuple):
     child_counts: tuple[int, ...]
 
 
-class DefectKind(Enum):
+class MismatchKind(Enum):
     MISPLACED = auto()
     TOO_MANY = auto()
     MISSING = auto()
@@ -28,10 +28,10 @@ class DefectKind(Enum):
     OUT_OF_ORDER = auto()
 
 
-class Defect(NamedTuple):
+class Mismatch(NamedTuple):
     """How a layout departs from the schema."""
 
-    kind: DefectKind
+    kind: MismatchKind
     offset: int  # of the element; for a missing one, of its parent
     name: str
     parent: str
@@ -46,7 +46,7 @@ class Layout(NamedTuple):
     """Offsets count elements from the root's child, which is 0."""
 
     fields: dict[str, list[int]]  # the elements that stand where they may, by name
-    defects: list[Defect]
+    mismatches: list[Mismatch]
     past_limit: str | None = None  # then nothing else is known
 
 
@@ -83,8 +83,8 @@ def _work_out(shape: Shape, root: str, namespaces: Namespaces) -> Layout:
         while offset < end:
             children[offset] = namespaces.name(shape.tags[offset], parent)
             offset = ends[offset]
-        defects = list(_defects(parent, at, children))
-        layout.defects.extend(defects)
+        mismatches = list(_mismatches(parent, at, children))
+        layout.mismatches.extend(mismatches)
         counts: Counter[str] = Counter()
         for offset, name in children.items():
             if name and (occurs := CHILDREN.get(parent, {}).get(name)) and not occurs.retired:
@@ -98,7 +98,7 @@ def _work_out(shape: Shape, root: str, namespaces: Namespaces) -> Layout:
     return layout
 
 
-def _defects(parent: str, at: int, children: dict[int, str | None]) -> Iterator[Defect]:
+def _mismatches(parent: str, at: int, children: dict[int, str | None]) -> Iterator[Mismatch]:
     allowed = CHILDREN.get(parent, {})
     counts: dict[str | None, int] = {}
     for offset, name in children.items():
@@ -107,19 +107,19 @@ def _defects(parent: str, at: int, children: dict[int, str | None]) -> Iterator[
         if name not in allowed:
             meant = _meant(name, parent)
             counts.setdefault(meant, 0)  # so that it is not missing as well
-            yield Defect(DefectKind.MISPLACED, offset, name, parent, meant)
+            yield Mismatch(MismatchKind.MISPLACED, offset, name, parent, meant)
             continue
         count = counts[name] = counts.get(name, 0) + 1
         most = allowed[name].most
         if most is not None and (count == most + 1 or count > most == 1):
-            yield Defect(DefectKind.TOO_MANY, offset, name, parent)
+            yield Mismatch(MismatchKind.TOO_MANY, offset, name, parent)
         elif allowed[name].retired:
-            yield Defect(DefectKind.RETIRED, offset, name, parent)
+            yield Mismatch(MismatchKind.RETIRED, offset, name, parent)
     for name, occurs in allowed.items():
         if occurs.required and name not in counts:
-            yield Defect(DefectKind.MISSING, at, name, parent)
+            yield Mismatch(MismatchKind.MISSING, at, name, parent)
     if parent in ONE_OF and counts.keys().isdisjoint(ONE_OF[parent]):
-        yield Defect(DefectKind.MISSING, at, ONE_OF[parent][0], parent)
+        yield Mismatch(MismatchKind.MISSING, at, ONE_OF[parent][0], parent)
     if parent in ("url", "sitemap"):
         yield from _out_of_order(parent, children)
 
@@ -143,13 +143,13 @@ def xsd_order(parent: str) -> list[str]:
     return [name for name in CHILDREN[parent] if ":" not in name]
 
 
-def _out_of_order(parent: str, children: dict[int, str | None]) -> Iterator[Defect]:
+def _out_of_order(parent: str, children: dict[int, str | None]) -> Iterator[Mismatch]:
     order, latest = xsd_order(parent), 0
     for offset, name in children.items():
         if name is None or extension_of(name):
             latest = len(order)
         elif name in order:
             if order.index(name) < latest:
-                yield Defect(DefectKind.OUT_OF_ORDER, offset, name, parent)
+                yield Mismatch(MismatchKind.OUT_OF_ORDER, offset, name, parent)
                 return
             latest = order.index(name)

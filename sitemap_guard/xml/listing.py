@@ -21,7 +21,7 @@ class Alternate(NamedTuple):
 class Listing(NamedTuple):
     """The entries of one batch whose URL is valid, a row each, and then their valid alternates.
 
-    A URL is valid unless a final rule, such as `url-not-absolute`, has reported it.
+    A URL is valid unless a check that `invalidates`, such as `url-not-absolute`, has reported it.
     """
 
     places: Sequence[int]  # of each `loc`
@@ -31,7 +31,7 @@ class Listing(NamedTuple):
     compared: int  # the rows from this one on are past the 50,000th entry
     repeats: Sequence[int]  # the rows whose URL is listed earlier in the file
     media: Sequence[int] = ()  # the rows with an image, a video or news
-    doubtful: Sequence[int] = ()  # the rows with an alternate that is not valid
+    unknown_links: Sequence[int] = ()  # the rows with an alternate that is not valid
     link_starts: Sequence[int] = ()  # of each row's alternates in the lists below, then their end
     link_places: Sequence[int] = ()
     link_codes: Sequence[str] = ()

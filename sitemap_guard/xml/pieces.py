@@ -72,19 +72,19 @@ class Lines(Piece):
         return root + [line.start() for line in re.finditer(_LINE, self.text) for _ in range(2)]
 
 
-def cut(chunks: Iterable[str], kind: type[Piece], lead: int = 0) -> Iterator[Piece]:
-    """The first `lead` characters come as a piece without markup: they are not part of the XML.
+def cut(chunks: Iterable[str], kind: type[Piece], xml_start: int = 0) -> Iterator[Piece]:
+    """The text before `xml_start` is not part of the XML, and comes as a piece without markup.
 
     What precedes a StopError is still yielded, as the last piece.
     """
-    held, offset, wanted = "", 0, lead + SIZE
+    held, offset, wanted = "", 0, xml_start + SIZE
     stop = None
     try:
         for chunk in chunks:
             held += chunk
-            if offset < lead <= len(held):
-                yield kind(held[:lead], " " * lead, 0)
-                held, offset = held[lead:], lead
+            if offset < xml_start <= len(held):
+                yield kind(held[:xml_start], " " * xml_start, 0)
+                held, offset = held[xml_start:], xml_start
             if len(held) < wanted:
                 continue
             *whole, rest = _split(held, kind, offset)
