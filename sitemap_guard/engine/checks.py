@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 from ..rules.catalog import RULES
 from ..rules.needs import Basis, Need
 from ..rules.rule import Rule
-from ..rules.scopes import Scope, needs_of
+from ..rules.scopes import Scope
 from ..settings import Settings
 from ..sites.site import RobotsFile
 from ..sites.sitemap import Sitemap
@@ -62,7 +62,7 @@ class Checks:
         self._by_scope: dict[type, list[tuple[Rule, Any, Basis]]] = {}
         for rule in RULES.values():
             for scope in rule.scopes if rule.is_on(settings) else ():
-                if (basis := _basis(inputs, needs_of(scope))) is not None:
+                if (basis := _basis(inputs, scope.needs)) is not None:
                     self._by_scope.setdefault(type(scope), []).append((rule, scope, basis))
 
     def of(self, scope: type[S]) -> list[tuple[Rule, S, Basis]]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from .. import limits
 from ..rules.needs import Basis
 from ..rules.rule import Rule
-from ..rules.scopes import NotChecked, Problem
+from ..rules.scopes import NotChecked, Problem, text_for
 from ..scratch import Scratch, SpillFile, SpillList
 from ..settings import Settings
 from ..sites.site import OtherFile, RobotsFile
@@ -159,10 +159,6 @@ class SiteFindings:
 
 def _constant(address: str | None) -> UrlAt:
     return lambda _place: address or None
-
-
-def text_for(text: str | Callable[[str], str | None] | None, value: str) -> str:
-    return (text(value) if callable(text) else text) or ""
 
 
 def _rows(

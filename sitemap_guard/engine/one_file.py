@@ -16,16 +16,16 @@ from ..rules.rule import Rule
 from ..rules.scopes import Problem
 from ..rules.url_spelling import MIRROR_MISMATCH
 from ..sites.sitemap import Contents, OpenSitemap, Sitemap
-from ..xml.batch import Batch, OtherRootError, read_batches, shifted
+from ..xml.batch import Batch, OtherRootError, read_batches
 from ..xml.document import FEED_ROOTS, open_document
 from ..xml.listing import Listing
 from ..xml.mending import PatchKind
 from ..xml.schema import MEDIA_URLS
 from ..xml.source import StopError, over_limit, unpacks_too_far
 from ..xml.url_group import UrlGroup, UrlKind, by_origin
-from ..xml.values import OFFSET, WHOLE_FILE, Column, UrlAt, Value, elements_at
+from ..xml.values import OFFSET, WHOLE_FILE, Column, UrlAt, Value
 from .checks import Checks, checks_for
-from .findings import FileFindings, Storage, text_for
+from .findings import FileFindings, Storage
 from .listings import Lister
 
 
@@ -169,31 +169,12 @@ class _FileCheck:
         if self._first_invalid_byte is None:
             invalid = (x.offset for x in batch.parsed.patches if x.kind is PatchKind.INVALID_BYTES)
             self._first_invalid_byte = next(invalid, None)
-        self._check_layouts(batch)
-        self._check_entries(batch)
         for rule, check, basis in self._stateful:
             self._add(rule, basis, check.check(batch), WHOLE_FILE, batch)
         for rule, scope, basis in self._checks.of(scopes.EachBatch):
-            if _may_apply_to_batch(scope.only_if, batch):
+            if scope.only_if is None or scope.only_if(batch):
                 self._add(rule, basis, scope.check(batch, file), WHOLE_FILE, batch)
-        for rule, (element, check_value, only_if), basis in self._checks.of(scopes.EachValue):
-            texts = batch.texts(element) if element in batch.names else None
-            if texts and (only_if is None or only_if(texts.values)):
-                self._add(rule, basis, _for_each_value(texts, check_value, file), texts, batch)
         self._check_and_store_listing(batch)
-
-    def _check_layouts(self, batch: Batch) -> None:
-        for layout, starts in batch.layouts:
-            for mismatch in layout.mismatches:
-                elements = elements_at(shifted(starts, mismatch.offset))
-                for rule, scope, basis in self._checks.of(scopes.EachMismatch):
-                    self._add(rule, basis, scope.check(mismatch), elements, batch)
-
-    def _check_entries(self, batch: Batch) -> None:
-        for rule, (check, only_if), basis in self._checks.of(scopes.EachEntry):
-            if _may_apply_to_batch(only_if, batch):
-                for entry in batch.entries():
-                    self._add(rule, basis, check(entry, self._file), Value(entry.place), batch)
 
     def _check_and_store_listing(self, batch: Batch) -> None:
         """Check the batch's URLs, and keep those that are valid for the site's rules."""
@@ -207,28 +188,21 @@ class _FileCheck:
             self._check_urls(batch.texts(name), UrlKind.OTHER, batch)
         listing = self._lister.listing(batch, locs, alternates)
         if listing.urls:
-            for rule, scope, basis in self._checks.of(scopes.EachListing):
-                self._add(rule, basis, scope.check(listing), WHOLE_FILE, batch)
             self._listings.append(listing.as_row())
             self._valid += len(listing.urls)
 
     def _check_urls(self, column: Column, kind: UrlKind, batch: Batch) -> list[UrlGroup]:
         """Returns those that are valid."""
-        file, is_loc = self._file, kind is not UrlKind.OTHER
+        file = self._file
         groups = [urls for each in by_origin(column, kind) if (urls := self._valid_of(each, batch))]
         for urls in groups:
             for rule, scope, basis in self._checks.of(scopes.EachUrlGroup):
-                if scope.invalidates or not (is_loc or scope.media):
+                if scope.invalidates or not _applies(scope, urls):
                     continue
                 if not scope.once:
                     self._add(rule, basis, scope.check(urls, file), urls.column, batch)
                 elif problem := next(iter(scope.check(urls, file)), None):
                     self._count_once(rule, basis, problem, urls.column, batch)
-            for rule, (check, only_if, media), basis in self._checks.of(scopes.EachUrl):
-                if (is_loc or media) and _may_apply_to_urls(only_if, urls):
-                    self._add(
-                        rule, basis, _for_each_value(urls.column, check, file), urls.column, batch
-                    )
         return groups
 
     def _count_once(
@@ -246,7 +220,7 @@ class _FileCheck:
         """Apply the checks that can make a URL invalid, and return the URLs that pass them."""
         settings = self._file.settings
         for rule, scope, basis in self._checks.of(scopes.EachUrlGroup):
-            if not scope.invalidates or (urls.kind is UrlKind.OTHER and not scope.media):
+            if not (scope.invalidates and _applies(scope, urls)):
                 continue
             valid = urls.column
             for problem in scope.check(urls, self._file):
@@ -273,38 +247,6 @@ class _FileCheck:
             self._variants.append(listing.as_row())
 
 
-def _may_apply_to_batch(only_if: str | Callable[[Batch], bool] | None, batch: Batch) -> bool:
-    if only_if is None:
-        return True
-    return only_if(batch) if callable(only_if) else only_if in batch.names
-
-
-def _may_apply_to_urls(
-    only_if: tuple[str, ...] | Callable[[UrlGroup], bool] | None, urls: UrlGroup
-) -> bool:
-    if only_if is None:
-        return True
-    return only_if(urls) if callable(only_if) else urls.has_after_origin(only_if)
-
-
-def _for_each_value(
-    column: Column, check: Callable[[str, OpenSitemap], Iterable[Problem]], file: OpenSitemap
-) -> Iterator[Problem]:
-    """Check each distinct value once. Their problems are gathered into a few with columns."""
-    groups: dict[tuple[int, bool, Problem], dict[str, Problem]] = {}
-    for value in set(column.values):
-        for number, problem in enumerate(check(value, file)):
-            shared = problem._replace(message="", suggest=None, repair=None)
-            groups.setdefault((number, problem.repair is not None, shared), {})[value] = problem
-    for (_, is_repair, shared), problems in groups.items():
-        yield _gathered(problems, shared, is_repair)._replace(
-            at=column.where(problems.__contains__)
-        )
-
-
-def _gathered(problems: dict[str, Problem], shared: Problem, is_repair: bool) -> Problem:
-    """`shared` has what the problems have in common, such as a cause."""
-    gathered = shared._replace(message=lambda value: text_for(problems[value].message, value))
-    if is_repair:
-        return gathered._replace(repair=lambda value: text_for(problems[value].repair, value))
-    return gathered._replace(suggest=lambda value: text_for(problems[value].suggest, value))
+def _applies(scope: scopes.EachUrlGroup, urls: UrlGroup) -> bool:
+    is_wanted = scope.media or urls.kind is not UrlKind.OTHER
+    return is_wanted and bool(scope.only_if is None or scope.only_if(urls))

@@ -14,12 +14,12 @@ from ..results import Cause
 from ..rules.needs import Basis
 from ..rules.pages import NOINDEX
 from ..rules.rule import Rule
-from ..rules.scopes import EachPage, Problem
+from ..rules.scopes import EachPage, Problem, text_for
 from ..sites.site import Deployment, ListedPage
 from ..sites.sitemap import Sitemap
 from ..xml.listing import Listing
 from .checks import checks_for
-from .findings import SiteFindings, text_for
+from .findings import SiteFindings
 from .html_alternates import HtmlAlternates
 from .page_counts import IGNORED, NOT_SAMPLED, NOT_VALID, OTHER_ORIGIN, why_not_opened
 from .record import Record

@@ -14,14 +14,6 @@ from .page_counts import PageCounts
 
 RulesRun = frozenset[tuple[str, Basis]]  # each rule's id, with what its check had
 
-_ON_EVERY_ENTRY = (
-    scopes.EachValue,
-    scopes.EachEntry,
-    scopes.EachMismatch,
-    scopes.EachBatch,
-    scopes.AcrossBatches,
-)
-
 
 class FileRecord(NamedTuple):
     """The rules that ran on one sitemap, by what they were given."""
@@ -53,13 +45,13 @@ class Record:
 def _sorted(checks: Checks, is_index: bool, is_sampled: bool) -> FileRecord:
     on_entries, on_urls, on_pages, on_site = (set[tuple[str, Basis]]() for _ in range(4))
     for rule, scope, basis in checks:
-        if isinstance(scope, _ON_EVERY_ENTRY):
+        if isinstance(scope, scopes.EachBatch | scopes.AcrossBatches):
             on_entries.add((rule.id, basis))
         elif isinstance(scope, scopes.EachPage):
             if not is_index:
                 on_pages.add((rule.id, basis))
-        elif Need.SIBLINGS not in scopes.needs_of(scope):
+        elif Need.SIBLINGS not in scope.needs:
             on_urls.add((rule.id, basis))
-        elif not (is_sampled and Need.ANSWERS in scopes.needs_of(scope)):
+        elif not (is_sampled and Need.ANSWERS in scope.needs):
             on_site.add((rule.id, basis))
     return FileRecord(*map(frozenset, (on_entries, on_urls, on_pages, on_site)))

@@ -15,13 +15,13 @@ from .rule import ERROR, GOOGLE, IMAGE, LOC, WARNING, Rule
 from .scopes import (
     AcrossBatches,
     EachBatch,
-    EachMismatch,
-    EachValue,
     Problem,
     Problems,
     StatefulCheck,
+    each_value,
+    having,
 )
-from .structure import describe, mismatches_of
+from .structure import mismatches, mismatches_of
 
 _GOOGLE_IMAGES = f"{GOOGLE}/crawling-indexing/sitemaps/image-sitemaps"
 GOOGLE_VIDEO = f"{GOOGLE}/crawling-indexing/sitemaps/video-sitemaps"
@@ -77,20 +77,16 @@ def _bad_values(element: str, formats: dict[str, _Format]) -> EachBatch:
             if wrong := {value for value in values if value and not accepts(value)}:
                 yield Problem(f"<{name}> must be {wanted}", at=column.where(wrong.__contains__))
 
-    return EachBatch(check, only_if=element)
+    return EachBatch(check, only_if=having(element))
 
 
 def _is_surplus_image(mismatch: Mismatch) -> bool:
     return mismatch.kind is MismatchKind.TOO_MANY and mismatch.name == "image:image"
 
 
-def _malformed_image(mismatch: Mismatch) -> Problems:
-    if (
-        mismatch.extension == "image"
-        and mismatch.kind in MALFORMED
-        and not _is_surplus_image(mismatch)
-    ):
-        yield describe(mismatch)
+def _is_malformed_image(mismatch: Mismatch) -> bool:
+    is_malformed = mismatch.extension == "image" and mismatch.kind in MALFORMED
+    return is_malformed and not _is_surplus_image(mismatch)
 
 
 IMAGE_INVALID = Rule(
@@ -101,13 +97,8 @@ IMAGE_INVALID = Rule(
     _GOOGLE_IMAGES,
     bad=f"<url>{LOC}<image:image/></url>",
     good=f"<url>{LOC}{IMAGE}</url>",
-    check=[EachMismatch(_malformed_image), _bad_values("image:image", {"image:loc": _ANY})],
+    check=[mismatches(_is_malformed_image), _bad_values("image:image", {"image:loc": _ANY})],
 )
-
-
-def _too_many_images(mismatch: Mismatch) -> Problems:
-    if _is_surplus_image(mismatch):
-        yield describe(mismatch)
 
 
 IMAGE_TOO_MANY = Rule(
@@ -118,7 +109,7 @@ IMAGE_TOO_MANY = Rule(
     _GOOGLE_IMAGES,
     bad=f"<url>{LOC}\n[1,001 times] {IMAGE}\n</url>",
     good=f"<url>{LOC}\n[1,000 times] {IMAGE}\n</url>",
-    check=EachMismatch(_too_many_images),
+    check=mismatches(_is_surplus_image),
 )
 
 _VIDEO_FORMATS = {
@@ -180,7 +171,7 @@ VIDEO_INVALID = Rule(
     check=[
         mismatches_of("video", *MALFORMED),
         _bad_values("video:video", _VIDEO_FORMATS),
-        EachBatch(_bad_relations, only_if="video:video"),
+        EachBatch(_bad_relations, only_if=having("video:video")),
     ],
 )
 
@@ -198,7 +189,9 @@ VIDEO_TITLE_LONG = Rule(
     "https://www.google.com/schemas/sitemap-video/1.1/sitemap-video.xsd",
     bad=VIDEO.replace("Green tea", "[101 letters]"),
     good=VIDEO,
-    check=EachValue("video:title", _long_title, only_if=lambda titles: max(map(len, titles)) > 100),
+    check=each_value(
+        "video:title", _long_title, only_if=lambda titles: max(map(len, titles)) > 100
+    ),
 )
 
 
@@ -215,7 +208,7 @@ VIDEO_EXPIRED = Rule(
     GOOGLE_VIDEO,
     bad=VIDEO.replace(_DURATION, "<video:expiration_date>2020-01-01</video:expiration_date>"),
     good=VIDEO,
-    check=EachValue("video:expiration_date", _expired),
+    check=each_value("video:expiration_date", _expired),
 )
 
 _NEWS_FORMATS = {
@@ -276,7 +269,7 @@ NEWS_STALE = Rule(
     GOOGLE_NEWS,
     bad=NEWS.replace("[today]", "2020-01-01"),
     good=NEWS,
-    check=EachValue("news:publication_date", _stale),
+    check=each_value("news:publication_date", _stale),
 )
 
 RULES = (

@@ -7,10 +7,10 @@ from itertools import pairwise
 
 from .. import limits, url
 from ..sites.site import LinkedEntry, ListedPage
-from ..sites.sitemap import OpenSitemap
-from ..xml.batch import Batch, Entry
+from ..sites.sitemap import Contents, OpenSitemap
+from ..xml.batch import Batch
 from ..xml.listing import Alternate, Listing
-from ..xml.values import Column
+from ..xml.values import Column, Value
 from . import iso
 from .extensions import MALFORMED
 from .needs import Need
@@ -18,14 +18,14 @@ from .pages import built
 from .rule import ERROR, GOOGLE, LOC, WARNING, Rule
 from .scopes import (
     EachBatch,
-    EachEntry,
+    EachFile,
     EachLinkedEntry,
-    EachListing,
     EachPage,
     NotChecked,
     Problem,
     Problems,
     SiteProblems,
+    having,
 )
 from .structure import mismatches_of
 
@@ -76,7 +76,10 @@ INVALID = Rule(
     bad=f'<url>{LOC}<xhtml:link rel="alternate" hrefLang="uz" href="https://example.uz/tea/"/></url>',
     good=f'<url>{LOC}<xhtml:link rel="alternate" hreflang="uz" href="https://example.uz/tea/"/></url>',
     repairs=True,
-    check=[mismatches_of("xhtml", *MALFORMED), EachBatch(_incomplete_links, only_if="xhtml:link")],
+    check=[
+        mismatches_of("xhtml", *MALFORMED),
+        EachBatch(_incomplete_links, only_if=having("xhtml:link")),
+    ],
 )
 
 # A country's code that is often taken for its language's.
@@ -94,7 +97,7 @@ def _each_code(judge: Callable[[str], Problem | None]) -> EachBatch:
             for code, links in wrong.grouped(wrong.values).items():
                 yield problems[code]._replace(at=links)
 
-    return EachBatch(check, only_if="xhtml:link")
+    return EachBatch(check, only_if=having("xhtml:link"))
 
 
 @lru_cache(maxsize=1024)
@@ -183,12 +186,13 @@ UNSUPPORTED = Rule(
 )
 
 
-def _conflicts(entry: Entry, _file: OpenSitemap) -> Problems:
-    codes, hrefs = entry.values("xhtml:link", "hreflang"), entry.values("xhtml:link", "href")
-    for number, code in _second_urls([(x.text, y.text) for x, y in zip(codes, hrefs, strict=True)]):
-        yield Problem(
-            f'hreflang="{code}" already names another URL in this entry', at=hrefs[number]
-        )
+def _conflicts(batch: Batch, _file: OpenSitemap) -> Problems:
+    codes, hrefs = batch.link_codes, batch.link_hrefs
+    for start, end in pairwise(batch.link_starts):
+        links = list(zip(codes.values[start:end], hrefs.values[start:end], strict=True))
+        for number, code in _second_urls(links):
+            at = Value(hrefs.places[start + number], hrefs.values[start + number], "href")
+            yield Problem(f'hreflang="{code}" already names another URL in this entry', at=at)
 
 
 def _second_urls(links: list[tuple[str, str]]) -> Iterator[tuple[int, str]]:
@@ -216,15 +220,16 @@ CONFLICT = Rule(
     GOOGLE_HREFLANG,
     bad=_example("/ru/", "ru /ru/", "ru /uz/") + _example("/uz/", "ru /ru/", "uz /uz/"),
     good=_example("/ru/", "ru /ru/", "uz /uz/") + _example("/uz/", "ru /ru/", "uz /uz/"),
-    check=EachEntry(_conflicts, only_if=_repeats_a_code),
+    check=EachBatch(_conflicts, only_if=_repeats_a_code),
 )
 
 
-def _no_self(listing: Listing) -> Problems:
-    for row, keys in listing.links():
-        if listing.keys[row] not in keys and row not in listing.unknown_links:
-            message = "The entry's own URL is not among its language versions"
-            yield Problem(message, at=listing.entry(row))
+def _no_self(_file: OpenSitemap, contents: Contents) -> Problems:
+    for listing in map(Listing.from_row, contents.listings if contents.has_alternates else ()):
+        for row, keys in listing.links():
+            if listing.keys[row] not in keys and row not in listing.unknown_links:
+                message = "The entry's own URL is not among its language versions"
+                yield Problem(message, at=listing.entry(row))
 
 
 NO_SELF = Rule(
@@ -235,7 +240,7 @@ NO_SELF = Rule(
     GOOGLE_HREFLANG,
     bad=_example("/ru/", "uz /uz/") + _example("/uz/", "ru /ru/", "uz /uz/"),
     good=_example("/ru/", "ru /ru/", "uz /uz/") + _example("/uz/", "ru /ru/", "uz /uz/"),
-    check=EachListing(_no_self),
+    check=EachFile(_no_self),
 )
 
 

@@ -1,7 +1,10 @@
 """The rules on the root, its namespaces, the number of entries and the elements in each."""
 
+from collections.abc import Callable
+from functools import reduce
 from xml.etree.ElementTree import Element
 
+from ..sentences import say
 from ..sites.sitemap import Contents, OpenSitemap
 from ..xml.batch import Batch
 from ..xml.entries import Declaration
@@ -17,7 +20,6 @@ from .scopes import (
     AcrossBatches,
     EachBatch,
     EachFile,
-    EachMismatch,
     Problem,
     Problems,
     StatefulCheck,
@@ -212,7 +214,7 @@ class _NoEntries(StatefulCheck):
 
     def check(self, batch: Batch) -> Problems:
         self._declares_news = "news" in batch.namespaces.declared
-        if not batch.entry_places and any(layout.mismatches for layout, _ in batch.layouts):
+        if not batch.entry_places and batch.has_mismatches:
             self._has_wrong_children = True
         return ()
 
@@ -262,30 +264,40 @@ TOO_MANY_ENTRIES = Rule(
 )
 
 
-def describe(mismatch: Mismatch) -> Problem:
-    """For an element that is missing, repeated or misplaced, here or in an extension."""
-    name, parent = mismatch.name, mismatch.parent
-    if mismatch.kind is MismatchKind.MISSING and name in ONE_OF.get(parent, ()):
+def _describe(mismatch: Mismatch) -> Problem:
+    kind, name, parent = mismatch.kind, mismatch.name, mismatch.parent
+    if kind is MismatchKind.OUT_OF_ORDER:
+        return Problem(f"The order is {', '.join(xsd_order(parent))}, then extensions")
+    if kind is MismatchKind.RETIRED:
+        return Problem(f"Google no longer reads <{name}>")
+    if kind is MismatchKind.MISSING and name in ONE_OF.get(parent, ()):
         return Problem(f"<{parent}> has no <{name}> or <{ONE_OF[parent][1]}>")
-    if mismatch.kind is MismatchKind.MISSING:
+    if kind is MismatchKind.MISSING:
         return Problem(f"<{parent}> has no <{name}>")
-    if mismatch.kind is MismatchKind.TOO_MANY and CHILDREN[parent][name].most == 1:
+    if kind is MismatchKind.TOO_MANY and CHILDREN[parent][name].most == 1:
         return Problem(f"<{parent}> may have only one <{name}>")
-    if mismatch.kind is MismatchKind.TOO_MANY:
+    if kind is MismatchKind.TOO_MANY:
         return Problem(f"<{parent}> may have at most {CHILDREN[parent][name].most:,} <{name}>")
-    if not mismatch.meant and (homes := " or ".join(f"<{each}>" for each in homes_of(name))):
-        return Problem(f"<{name}> does not belong in <{parent}>; its place is in {homes}")
+    if not mismatch.meant and (homes := [f"<{each}>" for each in homes_of(name)]):
+        home = reduce(lambda one, other: say("{one} or {other}", one=one, other=other), homes)
+        return Problem(f"<{name}> does not belong in <{parent}>; its place is in {home}")
     return Problem(f"<{name[:60]}> does not belong in <{parent}>", suggest=mismatch.meant)
 
 
-def mismatches_of(extension: str, *kinds: MismatchKind) -> EachMismatch:
+def mismatches(is_reported: Callable[[Mismatch], bool]) -> EachBatch:
+    """Make a check that reports some of the departures from the schema."""
+
+    def check(batch: Batch, _file: OpenSitemap) -> Problems:
+        for mismatch, elements in batch.mismatches():
+            if is_reported(mismatch):
+                yield _describe(mismatch)._replace(at=elements)
+
+    return EachBatch(check, only_if=lambda batch: batch.has_mismatches)
+
+
+def mismatches_of(extension: str, *kinds: MismatchKind) -> EachBatch:
     """The protocol's own elements are the extension with the empty name."""
-
-    def check(mismatch: Mismatch) -> Problems:
-        if mismatch.kind in kinds and mismatch.extension == extension:
-            yield describe(mismatch)
-
-    return EachMismatch(check)
+    return mismatches(lambda each: each.kind in kinds and each.extension == extension)
 
 
 def _empty_locs(batch: Batch, _file: OpenSitemap) -> Problems:
@@ -364,11 +376,6 @@ STRAY_TEXT = Rule(
 )
 
 
-def _out_of_order(mismatch: Mismatch) -> Problems:
-    if mismatch.kind is MismatchKind.OUT_OF_ORDER:
-        yield Problem(f"The order is {', '.join(xsd_order(mismatch.parent))}, then extensions")
-
-
 ORDER = Rule(
     "element-order",
     OFF,
@@ -378,13 +385,8 @@ ORDER = Rule(
     "https://www.sitemaps.org/schemas/sitemap/0.9/sitemap.xsd",
     bad=f"<url><lastmod>2026-03-04</lastmod>{LOC}</url>",
     good=f"<url>{LOC}<lastmod>2026-03-04</lastmod></url>",
-    check=EachMismatch(_out_of_order),
+    check=mismatches(lambda each: each.kind is MismatchKind.OUT_OF_ORDER),
 )
-
-
-def _retired(mismatch: Mismatch) -> Problems:
-    if mismatch.kind is MismatchKind.RETIRED:
-        yield Problem(f"Google no longer reads <{mismatch.name}>")
 
 
 DEPRECATED = Rule(
@@ -397,7 +399,7 @@ DEPRECATED = Rule(
         "</image:loc>", "</image:loc><image:title>Cup</image:title>"
     ),
     good=f"<url>{LOC}{IMAGE}</url>",
-    check=EachMismatch(_retired),
+    check=mismatches(lambda each: each.kind is MismatchKind.RETIRED),
 )
 
 RULES = (

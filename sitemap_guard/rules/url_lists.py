@@ -10,7 +10,7 @@ from ..hosts.response import Host
 from ..pages.folder import Folder, WebRoot
 from ..sites.base_paths import base_of_pages, first_origin
 from ..sites.site import Deployment, Project
-from ..sites.sitemap import Sitemap
+from ..sites.sitemap import Contents, OpenSitemap, Sitemap
 from ..xml.listing import Listing
 from .needs import Need
 from .rule import (
@@ -18,14 +18,15 @@ from .rule import (
     WARNING,
     Rule,
 )
-from .scopes import EachDeployment, EachListing, Problem, Problems
+from .scopes import EachDeployment, EachFile, Problem, Problems
 from .url_spelling import is_only_form
 
 
-def _duplicates(listing: Listing) -> Problems:
-    if listing.repeats:
-        message = "URL is listed earlier in this file, with or without a final slash or index.html"
-        yield Problem(message, at=listing.locs(listing.repeats))
+def _duplicates(_file: OpenSitemap, contents: Contents) -> Problems:
+    message = "URL is listed earlier in this file, with or without a final slash or index.html"
+    for listing in map(Listing.from_row, contents.listings):
+        if listing.repeats:
+            yield Problem(message, at=listing.locs(listing.repeats))
 
 
 DUPLICATE = Rule(
@@ -36,7 +37,7 @@ DUPLICATE = Rule(
     GOOGLE_SITEMAPS,
     bad="https://example.uz/tea/\nhttps://example.uz/tea/",
     good="https://example.uz/tea/\nhttps://example.uz/coffee/",
-    check=EachListing(_duplicates),
+    check=EachFile(_duplicates),
 )
 
 _MOST_FOLDERS = 200_000

@@ -9,7 +9,7 @@ from ..sites.sitemap import OpenSitemap
 from ..xml.url_group import UrlGroup, UrlKind
 from . import iso
 from .rule import GOOGLE_SITEMAPS, TEA, WARNING, Rule
-from .scopes import EachUrl, EachUrlGroup, Problem, Problems
+from .scopes import EachUrlGroup, Problem, Problems, each_url
 from .url_spelling import LONGEST_URL
 
 
@@ -118,5 +118,5 @@ ERROR_PAGE = Rule(
     GOOGLE_SITEMAPS,
     bad="https://example.uz/404.html",
     good=TEA,
-    check=EachUrl(_error_page, only_if=lambda urls: urls.may_hold("/404", "/500")),
+    check=each_url(_error_page, only_if=lambda urls: urls.may_hold("/404", "/500")),
 )

@@ -13,7 +13,7 @@ from ..sites.sitemap import OpenSitemap
 from ..xml.url_group import UrlGroup, UrlKind
 from .needs import Need
 from .rule import ERROR, GOOGLE_SITEMAPS, TEA, WARNING, Rule
-from .scopes import EachPage, EachUrl, EachUrlGroup, Problem, Problems
+from .scopes import EachPage, EachUrlGroup, Problem, Problems, each_url
 
 # Once decoded. Only known names count between % or #: /wiki/%25PATH%25 and ?q=%23NBA%23 are pages.
 _VARIABLE = r"""(?x)
@@ -182,5 +182,5 @@ SUSPECT = Rule(
     GOOGLE_SITEMAPS,
     bad="https://example.uz/undefined/",
     good=TEA,
-    check=EachUrl(_suspect, only_if=_may_be_suspect),
+    check=each_url(_suspect, only_if=_may_be_suspect),
 )

@@ -16,7 +16,7 @@ from .rule import (
     YANDEX,
     Rule,
 )
-from .scopes import EachUrl, Problem, Problems
+from .scopes import Problem, Problems, each_url
 from .url_lists import DUPLICATE, SLASHES_MIXED
 from .url_not_pages import ERROR_PAGE, NOT_PAGE
 from .url_origins import (
@@ -56,7 +56,7 @@ DOUBLE_ENCODED = Rule(
     RFC_3986,
     bad="https://example.uz/green%2520tea/",
     good="https://example.uz/green%20tea/",
-    check=EachUrl(
+    check=each_url(
         _double_encoded,
         only_if=lambda urls: urls.has(";") or ("%" in urls.decoded and "%25" in urls.decoded),
         media=True,
@@ -77,7 +77,7 @@ TOO_LONG = Rule(
     PROTOCOL,
     bad=f"{TEA}[2,048 letters]",
     good=TEA,
-    check=EachUrl(_too_long, only_if=lambda urls: urls.longest > LONGEST_URL),
+    check=each_url(_too_long, only_if=lambda urls: urls.longest > LONGEST_URL),
 )
 
 
@@ -95,7 +95,7 @@ LONG_FOR_YANDEX = Rule(
     YANDEX,
     bad=f"{TEA}[1,024 letters]",
     good=TEA,
-    check=EachUrl(_long_for_yandex, only_if=lambda urls: urls.longest > 1024),
+    check=each_url(_long_for_yandex, only_if=lambda urls: urls.longest > 1024),
 )
 
 
@@ -112,7 +112,7 @@ FRAGMENT = Rule(
     RFC_3986,
     bad=f"{TEA}#green",
     good=TEA,
-    check=EachUrl(_fragment, only_if=("#",)),
+    check=each_url(_fragment, only_if=lambda urls: urls.has("#")),
 )
 
 
@@ -133,7 +133,7 @@ TRACKING_PARAMETER = Rule(
     GOOGLE_SITEMAPS,
     bad=f"{TEA}?utm_source=sitemap",
     good=TEA,
-    check=EachUrl(_tracking_parameter, only_if=_may_track),
+    check=each_url(_tracking_parameter, only_if=_may_track),
 )
 
 
@@ -157,7 +157,7 @@ ODD_PATH = Rule(
     bad="https://example.uz//tea/",
     good=TEA,
     help="Often the site's URL ends in a slash, and the template adds another.",
-    check=EachUrl(_odd_path, only_if=_may_be_odd),
+    check=each_url(_odd_path, only_if=_may_be_odd),
 )
 
 

@@ -9,7 +9,7 @@ from ..sites.sitemap import Contents, OpenSitemap
 from ..xml.batch import Batch
 from ..xml.dates import DAY, FULL_DATE, moment
 from .rule import ERROR, GOOGLE_SITEMAPS, OFF, PROTOCOL, WARNING, Rule
-from .scopes import AcrossBatches, EachBatch, EachValue, Problem, Problems, StatefulCheck
+from .scopes import AcrossBatches, EachBatch, Problem, Problems, StatefulCheck, each_value, having
 
 _W3C = "https://www.w3.org/TR/NOTE-datetime"
 # Real dates of this century, but for 29 February. One match clears a whole batch of them.
@@ -61,7 +61,7 @@ LASTMOD_INVALID = Rule(
     bad=_entry("lastmod", "2026-03-04 09:15:00+0500"),
     good=_entry("lastmod", "2026-03-04T09:15:00+05:00"),
     repairs=True,
-    check=EachBatch(_invalid_dates, only_if="lastmod"),
+    check=EachBatch(_invalid_dates, only_if=having("lastmod")),
 )
 
 
@@ -78,7 +78,7 @@ LASTMOD_IMPRECISE = Rule(
     PROTOCOL,
     bad=_entry("lastmod", "2026-03"),
     good=_entry("lastmod", "2026-03-04"),
-    check=EachValue("lastmod", _imprecise, only_if=lambda dates: min(map(len, dates)) < FULL_DATE),
+    check=each_value("lastmod", _imprecise, only_if=lambda dates: min(map(len, dates)) < FULL_DATE),
 )
 
 
@@ -101,7 +101,7 @@ LASTMOD_FUTURE = Rule(
     GOOGLE_SITEMAPS,
     bad=_entry("lastmod", "2999-03-04"),
     good=_entry("lastmod", "2026-03-04"),
-    check=EachValue("lastmod", _future, only_if=_any_recent),
+    check=each_value("lastmod", _future, only_if=_any_recent),
 )
 
 
@@ -118,7 +118,7 @@ LASTMOD_PLACEHOLDER = Rule(
     GOOGLE_SITEMAPS,
     bad=_entry("lastmod", "0001-01-01T00:00:00+00:00"),
     good=_entry("lastmod", "2026-03-04"),
-    check=EachValue("lastmod", _zero_date, only_if=lambda dates: min(dates) < "1970-01-02"),
+    check=each_value("lastmod", _zero_date, only_if=lambda dates: min(dates) < "1970-01-02"),
 )
 
 
@@ -170,7 +170,7 @@ CHANGEFREQ_INVALID = Rule(
     bad=_entry("changefreq", "Daily"),
     good=_entry("changefreq", "daily"),
     repairs=True,
-    check=EachValue("changefreq", _changefreq),
+    check=each_value("changefreq", _changefreq),
 )
 
 _PRIORITY = re.compile(r"\+?(?:0*1(?:\.0*)?|0+(?:\.[0-9]*)?|\.[0-9]+)")
@@ -192,7 +192,7 @@ PRIORITY_INVALID = Rule(
     bad=_entry("priority", "0,5"),
     good=_entry("priority", "0.5"),
     repairs=True,
-    check=EachValue("priority", _priority),
+    check=each_value("priority", _priority),
 )
 
 RULES = (

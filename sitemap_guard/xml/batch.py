@@ -1,4 +1,4 @@
-"""A few hundred entries at once, seen a column at a time or an entry at a time."""
+"""A few hundred entries at once, whose values are read a column at a time."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
@@ -11,12 +11,12 @@ from xml.etree.ElementTree import Element
 from .. import limits
 from .document import SITEMAP_ROOTS, Document
 from .entries import Parsed, UndeclaredPrefixError, parse
-from .layout import Layout, Shape, layout_of
+from .layout import Layout, Mismatch, Shape, layout_of
 from .namespaces import Namespaces, split_tag
 from .pieces import WHITE_SPACE
 from .schema import ENTRY_OF
 from .source import over_limit
-from .values import NAMES, Column, Value
+from .values import NAMES, Column, elements_at
 
 T = TypeVar("T")
 
@@ -45,13 +45,14 @@ class Batch:
         self.parsed, self.namespaces, self.kind = parsed, namespaces, kind
         self.layouts = layouts  # each with the places of the root's children that have it
         self.names = {name for layout, _ in layouts for name in layout.fields}
+        self.has_mismatches = any(layout.mismatches for layout, _ in layouts)
         self.entry_places = self.places(ENTRY_OF[kind])
         self._texts: dict[str, Column] = {}
 
     def places(self, name: str) -> Sequence[int]:
         """Where the elements called `name` are, in order."""
         parts = [
-            shifted(starts, offset)
+            _shifted(starts, offset)
             for layout, starts in self.layouts
             for offset in layout.fields.get(name, ())
         ]
@@ -109,10 +110,11 @@ class Batch:
     def link_starts(self) -> list[int]:
         return starts_among(self.link_codes.places, self.entry_places)
 
-    def entries(self) -> Iterator["Entry"]:
+    def mismatches(self) -> Iterator[tuple[Mismatch, Column]]:
+        """Yield each departure from the schema, with the elements at which it occurs."""
         for layout, starts in self.layouts:
-            if ENTRY_OF[self.kind] in layout.fields:
-                yield from (Entry(self, layout, place) for place in starts)
+            for mismatch in layout.mismatches:
+                yield mismatch, elements_at(_shifted(starts, mismatch.offset))
 
     def entries_of(self, places: Sequence[int]) -> Sequence[int]:
         """The place of the entry that each element is in."""
@@ -144,26 +146,6 @@ class Batch:
         locs = self.texts("loc")
         by_entry = dict(zip(self.entries_of(locs.places), locs.values, strict=True))
         return [None, *(by_entry.get(start) or None for start in self._starts)]
-
-
-class Entry(NamedTuple):
-    """One `url` or `sitemap`. Ask for any element in it by name, such as "news:title"."""
-
-    batch: Batch
-    layout: Layout
-    place: int
-
-    def values(self, name: str, attribute: str = "") -> list[Value]:
-        """The trimmed text, or an attribute, of each element called `name`."""
-        places = [self.place + offset for offset in self.layout.fields.get(name, ())]
-        texts = (x.get(attribute) if attribute else x.text for x in self.batch.elements(places))
-        return [
-            Value(place, (text or "").strip(WHITE_SPACE), attribute)
-            for place, text in zip(places, texts, strict=True)
-        ]
-
-    def value(self, name: str, attribute: str = "") -> Value | None:
-        return next(iter(self.values(name, attribute)), None)
 
 
 class OtherRootError(Exception):
@@ -265,7 +247,7 @@ def _trimmed(values: list[str]) -> list[str]:
     return values
 
 
-def shifted(places: Sequence[int], offset: int) -> Sequence[int]:
+def _shifted(places: Sequence[int], offset: int) -> Sequence[int]:
     if isinstance(places, range):
         return range(places.start + offset, places.stop + offset, places.step)
     return [place + offset for place in places]

@@ -12,7 +12,6 @@ from examples import run_example
 from sitemap_guard.rules.catalog import RULES
 from sitemap_guard.rules.needs import Need
 from sitemap_guard.rules.rule import Example
-from sitemap_guard.rules.scopes import needs_of
 
 NOINDEX = '<meta name="robots" content="noindex">'
 KNOWABLE = [rule for rule in RULES.values() if rule.can_be_known]
@@ -42,7 +41,7 @@ def test_each_rules_line_stays_until_a_run_has_seen_it_mended(project, server, r
     assert recorded()
     update(rule.good, f"--rule={rule.id}=off")
     assert recorded()
-    needs = [needs_of(scope) & ~Need.SIBLINGS for scope in rule.scopes]
+    needs = [scope.needs & ~Need.SIBLINGS for scope in rule.scopes]
     if isinstance(rule.bad, Example) and (rule.bad.config or rule.bad.options) and all(needs):
         clear(project)
         run_example(project, server, rule, rule.good._replace(config="", options=""), UPDATE)

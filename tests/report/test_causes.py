@@ -10,7 +10,7 @@ from sitemap_guard.engine import checks
 from sitemap_guard.results import Cause
 from sitemap_guard.rules.catalog import RULES
 from sitemap_guard.rules.rule import SITE_URL_HELP
-from sitemap_guard.rules.scopes import EachUrl, Problem
+from sitemap_guard.rules.scopes import Problem, each_url
 
 ROOTED = f"{MIRRORED}\nsite-root: public"
 BUILT = f"{ROOTED}\ncheck-pages: true"
@@ -332,7 +332,7 @@ def test_a_check_of_each_url_may_name_a_cause(project, monkeypatch):
         )
 
     rule = RULES["url-fragment"]
-    monkeypatch.setitem(RULES, rule.id, rule._replace(check=EachUrl(check)))
+    monkeypatch.setitem(RULES, rule.id, rule._replace(check=each_url(check)))
     monkeypatch.setattr(checks, "_shared", checks._shared.__wrapped__)  # It caches the real rules.
     project.commit({"sitemap.xml": document("/a", "/bb"), "drafts.txt": "a\nbb\n"})
     run = project.check()

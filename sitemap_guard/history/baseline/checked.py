@@ -10,7 +10,6 @@ from ...engine.record import RulesRun
 from ...project.search import search
 from ...rules.catalog import RULES
 from ...rules.needs import Basis, Need
-from ...rules.scopes import needs_of
 from ...sites.site import Deployment
 from ...sites.sitemap import Sitemap
 from .lines import SIZE, UNKNOWN, Line
@@ -116,7 +115,7 @@ def _most_needed_by(rule: str) -> Basis:
     """A line of format 1 does not say which of the rule's checks made it."""
     needs = Need.NOTHING
     for scope in RULES[rule].scopes if rule in RULES else ():
-        needs |= needs_of(scope)
+        needs |= scope.needs
     if needs & (Need.ANSWERS | Need.BUILD):
         return Basis.PAGES
     if needs & (Need.ROBOTS | Need.OWN_URL):
