@@ -22,14 +22,14 @@ from sitemap_guard.command.main import main
 from sitemap_guard.errors import CheckError
 from sitemap_guard.history.baseline import lines as baseline_file
 from sitemap_guard.hosts import patterns
-from sitemap_guard.hosts.checkout import Checkout, Table, UnreadableError
+from sitemap_guard.hosts.checkout import Checkout
 from sitemap_guard.hosts.matching import HostRules
 from sitemap_guard.hosts.regex import Regex, UndecidableError
 from sitemap_guard.hosts.routing import HostRequest, HostRule
 from sitemap_guard.pages import markup
 from sitemap_guard.pages.page import read_page
 from sitemap_guard.pages.robots import Robots
-from sitemap_guard.project.assignments import assignments
+from sitemap_guard.project.assignments import Table, UnreadableError, assignments
 from sitemap_guard.xml import pieces
 from sitemap_guard.xml.locator import located
 

@@ -1,84 +1,22 @@
-"""Read a host's files, with the line of each setting, and never outside the repository."""
+"""Find a site's host files in its repository, and never read outside it."""
 
-import codecs
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from .. import url
-from ..errors import reason
-from ..limits import MIB
 from ..paths import is_inside
+from ..project.assignments import Table, UnreadableError, parse_table, parse_yaml, read_whole
 from ..project.untracked import is_present
 from ..results import Cause
+from ..sentences import later, say
 from .builds import Build
 from .routing import Endings, Routing
 
-HOST_FILE_BYTES = 4 * MIB
 _NEAR_LINES, _NEAR_CHARACTERS = 30, 300  # where a list's next item is looked for
-_DEEPEST = 32  # tomllib takes quadratic time over a dotted key, and comparing tables recurses
-
-_STRING = r'"(?:\\.|[^"\\\n])*"?'
-_COMMENT = rf"(?s)({_STRING})|//[^\r\n]*|/\*.*?(?:\*/|\Z)"
-_TRAILING_COMMA = rf"({_STRING})|,(?=\s*[\]}}])"
-_JSON_KEY = rf"\n|(?P<key>{_STRING})(?P<sign>[ \t]*:)?"
-_TOML_NAME = rf"""(?>{_STRING}|'[^'\n]*'?|[\w-]+)"""
-_TOML_KEY = rf"""(?xs)
-    \n | \#[^\n]* | \"\"\"(?:\\.|[^\\])*?(?:"{{3,5}}|\\?\Z) | '''.*?(?:'{{3,5}}|\Z)
-  | (?P<too_deep>(?:{_TOML_NAME}[ \t]*+\.[ \t]*+){{{_DEEPEST}}})
-  | (?P<key>{_TOML_NAME})(?P<sign>[ \t]*=)?
-"""
-_T = TypeVar("_T")
-
-
-class UnreadableError(Exception):
-    """A host's file that we cannot use. The message is a sentence."""
-
-    def __init__(self, problem: str, cause: Cause) -> None:
-        super().__init__(f"The file cannot be read: {problem}.")
-        self.cause = cause
-
-
-class Table(NamedTuple):
-    """An object of a JSON or TOML file. A value of the wrong type makes the file unreadable."""
-
-    path: str
-    values: dict[str, Any]
-    numbers: dict[str, int]
-
-    def __eq__(self, other: object) -> bool:
-        """The same settings are equal wherever they stand."""
-        return isinstance(other, Table) and self.values == other.values
-
-    @property
-    def folder(self) -> str:
-        return os.path.dirname(self.path)
-
-    def line(self, *keys: str) -> Cause | None:
-        """The line of the first of these keys that is set."""
-        return next((Cause(self.path, self.numbers[k]) for k in keys if k in self.values), None)
-
-    def get(self, key: str, kind: type[_T]) -> _T | None:
-        value = self.values.get(key)
-        if value is None or isinstance(value, kind):
-            return value
-        raise UnreadableError(f"{key} has the wrong type", self.line(key) or Cause(self.path))
-
-    def text(self, key: str) -> str:
-        return self.get(key, str) or ""
-
-    def table(self, key: str) -> "Table":
-        return self.get(key, Table) or Table(self.path, {}, {})
-
-    def each(self, key: str, kind: type[_T]) -> list[_T]:
-        items = self.get(key, list) or []
-        if not all(isinstance(item, kind) for item in items):
-            raise UnreadableError(f"{key} has the wrong type", self.line(key) or Cause(self.path))
-        return items
-
-
-NO_CONFIG = Table("", {}, {})
+_NOT_IN_REPOSITORY = later("The file cannot be read: it is not a file in the repository.")
+_ENDS_IN_CR = later("The file cannot be read: its lines end in CR, not LF or CRLF.")
 
 
 class Provider(NamedTuple):
@@ -139,24 +77,15 @@ class Checkout(NamedTuple):
 
     def read(self, path: str) -> str:
         if not (self.holds(path) and os.path.isfile(path)):
-            raise UnreadableError("it is not a file in the repository", Cause(path))
-        try:
-            with open(path, "rb") as file:
-                data = file.read(HOST_FILE_BYTES + 1)
-        except OSError as error:
-            raise UnreadableError(reason(error), Cause(path)) from error
-        if len(data) > HOST_FILE_BYTES:
-            raise UnreadableError(f"it is over {HOST_FILE_BYTES // MIB} MiB", Cause(path))
-        if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            raise UnreadableError("it is saved as UTF-16, not UTF-8", Cause(path))
-        return data.decode("utf-8-sig", "replace")
+            raise UnreadableError(say(_NOT_IN_REPOSITORY), Cause(path))
+        return read_whole(path)
 
     def lines(self, path: str | None) -> Iterator[tuple[Cause, str]]:
         """The lines that are neither empty nor comments, trimmed."""
         if path:
             lines = self.read(path).split("\n")
             if "\r" in lines[0].strip():
-                raise UnreadableError("its lines end in CR, not LF or CRLF", Cause(path))
+                raise UnreadableError(say(_ENDS_IN_CR), Cause(path))
             for number, line in enumerate(lines, 1):
                 if (text := line.strip()) and not text.startswith("#"):
                     yield Cause(path, number), text
@@ -174,84 +103,11 @@ class Checkout(NamedTuple):
 
     def config(self, path: str, comments: bool = False) -> Table:
         """A TOML or JSON file. `comments` allows those in JSON, and trailing commas."""
-        text = self.read(path)
-        try:
-            if path.endswith(".toml"):
-                import tomllib
-
-                parsed = tomllib.loads(_number_keys(text, _TOML_KEY))
-            else:
-                import json
-
-                parsed = json.loads(_number_keys(_strict(text) if comments else text, _JSON_KEY))
-            config = _tables(parsed, path)
-        except RecursionError as error:
-            raise UnreadableError("it is nested too deeply", Cause(path)) from error
-        except ValueError as error:
-            number = re.search(r"line (\d+)", str(error))
-            line = Cause(path, int(number[1]) if number else 1)
-            raise UnreadableError("its syntax is not valid", line) from error
-        if not isinstance(config, Table):
-            raise UnreadableError("it holds no settings", Cause(path))
-        return config
+        return parse_table(path, self.read(path), comments)
 
     def yaml(self, path: str) -> dict[Any, Any]:
-        """Every scalar is text."""
-        import yaml
-
-        try:
-            parsed = yaml.load(self.read(path), yaml.BaseLoader)
-        except (yaml.YAMLError, ValueError, OverflowError, RecursionError) as error:
-            raise UnreadableError("its syntax is not valid", Cause(path)) from error
-        return parsed if isinstance(parsed, dict) else {}
+        return parse_yaml(path, self.read(path))
 
     def holds(self, path: str) -> bool:
         real = os.path.realpath(path)
         return any(is_inside(real, os.path.realpath(each)) for each in (self.repository, self.root))
-
-
-def _strict(text: str) -> str:
-    """JSON without its comments and trailing commas, on the same lines."""
-    text = re.sub(_COMMENT, lambda token: token[1] or "\n" * token[0].count("\n"), text)
-    return re.sub(_TRAILING_COMMA, lambda token: token[1] or "", text)
-
-
-def _number_keys(text: str, tokens: str) -> str:
-    """The parsers keep no positions, so each key takes its line along: `to` becomes `to\\07`."""
-    number = 1
-
-    def numbered(token: re.Match[str]) -> str:
-        nonlocal number
-        number += token[0].count("\n")
-        if token.lastgroup == "too_deep":
-            raise RecursionError
-        if not token["sign"]:
-            return token[0]
-        key = token["key"]
-        name = key[1:-1] if key[0] in "\"'" else key
-        if key[0] == "'":  # TOML's literal string has no escapes
-            name = re.sub(r'["\\]', r"\\\g<0>", name)
-        return f'"{name}\\u0000{number}"{token["sign"]}'
-
-    return re.sub(tokens, numbered, text)
-
-
-def _tables(parsed: Any, path: str, depth: int = 0) -> Any:
-    if depth > _DEEPEST:
-        raise RecursionError
-    if isinstance(parsed, list):
-        return [_tables(item, path, depth + 1) for item in parsed]
-    if isinstance(parsed, int) and parsed.bit_length() > 64:
-        return float("inf")  # Python refuses to print the longest numbers
-    if isinstance(parsed, str):
-        return parsed.encode(errors="replace").decode()  # JSON can spell half a character
-    if not isinstance(parsed, dict):
-        return parsed
-    table = Table(path, {}, {})
-    for key, value in parsed.items():
-        name, _, number = key.partition("\0")
-        table.values[name] = inner = _tables(value, path, depth + 1)
-        # A TOML [table] has no numbered key, and takes the line of its first setting.
-        first = min(inner.numbers.values(), default=1) if isinstance(inner, Table) else 1
-        table.numbers[name] = int(number) if number.isdecimal() else first
-    return table

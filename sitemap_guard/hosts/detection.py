@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from .. import url
 from ..pages.cname import host_in_cname
-from .checkout import NO_CONFIG, Checkout, Provider, Table, UnreadableError
+from ..project.assignments import NO_CONFIG, Table, UnreadableError
+from .checkout import Checkout, Provider
 from .patterns import EVERYTHING
 from .providers.cloudflare import PAGES, WORKERS
 from .providers.firebase import FIREBASE

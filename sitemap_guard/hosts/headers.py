@@ -3,7 +3,8 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from .checkout import Checkout, Table
+from ..project.assignments import Table
+from .checkout import Checkout
 from .response import SentHeader
 from .routing import HostRule
 

@@ -7,7 +7,8 @@ from contextlib import suppress
 from functools import cache, lru_cache, reduce
 from typing import Any, NamedTuple
 
-from .checkout import Checkout, UnreadableError
+from ..project.assignments import UnreadableError
+from .checkout import Checkout
 
 UPLOAD, JEKYLL_BUILD = "actions/upload-pages-artifact", "actions/jekyll-build-pages"
 

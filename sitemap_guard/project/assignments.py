@@ -1,13 +1,25 @@
-"""What a config file assigns to which name, read as text. Nothing in it is run."""
+"""Read other programs' configs, with the place of each setting. Nothing in them is run.
 
+A host's JSON, TOML or YAML must be understood whole, so a bad file raises `UnreadableError`.
+A generator's config is often a script, so `assignments` only finds the values that it spells out.
+"""
+
+import codecs
+import os
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from .. import limits
+from ..errors import reason
+from ..results import Cause
+from ..sentences import later, say
 
+HOST_FILE_BYTES = 4 * limits.MIB
+_INVALID = later("The file cannot be read: its syntax is not valid.")
 _LONGEST_NAME = 100  # bounds the work on a file that is nested without end
-_STRING = r"""(?:"(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?)"""
+_DOUBLE_QUOTED = r'"(?:\\.|[^"\\\n])*+"?'
+_STRING = rf"""(?:{_DOUBLE_QUOTED}|'(?:\\.|[^'\\\n])*+'?)"""
 # TOML and Python agree on comments, strings and `name = value`.
 _STATEMENT = rf"""(?msx)
     \#[^\n]* | \"\"\".*?(?:\"\"\"|\Z) | '''.*?(?:'''|\Z)
@@ -23,6 +35,70 @@ _TOKEN = rf"""(?sx)
   | {_STRING} | `(?:\\.|[^`\\])*+`? | [\w$]+ | \S
 """
 _EXPORT = r"(?:export\s+default|module\.exports\s*=|return)\s+([\w( ]+)"
+_DEEPEST = 32  # tomllib takes quadratic time over a dotted key, and comparing tables recurses
+_JSON_COMMENT = rf"(?s)({_DOUBLE_QUOTED})|//[^\r\n]*|/\*.*?(?:\*/|\Z)"
+_TRAILING_COMMA = rf"({_DOUBLE_QUOTED})|,(?=\s*[\]}}])"
+_JSON_KEY = rf"\n|(?P<key>{_DOUBLE_QUOTED})(?P<sign>[ \t]*:)?"
+_TOML_NAME = rf"""(?>{_DOUBLE_QUOTED}|'[^'\n]*'?|[\w-]+)"""
+_TOML_KEY = rf"""(?xs)
+    \n | \#[^\n]* | \"\"\"(?:\\.|[^\\])*?(?:"{{3,5}}|\\?\Z) | '''.*?(?:'{{3,5}}|\Z)
+  | (?P<too_deep>(?:{_TOML_NAME}[ \t]*+\.[ \t]*+){{{_DEEPEST}}})
+  | (?P<key>{_TOML_NAME})(?P<sign>[ \t]*=)?
+"""
+_T = TypeVar("_T")
+
+
+class UnreadableError(Exception):
+    """A config cannot be used. The message is a sentence for the report."""
+
+    def __init__(self, sentence: str, cause: Cause) -> None:
+        super().__init__(sentence)
+        self.cause = cause
+
+
+class Table(NamedTuple):
+    """An object of a JSON or TOML file. A value of the wrong type makes the file unreadable."""
+
+    path: str
+    values: dict[str, Any]
+    numbers: dict[str, int]
+
+    def __eq__(self, other: object) -> bool:
+        """The same settings are equal wherever they stand."""
+        return isinstance(other, Table) and self.values == other.values
+
+    @property
+    def folder(self) -> str:
+        return os.path.dirname(self.path)
+
+    def line(self, *keys: str) -> Cause | None:
+        """The line of the first of these keys that is set."""
+        return next((Cause(self.path, self.numbers[k]) for k in keys if k in self.values), None)
+
+    def get(self, key: str, kind: type[_T]) -> _T | None:
+        value = self.values.get(key)
+        if value is None or isinstance(value, kind):
+            return value
+        raise self._wrong_type(key)
+
+    def text(self, key: str) -> str:
+        return self.get(key, str) or ""
+
+    def table(self, key: str) -> "Table":
+        return self.get(key, Table) or Table(self.path, {}, {})
+
+    def each(self, key: str, kind: type[_T]) -> list[_T]:
+        items = self.get(key, list) or []
+        if not all(isinstance(item, kind) for item in items):
+            raise self._wrong_type(key)
+        return items
+
+    def _wrong_type(self, key: str) -> UnreadableError:
+        sentence = say("The file cannot be read: {key} has the wrong type.", key=key)
+        return UnreadableError(sentence, self.line(key) or Cause(self.path))
+
+
+NO_CONFIG = Table("", {}, {})
 
 
 class Assignment(NamedTuple):
@@ -39,6 +115,104 @@ def config_text(path: str) -> str:
             return file.read(limits.CONFIG_BYTES)
     except OSError:
         return ""
+
+
+def read_whole(path: str) -> str:
+    try:
+        with open(path, "rb") as file:
+            data = file.read(HOST_FILE_BYTES + 1)
+    except OSError as error:
+        sentence = say("The file cannot be read: {reason}.", reason=reason(error))
+        raise UnreadableError(sentence, Cause(path)) from error
+    if len(data) > HOST_FILE_BYTES:
+        size = HOST_FILE_BYTES // limits.MIB
+        sentence = say("The file cannot be read: it is over {size} MiB.", size=size)
+    elif data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        sentence = say("The file cannot be read: it is saved as UTF-16, not UTF-8.")
+    else:
+        return data.decode("utf-8-sig", "replace")
+    raise UnreadableError(sentence, Cause(path))
+
+
+def parse_table(path: str, text: str, comments: bool) -> Table:
+    """Parse TOML or JSON. With `comments`, JSON may have comments and trailing commas."""
+    try:
+        if path.endswith(".toml"):
+            import tomllib
+
+            parsed = tomllib.loads(_number_keys(text, _TOML_KEY))
+        else:
+            import json
+
+            parsed = json.loads(_number_keys(_strict(text) if comments else text, _JSON_KEY))
+        config = _tables(parsed, path)
+    except RecursionError as error:
+        sentence = say("The file cannot be read: it is nested too deeply.")
+        raise UnreadableError(sentence, Cause(path)) from error
+    except ValueError as error:
+        line = re.search(r"line (\d+)", str(error))
+        raise UnreadableError(say(_INVALID), Cause(path, int(line[1]) if line else 1)) from error
+    if not isinstance(config, Table):
+        raise UnreadableError(say("The file cannot be read: it holds no settings."), Cause(path))
+    return config
+
+
+def parse_yaml(path: str, text: str) -> dict[Any, Any]:
+    """Every scalar in the result is a string."""
+    import yaml
+
+    try:
+        parsed = yaml.load(text, yaml.BaseLoader)
+    except (yaml.YAMLError, ValueError, OverflowError, RecursionError) as error:
+        raise UnreadableError(say(_INVALID), Cause(path)) from error
+    return parsed if isinstance(parsed, dict) else {}
+
+
+def _strict(text: str) -> str:
+    """JSON without its comments and trailing commas, on the same lines."""
+    text = re.sub(_JSON_COMMENT, lambda token: token[1] or "\n" * token[0].count("\n"), text)
+    return re.sub(_TRAILING_COMMA, lambda token: token[1] or "", text)
+
+
+def _number_keys(text: str, tokens: str) -> str:
+    """The parsers keep no positions, so each key takes its line along: `to` becomes `to\\07`."""
+    number = 1
+
+    def numbered(token: re.Match[str]) -> str:
+        nonlocal number
+        number += token[0].count("\n")
+        if token.lastgroup == "too_deep":
+            raise RecursionError
+        if not token["sign"]:
+            return token[0]
+        key = token["key"]
+        name = key[1:-1] if key[0] in "\"'" else key
+        if key[0] == "'":  # TOML's literal string has no escapes
+            name = re.sub(r'["\\]', r"\\\g<0>", name)
+        return f'"{name}\\u0000{number}"{token["sign"]}'
+
+    return re.sub(tokens, numbered, text)
+
+
+def _tables(parsed: Any, path: str, depth: int = 0) -> Any:
+    if depth > _DEEPEST:
+        raise RecursionError
+    if isinstance(parsed, list):
+        return [_tables(item, path, depth + 1) for item in parsed]
+    if isinstance(parsed, int) and parsed.bit_length() > 64:
+        return float("inf")  # Python refuses to print the longest numbers
+    if isinstance(parsed, str):
+        return parsed.encode(errors="replace").decode()  # JSON can spell half a character
+    if not isinstance(parsed, dict):
+        return parsed
+    table = Table(path, {}, {})
+    for key, value in parsed.items():
+        name, _, number = key.partition("\0")
+        table.values[name] = inner = _tables(value, path, depth + 1)
+        # A TOML [table] has no numbered key, and takes the line of its first setting.
+        first = min(inner.numbers.values(), default=1) if isinstance(inner, Table) else 1
+        table.numbers[name] = int(number) if number.isdecimal() else first
+    return table
 
 
 def assignments(path: str, text: str) -> list[Assignment]:

@@ -3,7 +3,7 @@
 import pytest
 from repository import MIRROR, Repository
 
-from sitemap_guard.hosts.checkout import HOST_FILE_BYTES
+from sitemap_guard.project.assignments import HOST_FILE_BYTES
 
 WORKFLOW = ".github/workflows/deploy.yml"
 UPLOAD, WRANGLER = "uses: actions/upload-pages-artifact@v3", "uses: cloudflare/wrangler-action@v3"

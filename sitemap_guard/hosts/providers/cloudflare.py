@@ -7,8 +7,10 @@ from itertools import islice
 
 from ... import url
 from ...paths import as_text, relative
+from ...project.assignments import Table, UnreadableError
 from ...results import Cause
-from ..checkout import Checkout, Provider, Table, UnreadableError
+from ...sentences import say
+from ..checkout import Checkout, Provider
 from ..code import code, framework_server, scripts_in
 from ..headers import ROBOTS, header_blocks
 from ..matching import HostRules
@@ -141,7 +143,8 @@ def _workers(checkout: Checkout, config: Table) -> Routing:
     assets = config.table("assets")
     handling, setting = assets.text("html_handling"), assets.line("html_handling")
     if handling and handling not in _HTML_HANDLING:
-        raise UnreadableError("html_handling has an unknown value", setting or Cause(config.path))
+        sentence = say("The file cannot be read: html_handling has an unknown value.")
+        raise UnreadableError(sentence, setting or Cause(config.path))
     endings = _HTML_HANDLING[handling or "auto-trailing-slash"]
     rules = [*_worker_first(config), *_redirects(checkout, html_handling=handling != "none")[0]]
     if config.line("main"):

@@ -3,8 +3,10 @@
 import os
 
 from ... import url
+from ...project.assignments import Table, UnreadableError
 from ...results import Cause
-from ..checkout import Checkout, Provider, Table, UnreadableError
+from ...sentences import say
+from ..checkout import Checkout, Provider
 from ..code import code
 from ..headers import header_rules
 from ..patterns import EVERYTHING, glob, regular
@@ -26,7 +28,8 @@ def _governing(checkout: Checkout, path: str) -> Table | None:
     governing = [site for site in governing if site.text("site") == name] or governing
     ways = [[site.values.get(key) for key in _ROUTING_KEYS] for site in governing]
     if any(each != ways[0] for each in ways):
-        raise UnreadableError("its sites publish this folder in different ways", Cause(path))
+        sentence = say("The file cannot be read: its sites publish this folder in different ways.")
+        raise UnreadableError(sentence, Cause(path))
     return next(iter(governing), None)
 
 

@@ -4,8 +4,9 @@ import os
 import re
 
 from ...paths import names_in
+from ...project.assignments import Table
 from ...results import Cause
-from ..checkout import Checkout, Provider, Table
+from ..checkout import Checkout, Provider
 from ..patterns import EVERYTHING, ignore_rules
 from ..routing import PROJECT_SITE, Endings, HostRequest, HostRule, Routing
 from ..workflows import JEKYLL_BUILD, SKIPS_JEKYLL, UPLOAD, DeployStep, deploy_steps, workflows

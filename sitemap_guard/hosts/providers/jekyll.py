@@ -14,9 +14,11 @@ from urllib.parse import quote
 
 from ... import url
 from ...paths import as_text, relative
+from ...project.assignments import UnreadableError
 from ...project.untracked import is_untracked
 from ...results import Cause
-from ..checkout import Checkout, UnreadableError
+from ...sentences import say
+from ..checkout import Checkout
 from ..patterns import EVERYTHING
 from ..regex import Regex
 from ..routing import GENERATED, Endings, HostRule, Routing
@@ -86,7 +88,8 @@ def _entries(
         start = checkout.first_line(config_path, "^exclude") or Cause(config_path)
         excludes = list(checkout.lines_with(start, _names(config, "exclude")))
     if config_path and len(includes) + len(excludes) > _MOST_PATTERNS:
-        raise UnreadableError("it has too many patterns", Cause(config_path))
+        sentence = say("The file cannot be read: it has too many patterns.")
+        raise UnreadableError(sentence, Cause(config_path))
     excluded = _any_of([name for _, name in excludes])
     included = _any_of([os.path.basename(name.rstrip("/")) for name in includes])
     for parent, folders, files in os.walk(checkout.root):

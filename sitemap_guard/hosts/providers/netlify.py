@@ -7,8 +7,9 @@ from functools import partial, reduce
 from itertools import product
 
 from ... import url
+from ...project.assignments import NO_CONFIG, Table
 from ...results import Cause
-from ..checkout import NO_CONFIG, Checkout, Provider, Table
+from ..checkout import Checkout, Provider
 from ..code import code, declared_routes, framework_server, scripts_in
 from ..headers import NAMES, header_blocks
 from ..patterns import EVERYTHING, never_published, query_values, splats, starting_like

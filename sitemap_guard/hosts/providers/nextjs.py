@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 
 from ... import url
 from ...pages.folder import Folder
+from ...project.assignments import NO_CONFIG, Table, UnreadableError
 from ...results import Cause
-from ..checkout import NO_CONFIG, Checkout, Table, UnreadableError
+from ..checkout import Checkout
 from ..code import SCRIPTS, code
 from ..detection import StaticHost
 from ..headers import listed_headers

@@ -5,9 +5,10 @@ import re
 
 from ...pages.folder import Folder
 from ...paths import as_text, relative
+from ...project.assignments import Table
 from ...project.untracked import is_untracked
 from ...results import Cause
-from ..checkout import Checkout, Provider, Table
+from ..checkout import Checkout, Provider
 from ..code import code
 from ..regex import Regex
 from ..routing import Endings, Routing

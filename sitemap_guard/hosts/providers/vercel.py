@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from functools import partial
 
 from ... import url
+from ...project.assignments import Table
 from ...results import Cause
-from ..checkout import Checkout, Provider, Table
+from ..checkout import Checkout, Provider
 from ..code import SCRIPTS, code, declared_routes, dependency, framework_server
 from ..headers import header_rules
 from ..patterns import EVERYTHING, ignore_rules, never_published, parameters, query_values, regular
