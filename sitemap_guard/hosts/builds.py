@@ -5,11 +5,11 @@ import re
 from typing import NamedTuple
 
 from ..paths import is_inside, relative
-from ..project.assignments import config_text
+from ..project.assignments import config_text, file_names
 from ..project.generators import find_project, is_source_folder
 
 _BUNDLER_OUTPUTS = ("dist", "build", "out", ".output", ".svelte-kit")
-_VITE_CONFIGS = [f"vite.config.{suffix}" for suffix in ("js", "mjs", "cjs", "ts", "mts")]
+_VITE_CONFIGS = file_names("vite.config")
 
 
 class Build(NamedTuple):

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable
 
+from ..project import nextjs
 from ..results import Cause
 from .checkout import Checkout
 from .patterns import EVERYTHING
@@ -17,7 +18,6 @@ _SERVERS = (
     r"|@builder.io/qwik-city|@redwoodjs/core|@shopify/hydrogen|@angular/ssr|gatsby-adapter-.*"
     r"|@(netlify|cloudflare)/vite-plugin.*|@analogjs/platform|nitro(pack)?|vike|waku"
 )
-_NEXT_EXPORTS = r"""(?m)^(?:(?!//).)*\b(?:next export|output: *["']export)"""
 _QUOTED = r"""(?:"[^"\n]*"|'[^'\n]*')"""
 
 
@@ -38,9 +38,9 @@ def dependency(checkout: Checkout, names: str, force: bool = True) -> list[HostR
 
 def framework_server(checkout: Checkout) -> list[HostRule]:
     """A framework's server or adapter, unless the project exports plain files."""
-    configs = checkout.find("package.json", *(f"next.config{each}" for each in SCRIPTS))
+    configs = checkout.find("package.json", *nextjs.CONFIGS)
     rules = dependency(checkout, _SERVERS)
-    if rules and any(re.search(_NEXT_EXPORTS, checkout.read(path)) for path in configs):
+    if rules and any(re.search(nextjs.MENTIONS_EXPORT, checkout.read(path)) for path in configs):
         return []
     # Every Nuxt project has a script for `nuxt generate`, but only running it writes 200.html.
     return [] if checkout.published("200.html") and dependency(checkout, "nuxt3?") else rules

@@ -30,22 +30,17 @@ def header_blocks(checkout: Checkout) -> Iterator[tuple[str, list[SentHeader]]]:
         yield pattern, headers
 
 
-def listed_headers(config: Table) -> Iterator[tuple[Table, list[SentHeader]]]:
-    """Each rule under `headers` that sets any of them."""
+def header_rules(
+    config: Table, read_rule: Callable[[Table], HostRule], at_value: bool = True
+) -> Iterator[HostRule]:
+    """Read a JSON config's `headers`. With `at_value`, the line of a value is the rule's cause."""
     for listed in config.each("headers", Table):
-        if headers := [
-            SentHeader(name, each.text("value"), each.line("value"))
-            for each in listed.each("headers", Table)
-            if (name := each.text("key").lower()) in NAMES
-        ]:
-            yield listed, headers
-
-
-def header_rules(config: Table, read_rule: Callable[[Table], HostRule]) -> Iterator[HostRule]:
-    for listed, headers in listed_headers(config):
-        rule = read_rule(listed)
-        for name, value, line in headers:
-            yield rule._replace(cause=line, target=value, header=name)
+        rule = None
+        for each in listed.each("headers", Table):
+            if (name := each.text("key").lower()) in NAMES:
+                rule = rule or read_rule(listed)
+                cause = each.line("value") if at_value else rule.cause
+                yield rule._replace(cause=cause, target=each.text("value"), header=name)
 
 
 def for_crawlers(rules: Sequence[HostRule]) -> list[HostRule]:

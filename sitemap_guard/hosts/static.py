@@ -42,7 +42,7 @@ def predictor(
     if server:
         from .providers.nextjs import behind
 
-        hosts, pages = behind(hosts, checkout, server.config), pages and Folder(server.pages)
+        hosts, pages = behind(hosts, checkout, server), pages and Folder(server.pages)
     if not pages and not forced_rules(hosts):
         return None
     return Predictor(hosts, checkout.base, pages, setting == "auto", build)

@@ -108,6 +108,15 @@ class Assignment(NamedTuple):
     variable: str | None = None  # the variable, if that is the whole value
 
 
+def file_names(stems: str, suffixes: str = "js mjs cjs ts mts") -> tuple[str, ...]:
+    return tuple(f"{stem}.{suffix}" for stem in stems.split() for suffix in suffixes.split())
+
+
+def first_file(folder: str, names: tuple[str, ...]) -> str | None:
+    paths = (os.path.join(folder, *name.split("/")) for name in names)
+    return next(filter(os.path.isfile, paths), None)
+
+
 def config_text(path: str) -> str:
     """Empty for a file that cannot be read: another program's config never stops a run."""
     try:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from .. import url
 from ..paths import ancestors, is_inside
-from .assignments import assignments, config_text
+from . import nextjs
+from .assignments import assignments, config_text, file_names, first_file
 
 
 class SettingKey(NamedTuple):
@@ -38,12 +39,8 @@ class Generator(NamedTuple):
         return f"The site's URL is set in {self.name}: {self.url_name}."
 
 
-def _files(stems: str, suffixes: str = "js mjs cjs ts mts") -> tuple[str, ...]:
-    return tuple(f"{stem}.{suffix}" for stem in stems.split() for suffix in suffixes.split())
-
-
 def _hugo_files(stems: str) -> tuple[str, ...]:
-    return _files(stems, "toml yaml yml json")
+    return file_names(stems, "toml yaml yml json")
 
 
 _HUGO = Generator(
@@ -62,21 +59,14 @@ _HUGO = Generator(
 _NEXT = Generator(
     "Next.js",
     "the URLs in app/sitemap.ts",
-    _files("next.config"),
+    nextjs.CONFIGS,
     url=(
-        SettingKey(
-            "(?i)const ((base|site)_?url|base|domain|host|origin)",
-            _files("app/sitemap src/app/sitemap", "ts js tsx"),
-        ),
-        SettingKey(
-            r"(metadata\.)?metadataBase",
-            _files("app/layout src/app/layout", "tsx jsx js"),
-            shapes_sitemap=False,
-        ),
+        SettingKey("(?i)const ((base|site)_?url|base|domain|host|origin)", nextjs.SITEMAP_ROUTES),
+        SettingKey(r"(metadata\.)?metadataBase", nextjs.LAYOUTS, shapes_sitemap=False),
     ),
-    outputs=("out", ".next/server/app"),
-    sources=("public", "app", "src/app"),
-    base=SettingKey("basePath", _files("next.config")),
+    outputs=nextjs.OUTPUTS,
+    sources=nextjs.SOURCES,
+    base=SettingKey("basePath", nextjs.CONFIGS),
 )
 _ELEVENTY_DATA = ((r"(config\.)?dir\.input", "."), (r"(config\.)?dir\.data", "_data"))
 GENERATORS = (
@@ -89,7 +79,7 @@ GENERATORS = (
     Generator(
         "MkDocs",
         "site_url",
-        _files("mkdocs", "yml yaml"),
+        file_names("mkdocs", "yml yaml"),
         url=(SettingKey("site_url"),),
         outputs=("site",),
         sources=("docs",),
@@ -108,7 +98,7 @@ GENERATORS = (
     Generator(
         "Astro",
         "site",
-        _files("astro.config"),
+        file_names("astro.config"),
         url=(SettingKey("site"),),
         outputs=("dist/client", "dist", ".vercel/output/static"),
         sources=("public",),
@@ -120,7 +110,7 @@ GENERATORS = (
     Generator(
         "Docusaurus",
         "url",
-        _files("docusaurus.config"),
+        file_names("docusaurus.config"),
         url=(SettingKey("url"),),
         outputs=("build",),
         sources=("static",),
@@ -129,7 +119,7 @@ GENERATORS = (
     Generator(
         "VitePress",
         "sitemap.hostname",
-        _files(".vitepress/config .vitepress/config/index"),
+        file_names(".vitepress/config .vitepress/config/index"),
         url=(SettingKey(r"(sitemap|buildEnd(\.\w+)?)\.hostname"),),
         outputs=(".vitepress/dist",),
         sources=(".", "public"),
@@ -139,7 +129,7 @@ GENERATORS = (
     # next-sitemap writes into the folder that Next.js copies from.
     _NEXT._replace(
         url_name="siteUrl",
-        configs=_files("next-sitemap.config next-sitemap"),
+        configs=file_names("next-sitemap.config next-sitemap"),
         url=(SettingKey("siteUrl"),),
         outputs=("public", "out"),
         output=SettingKey("outDir"),
@@ -148,7 +138,7 @@ GENERATORS = (
     Generator(
         "Nuxt",
         "site.url",
-        _files("nuxt.config"),
+        file_names("nuxt.config"),
         url=(SettingKey(r"(seo\.)?site\.url"), SettingKey(r"sitemap\.(hostname|siteUrl)")),
         outputs=(".output/public", "dist", ".vercel/output/static"),
         sources=("public", "static"),
@@ -158,11 +148,11 @@ GENERATORS = (
     Generator(
         "Eleventy",
         "the URL in the sitemap's template",
-        _files(".eleventy eleventy.config"),
+        file_names(".eleventy eleventy.config"),
         url=(
             SettingKey(r"sitemap\.hostname"),
-            SettingKey("url", _files("site", "json js cjs mjs yaml yml"), _ELEVENTY_DATA),
-            SettingKey("url", _files("metadata", "json js cjs mjs yaml yml"), _ELEVENTY_DATA),
+            SettingKey("url", file_names("site", "json js cjs mjs yaml yml"), _ELEVENTY_DATA),
+            SettingKey("url", file_names("metadata", "json js cjs mjs yaml yml"), _ELEVENTY_DATA),
         ),
         outputs=("_site",),
         sources=(".",),
@@ -174,7 +164,7 @@ GENERATORS = (
     Generator(
         "Jekyll",
         "url",
-        _files("_config", "yml yaml toml"),
+        file_names("_config", "yml yaml toml"),
         url=(SettingKey("url"),),
         outputs=("_site",),
         sources=(".",),
@@ -291,9 +281,9 @@ def build_folder(folder: str, root: str) -> str | None:
     if project := find_project(folder, root):
         return project.build if project.is_source else None
     parent, name = os.path.split(folder)
-    if _first_file(folder, _files("vite.config")):  # its index.html is the bundler's input
+    if first_file(folder, file_names("vite.config")):  # its index.html is the bundler's input
         return _bundler_output(folder)
-    if _first_file(folder, ("index.php",)):  # as in Laravel, where the bundler only adds assets
+    if first_file(folder, ("index.php",)):  # as in Laravel, where the bundler only adds assets
         return None
     is_copied = name in ("public", "static") and is_inside(parent, root)
     return _bundler_output(parent) if is_copied else None
@@ -309,14 +299,14 @@ def has_sitemap_script(folder: str) -> bool:
 def _bundler_output(home: str) -> str | None:
     package = config_text(os.path.join(home, "package.json"))
     outputs = [out for name, out in _BUNDLERS.items() if re.search(rf'"{name}"\s*:', package)]
-    if vite := _first_file(home, _files("vite.config")):
+    if vite := first_file(home, file_names("vite.config")):
         return _folders(home, vite, SettingKey(r"build\.outDir"), (*outputs, "dist"))[0]
     return os.path.join(home, *outputs[0].split("/")) if outputs else None
 
 
 def _generators_in(home: str) -> Iterator[tuple[Generator, str]]:
     for generator in GENERATORS:
-        config = _first_file(home, generator.configs)
+        config = first_file(home, generator.configs)
         if config is None:
             continue
         needed = [os.path.join(home, name) for name in generator.needs_one_of]
@@ -358,18 +348,13 @@ def _holder(candidates: list[str], folder: str, home: str) -> str | None:
     return None
 
 
-def _first_file(home: str, names: tuple[str, ...]) -> str | None:
-    paths = (os.path.join(home, *name.split("/")) for name in names)
-    return next(filter(os.path.isfile, paths), None)
-
-
 def _setting(home: str, config: str, key: SettingKey | None) -> Setting | None:
     """None also where it is assigned twice, since only running the file would tell which counts."""
     if key is None:
         return None
     for pattern, default in key.under:
         (home,) = _folders(home, config, SettingKey(pattern), (default,))
-    path = _first_file(home, key.files) if key.files else config
+    path = first_file(home, key.files) if key.files else config
     if path is None:
         return None
     text = config_text(path)

@@ -11,7 +11,7 @@ from ..paths import is_inside, relative, repository_root
 from ..xml.document import SITEMAP_ROOTS, open_document
 from ..xml.source import Source
 from ..xml.text import Text
-from .nextjs import NEXT_BODY, NEXT_PAGES, next_server
+from .nextjs import NEXT_BODY, NEXT_BUILD, NEXT_PAGES, next_server
 from .untracked import is_untracked
 
 SITEMAP_NAME = r"(?i)(^|/)([^/]*sitemap[^/]*|(sitemaps?|__sitemap__)/[^/]+)\.(xml|txt)(\.gz)?$"
@@ -83,7 +83,7 @@ def search(top: str) -> Found:
                     found.robots.append(entry.path)
                 elif is_sitemap_name(folder, entry.name):
                     found.sitemaps.append(entry.path)
-            elif entry.name == ".next" and target is None:
+            elif entry.name == NEXT_BUILD and target is None:
                 pages = os.path.join(folder, NEXT_PAGES)
                 if next_server(pages) and os.path.isdir(pages):
                     folders.append(pages)

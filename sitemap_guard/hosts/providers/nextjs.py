@@ -1,4 +1,7 @@
-"""Next.js as a server: its prerendered pages, and the rules that its build lists."""
+"""Turn the routes that a Next.js server's build lists into a host's rules.
+
+project/nextjs.py knows where its files and folders are.
+"""
 
 import os
 import re
@@ -7,30 +10,28 @@ from collections.abc import Iterator, Sequence
 from ... import url
 from ...pages.folder import Folder
 from ...project.assignments import NO_CONFIG, Table, UnreadableError
+from ...project.nextjs import MIDDLEWARE, NextServer
 from ...results import Cause
+from ...sentences import say
 from ..checkout import Checkout
 from ..code import SCRIPTS, code
 from ..detection import StaticHost
-from ..headers import listed_headers
+from ..headers import header_rules
 from ..patterns import EVERYTHING
 from ..regex import Regex
 from ..routing import Endings, HostRequest, HostRule, Routing
-from .vercel import matcher, middleware, redirects, route, slash_redirects
+from .vercel import matcher, middleware, redirect_status, route, slash_redirects
 
 _ENDINGS: Endings = {end: dict.fromkeys([".html", "/index.html"], end) for end in ("/", "")}
 _SOURCE = r"""\bsource: *(["'`])(?P<source>(?:(?!\1).)*+)\1"""
-_MIDDLEWARE = [
-    os.path.join(folder, name + suffix)
-    for folder in ("", "src")
-    for name in ("middleware", "proxy")
-    for suffix in SCRIPTS
-]
 
 
-def behind(hosts: Sequence[StaticHost], checkout: Checkout, config: str) -> tuple[StaticHost, ...]:
-    """The server behind each of `hosts`, whose forced rules come first; with none, it alone."""
+def behind(
+    hosts: Sequence[StaticHost], checkout: Checkout, server: NextServer
+) -> tuple[StaticHost, ...]:
+    """Put the server behind each host, whose forced rules come first. It may also run alone."""
     try:
-        own = _routing(checkout, config)
+        own = _routing(checkout, server)
     except UnreadableError as error:
         own = Routing(_ENDINGS, rules=[HostRule(EVERYTHING, error.cause, unknown=str(error))])
     found = []
@@ -43,43 +44,38 @@ def behind(hosts: Sequence[StaticHost], checkout: Checkout, config: str) -> tupl
         last = [code(rule.pattern, rule.cause, force=False) for rule in rules if not rule.force]
         headers = [*host.routing.headers, *own.headers]
         routing = own._replace(rules=[*first, *own.rules, *last], headers=headers)
-        found.append(host._replace(name=f"Next.js on {host.name}", routing=routing))
-    return tuple(found or [StaticHost("next", "Next.js", (config,), own)])
+        found.append(host._replace(name=say("Next.js on {host}", host=host.name), routing=routing))
+    return tuple(found or [StaticHost("next", "Next.js", (server.config,), own)])
 
 
-def _routing(checkout: Checkout, config: str) -> Routing:
+def _routing(checkout: Checkout, server: NextServer) -> Routing:
     """Redirects come first, then middleware, early rewrites, files and the other routes."""
-    path = os.path.join(os.path.dirname(config), ".next", "routes-manifest.json")
-    manifest = checkout.config(path) if os.path.isfile(path) else NO_CONFIG
-    base, spelled = manifest.text("basePath"), _source_lines(checkout, config)
+    manifest = checkout.config(server.manifest) if os.path.isfile(server.manifest) else NO_CONFIG
+    base, spelled = manifest.text("basePath"), _source_lines(checkout, server.config)
     ignores_case = not manifest.get("caseSensitive", bool)
 
-    def served(rule: HostRule, listed: Table) -> HostRule:
-        """It takes a final slash too, and stands in the config if one line there spells it."""
+    def read_rule(listed: Table) -> HostRule:
+        """Next.js allows a final slash. The cause is in the config if one line there spells it."""
         source = listed.text("source")
-        if len(lines := spelled.get(source.removeprefix(base), [])) == 1:
-            rule = rule._replace(cause=lines[0])
-        return rule._replace(pattern=matcher(source, ignores_case))
+        rule = route(listed)._replace(pattern=matcher(source, ignores_case))
+        lines = spelled.get(source.removeprefix(base), [])
+        return rule._replace(cause=lines[0]) if len(lines) == 1 else rule
 
     rules = list(_slash_redirects(manifest))
-    for each, rule in zip(manifest.each("redirects", Table), redirects(manifest), strict=True):
+    for each in manifest.each("redirects", Table):
         if not each.get("internal", bool):
-            rules.append(served(rule, each))
-    rules += middleware(checkout, _MIDDLEWARE)
-    if isinstance(rewrites := manifest.values.get("rewrites"), Table):  # a list runs after files
-        for each in rewrites.each("beforeFiles", Table):
-            rules.append(served(route(each), each))
-    headers = []
-    for each, values in listed_headers(manifest):
-        rule = served(route(each), each)
-        headers += [rule._replace(target=x.value, header=x.name) for x in values]
-    rules += _server_routes(checkout, manifest, config)
+            rules.append(read_rule(each)._replace(status=redirect_status(each)))
+    rules += middleware(checkout, MIDDLEWARE)
+    if isinstance(rewrites := manifest.values.get("rewrites"), Table):  # A list runs after files.
+        rules += map(read_rule, rewrites.each("beforeFiles", Table))
+    rules += _server_routes(checkout, manifest, server)
+    headers = list(header_rules(manifest, read_rule, at_value=False))
     return Routing(_ENDINGS, rules=rules, headers=headers, follows_dead_rewrites=True)
 
 
-def _server_routes(checkout: Checkout, manifest: Table, config: str) -> Iterator[HostRule]:
+def _server_routes(checkout: Checkout, manifest: Table, server: NextServer) -> Iterator[HostRule]:
     """The URLs that Next.js may answer with no prerendered page. Any other is a 404."""
-    line, base = Cause(config), manifest.text("basePath")
+    line, base = Cause(server.config), manifest.text("basePath")
     is_complete = manifest.line("staticRoutes") and not manifest.line("i18n")
     has_own_server = any(checkout.find(*(f"server{suffix}" for suffix in SCRIPTS)))
     if not is_complete or has_own_server or checkout.base != base + "/":
@@ -94,7 +90,7 @@ def _server_routes(checkout: Checkout, manifest: Table, config: str) -> Iterator
         rewrites = manifest.each("rewrites", Table)
     for each in rewrites:
         yield code(matcher(each.text("source"), ignores_case=True), line, force=False)
-    public = Folder(os.path.join(os.path.dirname(config), "public"))
+    public = Folder(server.public)
 
     def is_public_file(request: HostRequest) -> dict[str, str] | None:
         return {} if public.page(request.path.removeprefix(base).rstrip("/")) else None

@@ -48,7 +48,8 @@ def _governing(checkout: Checkout, path: str) -> Table | None:
 
 
 def _routing(checkout: Checkout, config: Table) -> Routing:
-    rules = [*_path_redirects(config), *_low_level(config), *redirects(config)]
+    rules = [*_path_redirects(config), *_low_level(config)]
+    rules += [route(x)._replace(status=redirect_status(x)) for x in config.each("redirects", Table)]
     rules += [*_functions(checkout), *framework_server(checkout)]
     rules += dependency(checkout, _OWN_ROUTES, force=False)
     for each in config.each("rewrites", Table):
@@ -108,11 +109,10 @@ def slash_redirects(adds_slash: bool, line: Cause | None) -> Iterator[HostRule]:
         yield HostRule(Regex("/(.*)/"), line, "/:1", 308)
 
 
-def redirects(config: Table) -> Iterator[HostRule]:
-    for each in config.each("redirects", Table):
-        permanent = each.get("permanent", bool)
-        status = {True: 308, False: 307, None: each.get("statusCode", int) or 308}[permanent]
-        yield route(each)._replace(status=status)
+def redirect_status(rule: Table) -> int:
+    if (permanent := rule.get("permanent", bool)) is None:
+        return rule.get("statusCode", int) or 308
+    return 308 if permanent else 307
 
 
 def route(rule: Table) -> HostRule:
@@ -167,14 +167,14 @@ def _low_level(config: Table) -> Iterator[HostRule]:
             yield HostRule(pattern, each.line("src", "source"), force=force, unknown=PATTERN)
 
 
-def middleware(checkout: Checkout, names: list[str]) -> Iterator[HostRule]:
-    for path in checkout.find(*names):
+def middleware(checkout: Checkout, stems: list[str]) -> Iterator[HostRule]:
+    for path in checkout.find(*(stem + suffix for stem in stems for suffix in SCRIPTS)):
         routes = declared_routes(checkout, path, "matcher", matcher)
         yield from routes or [code(EVERYTHING, Cause(path))]
 
 
 def _functions(checkout: Checkout) -> Iterator[HostRule]:
-    yield from middleware(checkout, [f"middleware{each}" for each in SCRIPTS])
+    yield from middleware(checkout, ["middleware"])
     for folder in checkout.folders:
         scripts = checkout.files_under(os.path.join(folder, "api"))
         if path := next((each for each in scripts if each.endswith(_FUNCTIONS)), ""):
