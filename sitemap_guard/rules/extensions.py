@@ -12,15 +12,7 @@ from ..xml.layout import Mismatch, MismatchKind
 from ..xml.values import Value
 from . import iso
 from .rule import ERROR, GOOGLE, IMAGE, LOC, WARNING, Rule
-from .scopes import (
-    AcrossBatches,
-    EachBatch,
-    Problem,
-    Problems,
-    StatefulCheck,
-    each_value,
-    having,
-)
+from .scopes import AcrossBatches, EachBatch, Problem, Problems, StatefulCheck, each_value, having
 from .structure import mismatches, mismatches_of
 
 _GOOGLE_IMAGES = f"{GOOGLE}/crawling-indexing/sitemaps/image-sitemaps"
@@ -270,15 +262,4 @@ NEWS_STALE = Rule(
     bad=NEWS.replace("[today]", "2020-01-01"),
     good=NEWS,
     check=each_value("news:publication_date", _stale),
-)
-
-RULES = (
-    IMAGE_INVALID,
-    IMAGE_TOO_MANY,
-    VIDEO_INVALID,
-    VIDEO_TITLE_LONG,
-    VIDEO_EXPIRED,
-    NEWS_INVALID,
-    NEWS_TOO_MANY,
-    NEWS_STALE,
 )

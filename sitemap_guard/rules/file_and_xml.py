@@ -360,21 +360,3 @@ INPUT_LIMIT = Rule(
     stops=True,
     check=_stopped_by(LimitError),
 )
-
-RULES = (
-    EMPTY,
-    TOO_LARGE,
-    GZIP_BROKEN,
-    GZIP_NAME,
-    GZIP_TWIN,
-    ENCODING,
-    DECLARATION_MISSING,
-    LEADING_TEXT,
-    BARE_AMPERSAND,
-    ENTITY,
-    CONTROL_CHARACTER,
-    APOSTROPHE,
-    DOCTYPE,
-    SYNTAX,
-    INPUT_LIMIT,
-)

@@ -499,18 +499,3 @@ IN_HTML = Rule(
         EachLinkedEntry(_html_targets, in_html=True, needs=Need.ANSWERS | Need.SIBLINGS),
     ],
 )
-
-RULES = (
-    INVALID,
-    CODE,
-    UNSUPPORTED,
-    CONFLICT,
-    NO_SELF,
-    NO_RETURN,
-    INCOMPLETE,
-    UNLISTED,
-    TARGET,
-    TWO_SOURCES,
-    SOURCES_DIFFER,
-    IN_HTML,
-)

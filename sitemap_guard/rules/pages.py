@@ -557,17 +557,3 @@ ASSET_MISSING = Rule(
     good=_WITH_CUP._replace(files=(*_WITH_CUP.files, ("cup.jpg", "(a picture)"))),
     check=EachDeployment(_missing_assets, Need.BUILD),
 )
-
-RULES = (
-    MISSING,
-    FALLBACK,
-    STATUS,
-    REDIRECT,
-    MAY_REDIRECT,
-    SOFT_404,
-    NOINDEX,
-    NOT_CANONICAL,
-    UNCHECKED,
-    UNLISTED,
-    ASSET_MISSING,
-)

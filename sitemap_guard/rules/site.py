@@ -549,16 +549,3 @@ DROPPED = Rule(
     check=WholeProject(_dropped),
     loses_urls=True,
 )
-
-RULES = (
-    OUT_OF_SCOPE,
-    OUTSIDE_FOLDER,
-    NESTED,
-    CHILD_MISSING,
-    UNREACHABLE,
-    ACROSS_FILES,
-    BLOCKED,
-    NO_SITEMAP,
-    SITEMAP_URL,
-    DROPPED,
-)

@@ -16,14 +16,7 @@ from ..xml.schema import CHILDREN, NAMESPACES, ONE_OF
 from ..xml.values import ROOT, Column, Value, elements_at
 from .file_and_xml import DECLARATION
 from .rule import ERROR, IMAGE, LOC, OFF, PROTOCOL, SITE_URL_HELP, TEA, WARNING, YANDEX, Rule
-from .scopes import (
-    AcrossBatches,
-    EachBatch,
-    EachFile,
-    Problem,
-    Problems,
-    StatefulCheck,
-)
+from .scopes import AcrossBatches, EachBatch, EachFile, Problem, Problems, StatefulCheck
 
 _LINK = '<xhtml:link rel="alternate" hreflang="uz" href="https://example.uz/"/>'
 _ENTRY = f"<url><loc>https://example.uz/</loc>{_LINK}</url>"
@@ -400,20 +393,4 @@ DEPRECATED = Rule(
     ),
     good=f"<url>{LOC}{IMAGE}</url>",
     check=mismatches(lambda each: each.kind is MismatchKind.RETIRED),
-)
-
-RULES = (
-    ROOT_ELEMENT,
-    ROOT_FEED,
-    NAMESPACE_WRONG,
-    NAMESPACE_UNDECLARED,
-    NAMESPACE_NOT_ON_ROOT,
-    NO_ENTRIES,
-    TOO_MANY_ENTRIES,
-    LOC_MISSING,
-    REPEATED,
-    UNKNOWN,
-    STRAY_TEXT,
-    ORDER,
-    DEPRECATED,
 )

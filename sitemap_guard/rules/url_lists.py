@@ -13,11 +13,7 @@ from ..sites.site import Deployment, Project
 from ..sites.sitemap import Contents, OpenSitemap, Sitemap
 from ..xml.listing import Listing
 from .needs import Need
-from .rule import (
-    GOOGLE_SITEMAPS,
-    WARNING,
-    Rule,
-)
+from .rule import GOOGLE_SITEMAPS, WARNING, Rule
 from .scopes import EachDeployment, EachFile, Problem, Problems
 from .url_spelling import is_only_form
 

@@ -1,4 +1,4 @@
-"""The rules on a URL's length and parts. `RULES` also lists those of the `url_` modules."""
+"""The rules on a URL's length and parts."""
 
 import re
 from posixpath import normpath
@@ -6,37 +6,9 @@ from posixpath import normpath
 from .. import url
 from ..sites.sitemap import OpenSitemap
 from ..xml.url_group import UrlGroup
-from .rule import (
-    ERROR,
-    GOOGLE_SITEMAPS,
-    PROTOCOL,
-    RFC_3986,
-    TEA,
-    WARNING,
-    YANDEX,
-    Rule,
-)
+from .rule import ERROR, GOOGLE_SITEMAPS, PROTOCOL, RFC_3986, TEA, WARNING, YANDEX, Rule
 from .scopes import Problem, Problems, each_url
-from .url_lists import DUPLICATE, SLASHES_MIXED
-from .url_not_pages import ERROR_PAGE, NOT_PAGE
-from .url_origins import (
-    LOCAL_HOST,
-    MALFORMED,
-    MAY_BE_PREVIEW,
-    MIRROR_DISPUTED,
-    MIRROR_MIXED,
-    NOT_ABSOLUTE,
-    PLACEHOLDER_HOST,
-    PREVIEW_HOST,
-)
-from .url_spelling import (
-    LONGEST_URL,
-    MIRROR_MISMATCH,
-    TRAILING_SLASH,
-    UNENCODED,
-    UNICODE_HOST,
-)
-from .url_templates import SUSPECT, TEMPLATE
+from .url_spelling import LONGEST_URL
 
 _ENCODED_TWICE = r"%25(?=20|[89A-Fa-f][0-9A-Fa-f])"
 
@@ -158,32 +130,4 @@ ODD_PATH = Rule(
     good=TEA,
     help="Often the site's URL ends in a slash, and the template adds another.",
     check=each_url(_odd_path, only_if=_may_be_odd),
-)
-
-
-RULES = (
-    TEMPLATE,
-    MALFORMED,
-    NOT_ABSOLUTE,
-    MIRROR_MISMATCH,
-    LOCAL_HOST,
-    PREVIEW_HOST,
-    MAY_BE_PREVIEW,
-    MIRROR_MIXED,
-    MIRROR_DISPUTED,
-    PLACEHOLDER_HOST,
-    UNENCODED,
-    UNICODE_HOST,
-    TRAILING_SLASH,
-    DOUBLE_ENCODED,
-    TOO_LONG,
-    LONG_FOR_YANDEX,
-    FRAGMENT,
-    TRACKING_PARAMETER,
-    ODD_PATH,
-    SUSPECT,
-    NOT_PAGE,
-    ERROR_PAGE,
-    DUPLICATE,
-    SLASHES_MIXED,
 )

@@ -194,13 +194,3 @@ PRIORITY_INVALID = Rule(
     repairs=True,
     check=each_value("priority", _priority),
 )
-
-RULES = (
-    LASTMOD_INVALID,
-    LASTMOD_IMPRECISE,
-    LASTMOD_FUTURE,
-    LASTMOD_PLACEHOLDER,
-    LASTMOD_UNIFORM,
-    CHANGEFREQ_INVALID,
-    PRIORITY_INVALID,
-)

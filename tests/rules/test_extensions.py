@@ -4,7 +4,7 @@ import pytest
 from documents import HOME, clip, document, element, entry
 
 from examples import messages_of
-from sitemap_guard.rules import extensions
+from sitemap_guard.rules.catalog import CHAPTERS
 
 
 def check_entry(project, *children):
@@ -66,7 +66,7 @@ MESSAGES = {
 }
 
 
-@pytest.mark.parametrize("rule", extensions.RULES, ids=lambda rule: rule.id)
+@pytest.mark.parametrize("rule", CHAPTERS["Extensions"], ids=lambda rule: rule.id)
 def test_the_message_of_each_bad_example(project, server, rule):
     assert messages_of(project, server, rule) == MESSAGES[rule.id]
 

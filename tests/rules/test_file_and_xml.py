@@ -4,7 +4,7 @@ import pytest
 from documents import HOME, MIRRORED, document, entry
 
 from examples import messages_of
-from sitemap_guard.rules import file_and_xml
+from sitemap_guard.rules.catalog import CHAPTERS
 
 MESSAGES = {
     "file-empty": ["The file is empty"],
@@ -25,7 +25,7 @@ MESSAGES = {
 }
 
 
-@pytest.mark.parametrize("rule", file_and_xml.RULES, ids=lambda rule: rule.id)
+@pytest.mark.parametrize("rule", CHAPTERS["File and XML"], ids=lambda rule: rule.id)
 def test_the_message_of_each_bad_example(project, server, rule):
     assert messages_of(project, server, rule) == MESSAGES[rule.id]
 

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from examples import messages_of
-from sitemap_guard.rules import language_versions
+from sitemap_guard.rules.catalog import CHAPTERS
 
 
 def check_entry(project, *children):
@@ -121,7 +121,7 @@ MESSAGES = {
 }
 
 
-@pytest.mark.parametrize("rule", language_versions.RULES, ids=lambda rule: rule.id)
+@pytest.mark.parametrize("rule", CHAPTERS["Language versions"], ids=lambda rule: rule.id)
 def test_the_message_of_each_bad_example(project, server, rule):
     assert messages_of(project, server, rule) == MESSAGES[rule.id]
 

@@ -8,7 +8,7 @@ from documents import BUILT, HOME, clip, document, element, entry, html, posix_o
 from examples import messages_of
 from sitemap_guard import limits
 from sitemap_guard.engine.page_counts import OTHER_ORIGIN
-from sitemap_guard.rules import pages
+from sitemap_guard.rules.catalog import CHAPTERS
 
 NOINDEX = '<meta name="robots" content="noindex">'
 
@@ -203,7 +203,7 @@ MESSAGES = {
 }
 
 
-@pytest.mark.parametrize("rule", pages.RULES, ids=lambda rule: rule.id)
+@pytest.mark.parametrize("rule", CHAPTERS["Pages"], ids=lambda rule: rule.id)
 def test_the_message_of_each_bad_example(project, server, rule):
     assert messages_of(project, server, rule) == MESSAGES[rule.id]
 

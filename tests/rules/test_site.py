@@ -5,7 +5,7 @@ from documents import BUILT, HOME, MIRRORED, ROOTED, clip, document, entry, html
 
 from examples import messages_of
 from sitemap_guard import hashes
-from sitemap_guard.rules import site
+from sitemap_guard.rules.catalog import CHAPTERS
 from sitemap_guard.xml.schema import NAMESPACES
 
 
@@ -202,7 +202,7 @@ MESSAGES = {
 }
 
 
-@pytest.mark.parametrize("rule", site.RULES, ids=lambda rule: rule.id)
+@pytest.mark.parametrize("rule", CHAPTERS["The site"], ids=lambda rule: rule.id)
 def test_the_message_of_each_bad_example(project, server, rule):
     assert messages_of(project, server, rule) == MESSAGES[rule.id]
 

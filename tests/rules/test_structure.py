@@ -4,7 +4,7 @@ import pytest
 from documents import HOME, document, element, entry, index, versions
 
 from examples import messages_of
-from sitemap_guard.rules import structure
+from sitemap_guard.rules.catalog import CHAPTERS
 
 
 @pytest.mark.parametrize(
@@ -49,7 +49,7 @@ MESSAGES = {
 }
 
 
-@pytest.mark.parametrize("rule", structure.RULES, ids=lambda rule: rule.id)
+@pytest.mark.parametrize("rule", CHAPTERS["Structure"], ids=lambda rule: rule.id)
 def test_the_message_of_each_bad_example(project, server, rule):
     assert messages_of(project, server, rule) == MESSAGES[rule.id]
 

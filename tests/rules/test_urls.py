@@ -16,7 +16,7 @@ from documents import (
 )
 
 from examples import messages_of
-from sitemap_guard.rules import urls
+from sitemap_guard.rules.catalog import CHAPTERS
 
 
 def listing(*urls):
@@ -488,7 +488,7 @@ MESSAGES = {
 }
 
 
-@pytest.mark.parametrize("rule", urls.RULES, ids=lambda rule: rule.id)
+@pytest.mark.parametrize("rule", CHAPTERS["URLs"], ids=lambda rule: rule.id)
 def test_the_message_of_each_bad_example(project, server, rule):
     assert messages_of(project, server, rule) == MESSAGES[rule.id]
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from examples import messages_of
-from sitemap_guard.rules import values
+from sitemap_guard.rules.catalog import CHAPTERS
 from sitemap_guard.rules.values import ORDINARY_DATES
 from sitemap_guard.xml.dates import moment
 
@@ -93,6 +93,6 @@ MESSAGES = {
 }
 
 
-@pytest.mark.parametrize("rule", values.RULES, ids=lambda rule: rule.id)
+@pytest.mark.parametrize("rule", CHAPTERS["Values"], ids=lambda rule: rule.id)
 def test_the_message_of_each_bad_example(project, server, rule):
     assert messages_of(project, server, rule) == MESSAGES[rule.id]
