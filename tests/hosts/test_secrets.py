@@ -8,7 +8,7 @@ from server import Server
 
 from sitemap_guard import CheckError, Config
 from sitemap_guard.config.request import Request
-from sitemap_guard.run import steps
+from sitemap_guard.run import run as run_request
 from sitemap_guard.scratch import Scratch
 
 SECRET = "s3cret-t0ken"
@@ -137,7 +137,7 @@ def test_nor_in_an_exception(project, server, ending):
     locked = server.url.replace("//", f"//me:{SECRET}@")
     request = Request([f"{locked}/sitemap.xml"], Config(), compare=locked + ending)
     with Scratch() as scratch, pytest.raises(CheckError) as error:
-        steps.run(request, scratch)
+        run_request(request, scratch)
     assert (server.url in str(error.value), SECRET in str(error.value)) == (True, False)
 
 
@@ -150,7 +150,7 @@ def test_nor_where_a_sitemap_is_named(project, server):
     progress = []
     request = Request([server.url], Config(), headers=f"X: {SECRET}", progress=progress.append)
     with Scratch() as scratch:
-        report = steps.run(request, scratch)
+        report = run_request(request, scratch)
         paths = [each.path for each in (*report.files, *report.findings)]
     for texts in (paths, report.not_checked, progress):
         assert (shown in str(texts), SECRET in str(texts)) == (True, False)
