@@ -9,12 +9,14 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from .. import limits, url
-from ..pages.folder import Folder
+from ..hosts.response import Host
+from ..pages.folder import Folder, WebRoot
 from ..rules import scopes
 from ..rules.needs import Basis
 from ..rules.rule import Rule
 from ..rules.scopes import Problem
 from ..rules.url_spelling import MIRROR_MISMATCH
+from ..sites.deployments import built_site
 from ..sites.sitemap import Contents, OpenSitemap, Sitemap
 from ..xml.batch import Batch, OtherRootError, read_batches
 from ..xml.document import FEED_ROOTS, open_document
@@ -43,14 +45,22 @@ def check_file(
     if not source.is_temporary and settings.trailing_slash != "consistent":
         folder = Folder(settings.site_root or os.path.dirname(os.path.abspath(source.name)))
     document = open_document(source)
+    now = time.time()
+    built_at = partial(_built_site, settings.site_root, settings.host, now)
     file = OpenSitemap(
-        source, settings, sitemap.mirror, document, folder, time.time(), sitemap.online
+        source, settings, sitemap.mirror, document, folder, now, sitemap.online, built_at
     )
     checks = checks_for(sitemap)
     with _collector_paused():
         return read_batches(
             document, lambda batches: _FileCheck(file, checks, storage).run(batches, tick)
         )
+
+
+@lru_cache(maxsize=1)
+def _built_site(root: str | None, host: str, _opened_at: float, base: str) -> Host | None:
+    """The time is part of the cache's key, so the host's files are read anew for each sitemap."""
+    return built_site(WebRoot(base, Folder(root)), host, check_pages=True) if root else None
 
 
 @contextmanager

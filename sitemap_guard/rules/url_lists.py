@@ -1,14 +1,13 @@
 """The rules that compare a URL with the others in its file, or in its index's children."""
 
-import os
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 
 from .. import url
 from ..hosts.response import Host
-from ..pages.folder import Folder, WebRoot
-from ..sites.base_paths import base_of_pages, first_origin
+from ..pages.folder import WebRoot
+from ..sites.deployments import web_root_beside
 from ..sites.site import Deployment, Project
 from ..sites.sitemap import Contents, OpenSitemap, Sitemap
 from ..xml.listing import Listing
@@ -74,23 +73,13 @@ def _rarer_style(group: list[Sitemap], surplus: int, deployment: Deployment) -> 
         message = f"URL lacks a final slash, unlike {most:,} of {total:,} comparable pages"
     else:
         message = f"URL has a final slash, unlike {most:,} of {total:,} comparable pages"
-    web_root = deployment.web_root or _folder_beside(group)
+    web_root = deployment.web_root or web_root_beside(group)
     can_change = partial(_may_have_other_style, web_root=web_root, built=deployment.built)
     for sitemap in group:
         for listing in sitemap.listings():
             odd = [row for row, style in _styles(sitemap, listing, folders) if style != usual]
             at = listing.locs(odd).where(can_change)
             yield Problem(message, suggest=_other_style, at=at, file=sitemap)
-
-
-def _folder_beside(group: list[Sitemap]) -> WebRoot | None:
-    """With no `site-root`, the pages may still lie beside the sitemaps."""
-    first, origin = group[0], first_origin(group)
-    if first.source.is_temporary or origin is None:
-        return None
-    folder = Folder(os.path.dirname(first.source.path))
-    base = base_of_pages(group, origin, folder) or first.settings.primary_mirror
-    return WebRoot(base or origin + "/", folder)
 
 
 def _may_have_other_style(address: str, web_root: WebRoot | None, built: Host | None) -> bool:

@@ -1,13 +1,11 @@
 """The rules on what a template or a program left in a URL in place of a value."""
 
 import re
-from functools import lru_cache, partial
+from functools import partial
 
 from .. import url
-from ..hosts.response import Host
-from ..pages.folder import Folder, WebRoot
+from ..pages.folder import Folder
 from ..sites.base_paths import best_base
-from ..sites.deployments import built_site
 from ..sites.site import ListedPage
 from ..sites.sitemap import OpenSitemap
 from ..xml.url_group import UrlGroup, UrlKind
@@ -54,12 +52,6 @@ def _is_requested(address: str, file: OpenSitemap) -> bool:
     return file.online and file.settings.owns(origin, file.mirror)
 
 
-@lru_cache(maxsize=1)
-def _host(root: str, base: str, setting: str, _opened: float) -> Host | None:
-    """Its files are read once for each sitemap that is opened."""
-    return built_site(WebRoot(base, Folder(root)), setting, check_pages=True)
-
-
 def _is_built(address: str, parameter: str, file: OpenSitemap) -> bool | None:
     """Whether a file or a rewrite gives this URL a page; None if that is not checked."""
     settings, key = file.settings, url.bare(url.comparable(address))
@@ -68,7 +60,7 @@ def _is_built(address: str, parameter: str, file: OpenSitemap) -> bool | None:
         return None
     if best_base([key], lambda path: parameter in path and Folder(root).page(path)):
         return True
-    host = _host(root, settings.primary_mirror or home, settings.host, file.now)
+    host = file.built_at(settings.primary_mirror or home)
     response = host.get(address) if host else None
     if response and response.not_checked:
         return None

@@ -179,3 +179,13 @@ def _unreachable(robots: RobotsFile, web_root: WebRoot | None, web: "Web") -> di
         if failure and not failure.not_checked:
             failures[line.value] = failure
     return failures
+
+
+def web_root_beside(sitemaps: list[Sitemap]) -> WebRoot | None:
+    """Take the sitemaps' own folder for the web root, since no `site-root` is set."""
+    first, origin = sitemaps[0], first_origin(sitemaps)
+    if first.source.is_temporary or origin is None:
+        return None
+    folder = Folder(os.path.dirname(first.source.path))
+    base = base_of_pages(sitemaps, origin, folder) or first.settings.primary_mirror
+    return WebRoot(base or origin + "/", folder)

@@ -1,12 +1,12 @@
 """One sitemap file: what loading knows of it, and what reading it showed."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from enum import Enum, auto
 from itertools import chain
 from typing import NamedTuple
 
 from .. import url
-from ..hosts.response import Response
+from ..hosts.response import Host, Response
 from ..pages.folder import Folder
 from ..scratch import Scratch, SpillFile
 from ..settings import Settings
@@ -26,6 +26,7 @@ class OpenSitemap(NamedTuple):
     folder: Folder | None  # where its pages would be, if they are on disk
     now: float
     online: bool  # its pages will be requested
+    built_at: Callable[[str], Host | None]  # gives the host that serves `site-root` at a base URL
 
 
 class Contents(NamedTuple):
