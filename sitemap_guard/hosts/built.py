@@ -12,6 +12,7 @@ from ..pages.references import resolved
 from ..paths import relative
 from ..project.search import HTML_SUFFIXES
 from ..results import Cause
+from ..sentences import later, say
 from .response import MISSING, Response
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 # Front matter, PHP or a command for the server stands at the start of the file.
 _UNFINISHED = re.compile(rb"(?:\xef\xbb\xbf)?(?:---\s*\n|<\?php|#!)")
-_TEMPLATE = "The file is a template or a script, and not the finished page."
+_TEMPLATE = later("The file is a template or a script, and not the finished page.")
 
 
 class BuiltSite(NamedTuple):
@@ -57,7 +58,7 @@ def _with_page(response: Response, address: str) -> Response:
     """Add what the response's file and headers say to crawlers."""
     content = _read(response.file) if response.file else None
     if response.file and content and _UNFINISHED.match(content):
-        return Response(None, not_checked=_TEMPLATE, cause=Cause(response.file, 1))
+        return Response(None, not_checked=say(_TEMPLATE), cause=Cause(response.file, 1))
     page = resolved(read_page(content), address)
     for name, value, cause in response.headers:
         sent = resolved(read_page(None, [(name, value.encode().decode("latin-1"))]), address)

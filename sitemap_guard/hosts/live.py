@@ -14,6 +14,7 @@ from ..pages.page import Page, is_html, read_page
 from ..pages.references import resolved
 from ..pages.robots import sitemap_keys
 from ..scratch import Scratch
+from ..sentences import say
 from ..settings import Settings
 from ..xml.document import open_document
 from ..xml.source import Source
@@ -210,7 +211,8 @@ class Web:
                 lambda address: (address, self.fetch(address, settings, mirror)), wanted
             ):
                 fetched[address] = answer
-                progress(f"Fetching sitemaps: {len(fetched):,} of {len(wanted):,}")
+                done, total = len(fetched), len(wanted)
+                progress(say("Fetching sitemaps: {done:,} of {total:,}", done=done, total=total))
         except StoppedError as error:
             self.refusal = error
         return fetched
@@ -218,14 +220,18 @@ class Web:
 
 def _failure(answer: HttpAnswer[T]) -> Response:
     if encoding := answer.unknown_encoding:
-        why = f"The server sends the encoding {encoding[:20]}, which was not asked for."
+        why = say(
+            "The server sends the encoding {name:.20}, which was not asked for.", name=encoding
+        )
         return Response(None, not_checked=why)
     return Response(answer.status, answer.trouble, is_failure=not 300 <= answer.status < 400)
 
 
 def _needs_host_header(address: str) -> str:
     host = url.normal_origin_of(address).partition("://")[2]
-    return f"The preview redirects to the mirror; it probably needs --header 'Host: {host}'."
+    return say(
+        "The preview redirects to the mirror; it probably needs --header 'Host: {host}'.", host=host
+    )
 
 
 class LiveSite(NamedTuple):

@@ -6,7 +6,7 @@ from .. import url
 from ..pages.folder import Folder
 from ..paths import as_text, relative
 from ..results import Cause
-from ..sentences import and_list
+from ..sentences import and_list, say
 from .builds import Build
 from .detection import EVERY_HOST, StaticHost
 from .headers import for_crawlers
@@ -65,10 +65,10 @@ class Predictor:
         if self._rules_alone and self._by_file_rule(path) == MISSING:
             if not (answer := self._rules_alone.get(key)).is_undecided:
                 return answer
-            return Response(not_checked=UNBUILT, cause=self._build_config)
+            return Response(not_checked=say(UNBUILT), cause=self._build_config)
         answer = self._by_hosts(HostRequest(origin, path, query))
         if script := self._script(path, answer):
-            return Response(not_checked=SCRIPT, cause=Cause(script))
+            return Response(not_checked=say(SCRIPT), cause=Cause(script))
         return answer
 
     def _script(self, path: str, answer: Response) -> str | None:
@@ -124,7 +124,7 @@ class Predictor:
         if not self._pages:
             return UNDECIDED
         if not (path + "/").startswith(self._base):
-            return Response(not_checked=OUTSIDE)
+            return Response(not_checked=say(OUTSIDE))
         file = self._pages.page(path[len(self._base) :])
         return Response(200, file=file) if file else MISSING
 

@@ -11,6 +11,7 @@ from ..pages.folder import Folder
 from ..paths import as_path, as_text, is_inside, names_in
 from ..project.search import HTML_SUFFIXES
 from ..results import Cause
+from ..sentences import say
 from .headers import for_crawlers
 from .matching import HostRules, Match
 from .regex import WILDCARD
@@ -118,7 +119,7 @@ class Resolver:
             if rule.status != 200:
                 return Response(rule.status, cause=rule.cause)
             if url.is_url(target):
-                return Response(not_checked=PROXY, cause=rule.cause)
+                return Response(not_checked=say(PROXY), cause=rule.cause)
             if not self._files:
                 return UNDECIDED
             request = request._replace(path=url.decode(url.rooted(url.bare(target))))
@@ -126,16 +127,16 @@ class Resolver:
             if not (answer.file or "").endswith(HTML_SUFFIXES) and (
                 function := self._code(request)
             ):
-                return Response(not_checked=CODE, cause=function.cause)
+                return Response(not_checked=say(CODE), cause=function.cause)
             if answer.status != 404 or not self._routing.follows_dead_rewrites:
                 return answer
             later = self._rules.matches(request)
             match = next((m for m in later if m.position > position and not m.rule.force), None)
-        return Response(not_checked=PATTERN, cause=answer.cause)
+        return Response(not_checked=say(PATTERN), cause=answer.cause)
 
     def _code(self, request: HostRequest) -> HostRule | None:
         """A rule that gives the request to code, wherever it stands among the rules."""
-        return next((x.rule for x in self._rules.matches(request) if x.rule.unknown == CODE), None)
+        return next((x.rule for x in self._rules.matches(request) if x.rule.runs_code), None)
 
     def _file_behind(self, request: HostRequest, served: Response) -> str | None:
         """The file that code would most likely send, given what the host serves without code."""
@@ -156,7 +157,7 @@ class Resolver:
         """What the files give, with no rule."""
         routing, path = self._routing, request.path
         if self._files and not (path + "/").startswith(self._files.base):
-            return Response(not_checked=OUTSIDE)
+            return Response(not_checked=say(OUTSIDE))
         ending, dropped = self._ending(path), MISSING
         for file, own_path, file_path in self._candidates(path):
             if rule := self._dropping(file_path):
@@ -165,7 +166,7 @@ class Resolver:
                 dropped = Response(404, file=file, cause=rule.cause)
                 continue
             if own_path is None:
-                return Response(not_checked=GENERATED, cause=Cause(file))
+                return Response(not_checked=say(GENERATED), cause=Cause(file))
             if routing.redirects_to_lower_case and file.endswith(".html"):
                 own_path = _lower_case(own_path)
             if own_path == path:
@@ -209,7 +210,7 @@ def _despite(rule: HostRule, file: str | None) -> Response:
     """The answer under a rule whose effect is not known. A file that exists is still read."""
     if file:
         return Response(200, file=file, code_may_answer_first=True)
-    return Response(not_checked=rule.unknown, cause=rule.cause)
+    return Response(not_checked=say(rule.unknown), cause=rule.cause)
 
 
 def _lower_case(path: str) -> str:

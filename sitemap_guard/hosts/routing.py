@@ -4,19 +4,20 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from ..results import Cause
+from ..sentences import later
 from .regex import Regex
 
-# Why an answer is not known. The answer's cause is the file that "this" stands for.
-CODE = "Code decides what the host answers."
-CONDITION = "A rule depends on the visitor's country, language, cookies or headers."
-PROXY = "A rule passes the request to another server."
-PATTERN = "A rule has a pattern whose effect cannot be predicted."
-TOO_MANY = "Too many rules might match the URL."
-GENERATED = "The host may make pages from a file or folder in the repository."
-UNBUILT = "site-root is a folder of sources, and the build may make the page."
-SCRIPT = "A script on the server makes the page."
-PROJECT_SITE = "GitHub Pages may serve another repository's site at that path."
-OUTSIDE = "The answer comes from outside site-root."
+# These sentences say why an answer is not known.
+CODE = later("Code decides what the host answers.")
+CONDITION = later("A rule depends on the visitor's country, language, cookies or headers.")
+PROXY = later("A rule passes the request to another server.")
+PATTERN = later("A rule has a pattern whose effect cannot be predicted.")
+TOO_MANY = later("Too many rules might match the URL.")
+GENERATED = later("The host may make pages from a file or folder in the repository.")
+UNBUILT = later("site-root is a folder of sources, and the build may make the page.")
+SCRIPT = later("A script on the server makes the page.")
+PROJECT_SITE = later("GitHub Pages may serve another repository's site at that path.")
+OUTSIDE = later("The answer comes from outside site-root.")
 
 
 class HostRequest(NamedTuple):
@@ -41,6 +42,10 @@ class HostRule(NamedTuple):
     conditions: Sequence[Condition] = ()
     unknown: str = ""  # why its effect cannot be known
     header: str = ""  # the name of the one that it sets, in lower case
+
+    @property
+    def runs_code(self) -> bool:
+        return self.unknown is CODE
 
 
 # For each ending of a request's path, longest first: the endings of the files that are tried in

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from .. import limits, url, wildcards
+from ..sentences import and_list
 from ..xml.source import Source
 from ..xml.text import INVALID, Text
 
@@ -72,7 +73,7 @@ class Robots:
         for_google = [rules[line] for line in google] + _folder_rules(google)
         for_yandex = [rules[line] for line in yandex]
         if for_google == for_yandex:
-            self.groups = {"Googlebot and Yandex": Group(for_google)}
+            self.groups = {and_list(["Googlebot", "Yandex"]): Group(for_google)}
         else:
             self.groups = {"Googlebot": Group(for_google), "Yandex": Group(for_yandex)}
 

@@ -7,8 +7,11 @@ from typing import NamedTuple
 
 from .. import url
 from ..paths import ancestors, is_inside
+from ..sentences import later, say
 from . import nextjs
 from .assignments import assignments, config_text, file_names, first_file
+
+_URL_SETTING = later("The site's URL is set in {generator}: {setting}.")
 
 
 class SettingKey(NamedTuple):
@@ -22,7 +25,7 @@ class SettingKey(NamedTuple):
 
 class Generator(NamedTuple):
     name: str
-    url_name: str  # the setting to ask for where it is missing
+    url_name: str  # the setting for the site's URL, if the generator has one
     configs: tuple[str, ...]
     url: tuple[SettingKey, ...]  # the one that overrides the others comes first
     outputs: tuple[str, ...]
@@ -33,10 +36,11 @@ class Generator(NamedTuple):
     needs_one_of: tuple[str, ...] = ()  # folders, where the config's name proves nothing
     lookalike: str = ""  # a line that shows the config to be another program's
     ignores_url_path: bool = False  # only `base` gives the sitemap's URLs a base path
+    url_sentence: str = _URL_SETTING
 
     @property
     def url_help(self) -> str:
-        return f"The site's URL is set in {self.name}: {self.url_name}."
+        return say(self.url_sentence, generator=self.name, setting=self.url_name)
 
 
 def _hugo_files(stems: str) -> tuple[str, ...]:
@@ -58,7 +62,7 @@ _HUGO = Generator(
 )
 _NEXT = Generator(
     "Next.js",
-    "the URLs in app/sitemap.ts",
+    "",
     nextjs.CONFIGS,
     url=(
         SettingKey("(?i)const ((base|site)_?url|base|domain|host|origin)", nextjs.SITEMAP_ROUTES),
@@ -67,6 +71,7 @@ _NEXT = Generator(
     outputs=nextjs.OUTPUTS,
     sources=nextjs.SOURCES,
     base=SettingKey("basePath", nextjs.CONFIGS),
+    url_sentence=later("The site's URL is set in Next.js: the URLs in app/sitemap.ts."),
 )
 _ELEVENTY_DATA = ((r"(config\.)?dir\.input", "."), (r"(config\.)?dir\.data", "_data"))
 GENERATORS = (
@@ -129,6 +134,7 @@ GENERATORS = (
     # next-sitemap writes into the folder that Next.js copies from.
     _NEXT._replace(
         url_name="siteUrl",
+        url_sentence=_URL_SETTING,
         configs=file_names("next-sitemap.config next-sitemap"),
         url=(SettingKey("siteUrl"),),
         outputs=("public", "out"),
@@ -147,7 +153,7 @@ GENERATORS = (
     # Eleventy has no such setting. These are the sitemap plugin's, and its starters' data files.
     Generator(
         "Eleventy",
-        "the URL in the sitemap's template",
+        "",
         file_names(".eleventy eleventy.config"),
         url=(
             SettingKey(r"sitemap\.hostname"),
@@ -159,6 +165,7 @@ GENERATORS = (
         base=SettingKey(r"(config\.)?pathPrefix"),
         output=SettingKey(r"(config\.)?dir\.output"),
         source=SettingKey(r"(config\.)?dir\.input"),
+        url_sentence=later("The site's URL is set in Eleventy: the URL in the sitemap's template."),
     ),
     # Last, since GitHub Pages leaves a _config.yml in the projects of other generators too.
     Generator(
