@@ -6,17 +6,27 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from .. import url
-from ..paths import is_inside
-from ..project.assignments import Table, UnreadableError, parse_table, parse_yaml, read_whole
+from ..paths import is_inside, relative
+from ..project.assignments import (
+    Table,
+    UnreadableError,
+    config_text,
+    file_names,
+    parse_table,
+    parse_yaml,
+    read_whole,
+)
+from ..project.generators import find_project, is_source_folder
 from ..project.untracked import is_present
 from ..results import Cause
 from ..sentences import later, say
-from .builds import Build
 from .routing import Endings, Routing
 
 _NEAR_LINES, _NEAR_CHARACTERS = 30, 300  # where a list's next item is looked for
 _NOT_IN_REPOSITORY = later("The file cannot be read: it is not a file in the repository.")
 _ENDS_IN_CR = later("The file cannot be read: its lines end in CR, not LF or CRLF.")
+_BUNDLER_OUTPUTS = ("dist", "build", "out", ".output", ".svelte-kit")
+_VITE_CONFIGS = file_names("vite.config")
 
 
 class Provider(NamedTuple):
@@ -30,6 +40,36 @@ class Provider(NamedTuple):
     configs: tuple[str, ...] = ()  # the names of its config file
     # The part of a config that governs the site; None if it is about another site.
     governing: Callable[["Checkout", str], Table | None] = lambda checkout, path: None
+
+
+class Build(NamedTuple):
+    """A build that takes the files of site-root along, as Vite does with `public/`."""
+
+    repository: str
+    home: str  # the project's folder
+    config: str | None  # the generator's; a bundler has none here
+
+    def writes_to(self, folder: str) -> bool:
+        if not is_inside(folder, self.home):
+            return False
+        if self.config:
+            project = find_project(folder, self.repository)
+            return project is not None and project.is_output and project.config == self.config
+        name = relative(folder, self.home)
+        setting = rf"""\boutDir\s*:\s*["'](?:\./)?{re.escape(name)}/?["']"""
+        configs = (config_text(os.path.join(self.home, each)) for each in _VITE_CONFIGS)
+        is_usual = name.partition("/")[0] in _BUNDLER_OUTPUTS
+        return is_usual or any(re.search(setting, text) for text in configs)
+
+
+def build_from(root: str, repository: str) -> Build | None:
+    if not is_source_folder(root, repository):
+        return None
+    project = find_project(root, repository)
+    if project is None:
+        return Build(repository, os.path.dirname(root), None)
+    home = root if is_inside(project.config, root) else os.path.dirname(project.folder)
+    return Build(repository, home, project.config)
 
 
 class Checkout(NamedTuple):

@@ -1,7 +1,10 @@
 """The live site, or a preview that stands in for it."""
 
+import pickle
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from functools import partial
+from threading import Lock
 from typing import NamedTuple, TypeVar
 
 from .. import limits, url
@@ -13,12 +16,11 @@ from ..net.wire import Body
 from ..pages.page import Page, is_html, read_page
 from ..pages.references import resolved
 from ..pages.robots import sitemap_keys
-from ..scratch import Scratch
+from ..scratch import Scratch, database
 from ..sentences import say
 from ..settings import Settings
 from ..xml.document import open_document
 from ..xml.source import Source
-from .answers import Answers
 from .response import NO_SUCH_PAGE, Response
 
 T = TypeVar("T")
@@ -94,6 +96,31 @@ def _implied_preview(address: str, given: str | None, settings: Settings) -> str
     return given if given and url.origin_of(given) == origin else origin + "/"
 
 
+class _SavedResponses:
+    """Keep responses on disk, so that no page is requested twice. Threads may share this."""
+
+    def __init__(self) -> None:
+        self._cleanup, self._lock = ExitStack(), Lock()
+        self._database = self._cleanup.enter_context(database(shared=True))
+        self._database.execute("CREATE TABLE answer (request INTEGER PRIMARY KEY, response)")
+
+    def get(self, request: object, ask: Callable[[], Response]) -> Response:
+        """Return the answer that `request` has got before, or else what `ask` gives."""
+        query = "SELECT response FROM answer WHERE request = ?"
+        with self._lock:
+            row = self._database.execute(query, [hash(request)]).fetchone()
+        response: Response = pickle.loads(row[0]) if row else ask()
+        if not row:
+            with self._lock:
+                values = hash(request), pickle.dumps(response)
+                self._database.execute("INSERT OR IGNORE INTO answer VALUES (?, ?)", values)
+        return response
+
+    def close(self) -> None:
+        with self._lock:
+            self._cleanup.close()
+
+
 class Web:
     """Takes the URLs that the site has in public, and requests them wherever they are served."""
 
@@ -103,7 +130,7 @@ class Web:
         self.refusal: StoppedError | None = None  # it left some of an index's children unread
         self._scratch = scratch
         self._fetched: dict[str, Fetched] = {}
-        self._answers = Answers()
+        self._answers = _SavedResponses()
 
     def close(self) -> None:
         self.client.close()
@@ -239,7 +266,7 @@ class LiveSite(NamedTuple):
 
     client: Client
     route: Route | None
-    answers: Answers
+    answers: _SavedResponses
 
     def get(self, address: str) -> Response:
         request = self.route, url.page_key(address)

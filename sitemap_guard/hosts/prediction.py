@@ -7,7 +7,7 @@ from ..pages.folder import Folder
 from ..paths import as_text, relative
 from ..results import Cause
 from ..sentences import and_list, say
-from .builds import Build
+from .checkout import Build
 from .detection import EVERY_HOST, StaticHost
 from .headers import for_crawlers
 from .matching import HostRules
@@ -45,10 +45,9 @@ class Predictor:
     ) -> None:
         self.hosts = hosts  # those that the setting and the evidence allow
         self.host_names = _names(hosts)
-        self._base, self._pages = base, pages
         self._voters = EVERY_HOST if polls_every_host and not hosts else hosts
         self._may_run_scripts = not hosts or any(host.id == PLAIN.id for host in hosts)
-        files = Files(pages, base) if pages else None
+        self._files = files = Files(pages, base) if pages else None
         self._forced = HostRules(forced_rules(hosts))
         self._resolvers = [Resolver(host.routing, files) for host in self._voters]
         # Some sites use a bundler and still deploy this very folder. They have a home page in it.
@@ -60,7 +59,7 @@ class Predictor:
         """`key` is the key of a URL on the mirror."""
         origin, rest = url.split(key)
         path, _, query = rest.partition("#")[0].partition("?")
-        if not self._pages and not self._forced.candidates(path):  # the usual case, made quick
+        if not self._files and not self._forced.candidates(path):  # the usual case, made quick
             return UNDECIDED
         if self._rules_alone and self._by_file_rule(path) == MISSING:
             if not (answer := self._rules_alone.get(key)).is_undecided:
@@ -75,10 +74,10 @@ class Predictor:
         """The script that is the answer's file, or that may answer where there is no file."""
         if answer.status == 200 and answer.file:
             return answer.file if answer.file.lower().endswith(SERVER_SCRIPTS) else None
-        if not self._pages or answer.status != 404 or answer.file or answer.cause:
+        if not self._files or answer.status != 404 or answer.file or answer.cause:
             return None
-        inner = path[len(self._base) :] if self._may_run_scripts else ""
-        return script_for(inner, self._pages)
+        inner = path[len(self._files.base) :] if self._may_run_scripts else ""
+        return script_for(inner, self._files.folder)
 
     def _by_hosts(self, request: HostRequest) -> Response:
         path = request.path
@@ -99,14 +98,10 @@ class Predictor:
                 return Response(200, file=files[0], code_may_answer_first=True)
             return next(each for each in answers if each.not_checked)
         if self.hosts and len({answer.location or answer.status for answer in answers}) == 1:
-            first = answers[0]
-            file = first.file if all(answer.file == first.file for answer in answers) else None
-            is_shell = all(answer.is_shell for answer in answers)
-            sends_home_page = all(answer.sends_home_page for answer in answers)
-            return first._replace(
-                file=file,
-                is_shell=is_shell,
-                sends_home_page=sends_home_page,
+            return answers[0]._replace(
+                file=answers[0].file if len({answer.file for answer in answers}) == 1 else None,
+                is_shell=all(answer.is_shell for answer in answers),
+                sends_home_page=all(answer.sends_home_page for answer in answers),
                 headers=_common_headers(answers),
                 hosts=self.host_names,
             )
@@ -121,11 +116,11 @@ class Predictor:
         )
 
     def _by_file_rule(self, path: str) -> Response:
-        if not self._pages:
+        if not self._files:
             return UNDECIDED
-        if not (path + "/").startswith(self._base):
+        if not self._files.covers(path):
             return Response(not_checked=say(OUTSIDE))
-        file = self._pages.page(path[len(self._base) :])
+        file = self._files.page(path)
         return Response(200, file=file) if file else MISSING
 
 

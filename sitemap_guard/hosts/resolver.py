@@ -50,10 +50,12 @@ class Files:
         is_there = os.path.isdir(folder) and is_inside(os.path.realpath(folder), real_root)
         return os.path.normpath(folder) if is_there else None
 
+    def covers(self, path: str) -> bool:
+        return (path + "/").startswith(self.base)
+
     def page(self, path: str) -> str | None:
         """The file that most hosts would serve for this path."""
-        is_inside_base = (path + "/").startswith(self.base)
-        return self.folder.page(path[len(self.base) :]) if is_inside_base else None
+        return self.folder.page(path[len(self.base) :]) if self.covers(path) else None
 
     def any_case(self, path: str) -> str | None:
         if (file := self.exact(path)) or not path.startswith(self.base):
@@ -156,7 +158,7 @@ class Resolver:
     def _serve(self, request: HostRequest) -> Response:
         """What the files give, with no rule."""
         routing, path = self._routing, request.path
-        if self._files and not (path + "/").startswith(self._files.base):
+        if self._files and not self._files.covers(path):
             return Response(not_checked=say(OUTSIDE))
         ending, dropped = self._ending(path), MISSING
         for file, own_path, file_path in self._candidates(path):

@@ -31,8 +31,7 @@ def predictor(
     if not pages and (setting == "other" or not (server or any(map(os.path.isfile, paths)))):
         return None
 
-    from .builds import build_from
-    from .checkout import Checkout
+    from .checkout import Checkout, build_from
     from .detection import detect
     from .prediction import Predictor, forced_rules
 
