@@ -1,1 +1,1 @@
-"""Apply the suggestions that are certain. No rule is written a second time here."""
+"""Apply the suggestions that are certain. `fix.py` is the place to start."""

@@ -1,10 +1,11 @@
-"""Show a repair as a unified diff without context. Of a long line, only what changes."""
+"""Show a repair as a unified diff without context. A long line is cut to the changed part."""
 
 import re
 from collections.abc import Iterable, Iterator
 
 from ..url import mask
 from ..xml.locator import Cursor
+from .plans import Plan
 from .splicing import Segment
 
 _WHOLE_LINE = 200  # characters on either side of a change
@@ -12,16 +13,15 @@ _EXCERPT = 30
 _BREAK = re.compile(r"\r\n?|\n")
 
 
-def diff_lines(name: str, segments: Iterable[Segment]) -> Iterator[str]:
-    """Lines without their final LF."""
-    yield from (f"--- a/{name}", f"+++ b/{name}")
+def diff_lines(plan: Plan) -> Iterator[str]:
+    """Yield the lines without their last LF."""
+    yield from (f"--- a/{plan.sitemap.name}", f"+++ b/{plan.sitemap.name}")
     old_cursor, new_cursor = Cursor(), Cursor()
     hunk: _Hunk | None = None
     behind = ""
-    for kept, old, new in _merged(segments):
-        if hunk and (
-            _BREAK.search(kept) or len(kept) > _WHOLE_LINE or hunk.is_long() or not (old or new)
-        ):
+    for kept, old, new in _merged(plan.segments(set())):
+        is_far = _BREAK.search(kept) or len(kept) > _WHOLE_LINE
+        if hunk and (is_far or hunk.is_long() or not (old or new)):
             yield from hunk.lines(kept)
             hunk = None
         for cursor in (old_cursor, new_cursor):
@@ -37,7 +37,7 @@ def diff_lines(name: str, segments: Iterable[Segment]) -> Iterator[str]:
 
 
 def _merged(segments: Iterable[Segment]) -> Iterator[Segment]:
-    """Join pieces where a hunk could look from one into the next. The last has no change."""
+    """Join unchanged text across pieces, so that a hunk can show the rest of its line."""
     held = ""
     for kept, old, new in segments:
         held += kept
@@ -67,9 +67,8 @@ class _Hunk:
             yield f"@@ -{self._line},{len(old)} +{self._new_line},{len(new)} @@"
         else:
             after = ahead[: end.start() if end else _WHOLE_LINE]
-            old, new = (
-                _excerpt(self._before, text, after).split("\n") for text in (self.old, self.new)
-            )
+            parts = (_excerpt(self._before, text, after) for text in (self.old, self.new))
+            old, new = (text.split("\n") for text in parts)
             yield f"@@ line {self._line}, column {self._column} @@"
         yield from ("-" + line for line in old)
         yield from ("+" + line for line in new)
@@ -77,7 +76,7 @@ class _Hunk:
 
 def _excerpt(before: str, changed: str, after: str) -> str:
     whole = before + changed + after
-    if mask(whole) != whole:  # cut short, a password could no longer be recognised
+    if mask(whole) != whole:  # A password that was cut short could no longer be recognised.
         return mask(whole)
     if len(before) > _EXCERPT:
         before = "..." + before[-_EXCERPT:]

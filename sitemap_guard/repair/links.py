@@ -11,7 +11,6 @@ from ..rules.pages import REDIRECT
 from ..rules.url_spelling import MIRROR_MISMATCH
 from ..scratch import SpillFile, database
 from ..sites.site import Project
-from ..sites.sitemap import Sitemap
 from ..xml.batch import Batch, OtherRootError, read_batches
 from ..xml.document import open_document
 from ..xml.source import StopError
@@ -34,18 +33,14 @@ class _Page(NamedTuple):
 
 
 def stem_of(address: str) -> str:
-    """What stays the same when a URL moves: all but its scheme, `www` and ending."""
+    """Return what stays the same when a URL moves: all but its scheme, `www` and ending."""
     whole = url.without_ending(url.comparable(address))
     return whole.partition("://")[2].removeprefix("www.")
 
 
 def with_links(project: Project, plans: Mapping[str, Plan]) -> dict[str, Plan]:
     """Add to each plan the links that must change. Every file that was read needs a plan."""
-    linking = {
-        name: plan
-        for name, plan in plans.items()
-        if _has_alternates(plan.sitemap) or _has_redirects(plan)
-    }
+    linking = {name for name, plan in plans.items() if _has_links(plan)}
     if not linking or not any(map(_may_be_half_repaired, plans.values())):
         return dict(plans)
     planned = dict(plans)
@@ -63,12 +58,8 @@ def with_links(project: Project, plans: Mapping[str, Plan]) -> dict[str, Plan]:
     return planned
 
 
-def _has_alternates(sitemap: Sitemap) -> bool:
-    return sitemap.contents.has_alternates
-
-
-def _has_redirects(plan: Plan) -> bool:
-    return any(REDIRECT.id in x.repairable for x in (*plan.findings, *plan.later_findings))
+def _has_links(plan: Plan) -> bool:
+    return plan.sitemap.contents.has_alternates or plan.has_repairs_of(REDIRECT.id)
 
 
 def _may_be_half_repaired(plan: Plan) -> bool:
@@ -106,10 +97,8 @@ class _LinkFinder(NamedTuple):
             blocks = SpillFile(self.plan.scratch, 0)
             with suppress(StopError, OtherRootError):
                 for batch in batches:
-                    if links := [
-                        tuple(x) for x in (*self._alternates(batch), *self._repeats(batch))
-                    ]:
-                        blocks.append(links)
+                    if links := [*self._alternates(batch), *self._repeats(batch)]:
+                        blocks.append(list(map(tuple, links)))
             return blocks
 
         return read_batches(open_document(self.plan.sitemap.source), collect)
@@ -127,7 +116,7 @@ class _LinkFinder(NamedTuple):
                 yield Link(place, "href", href, address, entry, (name, place, NO_RETURN.id))
 
     def _earlier_move(self, place: int, href: str, similar: list[_Page]) -> str | None:
-        """For a link to a URL that nobody lists, the one URL with its stem in another file."""
+        """For a link to an unlisted URL, find the one URL with its stem in another file."""
         if not self.finishes or (place, NO_RETURN.id) in self.plan.left:
             return None
         moved = {each.key for each in similar if each.rules}
@@ -138,8 +127,8 @@ class _LinkFinder(NamedTuple):
         return next((each.address for each in pages if each.file != self.plan.sitemap.name), None)
 
     def _repeats(self, batch: Batch) -> Iterator[Link]:
-        """A URL that a file lists twice is asked for once, so only the first has the finding."""
-        if not _has_redirects(self.plan):
+        """Make the repeats of a redirected URL follow its first entry, which has the finding."""
+        if not self.plan.has_repairs_of(REDIRECT.id):
             return
         locs, name = batch.texts("loc"), self.plan.sitemap.name
         for (place, address), entry in zip(locs, batch.entries_of(locs.places), strict=True):
@@ -150,7 +139,7 @@ class _LinkFinder(NamedTuple):
                 yield Link(place, "", address, first.address, entry, cause)
 
     def _pages_for(self, address: str) -> tuple[list[_Page], list[_Page]]:
-        """The listed pages that have this very URL, and all that have its stem."""
+        """Return the listed pages that have this very URL, and all that have its stem."""
         query = "SELECT * FROM page WHERE stem = ? ORDER BY rowid"
         similar = list(map(_Page._make, self.pages.execute(query, (hash(stem_of(address)),))))
         key = hash(url.comparable(address))

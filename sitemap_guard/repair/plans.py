@@ -1,4 +1,4 @@
-"""Plan a file's repair: what becomes of each of its values."""
+"""The plan of one file's repair says what becomes of each of its values."""
 
 from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import chain, groupby
@@ -25,14 +25,7 @@ _LINK_RANK, _OTHER_RANK = 0, 4
 
 # One repair of a value: its place and part, whether a draft showed it, rank, old, new and rule.
 _Step = tuple[int, str, bool, int, str, str, str]
-
-
-class RepairId(NamedTuple):
-    """Names one rule's repair of one element."""
-
-    file: str
-    place: int
-    rule: str
+RepairId = tuple[str, int, str]  # one repair: the name of its file, its place and its rule
 
 
 class Link(NamedTuple):
@@ -43,7 +36,7 @@ class Link(NamedTuple):
     old: str
     new: str
     entry: int  # the place of the entry that it is in
-    cause: tuple[str, int, str]  # the fields of a RepairId; without that repair, the link stays
+    cause: RepairId  # Without that repair, the link stays as it is.
 
 
 class Plan(NamedTuple):
@@ -69,17 +62,19 @@ class Plan(NamedTuple):
         return bool(self.link_blocks) or any(self.repairs(self.findings))
 
     def has_moving_rules(self) -> bool:
-        findings = (*self.findings, *self.later_findings)
-        return any(moving(each.repairable) for each in findings)
+        return any(moving(each.repairable) for each in (*self.findings, *self.later_findings))
+
+    def has_repairs_of(self, rule: str) -> bool:
+        return any(rule in each.repairable for each in (*self.findings, *self.later_findings))
 
     def edits(self) -> Iterator[Edit]:
-        """One edit for each value that changes, from its text now to its text at the end."""
+        """Yield one edit for each value that changes, from its text now to its text at the end."""
         for _, steps in groupby(in_order(self._steps(), self.scratch), key=itemgetter(0, 1)):
             if edit := _combined(list(steps)):
                 yield edit
 
     def moves(self) -> Iterator[Edit]:
-        """The edits that make an entry's URL another URL. `rules` has only those that move it."""
+        """Yield the edits that make an entry's URL another one, with only the rules that do so."""
         for edit in self.edits() if self.has_moving_rules() else ():
             if rules := moving(edit.rules):
                 yield edit._replace(rules=rules)
@@ -109,7 +104,7 @@ class Plan(NamedTuple):
 
 
 def moving(rules: Iterable[str]) -> tuple[str, ...]:
-    """Those of these rules whose repair makes an entry's URL another URL."""
+    """Keep the rules whose repair makes an entry's URL another URL."""
     return tuple(rule for rule in rules if rule and RULES[rule].moves)
 
 

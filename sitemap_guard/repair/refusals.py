@@ -11,6 +11,7 @@ from ..hosts.response import Host, Response
 from ..paths import ancestors
 from ..rules.pages import REDIRECT
 from ..rules.url_spelling import TRAILING_SLASH
+from ..sentences import later, say
 from ..sites.site import Project
 from ..sites.sitemap import Sitemap
 from ..xml.source import are_twins
@@ -21,19 +22,18 @@ _ENDING_RULES = frozenset((TRAILING_SLASH.id, REDIRECT.id))
 class Reason(NamedTuple):
     """Why some of a file's values are left as they are."""
 
-    wording: str  # with the fields `count` and `name`
+    sentence: str  # with the fields `count` and `name`
     name: str = ""  # of a rule or a file
 
-    def sentence(self, count: int) -> str:
-        return self.wording.format(count=f"{count:,}", name=self.name)
 
-
-_UNKNOWN = Reason("{count} of its URLs would move, but what the host answers for them is not known")
-_WORSE = Reason("{count} of its URLs would move to where the host may not serve their pages")
+_UNKNOWN = later(
+    "{count:,} of its URLs would move, but what the host answers for them is not known"
+)
+_WORSE = later("{count:,} of its URLs would move to where the host may not serve their pages")
 
 
 def count_repairable(project: Project, findings: Iterable[FileFindings]) -> int:
-    """How many of these findings `--fix` has no reason to refuse before it has tried them."""
+    """Count the findings that `--fix` has no reason to refuse before it has tried them."""
     sitemaps, hosts = {each.name: each for each in project.sitemaps()}, built_hosts(project)
     count = 0
     for name, parts in by_file(findings).items():
@@ -48,7 +48,7 @@ def count_repairable(project: Project, findings: Iterable[FileFindings]) -> int:
 
 
 def built_hosts(project: Project) -> dict[str, Host]:
-    """The host that serves each sitemap's pages from disk, by the sitemap's name."""
+    """Return the host that serves each sitemap's pages from disk, by the sitemap's name."""
     return {each.name: x.built for x in project.deployments if x.built for each in x.sitemaps}
 
 
@@ -57,15 +57,12 @@ def judge_endings(
 ) -> Iterator[tuple[StoredFinding, Reason | None]]:
     """Yield each repair of a URL's slash or `.html`, with the reason against it if there is one."""
     parts = [each for each in findings if not _ENDING_RULES.isdisjoint(each.repairable)]
-    # The live site has answered for both forms of these URLs.
-    confirmed = {x.place for x in chain(*parts) if sitemap.online and _is_redirect_repair(x)}
+    # If it is online, the live site has answered for both forms of a redirected URL.
+    redirects = (x for x in chain(*parts) if x.repairable and x.rule == REDIRECT.id)
+    confirmed = {each.place for each in redirects} if sitemap.online else set()
     for each in chain(*parts):
         if each.repairable and each.rule in _ENDING_RULES:
             yield each, None if each.place in confirmed else _why_not_moved(each, sitemap, host)
-
-
-def _is_redirect_repair(finding: StoredFinding) -> bool:
-    return finding.repairable and finding.rule == REDIRECT.id
 
 
 def _why_not_moved(finding: StoredFinding, sitemap: Sitemap, host: Host | None) -> Reason | None:
@@ -73,8 +70,9 @@ def _why_not_moved(finding: StoredFinding, sitemap: Sitemap, host: Host | None) 
     old = url.with_path(new, url.path_of(finding.old))
     before, after = (host.get(old), host.get(new)) if host else (None, None)
     if sitemap.asks_for_pages and not (_is_known(before) and _is_known(after)):
-        return _UNKNOWN
-    return _WORSE if before and after and _is_page(before) and not _is_page(after) else None
+        return Reason(_UNKNOWN)
+    is_worse = before and after and _is_page(before) and not _is_page(after)
+    return Reason(_WORSE) if is_worse else None
 
 
 def _is_known(response: Response | None) -> bool:
@@ -88,26 +86,26 @@ def _is_page(response: Response) -> bool:
 
 
 def objection_to(sitemap: Sitemap) -> str | None:
-    """Why `--fix` may not write a file that has been read."""
+    """Say why `--fix` may not write a file that has been read, if it may not."""
     path = sitemap.source.path
     if sitemap.source.is_temporary:
-        return "it is not a file on disk"
+        return say("it is not a file on disk")
     if not sitemap.named:
-        return "only its index was named; name this file too"
+        return say("only its index was named; name this file too")
     if not sitemap.is_whole:
-        return "reading it stopped; mend that by hand first"
+        return say("reading it stopped; mend that by hand first")
     if sitemap.contents.first_invalid_byte is not None:
-        return "it holds bytes that are not valid in its encoding"
+        return say("it holds bytes that are not valid in its encoding")
     # A link at the very top is the machine's own, as /tmp is on macOS.
     if any(map(os.path.islink, list(ancestors(path))[:-2] or [path])):
-        return "it is reached through a link"
+        return say("it is reached through a link")
     if os.path.islink(_other_name(path)) and (twin := twin_of(path)):
-        return f"its twin {os.path.basename(twin)} is a link"
+        return say("its twin {name} is a link", name=os.path.basename(twin))
     return None
 
 
 def twin_of(path: str) -> str | None:
-    """The identical file, packed or not, that is to be kept identical."""
+    """Find the copy of a file, with or without gzip, that is to be kept identical to it."""
     other = _other_name(path)
     return other if os.path.isfile(other) and are_twins(path.removesuffix(".gz")) else None
 

@@ -88,13 +88,13 @@ def _renamings(piece: Piece, start: int, edit: Edit) -> list[Splice]:
 
 
 def _splice(piece: Piece, start: int, edit: Edit, small: dict[int, Splice]) -> Splice | None:
-    """None where the value is written in a way that we could not keep, as around a comment."""
+    """Return None if the value is written in a way that cannot be kept, as around a comment."""
     attribute, old, new = edit.part, edit.old, edit.new
     text, markup = piece.text, piece.markup
     if isinstance(piece, Lines):
         return (start, start + len(old), new) if text.startswith(old, start) else None
     tag = _TAG.match(markup, start)
-    if tag is None:  # it holds a control character
+    if tag is None:  # The tag holds a control character.
         return None
     if not attribute:
         start, end = tag.end(), markup.find("<", tag.end())
@@ -146,11 +146,5 @@ def _respelled(
         return None
     for at in absorbed:
         del small[at]
-    return (
-        start,
-        end,
-        "".join(
-            spellings[each].popleft() if spellings[each] else _ESCAPES.get(each, each)
-            for each in new
-        ),
-    )
+    spelled = (spellings[x].popleft() if spellings[x] else _ESCAPES.get(x, x) for x in new)
+    return start, end, "".join(spelled)

@@ -26,7 +26,7 @@ from hypothesis import strategies as st
 
 from sitemap_guard import Config, limits
 from sitemap_guard.config.request import Request
-from sitemap_guard.repair import fix
+from sitemap_guard.repair import drafts
 from sitemap_guard.run import run
 from sitemap_guard.scratch import Scratch
 from sitemap_guard.xml.schema import NAMESPACES
@@ -247,7 +247,7 @@ def test_the_mode_is_kept_and_no_link_is_written_through(project):
 
 def test_it_says_what_was_done_and_what_is_left(project):
     project.write(document("/a b/", "/c d/", "/e/#f"))
-    assert project.run("--fix").out.splitlines()[-5:-2] == [
+    assert project.run("--fix").out.partition("\nPages: ")[0].splitlines()[-3:] == [
         "Repaired sitemap.xml: 2 url-unencoded.",
         "If a generator wrote it, fix the generator too, or the next build undoes this.",
         "1 sitemap, 3 URLs: 0 errors, 1 warning.",
@@ -406,7 +406,7 @@ def test_a_finding_that_goes_does_not_excuse_a_new_one(project):
 
 
 def test_a_draft_that_lost_an_entry_is_not_used(project, monkeypatch):
-    monkeypatch.setattr(fix, "write_draft", lambda _, path, __: Path(path).write_text(ENCODED))
+    monkeypatch.setattr(drafts, "_write_draft", lambda _, path, __: Path(path).write_text(ENCODED))
     run = project.check(content := document("/a b/", "/c/"), "--fix")
     assert (project.read().decode(), run.report["repairs"][0]["refusal"]) == (
         content,

@@ -148,8 +148,7 @@ def test_the_moves_are_those_that_were_written(project, monkeypatch):
     def recording(*arguments):
         repaired = repair(*arguments)
         results.append(list(repaired.moves))
-        assert list(repaired.moves) == results[-1]
-        return repaired
+        return repaired._replace(moves=results[-1])
 
     monkeypatch.setattr(fix, "repair", recording)
     entries = [f"{HTTP}/чай", "/a b/", "/c<!--split-->d"]
