@@ -161,6 +161,10 @@ class SpillList(Generic[T]):
     def extend(self, values: Iterable[T]) -> None:
         self._held += values
         if len(self._held) >= _BLOCK_LENGTH:
+            self.flush()
+
+    def flush(self) -> None:
+        if self._held:
             self._blocks.append(self._held)
             self._held = []
 
@@ -191,9 +195,7 @@ def in_order(rows: Iterable[Row], scratch: Scratch) -> Iterator[Row]:
     """Like `sorted`, in flat memory. The rows are plain tuples."""
     rest, parts = iter(rows), []
     while len(held := sorted(islice(rest, _SORTED_AT_ONCE))) == _SORTED_AT_ONCE:
-        parts.append(part := SpillFile(scratch, 0))
-        for start in range(0, len(held), 100):
-            part.append(held[start : start + 100])
-    if not parts:
-        return iter(held)
-    return merge(*map(chain.from_iterable, parts), held)
+        parts.append(part := SpillList[Row](scratch, 0))
+        for start in range(0, len(held), _BLOCK_LENGTH):
+            part.extend(held[start : start + _BLOCK_LENGTH])
+    return merge(*parts, held)

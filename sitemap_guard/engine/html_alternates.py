@@ -3,48 +3,42 @@
 from collections.abc import Iterator
 
 from .. import url
-from ..scratch import Scratch, SpillFile
+from ..scratch import Scratch, SpillFile, SpillList
 from ..sites.site import ListedPage, Site
 from ..sites.sitemap import Sitemap
 from ..xml.batch import starts_among
 from ..xml.listing import Listing
 
 _Row = tuple[int, list[tuple[str, str]]]  # an entry's place, and its page's codes and URLs
+_ROOM_PER_FILE = 4096  # bytes of memory, which are few because there may be 50,000 files
 
 
 class HtmlAlternates:
     def __init__(self, scratch: Scratch) -> None:
         self._scratch = scratch
-        self._spills: dict[str, SpillFile] = {}  # by the sitemap's name
-        self._name, self._held = "", list[_Row]()
+        self._pages: dict[str, SpillList[_Row]] = {}  # by the sitemap's name
+        self._latest = SpillList[_Row](scratch)
         self._linking: set[str] = set()
 
     def add(self, sitemap: Sitemap, page: ListedPage) -> None:
-        """A file's sound pages come in its order."""
-        if sitemap.name != self._name or len(self._held) >= 500:
-            self._flush()
+        """Keep an indexable page's alternates. The pages must come in their sitemaps' order."""
+        if sitemap.name not in self._pages:
+            self._latest.flush()
+            self._latest = self._pages[sitemap.name] = SpillList(self._scratch, _ROOM_PER_FILE)
         links = [(each.code, each.href) for each in page.html.alternates]
-        self._name = sitemap.name
-        self._held.append((page.entry.place, links))
+        self._latest.append((page.entry.place, links))
         if links:
             self._linking.add(sitemap.name)
-
-    def _flush(self) -> None:
-        if self._held:
-            self._spills.setdefault(self._name, SpillFile(self._scratch, 4096)).append(self._held)
-            self._held = []
 
     def site(self, site: Site) -> Site | None:
         """The site with these alternates in place of its sitemaps' own; None if it has none."""
         if self._linking.isdisjoint(each.name for each in site.sitemaps):
             return None
-        self._flush()
         return site._replace(sitemaps=list(map(self._relisted, site.urlsets())))
 
     def _relisted(self, sitemap: Sitemap) -> Sitemap:
-        listings = SpillFile(self._scratch, 4096)
-        rows = (row for block in self._spills.get(sitemap.name, ()) for row in block)
-        for listing in _merged(sitemap.listings(), rows):
+        listings = SpillFile(self._scratch, _ROOM_PER_FILE)
+        for listing in _merged(sitemap.listings(), iter(self._pages.get(sitemap.name, ()))):
             listings.append(listing.as_row())
         is_linking = sitemap.name in self._linking
         return sitemap._replace(

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from heapq import merge
-from itertools import chain, groupby, islice
+from itertools import groupby, islice
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +14,7 @@ from ..engine.record import Record
 from ..paths import as_text
 from ..results import Change, Count, File, Finding, Report, Skipped, UncheckedPages
 from ..rules.catalog import RULES
-from ..scratch import Scratch, SpillFile, in_order
+from ..scratch import Scratch, SpillList, in_order
 from ..sentences import say
 from ..url import mask
 from ..xml.document import open_document
@@ -37,26 +37,23 @@ class _SpilledFindings(Sequence[Finding]):
     """A report's findings, kept on disk. They can be read until the run's scratch is closed."""
 
     def __init__(self, scratch: Scratch) -> None:
-        self._blocks, self._length = SpillFile(scratch, 4 * limits.MIB), 0
+        self._rows, self._length = SpillList[tuple[Any, ...]](scratch, 4 * limits.MIB), 0
 
     def keep(self, findings: Iterator[Finding], limit: int) -> Iterator[Finding]:
         """Pass one file's findings on, and keep the first `limit` of each rule."""
         seen: Counter[str] = Counter()
-        while block := list(islice(findings, 1000)):
-            rows = []
-            for finding in block:
-                seen[finding.rule] += 1
-                if not limit or seen[finding.rule] <= limit:
-                    rows.append(finding.as_row())
-            self._blocks.append(rows)
-            self._length += len(rows)
-            yield from block
+        for finding in findings:
+            seen[finding.rule] += 1
+            if not limit or seen[finding.rule] <= limit:
+                self._rows.append(finding.as_row())
+                self._length += 1
+            yield finding
 
     def __len__(self) -> int:
         return self._length
 
     def __iter__(self) -> Iterator[Finding]:
-        return map(Finding.from_row, chain.from_iterable(self._blocks))
+        return map(Finding.from_row, self._rows)
 
     def __getitem__(self, index: Any) -> Any:
         return list(self)[index]
