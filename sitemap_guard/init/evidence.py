@@ -1,6 +1,6 @@
-"""What a repository's files say about a site's public URL, and which of them to believe.
+"""Collect what a repository's files say about a site's public URL, and decide which to believe.
 
-The sitemap is what the URL will be used to judge, so it decides only what nothing else does.
+The sitemap will be checked against that URL, so it decides only what no other file does.
 """
 
 import os
@@ -48,13 +48,11 @@ class Evidence(NamedTuple):
 
     @property
     def host(self) -> str:
-        """With its port."""
-        return self.origin.partition("//")[2]
+        return self.origin.partition("//")[2]  # with its port
 
     @property
     def domain(self) -> str:
-        """Empty if no site can be published there."""
-        return public_domain(f"https://{self.host}")
+        return _public_domain(f"https://{self.host}")
 
     @property
     def address(self) -> str:
@@ -66,8 +64,8 @@ class Evidence(NamedTuple):
         return is_same_origin and self.base in (None, url.path_of(mirror))
 
 
-def public_domain(origin: str) -> str:
-    """An origin's host without `www`; empty for a local, sample or preview host."""
+def _public_domain(origin: str) -> str:
+    """Return an origin's host without `www`, or "" for a local, sample or preview host."""
     host = url.host_of(origin)
     domain = host.removeprefix("www.")
     if "." not in host or url.is_local(host) or domain in _CODE_HOSTS:
@@ -76,7 +74,7 @@ def public_domain(origin: str) -> str:
 
 
 def choose_mirror(evidence: Iterable[Evidence], is_generated: bool) -> str | None:
-    """A key. The domain is settled first, so that `www` and the scheme do not split its votes."""
+    """Return a key. The domain is settled first, so that `www` does not split its votes."""
     found = sorted((each for each in evidence if each.domain), key=lambda each: each.kind)
     if not found:
         return None
@@ -91,9 +89,9 @@ def choose_mirror(evidence: Iterable[Evidence], is_generated: bool) -> str | Non
 
 
 def _vote(found: list[Evidence], answer: Callable[[Evidence], str], is_generated: bool) -> str:
-    """The answer that most witnesses give. The sitemap has no vote, but it can settle a tie."""
+    """Return the answer that most files give. The sitemap has no vote, but settles a tie."""
     found = [each for each in found if each.kind is not Kind.STYLES] or found
-    if is_generated:  # its files all repeat one setting, so they cannot outvote anything
+    if is_generated:  # Its files all repeat one setting, so they cannot outvote anything.
         return answer(found[0])
     listed = next((answer(each) for each in found if each.kind is Kind.SITEMAP), "")
     witnesses = [each for each in found if each.kind is not Kind.SITEMAP]
@@ -105,7 +103,7 @@ def _vote(found: list[Evidence], answer: Callable[[Evidence], str], is_generated
 
 
 def served_at(keys: Sequence[str], folder: Folder) -> str | None:
-    """The path that a folder is served at, if the URLs of its pages show it."""
+    """Return the path that a folder is served at, if the URLs of its pages show it."""
     origin = _commonest_origin(keys)
     keys = [key for key in _sample(keys, _SAMPLED_URLS) if key.startswith(origin + "/")]
     # Any folder's URL would "find" the top index.html, so that proves nothing.
@@ -135,7 +133,7 @@ def _as_folder(key: str) -> str:
 
 
 def in_cname(folders: Sequence[str]) -> Iterator[Evidence]:
-    """The first CNAME in `folders`, which start with the site's own."""
+    """Read the first CNAME in `folders`, which start with the site's own."""
     path = first_cname(folders)
     if path and (host := host_in_cname(path)):
         base = "/" if os.path.dirname(path) == folders[0] else None
@@ -171,7 +169,7 @@ def in_styles(folder: Folder, keys: Sequence[str]) -> Iterator[Evidence]:
 
 
 def in_robots(folder: Folder, files: Sequence[str], keys: Sequence[str]) -> Iterator[Evidence]:
-    """The Sitemap: lines that name one of `files`, or failing those, all of them.
+    """Read the Sitemap: lines that name one of `files`, or failing those, all of them.
 
     A line's path is easily wrong, so it shows a base only if the pages at `keys` are under it.
     """
@@ -179,7 +177,7 @@ def in_robots(folder: Folder, files: Sequence[str], keys: Sequence[str]) -> Iter
     lines = sitemap_keys(on_disk(path)) if path else []
     tops = [top for x in lines if (top := best_base([x], lambda rest: folder.file(rest) in files))]
     origins = map(url.origin_of, tops or lines)
-    if not path or len(set(map(public_domain, origins))) != 1:  # of several, none is preferred
+    if not path or len(set(map(_public_domain, origins))) != 1:  # Several domains cancel out.
         return
     origin, base = url.split(_commonest(tops) or _commonest_origin(lines))
     # Every project's pages are under the top of a host that serves projects, so that says nothing.
@@ -189,7 +187,7 @@ def in_robots(folder: Folder, files: Sequence[str], keys: Sequence[str]) -> Iter
 
 
 def in_sitemaps(listed: Mapping[str, Sequence[str]], folder: Folder) -> Iterator[Evidence]:
-    """One piece for each origin: first that of sitemap.xml, then those of the largest files."""
+    """Yield each origin once: first that of sitemap.xml, then those of the largest files."""
     main = folder.file("sitemap.xml")
     by_origin: dict[str, list[str]] = {}
     for path in sorted(filter(listed.get, listed), key=lambda x: (x != main, -len(listed[x]))):
@@ -200,23 +198,17 @@ def in_sitemaps(listed: Mapping[str, Sequence[str]], folder: Folder) -> Iterator
 
 
 def canonicals(folder: Folder, paths: Sequence[str]) -> dict[str, str]:
-    """The keys that the home page and some of the pages at `paths` give as their own."""
+    """Read the canonical keys of the home page and of some of the pages at `paths`."""
     pages = [path for path in _sample(paths, _SAMPLED_URLS) if folder.page(path)]
     found = {}
-    for path in ["", *_sample(pages, _SAMPLED_PAGES)]:
-        file = folder.page(path)
-        # One with another path is about another page, such as an article's first printing.
-        key = _canonical(file) if file else None
-        if key and url.without_ending(key).endswith(url.without_ending("/" + path)):
-            found[path] = key
+    for path in filter(folder.page, ["", *_sample(pages, _SAMPLED_PAGES)]):
+        with suppress(OSError), open(folder.page(path) or "", "rb") as stream:
+            links = read_page(stream.read(limits.PAGE_BYTES)).canonicals
+            key = url.key(url.bare(links[0].href)) if links else None
+            # One with another path is about another page, such as an article's first printing.
+            if key and url.without_ending(key).endswith(url.without_ending("/" + path)):
+                found[path] = key
     return found
-
-
-def _canonical(file: str) -> str | None:
-    with suppress(OSError), open(file, "rb") as stream:
-        if found := read_page(stream.read(limits.PAGE_BYTES)).canonicals:
-            return url.key(url.bare(found[0].href))
-    return None
 
 
 def _sample(items: Sequence[str], size: int) -> Sequence[str]:
@@ -228,6 +220,6 @@ def _commonest_origin(keys: Iterable[str]) -> str:
 
 
 def _commonest(values: Iterable[str]) -> str:
-    """In a tie, the first; empty if there is none."""
+    """The first value wins a tie. The result is empty if there are no values."""
     counts = Counter(values)
     return max(counts, key=counts.__getitem__, default="")

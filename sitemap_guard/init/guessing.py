@@ -1,14 +1,12 @@
-"""The sites that the files on disk show, each with its settings, for `--init`.
-
-Each sitemap is placed in the folder that is served, and one folder is one site.
-"""
+"""Find the sites that the files on disk show. Each folder that is served is one site."""
 
 import os
 from collections.abc import Sequence
 from itertools import takewhile
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from .. import limits, url
+from ..hosts.prediction import Predictor
 from ..hosts.static import predictor
 from ..pages.folder import Folder
 from ..pages.robots import sitemap_keys
@@ -24,11 +22,9 @@ from ..xml.source import Source, on_disk
 from . import evidence
 from .evidence import Evidence, Kind
 
-if TYPE_CHECKING:
-    from ..hosts.prediction import Predictor
-
 _BUILD_FOLDERS = ("_site", "build", "dist", "out", "public")
 _TOP_FILES = ("index.html", "index.php", "CNAME", "robots.txt", ".nojekyll")
+_ANY_SITE = "https://example.com/"  # stands in for a URL that no file gives
 
 _Listed = dict[str, list[str]]  # the keys of the pages that each sitemap lists, by its path
 
@@ -43,6 +39,8 @@ class Given(NamedTuple):
 
 
 class Guess(NamedTuple):
+    """A folder that seems to be served, with the settings that suit it."""
+
     root: str
     listed: _Listed
     paths: Sequence[str]  # of the listed pages, from the site's URL
@@ -52,8 +50,8 @@ class Guess(NamedTuple):
     is_bare: bool  # nothing but its sitemaps shows that there is a site here
     evidence: Sequence[Evidence]
     mirror: str | None
+    left_out: list["Guess"]  # its source, its old builds, and sitemaps that are no site's
     style: str = "consistent"
-    left_out: Sequence["Guess"] = ()  # its source, its old builds, and sitemaps that are no site's
 
     @property
     def files(self) -> list[str]:
@@ -61,26 +59,22 @@ class Guess(NamedTuple):
 
 
 def guesses(sites: Sequence[Site], given: Given) -> list[Guess]:
-    """One for each site, the main one first."""
+    """Return one guess for each site, with the main site first."""
     folders = sorted(_folders(sites, given), key=lambda each: _rank(each, given), reverse=True)
     kept: list[Guess] = []
     for guess in folders:
-        owner = next((n for n, other in enumerate(kept) if _is_copy(guess, other)), None)
-        if owner is None and not (kept and guess.is_bare):
-            kept.append(guess)
+        owner = next((other for other in kept if _is_copy(guess, other)), None)
+        if owner or (kept and guess.is_bare):
+            (owner or kept[0]).left_out.append(guess)
         else:
-            other = kept[owner or 0]
-            kept[owner or 0] = other._replace(left_out=[*other.left_out, guess])
-    if len(kept) == 1:  # a CNAME above a site's folder is about it only if there is no other site
+            kept.append(guess)
+    if len(kept) == 1:  # A CNAME above a site's folder is about it only if there is no other site.
         alone = _guess(kept[0].root, kept[0].listed, given, is_alone=True)
         kept = [alone._replace(left_out=kept[0].left_out)]
     if kept:
         main = kept[0]
         kept[0] = main._replace(mirror=given.mirror or main.mirror, root=given.root or main.root)
     return [each._replace(style=_slash_style(each, given)) for each in kept]
-
-
-# Which folders are served.
 
 
 def _folders(sites: Sequence[Site], given: Given) -> list[Guess]:
@@ -104,7 +98,7 @@ def _folders(sites: Sequence[Site], given: Given) -> list[Guess]:
 
 
 def _page_keys(source: Source) -> list[str]:
-    """Local URLs too, which a check sets aside: their paths still show where the pages are."""
+    """Include local URLs, which a check sets aside, since their paths show where pages are."""
     locs = read_index(source).locs
     if not locs or open_document(source).root() == "sitemapindex":
         return []
@@ -112,7 +106,7 @@ def _page_keys(source: Source) -> list[str]:
 
 
 def _root(listed: _Listed, given: Given) -> str:
-    """The folder that is served, for an index with its children or for one folder's sitemaps."""
+    """Find the folder that is served, for an index with its children or a folder's sitemaps."""
     top, keys = next(iter(listed)), _keys(listed)
     if given.root and is_inside(top, given.root):
         return given.root
@@ -146,23 +140,20 @@ def _is_top_of_site(folder: str, given: Given) -> bool:
 def _is_part_of(inner: Guess, outer: Guess) -> bool:
     """A folder inside a site's is served with it, unless its own files show another site."""
     witnesses = [each for each in inner.evidence if each.kind is not Kind.SITEMAP and each.domain]
-    names_other_site = witnesses and not _is_same_domain(inner.mirror, outer.mirror)
-    if inner.project or inner.build or names_other_site:
+    origins = (url.origin_of(each.mirror or "") for each in (inner, outer))
+    if inner.project or inner.build or (witnesses and not _is_same_url(*origins)):
         return False
     return not inner.has_pages or (outer.has_pages and not _is_copy(inner, outer))
 
 
 def _folders_up(folder: str, given: Given) -> list[str]:
-    """A folder, and those above it in the repository."""
+    """Return a folder, and those above it in the repository."""
     above = takewhile(lambda each: is_inside(each, given.repository), ancestors(folder))
     return list(above) or [folder]
 
 
 def _keys(listed: _Listed) -> list[str]:
     return [key for keys in listed.values() for key in keys]
-
-
-# What one folder shows.
 
 
 def _guess(root: str, listed: _Listed, given: Given, is_alone: bool = False) -> Guess:
@@ -185,8 +176,8 @@ def _guess(root: str, listed: _Listed, given: Given, is_alone: bool = False) -> 
     has_pages = _has_pages(folder, paths, project, is_source=build is not None)
     is_bare = not (has_pages or _is_top_of_site(root, given))
     if is_bare and len({each.domain for each in found if each.domain}) > 1:
-        mirror = None  # nothing tells which of the sitemaps is wrong, if any is
-    return Guess(root, listed, paths, project, build, has_pages, is_bare, found, mirror)
+        mirror = None  # Nothing tells which of the sitemaps is wrong, if any is.
+    return Guess(root, listed, paths, project, build, has_pages, is_bare, found, mirror, [])
 
 
 def _has_pages(
@@ -204,12 +195,10 @@ def _has_pages(
     return any(not config_text(page).startswith("---") for page in pages)
 
 
-# Which folder is the deployed one.
-
-
 def _rank(guess: Guess, given: Given) -> tuple[int, ...]:
-    """The greatest is the likeliest to be what the user deploys."""
+    """Rank a folder by how likely it is to be the one that the user deploys."""
     site = _predictor(guess, given)
+    # A build copies files such as _redirects, so those do not show which folder is deployed.
     host_files = {path for host in site.hosts for path in host.evidence} if site else set()
     listed = [each for each in guess.evidence if each.kind is Kind.SITEMAP]
     return (
@@ -218,7 +207,7 @@ def _rank(guess: Guess, given: Given) -> tuple[int, ...]:
         guess.has_pages,
         guess.has_pages and not guess.build,
         not guess.is_bare,
-        any(not os.path.basename(path).startswith("_") for path in host_files),  # builds copy those
+        any(not os.path.basename(path).startswith("_") for path in host_files),
         any(guess.mirror and each.agrees_with(guess.mirror) for each in listed),
         sum(page is not None for page in map(Folder(guess.root).page, guess.paths)),
         os.path.basename(guess.root) in _BUILD_FOLDERS,
@@ -244,26 +233,15 @@ def _is_same_url(one: str | None, other: str | None) -> bool:
     return bool(one and other and url.is_variant(one, other))
 
 
-def _is_same_domain(one: str | None, other: str | None) -> bool:
-    return _is_same_url(url.origin_of(one or ""), url.origin_of(other or ""))
-
-
-# Slashes.
-
-
-def _predictor(guess: Guess, given: Given) -> "Predictor | None":
+def _predictor(guess: Guess, given: Given) -> Predictor | None:
     pages = Folder(guess.root) if guess.has_pages else None
-    return predictor(given.host, guess.root, _address(guess), given.repository, pages)
-
-
-def _address(guess: Guess) -> str:
-    return guess.mirror or "https://example.com/"
+    return predictor(given.host, guess.root, guess.mirror or _ANY_SITE, given.repository, pages)
 
 
 def _slash_style(guess: Guess, given: Given) -> str:
-    """The style of all the listed pages, unless their canonicals or the host have the other."""
+    """Return the style that all listed pages share, unless canonicals or the host differ."""
     paths = [path for path in guess.paths if path and not url.is_file_path(path)]
-    keys = [_address(guess) + path for path in paths]
+    keys = [(guess.mirror or _ANY_SITE) + path for path in paths]
     canonicals = evidence.canonicals(Folder(guess.root), paths) if guess.has_pages else {}
     canonicals.pop("", None)
     slashed = {key.endswith("/") for key in [*keys, *canonicals.values()]}
@@ -273,7 +251,7 @@ def _slash_style(guess: Guess, given: Given) -> str:
     return "always" if True in slashed else "never"
 
 
-def _needs_other_style(key: str, site: "Predictor") -> bool:
+def _needs_other_style(key: str, site: Predictor) -> bool:
     other = key[:-1] if key.endswith("/") else key + "/"
     response = site.get(key)
     if location := response.may_redirect_to or response.location:

@@ -29,6 +29,10 @@ from ..xml.source import on_disk
 from .evidence import Kind
 from .guessing import Given, Guess, guesses
 
+_SITE_HOOK = """\
+This one checks the whole site before a push: `pre-commit install --hook-type pre-push`.
+It reads the last build, so put a hook that builds the site before it.
+"""
 _SNIPPETS = """\
 For pre-commit, in .pre-commit-config.yaml:
 
@@ -58,7 +62,7 @@ trailing-slash: {style}
 
 
 def init(arguments: list[str], path: str | None, options: Mapping[str, object]) -> list[str]:
-    """`options` beat what the disk shows. Returns the lines to print."""
+    """Write the config and return the lines to print. `options` beat what the disk shows."""
     target = os.path.abspath(path or FILE_NAMES[0])
     folder = os.path.dirname(target)
     rivals = [target] if path else configs_in(folder)
@@ -74,11 +78,9 @@ def init(arguments: list[str], path: str | None, options: Mapping[str, object]) 
         sites[0] = sites[0]._replace(has_pages=settings.check_pages)
     if "trailing-slash" in options:
         sites[0] = sites[0]._replace(style=settings.trailing_slash)
-    lines = list(
-        _config(sites, folder, settings.host if "host" in options else None, bool(given.root))
-    )
+    lines = list(_config(sites, folder, given, names_host="host" in options))
     _write(target, lines)
-    remarks = [line for site in sites for line in _remarks(site)]
+    remarks = [line for site in sites for paragraph in _remarks(site) for line in (*paragraph, "")]
     said = [f"Wrote {relative(target)}:", "", *lines, "", *remarks]
     return [*map(plain, said), *_hook_advice(sites, repository)]
 
@@ -107,7 +109,7 @@ def _load(words: list[str], scratch: Scratch) -> list[Site]:
 
 
 def _named_by_robots(robots: str) -> Iterator[str]:
-    """The files at or below its folder that a robots.txt names as sitemaps."""
+    """Find the files at or below its folder that a robots.txt names as sitemaps."""
     folder = Folder(os.path.dirname(robots))
     for key in sitemap_keys(on_disk(robots)):
         if (base := best_base([key], folder.file)) and (path := folder.file(key[len(base) :])):
@@ -115,7 +117,7 @@ def _named_by_robots(robots: str) -> Iterator[str]:
 
 
 def _hidden_folders(words: list[str]) -> list[str]:
-    """A search passes these over, but some builds write there, as to .vercel/output/static."""
+    """A search skips these folders, but some builds write there, as to .vercel/output/static."""
     paths = (
         os.path.join(word, name)
         for word in filter(os.path.isdir, words)
@@ -142,35 +144,24 @@ def _write(target: str, lines: list[str]) -> None:
         raise CheckError(f"no config was written, since it would not work: {error}") from error
 
 
-# The config's text.
-
-
-def _config(
-    sites: list[Guess], folder: str, host: str | None, is_root_given: bool
-) -> Iterator[str]:
+def _config(sites: list[Guess], folder: str, given: Given, names_host: bool) -> Iterator[str]:
     main, *others = sites
     if main.mirror and not all(each.mirror for each in others):
         # An override cannot unset the mirror, so a site that has none would get the main one's.
         main, others = main._replace(mirror=None), sites
     # Where bare sitemaps lie in several folders, any site-root might give them wrong URLs.
     is_scattered = main.is_bare and len(set(map(os.path.dirname, main.files))) > 1
-    is_rooted = is_root_given or not is_scattered
     yield from _TEMPLATE.format(
         mirror=_mirror(main),
-        root=_root(main, folder) if is_rooted else "# site-root: public",
+        root=_root(main, folder) if given.root or not is_scattered else "# site-root: public",
         pages="check-pages: true" if main.has_pages else "# check-pages: true",
         style=main.style,
     ).split("\n")
-    if host:
-        yield from ("# The host whose answers are predicted.", f"host: {host}")
-    copies = [
-        path
-        for site in sites
-        for copy in site.left_out
-        if any(is_inside(copy.root, each.root) for each in sites)
-        for path in _own_paths(copy, sites)
-    ]
-    if copies:
+    if names_host:
+        yield from ("# The host whose answers are predicted.", f"host: {given.host}")
+    left_out = (copy for site in sites for copy in site.left_out)
+    inside = (copy for copy in left_out if any(is_inside(copy.root, x.root) for x in sites))
+    if copies := [path for copy in inside for path in _own_paths(copy, sites)]:
         yield from ("# Sitemaps that are not served.", f"exclude: {_patterns(copies, folder)}")
     if others:
         yield from ("# Settings for each further site.", "overrides:")
@@ -182,7 +173,7 @@ def _config(
 
 
 def _own_paths(site: Guess, sites: list[Guess]) -> list[str]:
-    """Its folder, unless another site lies there too."""
+    """Return the site's folder, or only its sitemaps if another site lies there too."""
     is_shared = any(is_inside(each.root, site.root) for each in sites if each is not site)
     return list(site.files) if is_shared else [site.root]
 
@@ -211,72 +202,55 @@ def _scalar(text: str) -> str:
     return yaml.safe_dump(text, default_style='"', allow_unicode=True, width=sys.maxsize).strip()
 
 
-# What is printed after it.
-
-
-def _remarks(site: Guess) -> Iterator[str]:
+def _remarks(site: Guess) -> Iterator[list[str]]:
+    """Yield the paragraphs that are printed after the config."""
+    ours, root = relative(site.files[0]), relative(site.root)
+    claims = [f"  {each.where} says {each.address}" for each in site.evidence]
     if site.mirror is None:
-        yield f"No file gives a public URL for {relative(site.files[0])}. Set primary-mirror."
-        yield from (f"  {each.where} says {each.address}" for each in site.evidence)
-        yield ""
+        yield [f"No file gives a public URL for {ours}. Set primary-mirror.", *claims]
     elif not all(each.agrees_with(site.mirror) for each in site.evidence):
-        yield f"The files do not all say {url.from_key(site.mirror)}. Check primary-mirror."
-        yield from (f"  {each.where} says {each.address}" for each in site.evidence)
-        yield ""
-    if not site.has_pages:
-        yield from _page_advice(site)
+        mirror = url.from_key(site.mirror)
+        yield [f"The files do not all say {mirror}. Check primary-mirror.", *claims]
+    if not site.has_pages and site.build:
+        yield [
+            f"The pages of the site in {root} exist only after a build. Then run:",
+            f"  sitemap-guard --site-root {shlex.quote(relative(site.build))} --check-pages",
+        ]
+    elif not site.has_pages:
+        yield [
+            f"No listed page has an HTML file in {root}. To check them on the live site, run:",
+            "  sitemap-guard --online",
+        ]
     if not _is_found_unnamed(site):
-        yield from (f"A run finds {relative(site.files[0])} only if you name it.", "")
-    for other in site.left_out:
-        ours, theirs = relative(site.files[0]), relative(other.files[0])
-        yield from (f"{theirs} is left out, since {ours} seems to be the one that is served.", "")
-
-
-def _page_advice(site: Guess) -> list[str]:
-    """The command that checks the pages which the config cannot."""
-    root = relative(site.root)
-    if site.build:
-        advice = f"The pages of the site in {root} exist only after a build. Then run:"
-        command = ["sitemap-guard", "--site-root", relative(site.build), "--check-pages"]
-    else:
-        advice = f"No listed page has an HTML file in {root}. To check them on the live site, run:"
-        command = ["sitemap-guard", "--online"]
-    return [advice, f"  {shlex.join(command)}", ""]
+        yield [f"A run finds {ours} only if you name it."]
+    for theirs in (relative(other.files[0]) for other in site.left_out):
+        yield [f"{theirs} is left out, since {ours} seems to be the one that is served."]
 
 
 def _action_inputs(site: Guess) -> str:
-    """The same advice, as the inputs of the workflow step."""
-    if site.has_pages:
-        return ""
+    """Return the workflow step's inputs that check the pages which the config cannot."""
     inputs = ["online: true"]
     if site.build:
         inputs = [f"site-root: {plain(_scalar(relative(site.build)))}", "check-pages: true"]
-    return "\n        with:" + "".join(f"\n          {each}" for each in inputs)
+    return "" if site.has_pages else "\n          ".join(["\n        with:", *inputs])
 
 
 def _is_found_unnamed(site: Guess) -> bool:
-    """By its file's name, or through the robots.txt at the top of its own host."""
-    lines = [
-        each.address for each in site.evidence if each.kind is Kind.ROBOTS and each.base == "/"
-    ]
+    """A run finds a sitemap by its name, or through the robots.txt at the top of its host."""
+    lines = (x.address for x in site.evidence if x.kind is Kind.ROBOTS and x.base == "/")
     in_robots = any(url.is_variant(line, site.mirror or line) for line in lines)
     return in_robots or is_sitemap_name(*os.path.split(site.files[0]))
 
 
-def _hook_advice(sites: list[Guess], repository: str) -> list[str]:
+def _hook_advice(sites: list[Guess], repository: str) -> Iterator[str]:
     """The usual hook is given only tracked files with a sitemap's name."""
     files = [path for site in sites for path in site.files]
     unseen = [path for path in files if not is_sitemap_name(*os.path.split(path))]
     if repository_root(repository):
         with suppress(CheckError):  # git is not installed
             unseen += git.ignored(repository, files)
-    inputs = _action_inputs(sites[0])
-    if not unseen:
-        return [_SNIPPETS.format(hook="sitemap-guard", inputs=inputs)]
-    return [
-        plain(f"A hook on changed files may not see {relative(unseen[0])}."),
-        "This one checks the whole site before a push: `pre-commit install --hook-type pre-push`.",
-        "It reads the last build, so put a hook that builds the site before it.",
-        "",
-        _SNIPPETS.format(hook="sitemap-guard-site", inputs=inputs),
-    ]
+    if unseen:
+        yield plain(f"A hook on changed files may not see {relative(unseen[0])}.")
+        yield _SITE_HOOK
+    hook = "sitemap-guard-site" if unseen else "sitemap-guard"
+    yield _SNIPPETS.format(hook=hook, inputs=_action_inputs(sites[0]))
