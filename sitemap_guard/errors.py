@@ -10,12 +10,12 @@ class StoppedError(CheckError):
 
 
 def reason(error: BaseException) -> str:
-    """What went wrong, without Python's error numbers."""
+    """Say what went wrong, without Python's error numbers."""
     return getattr(error, "strerror", None) or str(error) or type(error).__name__
 
 
 def nearest(word: str, choices: list[str]) -> str | None:
-    """The choice that `word` is probably a misspelling of."""
+    """Return the choice that `word` is probably a misspelling of."""
     from difflib import get_close_matches
 
     folded = {choice.lower(): choice for choice in choices}
@@ -24,7 +24,7 @@ def nearest(word: str, choices: list[str]) -> str | None:
 
 
 def did_you_mean(word: str, choices: list[str]) -> str:
-    """The end of a message about an unknown word: the nearest choice, or all of a few."""
+    """End a message about an unknown word with the nearest choice, or list a few choices."""
     if close := nearest(word, choices):
         return f"; did you mean {close}?"
     return f"; use one of {', '.join(choices)}" if len(choices) < 12 else ""

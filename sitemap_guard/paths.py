@@ -10,14 +10,14 @@ def is_inside(path: str, folder: str) -> bool:
 
 
 def ancestors(folder: str) -> Iterator[str]:
-    """`folder`, then each folder above it."""
+    """Yield `folder`, then each folder above it."""
     yield folder
     while (parent := os.path.dirname(folder)) != folder:
         yield (folder := parent)
 
 
 def repository_root(folder: str) -> str | None:
-    """The nearest folder that holds `.git`, which is a file in a worktree or submodule."""
+    """Find the nearest folder that holds `.git`, which is a file in a worktree or submodule."""
     holders = (each for each in ancestors(folder) if os.path.exists(os.path.join(each, ".git")))
     return next(holders, None)
 
@@ -29,7 +29,7 @@ def project_top(folder: str | None = None) -> str:
 
 
 def relative(path: str, folder: str | None = None) -> str:
-    """`path` from `folder` (by default the current one), with forward slashes."""
+    """Return `path` as seen from `folder` (by default the current one), with forward slashes."""
     folder = folder or os.getcwd()
     if path.startswith(folder + os.sep):
         return path[len(folder) + 1 :].replace(os.sep, "/")
@@ -40,7 +40,7 @@ def relative(path: str, folder: str | None = None) -> str:
 
 
 def as_path(text: str) -> str:
-    """Text as a name on disk. Names are UTF-8 there, whatever the locale makes of them."""
+    """Turn text into a name on disk. Names are UTF-8 there, whatever the locale makes of them."""
     return text if text.isascii() else os.fsdecode(text.encode(errors="surrogateescape"))
 
 
@@ -50,7 +50,7 @@ def as_text(path: str) -> str:
 
 
 def names_in(folder: str) -> list[str]:
-    """What a folder holds, sorted; nothing if it cannot be listed."""
+    """List a folder in sorted order. The list is empty if it cannot be read."""
     try:
         return sorted(os.listdir(folder))
     except (OSError, ValueError):

@@ -15,6 +15,7 @@ from typing import NamedTuple, TypeVar
 
 from .. import limits, url
 from ..errors import CheckError, reason
+from ..sentences import later, say
 from .credentials import Header, scrubber
 from .exchange import Connection, HttpAnswer
 from .pacing import Pace, RefusedError
@@ -22,6 +23,9 @@ from .wire import Body, BrokenAnswerError
 
 T = TypeVar("T")
 U = TypeVar("U")
+
+_STALLS = later("The server stalls for more than {seconds:g} s")
+_TOO_SLOW = later("The server gives no whole answer within {seconds:g} s")
 
 
 class Route(NamedTuple):
@@ -31,7 +35,7 @@ class Route(NamedTuple):
     server: str
 
     def there(self, address: str) -> str:
-        """No URL stays on the mirror, even outside its base path or with another scheme or www."""
+        """Move a URL to the server, even from outside the base path or from a `www` variant."""
         origin, rest = url.split(address)
         home, mirror = url.key(origin), url.origin_of(self.mirror)
         if not (home and url.is_variant(home[:-1], mirror)) or self.server.startswith(home):
@@ -96,7 +100,7 @@ class Client:
                 pending.append(Future())
                 jobs.put((pending[-1], item))
                 if len(threads) < self._concurrency:
-                    # Daemons, since nothing can interrupt a thread that is looking up a name.
+                    # It is a daemon, since nothing can interrupt a thread that looks up a name.
                     thread = threading.Thread(target=_work, args=(task, jobs), daemon=True)
                     thread.start()
                     threads.append(thread)
@@ -135,21 +139,16 @@ class Client:
             if answer.location is None:
                 return answer
             address = rewrite(answer.location)
-            if (
-                url.page_key(answer.location)
-                != url.page_key(address)
-                == url.page_key(answer.address)
-            ):
+            target = url.page_key(address)
+            if target != url.page_key(answer.location) and target == url.page_key(answer.address):
                 return answer
-            if not (
-                url.key(address)
-                and any(url.is_variant(url.normal_origin_of(address), x) for x in origins)
-            ):
+            origin = url.key(address) and url.normal_origin_of(address)
+            if not (origin and any(url.is_variant(origin, each) for each in origins)):
                 # A redirect often passes our query on, and with it any token.
-                target = self.scrub(url.mask(url.mask_tokens(address)))
-                trouble = f"The server redirects to another site, {target}"
+                shown = self.scrub(url.mask(url.mask_tokens(address)))
+                trouble = say("The server redirects to another site, {target}", target=shown)
                 return HttpAnswer(address, answer.status, trouble)
-        trouble = f"The server redirects more than {limits.REDIRECTS} times"
+        trouble = say("The server redirects more than {count} times", count=limits.REDIRECTS)
         return HttpAnswer(address, answer.status, trouble)
 
     def get(
@@ -184,9 +183,7 @@ class Client:
     def _pace(self, origin: str) -> Pace:
         with self._lock:
             if origin not in self._paces:
-                entrances = [
-                    each for each in self._entrances if url.normal_origin_of(each) == origin
-                ]
+                entrances = [x for x in self._entrances if url.normal_origin_of(x) == origin]
                 probe = partial(self._request, read=lambda _: None, large=False)
                 self._paces[origin] = Pace(origin, [*entrances, origin + "/"], probe)
             return self._paces[origin]
@@ -198,16 +195,13 @@ class Client:
             with self._slots, self._connection(url.normal_origin_of(address)) as connection:
                 return connection.get(address, read, large, also_404)
         except TimeoutError:
-            if large:
-                trouble = f"The server stalls for more than {self._timeout:g} s"
-            else:
-                trouble = f"The server gives no whole answer within {self._timeout:g} s"
+            trouble = say(_STALLS if large else _TOO_SLOW, seconds=self._timeout)
         except BrokenAnswerError as error:
             trouble = str(error)
         except zlib.error:
-            trouble = "The server's answer is not the valid gzip that it claims to be"
+            trouble = say("The server's answer is not the valid gzip that it claims to be")
         except (OSError, UnicodeError) as error:
-            trouble = f"The server gives no answer: {reason(error)}"
+            trouble = say("The server gives no answer: {reason}", reason=reason(error))
         return HttpAnswer(address, 0, trouble)
 
     @contextmanager

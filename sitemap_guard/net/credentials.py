@@ -24,7 +24,7 @@ class Header(NamedTuple):
 
 
 def parse_headers(text: str) -> list[Header]:
-    """One `Name: value` a line. An error gives only the number, as any part may be the secret."""
+    """Read lines of `Name: value`. An error gives only the number, as any part may be secret."""
     headers = []
     lines = filter(None, map(str.strip, text.removeprefix("\ufeff").split("\n")))
     for number, line in enumerate(lines, 1):
@@ -44,7 +44,7 @@ def _secrets(name: str, value: str) -> tuple[str, ...]:
 
 
 def split_login(address: str) -> tuple[str, list[Header]]:
-    """A URL without its `user:password@`, and the header that stands for that, if it has one."""
+    """Split a URL's `user:password@` off, and return it as a header, if there is one."""
     origin, rest = url.split(address)
     scheme, separator, authority = origin.partition("://")
     login, _, host = authority.rpartition("@")
@@ -64,7 +64,7 @@ def basic_authentication(login: str) -> Header:
 
 
 def scrubber(headers: Iterable[Header], addresses: Iterable[str] = ()) -> Callable[[str], str]:
-    """A function that hides the secrets in a text, whether plain, percent-encoded or escaped.
+    """Make a function that hides secrets in a text, whether plain, percent-encoded or escaped.
 
     The secrets of `headers` are hidden everywhere. A long value in the query of one of the
     `addresses` may be an ordinary word, so it is hidden only in a URL with the same path.
@@ -82,7 +82,7 @@ def scrubber(headers: Iterable[Header], addresses: Iterable[str] = ()) -> Callab
 
 
 def _token_patterns(address: str) -> Iterator[str]:
-    """Each has all that precedes the token as its group.
+    """Yield a pattern for each token, with all that precedes the token as its group.
 
     The host may be any, since a sitemap on a preview is also shown under the mirror's name.
     """
@@ -106,7 +106,7 @@ def _secret_patterns(headers: Iterable[Header]) -> Iterator[str]:
 
 
 def _spelled(text: str) -> str:
-    """A pattern for `text` in every way that a URL or HTML may spell it."""
+    """Make a pattern for `text` in every way that a URL or HTML may spell it."""
     return "".join(map(_spellings, text))
 
 

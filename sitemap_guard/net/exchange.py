@@ -16,6 +16,7 @@ from urllib.request import getproxies, proxy_bypass
 
 from .. import limits, url
 from ..errors import CheckError
+from ..sentences import later, say
 from ..version import VERSION
 from .credentials import Header, basic_authentication
 from .wire import BLOCK, Body, BrokenAnswerError, Message
@@ -28,6 +29,13 @@ _TIMEOUT_DRIFT = 0.05  # seconds
 _HEADERS = {"User-Agent": f"sitemap-guard/{VERSION}", "Accept": "*/*", "Accept-Encoding": "gzip"}
 # With these, the firewalls of Cloudflare, Vercel, AWS and SiteGround mark a challenge.
 _CHALLENGE_HEADERS = ("cf-mitigated", "x-vercel-mitigated", "x-amzn-waf-action", "sg-captcha")
+_CHALLENGE = later(
+    "The server answers {status} with a bot challenge, which only a browser can pass"
+)
+_PROTECTED = later(
+    "The server answers {status}; if it is protected, "
+    "it needs a valid --header, or user:password@ in its URL"
+)
 
 
 class HttpAnswer(Generic[T]):
@@ -38,7 +46,7 @@ class HttpAnswer(Generic[T]):
 
     def __init__(self, address: str, status: int = 0, trouble: str | None = None) -> None:
         self.address, self.status = address, status
-        self.trouble = f"The server answers {status}" if trouble is None else trouble
+        self.trouble = trouble or say("The server answers {status}", status=status)
         self.location: str | None = None
         self.content: T | None = None
         self.unknown_encoding: str | None = None  # then `content` comes from the headers alone
@@ -46,7 +54,7 @@ class HttpAnswer(Generic[T]):
 
 
 class _Incoming(RawIOBase):
-    """A socket's bytes up to a deadline. The socket's own timeout starts anew with every byte."""
+    """Reads a socket until a deadline. The socket's own timeout starts anew with every byte."""
 
     def __init__(self, source: socket.socket, seconds_left: Callable[[], float]) -> None:
         self._socket, self._seconds_left = source, seconds_left
@@ -68,7 +76,7 @@ class _Proxy(NamedTuple):
 
 
 def _proxy_for(origin: str) -> _Proxy | None:
-    """The proxy that the environment names. Python cannot speak TLS inside TLS, nor SOCKS."""
+    """Find the proxy that the environment names. Python has no TLS inside TLS, and no SOCKS."""
     scheme, _, authority = origin.partition("://")
     if proxy_bypass(authority) or not (setting := getproxies().get(scheme)):
         return None
@@ -85,7 +93,7 @@ def _proxy_for(origin: str) -> _Proxy | None:
 
 
 class Connection:
-    """To one origin, for one thread at a time. Only a `trusted` one may be a private address."""
+    """It serves one origin and one thread at a time. Only a `trusted` origin may be private."""
 
     def __init__(
         self,
@@ -174,7 +182,7 @@ class Connection:
         target = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
         message = self._send(connected, f"CONNECT {target}", {"Host": target, **proxy.headers})
         if message.status >= 300:
-            raise BrokenAnswerError(f"The proxy answers {message.status}")
+            raise BrokenAnswerError(say("The proxy answers {status}", status=message.status))
 
     def _connect(self, host: str, port: int) -> socket.socket:
         if self._proxy:
@@ -183,7 +191,7 @@ class Connection:
         addresses = [host] if self._proxy else self._vetted(host)
         failure = OSError("no address")
         for address in addresses:
-            try:  # a share of the time each, or an IPv6 address with no route would use it all
+            try:  # Each gets a share of the time, since an IPv6 address may have no route.
                 seconds = self._seconds_left() / min(len(addresses), 4)
                 connected = socket.create_connection((address, port), seconds)
             except OSError as error:
@@ -194,7 +202,7 @@ class Connection:
         raise failure
 
     def _vetted(self, host: str) -> list[str]:
-        """The host's addresses. Connecting to these, not to the name, defeats DNS rebinding."""
+        """Return the host's addresses. Connecting to these, not the name, stops DNS rebinding."""
         self._refuse_if(url.is_local(host))
         found = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
         addresses = [str(each[4][0]) for each in found]
@@ -214,7 +222,7 @@ class Connection:
         return seconds
 
     def _extend(self, size: int) -> None:
-        """Bytes earn time, but never more than the timeout: a fast start excuses no silence."""
+        """Move the deadline on as bytes arrive, but never further ahead than the timeout."""
         earned = self._deadline + size / SLOWEST_BYTES_A_SECOND
         self._deadline = min(earned, time.monotonic() + self._timeout)
 
@@ -233,19 +241,14 @@ def _answer(address: str, message: Message) -> HttpAnswer[T]:
     """Googlebot reads a 202 or 203 as it does a 200. A challenge is a 403, whatever its status."""
     status = message.status
     if any(message.headers.get(name) in ("challenge", "captcha") for name in _CHALLENGE_HEADERS):
-        trouble = f"The server answers {status} with a bot challenge, which only a browser can pass"
-        return HttpAnswer(address, 403, trouble)
+        return HttpAnswer(address, 403, say(_CHALLENGE, status=status))
     if status in (401, 403):
-        trouble = (
-            f"The server answers {status}; if it is protected, "
-            "it needs a valid --header, or user:password@ in its URL"
-        )
-        return HttpAnswer(address, status, trouble)
+        return HttpAnswer(address, status, say(_PROTECTED, status=status))
     return HttpAnswer(address, 200 if status in (202, 203) else status)
 
 
 def _retry_after(value: str) -> float:
-    """Seconds, or a date, which is GMT whether it says so or not (RFC 9110, 5.6.7)."""
+    """Read seconds or a date, which is GMT whether it says so or not (RFC 9110, 5.6.7)."""
     with suppress(ValueError, OverflowError):
         date = parsedate_tz(value)
         seconds = mktime_tz(date) - time.time() if date else int(value)

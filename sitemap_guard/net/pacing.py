@@ -1,4 +1,4 @@
-"""How fast to ask one origin, and whether a refusal is the page's own or the whole server's.
+"""Decide how fast to ask one origin, and whether the page or the whole server refuses.
 
 The two are told apart by a *probe*: a request for the URL that last worked, or failing
 that, for one that was properly not found.
@@ -58,7 +58,7 @@ class Pace:
         self._refusals = 0
 
     def ask(self, request: Callable[[], HttpAnswer[T]]) -> HttpAnswer[T]:
-        """The answer that `request` gets from a calm server."""
+        """Send `request`, and repeat it while the refusal may come from an overloaded server."""
         while True:
             answer = self._send(request)
             for pause in RETRY_PAUSES:
@@ -72,7 +72,7 @@ class Pace:
             with self._alone():
                 if self._slowed_at > received:
                     continue  # another thread has just met the same cause
-                if self._is_doubtful(answer, received):
+                if self._may_be_server(answer, received):
                     answer = self._confirm(request, answer)
                 if not self._has_worked and answer.status in REFUSED:
                     self._count_refusal(answer)
@@ -87,7 +87,7 @@ class Pace:
         if self._stopped:
             raise self._stopped
 
-    def _is_doubtful(self, answer: HttpAnswer[T], received: float) -> bool:
+    def _may_be_server(self, answer: HttpAnswer[T], received: float) -> bool:
         """Whether the whole server may be the cause of a refusal, and not the page."""
         if answer.status in BUSY:
             return True
@@ -105,7 +105,11 @@ class Pace:
         wait = min(answer.wait, 5) if answer.status == 503 else answer.wait
         was_busy = answer.status in BUSY
         while (answer := self._send(request, max(pause, wait) * self._patience)).status in REFUSED:
-            if was_busy and answer.status in LOCKED and not self._is_doubtful(answer, monotonic()):
+            if (
+                was_busy
+                and answer.status in LOCKED
+                and not self._may_be_server(answer, monotonic())
+            ):
                 break
             if max(pause, wait) >= CALM_PAUSE:
                 spacing, refusals = pause / 5 * self._patience, 0
@@ -192,7 +196,7 @@ class Pace:
             self._slowed_at, self._streak, self._patience = monotonic(), 0, 1
 
     def _speed_up(self) -> None:
-        """Gently near the rate that was too high, and ever faster once that is passed."""
+        """Shorten the gap slowly at first, and faster the longer the server keeps answering."""
         with self._changed:
             self._streak += 1
             self._gap *= 0.997**self._streak

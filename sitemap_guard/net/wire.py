@@ -11,6 +11,7 @@ from http.client import HTTPMessage
 from io import BufferedReader, BytesIO
 
 from .. import limits
+from ..sentences import say
 
 BLOCK = 64 * limits.KIB
 _STATUS_LINE = r"(?i)HTTP/(\d(?:\.\d)?)\s+([1-9]\d\d)(?!\d)"
@@ -32,7 +33,7 @@ class Message:
         self.status = 100
         while self.status < 200:  # Any 1xx comes before the real answer (RFC 9110, 15.2).
             if not (match := re.match(_STATUS_LINE, next(filter(None, lines)))):
-                raise BrokenAnswerError("The server's answer is not HTTP")
+                raise BrokenAnswerError(say("The server's answer is not HTTP"))
             version, self.status, self.headers = match[1], int(match[2]), _headers(lines)
         options = self._words("Connection")
         self.keeps_alive = "close" not in options and (version != "1.0" or "keep-alive" in options)
@@ -56,17 +57,17 @@ class Message:
             room -= len(line)
             yield line.rstrip(b"\r\n").decode("latin-1")
         if not room:
-            raise BrokenAnswerError("The server's headers do not end")
-        raise BrokenAnswerError("The server closes the connection before it has answered")
+            raise BrokenAnswerError(say("The server's headers do not end"))
+        raise BrokenAnswerError(say("The server closes the connection before it has answered"))
 
     def _words(self, name: str) -> list[str]:
-        """The items of a header that is a list, which may be spread over several lines."""
+        """Return the items of a header that is a list, which may take several lines."""
         return re.findall(r"[^\s,;]+", ",".join(self.headers.get_all(name, [])).lower())
 
     def _announced(self) -> Iterator[bytes]:
         while self.unread:
             if not (block := self._stream.read1(min(self.unread, BLOCK))):
-                raise BrokenAnswerError("The server's answer is cut off")
+                raise BrokenAnswerError(say("The server's answer is cut off"))
             self.unread -= len(block)
             yield block
 
@@ -80,7 +81,9 @@ class Message:
 
     def _chunk_size(self) -> int:
         if not (digits := re.match(rb"\s*[0-9a-fA-F]+", self._stream.readline(BLOCK))):
-            raise BrokenAnswerError("The server's answer has a chunk that is missing or not valid")
+            raise BrokenAnswerError(
+                say("The server's answer has a chunk that is missing or not valid")
+            )
         return int(digits[0], 16)
 
 
@@ -106,7 +109,7 @@ class Body:
         self._blocks, self._block = filter(None, blocks), BytesIO()
 
     def read(self, size: int) -> bytes:
-        """Up to `size` bytes, as soon as any have arrived."""
+        """Return up to `size` bytes, as soon as any have arrived."""
         if self.unknown_encoding or not size:
             return b""
         if not (data := self._block.read(size)):
