@@ -107,10 +107,10 @@ class Advice:
             if scope.needs and scope.needs in _ABOUT_ONE_URL:
                 found.add(rule, basis, scope.check(deployment, self._project))
         if deployment.built or draft.online:
-            from .pages import check_each_page
+            from .pages import check_suggested_pages
 
-            check_each_page(deployment, found, self._web if draft.online else None)
-        yield from found.of(draft)
+            check_suggested_pages((draft, deployment), found, self._web if draft.online else None)
+        yield from (finding for each in found if each.source == draft.source for finding in each)
 
 
 def _suggests_page(finding: StoredFinding, sitemap: Sitemap | None) -> bool:

@@ -2,23 +2,29 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from ..paths import as_text, relative
 from ..results import Cause, Pages, UncheckedPages
+from ..sentences import later, say
 from ..sites.site import Project, UncheckedSite
 from ..sites.sitemap import Sitemap
 
-NOT_ASKED = "Pages are checked with --check-pages or --online."
-OUTSIDE_ROOT = "The sitemap is outside site-root."
-NOT_VALID = "The URL is not valid, or is not on the mirror."
-OTHER_ORIGIN = "The URL is on another origin than the mirror, which only --online checks."
-IGNORED = "The page rules are off or ignored for the URL."
-NOT_SAMPLED = "The URL is not in the sample of --max-pages."
-NOT_REACHED = "The run ended early."
-# These are the run's own reasons. Any other comes from a host that could not answer.
-_LEFT_OUT = (NOT_ASKED, OUTSIDE_ROOT, NOT_VALID, OTHER_ORIGIN, IGNORED, NOT_SAMPLED)
+NOT_ASKED = later("Pages are checked with --check-pages or --online.")
+OUTSIDE_ROOT = later("The sitemap is outside site-root.")
+NOT_VALID = later("The URL is not valid, or is not on the mirror.")
+OTHER_ORIGIN = later("The URL is on another origin than the mirror, which only --online checks.")
+IGNORED = later("The page rules are off or ignored for the URL.")
+NOT_SAMPLED = later("The URL is not in the sample of --max-pages.")
+NOT_REACHED = later("The run ended early.")
 
 _CAUSES_PER_REASON = 5  # The pages that have a further cause are counted without it.
+
+
+class Unchecked(NamedTuple):
+    reason: str
+    cause: Cause | None = None
+    is_from_host: bool = False  # The host was asked, and could not answer.
 
 
 class PageCounts:
@@ -30,13 +36,14 @@ class PageCounts:
         self._checked: Counter[str] = Counter()
         self._first_unknown: dict[str, tuple[str, Cause | None]] = {}
 
-    def add(self, sitemap: Sitemap, reason: str | None, cause: Cause | None = None) -> None:
+    def add(self, sitemap: Sitemap, why: Unchecked | None) -> None:
         """Count one entry. With no reason, its page was checked."""
         self._counted[sitemap.name] += 1
-        if reason is None:
+        if why is None:
             self._checked[sitemap.name] += 1
             return
-        if reason not in _LEFT_OUT:
+        reason, cause, is_from_host = why
+        if is_from_host:
             self._first_unknown.setdefault(sitemap.name, (reason, cause))
         causes = self._unchecked.setdefault(reason, Counter())
         has_room = cause in causes or len(causes) < _CAUSES_PER_REASON
@@ -64,14 +71,14 @@ class PageCounts:
 
     def _why_uncounted(self, sitemap: Sitemap) -> str:
         if sitemap.asks_for_pages:
-            return NOT_VALID if self.is_finished else NOT_REACHED
+            return say(NOT_VALID if self.is_finished else NOT_REACHED)
         return why_not_opened(sitemap)
 
 
 def why_not_opened(sitemap: Sitemap) -> str:
     """Say why the pages of a sitemap are not looked for on disk."""
     is_outside = sitemap.settings.check_pages and not sitemap.source.is_temporary
-    return OUTSIDE_ROOT if is_outside else NOT_ASKED
+    return say(OUTSIDE_ROOT if is_outside else NOT_ASKED)
 
 
 def _commonest_first(unchecked: dict[str, Counter[Cause | None]]) -> Iterator[UncheckedPages]:
