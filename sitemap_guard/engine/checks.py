@@ -29,7 +29,7 @@ class _Inputs(NamedTuple):
     robots_is_live: bool
     pages_are_live: bool
 
-    def meet(self, needs: Need) -> bool:
+    def lacks(self, needs: Need) -> Need:
         had = {
             Need.MIRROR: self.has_mirror,
             Need.SLASH_STYLE: self.has_slash_style,
@@ -39,7 +39,7 @@ class _Inputs(NamedTuple):
             Need.ANSWERS: self.has_site_root or self.pages_are_live,
             Need.SIBLINGS: True,
         }
-        return all(had[each] for each in needs)
+        return Need(sum(each.value for each in needs if not had[each]))
 
     def basis(self, needs: Need) -> Basis:
         if Need.ANSWERS in needs and self.pages_are_live:
@@ -60,10 +60,13 @@ class Checks:
 
     def __init__(self, settings: Settings, inputs: _Inputs) -> None:
         self._by_scope: dict[type, list[tuple[Rule, Any, Basis]]] = {}
+        self.unmet = Need.NOTHING  # what the rules that are on need, and the run lacks
         for rule in RULES.values():
             for scope in rule.scopes if rule.is_on(settings) else ():
                 if (basis := _basis(inputs, scope.needs)) is not None:
                     self._by_scope.setdefault(type(scope), []).append((rule, scope, basis))
+                else:
+                    self.unmet |= inputs.lacks(scope.needs)
 
     def of(self, scope: type[S]) -> list[tuple[Rule, S, Basis]]:
         return self._by_scope.get(scope, [])
@@ -74,7 +77,7 @@ class Checks:
 
 @lru_cache(maxsize=256)
 def _basis(inputs: _Inputs, needs: Need) -> Basis | None:
-    return inputs.basis(needs) if inputs.meet(needs) else None
+    return None if inputs.lacks(needs) else inputs.basis(needs)
 
 
 def checks_for(sitemap: Sitemap, robots: RobotsFile | None = None) -> Checks:

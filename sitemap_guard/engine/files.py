@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from .. import limits
 from ..errors import CheckError, StoppedError, reason
+from ..sentences import later, say
 from ..sites.site import Project
 from ..sites.sitemap import Sitemap
 from .findings import FileFindings, SiteFindings, Storage
@@ -61,8 +62,9 @@ def check_files(
     tick = partial(_tick, workers.progress, new[0].name) if len(new) == 1 else None
     storage = storage._replace(room=_ROOM_FOR_ALL_FILES // (len(wanted) + 3))
     task, sources = partial(_try_file, storage=storage, tick=tick), [each.source for each in new]
+    status = later("Checking sitemaps: {done:,} of {total:,}")
     try:
-        for sitemap, result in zip(new, workers.map("Checking", task, new, sources), strict=True):
+        for sitemap, result in zip(new, workers.map(status, task, new, sources), strict=True):
             results[sitemap.name] = result
     except KeyboardInterrupt as error:
         reached = f"It stopped after {len(results):,} of {len(wanted):,} sitemaps."
@@ -84,7 +86,7 @@ def _outcome(
 
 
 def _tick(progress: Progress, name: str, entries: int) -> None:
-    progress(f"{entries:,} entries read in {name}")
+    progress(say("{count:,} entries read in {name}", count=entries, name=name))
 
 
 def _try_file(

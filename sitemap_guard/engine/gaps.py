@@ -3,57 +3,64 @@
 from collections.abc import Iterator
 
 from .. import limits
-from ..sites.site import Deployment, Project, Site
-from ..sites.sitemap import Absence, Contents, Sitemap
+from ..rules.needs import Need
+from ..sentences import say
+from ..sites.sitemap import Absence, Sitemap
+from .checks import checks_for
 
 
-def in_indexes(site: Site) -> Iterator[str]:
-    for index in site.sitemaps:
-        name = index.name
-        for absence in dict.fromkeys(entry.absence for entry in index.index_entries):
-            if absence is Absence.EXCLUDED and index.reported:
-                yield f"sitemaps that {name} lists but that are excluded"
-            elif absence is Absence.ELSEWHERE and (index.reported or index.may_have_lost_child):
-                how = "--online" if index.settings.site_root else "set site-root, or --online"
-                yield f"sitemaps that {name} lists but that are not here ({how})"
+def in_index(index: Sitemap) -> Iterator[str]:
+    absences = {entry.absence for entry in index.index_entries}
+    if Absence.EXCLUDED in absences and index.reported:
+        yield say("The excluded sitemaps that {name} lists were not checked.", name=index.name)
+    if Absence.ELSEWHERE in absences and (index.reported or index.may_have_lost_child):
+        gap = say("Some sitemaps that {name} lists were not found on disk.", name=index.name)
+        if index.settings.site_root:
+            yield gap + " " + say("Pass --online to check them.")
+        else:
+            yield gap + " " + say("Set site-root or pass --online to check them.")
 
 
-def in_files(project: Project, online: bool) -> Iterator[str]:
-    for sitemap in project.reported():
-        if sitemap.was_read:
-            yield from _in_contents(sitemap.name, sitemap.contents)
-            if sitemap.contents.entries:
-                yield from _in_settings(sitemap, online)
-
-
-def _in_contents(name: str, contents: Contents) -> Iterator[str]:
-    if not contents.is_whole:
-        yield f"the rest of {name} (reading stopped)" if contents.entries else f"entries in {name}"
-    if contents.entries > limits.SITEMAP_ENTRIES:
-        yield f"duplicates and language versions past the 50,000th entry of {name}"
-
-
-def _in_settings(sitemap: Sitemap, online: bool) -> Iterator[str]:
-    settings = sitemap.settings
-    if not sitemap.mirror and not sitemap.index_entries:
-        yield "scheme and host (set primary-mirror)"
-    if settings.outside_root and not online:
-        yield f"location and robots.txt for {sitemap.name} (it is outside site-root)"
+def in_file(sitemap: Sitemap) -> Iterator[str]:
+    name = sitemap.name
+    if not sitemap.is_whole and sitemap.entries:
+        yield say("The rest of {name} was not checked, because reading stopped.", name=name)
+    elif not sitemap.is_whole:
+        yield say("No entry of {name} was checked, because none could be read.", name=name)
+    if sitemap.entries > limits.SITEMAP_ENTRIES:
+        yield say(
+            "Duplicates and language versions were not checked past the 50,000th entry of {name}.",
+            name=name,
+        )
+    if not sitemap.entries:
         return
-    if not (settings.site_root or online):
-        how = "--online" if sitemap.source.is_temporary else "set site-root"
-        yield f"robots.txt ({how})" if sitemap.key else f"location and robots.txt ({how})"
-    elif not sitemap.key:
-        yield "location (set primary-mirror)" if settings.site_root else "location (set site-root)"
-    if online and not sitemap.source.is_temporary:
-        yield "whether the server has the sitemaps that are on disk (name their URL instead)"
-    if online and sitemap.contents.media:
-        yield "whether the server has the listed images and videos (--online does not request them)"
+    yield from _unmet_needs(sitemap)
+    if sitemap.online and not sitemap.source.is_temporary:
+        yield say("The sitemaps on disk were not requested. Name their URLs to check the server's.")
+    if sitemap.online and sitemap.contents.media:
+        yield say("The listed images and videos were not requested. --online requests only pages.")
 
 
-def in_deployment(deployment: Deployment) -> Iterator[str]:
-    yield from deployment.not_checked
-    if (robots := deployment.robots) and deployment.built and not robots.source.is_temporary:
-        response = deployment.built.get(f"{robots.origin}/robots.txt")
-        if response and response.hosts and response.is_other_than(robots.source.path):
-            yield f"what crawlers get for robots.txt ({response.hosts} would not serve it)"
+def _unmet_needs(sitemap: Sitemap) -> Iterator[str]:
+    """Only the needs of the rules that are on count."""
+    settings, unmet = sitemap.settings, checks_for(sitemap).unmet
+    lacks_robots = Need.ROBOTS in unmet and not (settings.site_root or sitemap.online)
+    if Need.MIRROR in unmet and not sitemap.index_entries:
+        yield say("The URLs' scheme and host were not checked. Set primary-mirror.")
+    if lacks_robots and settings.outside_root:
+        yield say(
+            "robots.txt and the location of {name} were not checked. It is outside site-root.",
+            name=sitemap.name,
+        )
+        return
+    if lacks_robots and sitemap.source.is_temporary:
+        yield say("robots.txt was not checked, because only --online requests it.")
+    elif lacks_robots and Need.OWN_URL in unmet:
+        yield say("robots.txt and the sitemap's location were not checked. Set site-root.")
+        return
+    elif lacks_robots:
+        yield say("robots.txt was not checked. Set site-root.")
+    if Need.OWN_URL in unmet and settings.site_root:
+        yield say("The sitemap's location was not checked. Set primary-mirror.")
+    elif Need.OWN_URL in unmet:
+        yield say("The sitemap's location was not checked, because it is not in a site-root.")

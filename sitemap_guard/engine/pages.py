@@ -231,4 +231,10 @@ def _why_unchecked(result: PageResult) -> Unchecked | None:
 def _progress(done: int, total: int, seconds: float) -> str:
     rate = done / max(seconds, 0.001)
     minutes, rest = divmod(round(max(0, total - done) / rate), 60)
-    return f"Checking pages: {done:,} of {total:,}, {rate:,.1f} a second, {minutes}:{rest:02} left"
+    return say(
+        "Checking pages: {done:,} of {total:,}, {rate:,.1f} a second, {time} left",
+        done=done,
+        total=total,
+        rate=rate,
+        time=f"{minutes}:{rest:02}",
+    )

@@ -7,6 +7,7 @@ from .. import url
 from ..hosts.response import Host
 from ..rules import scopes
 from ..rules.scopes import Problem
+from ..sentences import say
 from ..sites.deployments import load_deployments
 from ..sites.site import Deployment, Project, RobotsFile, Site
 from ..xml.values import Value
@@ -37,16 +38,19 @@ def check_sites(
 ) -> None:
     """Add to `found`. `web` is given only when the pages may be requested."""
     deployments = project.deployments
-    # A sample of the live pages is no licence to request every alternate.
+    # With a sample, the alternates are looked up on disk, and not requested.
     found.record.is_sampled = bool(max_pages)
     hosts = _hosts(deployments, found.record.is_sampled)
     for site in project.sites:
-        progress("Comparing sitemaps")
-        found.skip(*gaps.in_indexes(site))
+        progress(say("Comparing sitemaps"))
+        for sitemap in site.sitemaps:
+            found.skip(*gaps.in_index(sitemap))
         for rule, each_site, basis in checks_for_any(scopes.EachSite, site.sitemaps):
             found.add(rule, basis, each_site.check(site, project))
         _check_links(site, hosts, found, in_html=False)
-    found.skip(*gaps.in_files(project, online=web is not None))
+    for deployment in deployments:
+        for sitemap in deployment.sitemaps:
+            found.skip(*gaps.in_file(sitemap))
     _check_deployments(deployments, project, found)
     if web or any(each.built for each in deployments):
         from .html_alternates import HtmlAlternates
@@ -63,7 +67,7 @@ def check_sites(
 
 
 def _hosts(deployments: Sequence[Deployment], is_sampled: bool) -> dict[str, Host]:
-    """Where the pages of each sitemap are checked, by its name."""
+    """Give the host that answers for each sitemap's alternates, by the sitemap's name."""
     hosts: dict[str, Host] = {}
     for deployment in deployments:
         if host := deployment.built if is_sampled else deployment.live or deployment.built:
@@ -76,7 +80,7 @@ def _hosts(deployments: Sequence[Deployment], is_sampled: bool) -> dict[str, Hos
 def _check_links(site: Site, hosts: dict[str, Host], found: SiteFindings, in_html: bool) -> None:
     for sitemap, entry in entries_to_compare(site):
         if not entry.site_was_read_whole:
-            found.skip("language versions in sitemaps that were not read")
+            found.skip(say("Language versions in sitemaps that were not read were not checked."))
         is_ours = hosts and sitemap.settings.owns(url.origin_of(entry.key), sitemap.origin)
         if is_ours and sitemap.name in hosts:
             entry = entry._replace(host=hosts[sitemap.name])
@@ -96,7 +100,7 @@ def _check_deployments(
 ) -> None:
     on_robots: set[tuple[str, object, int]] = set()  # two mirrors may share one robots.txt
     for deployment in deployments:
-        found.skip(*gaps.in_deployment(deployment))
+        found.skip(*deployment.not_checked)
         for rule, scope, basis in checks_for_any(
             scopes.EachDeployment, deployment.sitemaps, deployment.robots
         ):

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from .. import limits
 from ..errors import CheckError
 from ..scratch import Scratch
+from ..sentences import say
 from ..xml.source import Source
 
 if TYPE_CHECKING:
@@ -31,9 +32,12 @@ class Workers(NamedTuple):
     progress: Progress = lambda _: None
 
     def map(
-        self, doing: str, function: Callable[[T], U], tasks: Sequence[T], sources: Sequence[Source]
+        self, status: str, function: Callable[[T], U], tasks: Sequence[T], sources: Sequence[Source]
     ) -> Iterator[U]:
-        """Like the built-in `map`, for tasks that each read one of `sources`."""
+        """Like the built-in `map`, for tasks that each read one of `sources`.
+
+        `status` is the sentence that shows the progress, with `done` and `total` in it.
+        """
         weights = list(map(_weight, sources))
         results: Generator[U, None, None] = (function(task) for task in tasks)
         if (count := _worker_count(self.jobs, weights)) > 1:
@@ -41,7 +45,7 @@ class Workers(NamedTuple):
             results = _in_workers(function, tasks, weights, count)
         with closing(results):
             for done, result in enumerate(results, 1):
-                self.progress(f"{doing} sitemaps: {done:,} of {len(tasks):,}")
+                self.progress(say(status, done=done, total=len(tasks)))
                 yield result
 
 

@@ -15,7 +15,7 @@ from ..engine.workers import Workers
 from ..errors import reason
 from ..rules.file_and_xml import ENCODING
 from ..scratch import draft_path, remove
-from ..sentences import say
+from ..sentences import later, say
 from ..sites.site import Project
 from ..xml.document import open_document
 from ..xml.source import Source, StopError, digest_of
@@ -50,7 +50,8 @@ class Drafter:
         tasks = [Draft(x.sitemap.name, x, self._draft_of(x.sitemap.source.path)) for x in plans]
         storage = Storage(self._workers.scratch, room=(4 << 20) // (len(tasks) + 3))
         work = partial(_write_and_read, storage=storage)
-        return list(self._workers.map("Repairing", work, tasks, sources))
+        status = later("Repairing sitemaps: {done:,} of {total:,}")
+        return list(self._workers.map(status, work, tasks, sources))
 
     def rename(self, drafts: list[Draft], project: Project, digests: dict[str, bytes]) -> None:
         """Put all the drafts in place or none, since links follow pages from file to file.

@@ -12,6 +12,7 @@ from ..project.search import search
 from ..results import Report
 from ..rules.catalog import RULES
 from ..rules.rule import ERROR
+from ..sentences import say
 from ..sites.site import Project
 
 if TYPE_CHECKING:
@@ -64,12 +65,18 @@ def left_out(project: Project, setup: Setup, earlier: "EarlierState | None") -> 
     """Name what the search and the comparison did not check."""
     for path in setup.arguments.outside:
         if not project.is_excluded(path):
-            yield f"{relative(path)} (it is a link that leads out of the repository)"
+            yield say(
+                "{path} was not checked, because it is a link that leads out of the repository.",
+                path=relative(path),
+            )
     if earlier and project.reported():
         then, now = (sum(site.invalid() for site in x.sites) for x in (earlier.project, project))
         if then > now:
-            why = "they are off the mirror, or invalid"
-            yield f"whether {then:,} of the earlier URLs are gone ({why})"
+            yield say(
+                "{count:,} of the earlier URLs {count:was|were} not compared, "
+                "for being invalid or off the mirror.",
+                count=then,
+            )
 
 
 def notes(
@@ -77,25 +84,34 @@ def notes(
 ) -> Iterator[str]:
     paths = [each.source.path for each in project.reported() if not each.source.is_temporary]
     for path in setup.request.config.unused_configs(paths):
-        yield f"{relative(path)} was not used: one config serves a run. Use overrides or --config."
+        yield say(
+            "{path} was not used: one config serves a run. Use overrides or --config.",
+            path=relative(path),
+        )
     governing = (x for x in setup.request.arguments if governs_sitemaps(x) and os.path.isfile(x))
     if not project.sites and (path := next(governing, "")):
-        yield (
-            f"{path} governs no sitemap on disk, so nothing was checked. "
-            "If it goes into a build, check that build, as the sitemap-guard-site hook does."
+        yield say(
+            "{path} governs no sitemap on disk, so nothing was checked. "
+            "If it goes into a build, check that build, as the sitemap-guard-site hook does.",
+            path=path,
         )
     detected = (x for x in project.deployments if x.hosts and x.sitemaps[0].settings.host == "auto")
     for hosts in dict.fromkeys(each.hosts for each in detected):
-        yield f"The host is taken to be {hosts}. If that is wrong, set host in the config."
+        yield say(
+            "The host is taken to be {hosts}. If that is wrong, set host in the config.",
+            hosts=hosts,
+        )
     if earlier and not any(site.urlsets() for site in earlier.project.sites):
-        yield f"{url.mask(earlier.against)} has no sitemap to compare with."
+        yield say("{name} has no sitemap to compare with.", name=url.mask(earlier.against))
     elif setup.request.new_only:
-        yield "Findings that the earlier state had too are left out (--new-only)."
+        yield say("Findings that the earlier state had too are left out (--new-only).")
     if setup.request.update_baseline and report.baseline and not report.baseline.updated:
-        yield "The baseline was not updated, because the run did not finish or found no URLs."
+        yield say("The baseline was not updated, because the run did not finish or found no URLs.")
     old = (x for x in report.counts if x.level == ERROR and RULES[x.rule].can_be_known)
     could_have_baseline = setup.request.baseline and not (
         setup.baseline_file or setup.request.new_only
     )
     if could_have_baseline and sum(x.total for x in old) >= _MANY:
-        yield "If these faults are old, --update-baseline records them, and only new ones fail."
+        yield say(
+            "If these faults are old, --update-baseline records them, and only new ones fail."
+        )

@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from .. import url
@@ -14,6 +13,7 @@ from ..paths import names_in, relative, repository_root
 from ..project.assignments import config_text
 from ..project.nextjs import next_server
 from ..project.server_configs import server_configs
+from ..sentences import say
 from ..settings import Settings
 from ..xml.source import Source, on_disk
 from ..xml.text import Text
@@ -45,7 +45,12 @@ def _deployment(sitemaps: list[Sitemap], firsts: list[Sitemap], web: "Web | None
     """`firsts` has the first sitemap of every deployment in the run."""
     settings, mirror = sitemaps[0].settings, sitemaps[0].mirror
     root, web_root = settings.site_root, _web_root(sitemaps)
-    not_checked = [] if web else list(_unread_server_configs(settings))
+    not_checked = []
+    if root and settings.check_pages and not web:
+        for path in map(relative, server_configs(root)):
+            not_checked.append(
+                say("The rules in {path} were not checked. Use --preview.", path=path)
+            )
     is_preview = bool(web and web.route(settings, mirror))
     # A preview cannot show production's robots.txt and headers, but site-root can.
     production = web_root or (_configured_web_root(settings) if is_preview else None)
@@ -56,7 +61,9 @@ def _deployment(sitemaps: list[Sitemap], firsts: list[Sitemap], web: "Web | None
 
         host_rules = production and built_site(production, settings.host, check_pages=False)
         live = Preview(live, mirror or "", host_rules)
-        not_checked.append("an X-Robots-Tag that production may send with every page")
+        not_checked.append(
+            say("A preview cannot show an X-Robots-Tag that production sends with every page.")
+        )
     if robots and root:
         mirrors = {x.mirror for x in firsts if x.mirror and x.settings.site_root == root}
         robots = robots._replace(other_mirrors=frozenset(mirrors - {mirror}))
@@ -64,6 +71,12 @@ def _deployment(sitemaps: list[Sitemap], firsts: list[Sitemap], web: "Web | None
         unreachable = _unreachable(robots, web_root, web)
         robots = robots._replace(lines_were_requested=True, unreachable=unreachable)
     built = built_site(web_root, settings.host, settings.check_pages) if web_root else None
+    if robots and built and not robots.source.is_temporary:
+        answer = built.get(f"{robots.origin}/robots.txt")
+        if answer and answer.hosts and answer.is_other_than(robots.source.path):
+            not_checked.append(
+                say("{hosts} would not serve the robots.txt that was checked.", hosts=answer.hosts)
+            )
     hosts = built.hosts if built else ""
     return Deployment(sitemaps, web_root, robots, built, hosts, not_checked, live, is_preview)
 
@@ -71,13 +84,6 @@ def _deployment(sitemaps: list[Sitemap], firsts: list[Sitemap], web: "Web | None
 def _configured_web_root(settings: Settings) -> WebRoot | None:
     root, mirror = settings.outside_root, settings.primary_mirror
     return WebRoot(mirror, Folder(root)) if root and mirror else None
-
-
-def _unread_server_configs(settings: Settings) -> Iterator[str]:
-    if not (settings.site_root and settings.check_pages):
-        return
-    for path in server_configs(settings.site_root):
-        yield f"what {relative(path)} makes the server answer (it is not read; use --preview)"
 
 
 def built_site(web_root: WebRoot, host: str, check_pages: bool) -> "BuiltSite | None":
@@ -113,7 +119,7 @@ def _robots(
     origin = url.origin_of(base)
     if url.path_of(base) != "/":
         if web_root or web:
-            not_checked.append("robots.txt (the site has a base path, so the file is not its own)")
+            not_checked.append(say("robots.txt was not checked, because the site has a base path."))
         return None
     is_preview = web is not None and web.route(settings, origin) is not None
     if web and not is_preview:
@@ -121,29 +127,37 @@ def _robots(
         if failure is None:
             if robots := _read(source, settings, origin):
                 return robots
-        elif failure.status is None:
-            not_checked.append(f"the live robots.txt ({failure.not_checked})")
-        elif failure.status in (0, 429) or failure.status >= 500:
+        elif failure.status in (0, 429) or (failure.status or 0) >= 500:
             from ..pages.robots import Robots
 
             return RobotsFile(source, settings, origin, Robots(""), failure=failure)
         elif failure.status not in (404, 410):
-            not_checked.append(f"the live robots.txt ({failure.trouble})")
+            why = failure.not_checked or failure.trouble
+            not_checked.append(say("The live robots.txt was not checked. {why}", why=why))
     if web_root and (path := _robots_file(web_root.folder)):
         if re.match(_LIQUID, config_text(path)):
-            not_checked.append("robots.txt (it is a template; check the built site)")
+            not_checked.append(
+                say("robots.txt was not checked, because it is a template. Check the built site.")
+            )
         elif robots := _read(on_disk(path), settings, origin):
             return robots
         else:
-            not_checked.append("robots.txt (it is an HTML page, which counts as none)")
+            not_checked.append(say("robots.txt was not checked, because it is an HTML page."))
     elif is_preview:
-        not_checked.append("robots.txt (a preview's own is passed over)")
+        not_checked.append(
+            say("robots.txt was not checked, because a preview may have one of its own.")
+        )
     elif web_root and not web:
         odd = [name for name in names_in(web_root.folder.path) if name.lower() == "robots.txt"]
         if odd and "robots.txt" not in odd:
-            not_checked.append(f"robots.txt (crawlers will not find {odd[0]}: rename it)")
+            not_checked.append(
+                say(
+                    "{name} was not checked. Rename it, as crawlers ask for robots.txt.",
+                    name=odd[0],
+                )
+            )
         else:
-            not_checked.append("robots.txt (site-root has none)")
+            not_checked.append(say("robots.txt was not checked, because site-root has none."))
     return None
 
 

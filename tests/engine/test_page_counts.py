@@ -131,6 +131,4 @@ def test_a_preview_that_redirects_to_the_mirror_is_told_once_what_it_needs(proje
 @pytest.mark.parametrize("name", ["nginx.conf", "docker/nginx/site.conf", "public/web.config"])
 def test_a_server_config_that_is_not_read_is_named(project, name):
     run = project.check(site("/") | {name: ""}, config=BUILT)
-    assert run.report["not_checked"][0] == (
-        f"what {name} makes the server answer (it is not read; use --preview)"
-    )
+    assert run.report["not_checked"][0] == (f"The rules in {name} were not checked. Use --preview.")

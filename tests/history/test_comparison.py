@@ -183,7 +183,7 @@ def test_earlier_urls_on_another_host_are_said_to_be_unchecked(project):
     run = project.check(pages(0, 2), "--compare=HEAD", config=MIRRORED)
     assert (run.findings, run.report["not_checked"][-1]) == (
         [],
-        "whether 20 of the earlier URLs are gone (they are off the mirror, or invalid)",
+        "20 of the earlier URLs were not compared, for being invalid or off the mirror.",
     )
 
 

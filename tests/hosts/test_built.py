@@ -344,7 +344,7 @@ def test_a_sitemap_line_is_followed_through_redirects(project, target, expected)
 def test_a_rule_that_replaces_robots_txt(project):
     files = NAMED | {"_redirects": "/robots.txt /staging.txt 200!", "staging.txt": ""}
     assert check(project, ["/"], "--host=netlify", files=files).report["not_checked"] == [
-        "what crawlers get for robots.txt (Netlify would not serve it)"
+        "Netlify would not serve the robots.txt that was checked."
     ]
 
 

@@ -373,5 +373,5 @@ def test_a_sitemap_on_disk_is_not_requested_and_a_closing_line_says_so(project, 
     server.routes["/"] = "no title"
     run = online(project, server, "/")
     assert (run.findings, server.requests) == ([], ["/robots.txt", "/"])
-    line = "whether the server has the sitemaps that are on disk (name their URL instead)"
+    line = "The sitemaps on disk were not requested. Name their URLs to check the server's."
     assert line in run.report["not_checked"]

@@ -102,7 +102,8 @@ def test_no_link_leads_out_of_the_repository(project):
     run = project.check()
     assert (run.status, checked(run)) == (0, ["a/sitemap.xml"])
     assert (
-        "sitemap.xml (it is a link that leads out of the repository)" in run.report["not_checked"]
+        "sitemap.xml was not checked, because it is a link that leads out of the repository."
+        in run.report["not_checked"]
     )
 
 

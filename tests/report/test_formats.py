@@ -35,8 +35,8 @@ sitemap.xml:1207:6: warning[url-fragment] URL has a #fragment, which crawlers dr
 Pages: 0 of 1,205 checked.
 Not checked:
   - 1,205 pages. Pages are checked with --check-pages or --online.
-  - scheme and host (set primary-mirror)
-  - location and robots.txt (set site-root)
+  - The URLs' scheme and host were not checked. Set primary-mirror.
+  - robots.txt and the sitemap's location were not checked. Set site-root.
 If these faults are old, --update-baseline records them, and only new ones fail.
 """,
         "",

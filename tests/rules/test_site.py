@@ -142,7 +142,10 @@ def test_another_letter_case_is_pointed_out(project):
     run = project.check(
         {"public/sitemap.xml": document("/"), "public/Robots.txt": ""}, config=ROOTED
     )
-    assert "robots.txt (crawlers will not find Robots.txt: rename it)" in run.report["not_checked"]
+    assert (
+        "Robots.txt was not checked. Rename it, as crawlers ask for robots.txt."
+        in run.report["not_checked"]
+    )
 
 
 @pytest.mark.parametrize("named", [[], ["public/sitemap-a.xml"]])
@@ -292,7 +295,7 @@ def test_a_robots_txt_that_jekyll_fills_in_is_not_checked(project):
     )
     assert (run.findings, run.report["not_checked"][-1]) == (
         [],
-        "robots.txt (it is a template; check the built site)",
+        "robots.txt was not checked, because it is a template. Check the built site.",
     )
 
 

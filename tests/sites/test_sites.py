@@ -69,7 +69,7 @@ def test_an_index_gives_its_children_their_mirror(project):
 def test_children_that_are_not_here_are_said_to_be_unchecked(project):
     run = project.check(index("/a.xml", "/sitemap.xml?page=2"))
     assert run.findings == []
-    assert run.report["not_checked"][0].startswith("sitemaps that sitemap.xml lists")
+    assert run.report["not_checked"][0].startswith("Some sitemaps that sitemap.xml lists")
 
 
 def test_a_child_never_leads_outside_the_folder(project):

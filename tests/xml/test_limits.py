@@ -80,7 +80,7 @@ def test_surplus_entries_are_checked_but_not_compared(project):
     assert run.findings == ["50003 too-many-entries", "50004 url-unencoded"]
     assert "50,002" in run.each("message")[0]
     assert run.report["not_checked"][1] == (
-        "duplicates and language versions past the 50,000th entry of sitemap.xml"
+        "Duplicates and language versions were not checked past the 50,000th entry of sitemap.xml."
     )
 
 
