@@ -8,8 +8,7 @@ from ..errors import CheckError
 from ..hosts.static import RULE_FILES
 from ..paths import ancestors, as_path, as_text, is_inside, names_in, project_top, relative
 from ..settings import Ignores, Settings
-from .globs import Globs
-from .keys import OVERRIDE_KEYS, SETTING_KEYS, TOP_KEYS, Layer, read_layer
+from .keys import OVERRIDE_KEYS, SETTING_KEYS, TOP_KEYS, Glob, Layer, glob_matches, read_layer
 from .nodes import Node, from_file, from_python
 
 FILE_NAMES = (".sitemap-guard.yaml", ".sitemap-guard.yml")
@@ -74,9 +73,9 @@ class Config:
     def _read(self, node: Node, folder: str, skipped: Container[str] = ()) -> None:
         self._folder = folder
         base = read_layer(node, TOP_KEYS, skipped)
-        self._exclude: Globs = base.pop("exclude", Globs())
+        self._exclude: list[Glob] = base.pop("exclude", [])
         self._layers = [base]  # and then one for each override
-        self._override_files: list[Globs] = []
+        self._override_files: list[list[Glob]] = []
         for item in base.pop("overrides", []):
             layer = read_layer(item, OVERRIDE_KEYS, skipped)
             if not layer.get("files"):
@@ -126,10 +125,10 @@ class Config:
         """Return None for a file that is excluded. `path` is None for what is not on disk."""
         matched: tuple[bool, ...] = ()
         if path and (self._exclude or self._override_files):
-            name = as_text(relative(path, self._folder))
-            if self._exclude.match(name):
+            names = as_text(relative(path, self._folder)).split("/")
+            if any(glob_matches(each, names) for each in self._exclude):
                 return None
-            matched = tuple(globs.match(name) for globs in self._override_files)
+            matched = tuple(any(glob_matches(x, names) for x in y) for y in self._override_files)
         settings = self.settings(matched)
         if not settings.site_root or (path and is_inside(path, settings.site_root)):
             return settings

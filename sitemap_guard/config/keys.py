@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Callable, Container, Iterator
+from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .. import url
 from ..errors import did_you_mean
 from ..settings import Ignore
-from .globs import Globs
 from .nodes import Node
 
 # The rules are imported only where a key names them, since the hook reads the other keys first.
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from ..rules.rule import Rule
 
 Layer = dict[str, Any]  # values that have been read, by their name in `Settings`
+Glob = list[str]  # the parts of a path pattern, between its slashes
 
 STYLES = ["consistent", "always", "never"]
 HOSTS = (
@@ -149,11 +150,31 @@ def _ignored_rule(node: Node) -> str:
     return name
 
 
-def _globs(node: Node) -> Globs:
-    patterns = [_path(item, "a path pattern") for item in _items(node)]
-    if any(len(pattern) > 1000 for pattern in patterns):
+def _globs(node: Node) -> list[Glob]:
+    return [_glob(item) for item in _items(node)]
+
+
+def _glob(node: Node) -> Glob:
+    """A pattern without a slash matches at any depth."""
+    pattern = _path(node, "a path pattern").replace("\\", "/")
+    if len(pattern) > 1000:
         raise node.error("a path pattern may have at most 1,000 characters")
-    return Globs(patterns)
+    parts = [part for part in pattern.split("/") if part not in ("", ".")]
+    return parts if "/" in pattern.rstrip("/") or not parts else ["**", *parts]
+
+
+def glob_matches(glob: Glob, names: list[str]) -> bool:
+    """Match a path or a folder above it. `**` stands for any number of folders."""
+    reached = {0}  # how many names the pattern so far can have used up
+    for part in glob:
+        if part == "**":
+            reached = set(range(min(reached), len(names) + 1))
+        else:
+            ahead = reached - {len(names)}
+            reached = {at + 1 for at in ahead if names[at] == part or fnmatchcase(names[at], part)}
+        if not reached:
+            return False
+    return True
 
 
 def _folder(node: Node) -> Node:
