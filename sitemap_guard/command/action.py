@@ -45,7 +45,7 @@ def run_action() -> int:
     os.environ["GITHUB_ACTIONS"] = "true"  # This picks the format, also for a mistake in an input.
     folder = _given("working-directory") or "."
     if not os.path.isdir(folder):
-        return fail(f"the working-directory {folder} does not exist")
+        return fail(f"the working-directory {folder} does not exist", "github")
     os.chdir(folder)
     return main(_words())
 

@@ -25,8 +25,8 @@ if TYPE_CHECKING:
 
 def check(options: Options, commit: "Commit | None") -> int:
     """Return the exit status. Under `--hook`, `commit` takes the place of the arguments."""
-    style, progress = _format(options.format), terminal.ProgressLine()
-    request = _request(options, style, progress)
+    style, progress = options.format, terminal.ProgressLine()
+    request = _request(options, progress)
     with Scratch() as scratch:
         try:
             report = _run_on_commit(request, commit, scratch) if commit else run(request, scratch)
@@ -46,10 +46,10 @@ def check(options: Options, commit: "Commit | None") -> int:
     return 2 if report.why_incomplete else int(bool(failed))
 
 
-def fail(message: str, style: str = "auto") -> int:
+def fail(message: str, style: str) -> int:
     """Report a run that could not start. A workflow still gets its outputs and its summary."""
     with suppress(CheckError):
-        _publish(Report(why_incomplete=[mask(message)]), _format(style))
+        _publish(Report(why_incomplete=[mask(message)]), style)
     return 2
 
 
@@ -98,7 +98,7 @@ def _refuse_conflicts(options: Options) -> None:
         raise CheckError("--update-baseline cannot go with --fix, --diff or --new-only")
 
 
-def _request(options: Options, style: str, progress: terminal.ProgressLine) -> Request:
+def _request(options: Options, progress: terminal.ProgressLine) -> Request:
     _refuse_conflicts(options)
     config = Config.load(options.config)
     config.take_options(given_settings(options))
@@ -108,7 +108,7 @@ def _request(options: Options, style: str, progress: terminal.ProgressLine) -> R
         # Tabs and a last CR are kept, so that the diff of an ordinary file can be applied.
         body = line.removesuffix("\r")
         safe = "\t".join(map(_escape_controls, mask(body).split("\t"))) + line[len(body) :] + "\n"
-        if style in ("text", "github"):
+        if options.format in ("text", "github"):
             terminal.write([safe])
         else:
             terminal.aside(safe)
@@ -117,7 +117,7 @@ def _request(options: Options, style: str, progress: terminal.ProgressLine) -> R
     given = vars(options) | {"config": config}
     same: dict[str, Any] = {x: given[x] for x in Request._fields if given.get(x) is not None}
     return Request(**same)._replace(
-        max_per_rule=min(_limit(each, options) for each in (style, *dict(options.report))),
+        max_per_rule=min(_limit(x, options) for x in (options.format, *dict(options.report))),
         jobs=options.jobs,
         named_mirror=options.primary_mirror,
         headers="\n".join([os.environ.get("SITEMAP_GUARD_HEADERS", ""), *options.header]),
@@ -131,11 +131,6 @@ def _request(options: Options, style: str, progress: terminal.ProgressLine) -> R
 
 def _escape_controls(text: str) -> str:
     return plain("." + text)[1:]  # The dot keeps `plain` from guarding the start of a line.
-
-
-def _format(name: str) -> str:
-    in_workflow = os.environ.get("GITHUB_ACTIONS") == "true"
-    return ("github" if in_workflow else "text") if name == "auto" else name
 
 
 def _limit(style: str, options: Options) -> int:
@@ -165,20 +160,18 @@ def _rendered(report: Report, style: str, limit: int, colour: bool = False) -> I
 
 def _publish(report: Report, style: str) -> None:
     """Say what kept the run from finishing. In a workflow, also set the outputs and summary."""
-    if style != "github":
-        for problem in report.why_incomplete:
-            terminal.complain(problem)
-        return
-    from ..report import summary
+    for sentence in report.why_incomplete:
+        if style == "github":
+            terminal.aside(github.command("error", plain(sentence), title="sitemap-guard") + "\n")
+        else:
+            terminal.complain(sentence)
+    if style == "github":
+        from ..report import summary
 
-    for problem in report.why_incomplete:
-        terminal.aside(github.command("error", plain(problem), title="sitemap-guard") + "\n")
-    for variable, lines in (
-        ("GITHUB_OUTPUT", github.outputs),
-        ("GITHUB_STEP_SUMMARY", summary.render),
-    ):
-        if path := os.environ.get(variable):
-            _save(path, terminal.ended(lines(report)), "a")
+        if path := os.environ.get("GITHUB_OUTPUT"):
+            _save(path, terminal.ended(github.outputs(report)), "a")
+        if path := os.environ.get("GITHUB_STEP_SUMMARY"):
+            _save(path, terminal.ended(summary.render(report)), "a")
 
 
 def _save(path: str, parts: Iterable[str], mode: str) -> None:

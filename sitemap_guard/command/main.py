@@ -11,12 +11,12 @@ from contextlib import ExitStack, suppress
 from ..errors import CheckError, did_you_mean, reason
 from ..version import VERSION
 from . import terminal
-from .options import Options, given_settings, help_lines, parse
+from .options import Options, given_settings, help_lines, parse, report_format
 
 
 def main(argv: Iterable[str] | None = None) -> int:
     terminal.prepare_streams()
-    style = "auto"
+    style = report_format()
     try:
         with ExitStack() as cleanup:
             # A cancelled job must remove its temporary files. Only the main thread can see to that.

@@ -47,10 +47,10 @@ def _seconds(text: str) -> float:
 
 
 def _rule(text: str) -> tuple[str, str]:
-    rule, _, level = text.partition("=")
-    if not level.strip():
+    rule, _, level = map(str.strip, text.partition("="))
+    if not level:
         raise ValueError(f"expected ID=LEVEL, such as lastmod-future=off, not {text}")
-    return rule.strip(), level.strip()
+    return rule, level
 
 
 def _report(text: str) -> tuple[str, str]:
@@ -60,8 +60,10 @@ def _report(text: str) -> tuple[str, str]:
     return name.lower(), path
 
 
-def _format(text: str) -> str:
-    if text.lower() not in ("auto", *FORMATS):
+def report_format(text: str = "auto") -> str:
+    if text.lower() == "auto":
+        return "github" if os.environ.get("GITHUB_ACTIONS") == "true" else "text"
+    if text.lower() not in FORMATS:
         raise ValueError(f"expected one of auto, {', '.join(FORMATS)}, not {text}")
     return text.lower()
 
@@ -108,7 +110,7 @@ _SECTIONS = {
         Option("--diff", "print the repair and change nothing"),
     ],
     "output": [
-        Option("--format FORMAT", "auto, text, github, json, sarif, csv or html", _format, "auto"),
+        Option("--format FORMAT", "auto, text, github, json, sarif, csv or html", report_format),
         Option("--report FORMAT:FILE", "also write a file; repeatable", _report, ()),
         Option(
             "--max-per-rule N",
@@ -154,6 +156,7 @@ def parse(argv: Iterable[str]) -> Options:
             values[name] = (*values[name], value) if OPTIONS[name].default == () else value
     named = {name[2:].replace("-", "_"): value for name, value in values.items()}
     options = Options(arguments=arguments, **named)
+    options.format = options.format or report_format()
     for word in arguments:
         if word in ("init", "fix", "help", "version") and not os.path.lexists(word):
             raise CheckError(f"there is no file named {word}; did you mean --{word}?")
