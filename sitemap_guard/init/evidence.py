@@ -14,13 +14,12 @@ from typing import NamedTuple
 from .. import limits, url
 from ..hosts.names import PROJECT_HOSTS, is_placeholder, may_be_preview
 from ..pages.cname import first_cname, host_in_cname
-from ..pages.folder import Folder
+from ..pages.folder import Folder, best_base
 from ..pages.page import read_page
 from ..pages.robots import sitemap_keys
 from ..paths import relative
 from ..project.assignments import config_text
 from ..project.generators import GeneratorProject
-from ..sites.base_paths import best_base
 from ..xml.source import on_disk
 
 _SAMPLED_URLS, _SAMPLED_PAGES = 500, 20

@@ -13,7 +13,7 @@ import yaml
 from .. import url
 from ..config.config import FILE_NAMES, Config, configs_in
 from ..errors import CheckError, reason
-from ..pages.folder import Folder
+from ..pages.folder import Folder, best_base
 from ..pages.robots import sitemap_keys
 from ..paths import as_text, is_inside, project_top, relative, repository_root
 from ..project import git
@@ -21,7 +21,6 @@ from ..project.search import is_sitemap_name
 from ..report.wording import plain
 from ..scratch import Scratch
 from ..sites.arguments import read_arguments
-from ..sites.base_paths import best_base
 from ..sites.grouping import load_sites
 from ..sites.registry import LoadOptions
 from ..sites.site import Site

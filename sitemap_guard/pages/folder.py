@@ -1,7 +1,8 @@
 """Find the file that a URL's path stands for."""
 
 import os
-from collections import OrderedDict
+from collections import Counter, OrderedDict
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from .. import url
@@ -108,3 +109,15 @@ def _segments(path: str) -> list[str]:
 
 def _as_file_name(segment: str) -> str:
     return as_path(url.unquote(segment) if "%" in segment else segment)
+
+
+def best_base(keys: Iterable[str], exists: Callable[[str], object]) -> str | None:
+    """Find the base URL under which most of the keys' paths exist. In a tie, the shortest wins."""
+    found: Counter[str] = Counter()
+    for key in keys:
+        end = len(url.origin_of(key)) + 1
+        for _ in range(10):
+            found[key[:end]] += bool(exists(key[end:]))
+            if not (end := key.find("/", end) + 1):
+                break
+    return min(+found, key=lambda base: (-found[base], len(base)), default=None)

@@ -11,9 +11,8 @@ from ..pages.folder import WebRoot
 from ..paths import as_text, names_in, relative
 from ..project.search import HTML_SUFFIXES, head_of, search
 from ..results import Cause
-from ..sites.media import media_urls
 from ..sites.site import Deployment, ListedPage, OtherFile, Project, Site
-from ..sites.sitemap import Absence, Sitemap
+from ..sites.sitemap import Absence, Sitemap, media_urls
 from ..xml.document import open_document
 from ..xml.source import on_disk
 from ..xml.values import OFFSET, WHOLE_FILE, Value

@@ -11,9 +11,8 @@ from ..pages.folder import WebRoot
 from ..project.nextjs import missed_export
 from ..project.search import is_sitemap_name
 from ..results import Cause
-from ..sites.media import media_urls
 from ..sites.site import Deployment, Project, RobotsFile, Site
-from ..sites.sitemap import Sitemap
+from ..sites.sitemap import Sitemap, media_urls
 from ..xml.document import SITEMAP_ROOTS, open_document
 from ..xml.listing import Listing
 from ..xml.source import on_disk

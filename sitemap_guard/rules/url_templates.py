@@ -4,8 +4,7 @@ import re
 from functools import partial
 
 from .. import url
-from ..pages.folder import Folder
-from ..sites.base_paths import best_base
+from ..pages.folder import Folder, best_base
 from ..sites.site import ListedPage
 from ..sites.sitemap import OpenSitemap
 from ..xml.url_group import UrlGroup, UrlKind

@@ -2,13 +2,14 @@
 
 import os
 import re
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from .. import url
 from ..errors import CheckError, reason
 from ..hosts.response import Host, Response
 from ..hosts.static import predictor
-from ..pages.folder import Folder, WebRoot
+from ..pages.folder import Folder, WebRoot, best_base
 from ..paths import names_in, relative, repository_root
 from ..project.assignments import config_text
 from ..project.nextjs import next_server
@@ -17,7 +18,6 @@ from ..sentences import say
 from ..settings import Settings
 from ..xml.source import Source, on_disk
 from ..xml.text import Text
-from .base_paths import base_of_pages, first_origin
 from .site import Deployment, Project, RobotsFile
 from .sitemap import Sitemap
 
@@ -101,12 +101,31 @@ def built_site(web_root: WebRoot, host: str, check_pages: bool) -> "BuiltSite | 
 
 
 def _web_root(sitemaps: list[Sitemap]) -> WebRoot | None:
-    """`site-root` and its URL. With no `primary-mirror`, that is the base which fits the pages."""
-    settings, origin = sitemaps[0].settings, first_origin(sitemaps)
-    if not (settings.site_root and origin):
+    """Pair `site-root` with its URL, which is inferred from the pages if no mirror is set."""
+    settings = sitemaps[0].settings
+    if settings.site_root and settings.primary_mirror:
+        return WebRoot(settings.primary_mirror, Folder(settings.site_root))
+    return _inferred_web_root(sitemaps, settings.site_root) if settings.site_root else None
+
+
+def web_root_beside(sitemaps: list[Sitemap]) -> WebRoot | None:
+    """Take the sitemaps' own folder for the web root, since no `site-root` is set."""
+    first = sitemaps[0].source
+    return None if first.is_temporary else _inferred_web_root(sitemaps, os.path.dirname(first.path))
+
+
+def _inferred_web_root(sitemaps: list[Sitemap], path: str) -> WebRoot | None:
+    """Work out the URL that a folder is served at from the listed pages that it holds."""
+    folder, origin = Folder(path), next((each.origin for each in sitemaps if each.origin), None)
+    if origin is None:
         return None
-    folder = Folder(settings.site_root)
-    base = settings.primary_mirror or base_of_pages(sitemaps, origin, folder) or origin + "/"
+    listings = (listing for each in sitemaps if each.lists_pages for listing in each.listings())
+    keys = islice((url.bare(key) for listing in listings for key in listing.keys), 1000)
+    ours = [key for key in keys if key.startswith(origin + "/")]
+    # Any URL that ends in a slash would "find" the top index.html, so that proves nothing.
+    base = best_base(ours, lambda rest: rest and folder.page(rest))
+    if not (base and all((key + "/").startswith(base) for key in ours)):
+        base = sitemaps[0].settings.primary_mirror or origin + "/"
     return WebRoot(base, folder)
 
 
@@ -193,13 +212,3 @@ def _unreachable(robots: RobotsFile, web_root: WebRoot | None, web: "Web") -> di
         if failure and not failure.not_checked:
             failures[line.value] = failure
     return failures
-
-
-def web_root_beside(sitemaps: list[Sitemap]) -> WebRoot | None:
-    """Take the sitemaps' own folder for the web root, since no `site-root` is set."""
-    first, origin = sitemaps[0], first_origin(sitemaps)
-    if first.source.is_temporary or origin is None:
-        return None
-    folder = Folder(os.path.dirname(first.source.path))
-    base = base_of_pages(sitemaps, origin, folder) or first.settings.primary_mirror
-    return WebRoot(base or origin + "/", folder)

@@ -7,11 +7,10 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from .. import limits, url
-from ..pages.folder import WebRoot
+from ..pages.folder import WebRoot, best_base
 from ..xml.batch import Batch, OtherRootError, read_batches
 from ..xml.document import open_document
 from ..xml.source import Source, StopError
-from .base_paths import best_base
 from .registry import Gathered, Registry
 from .sitemap import Absence, IndexEntry, commonest_origin
 

@@ -1,19 +1,21 @@
 """One sitemap file: what loading knows of it, and what reading it showed."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from enum import Enum, auto
 from itertools import chain
 from typing import NamedTuple
 
-from .. import url
+from .. import limits, url
 from ..hosts.response import Host, Response
 from ..pages.folder import Folder
 from ..scratch import Scratch, SpillFile
 from ..settings import Settings
-from ..xml.document import Document
+from ..xml.batch import Batch, read_batches
+from ..xml.document import Document, open_document
 from ..xml.listing import Listing
 from ..xml.source import Source, StopError
-from ..xml.values import Value
+from ..xml.values import Column, Value
 
 
 class OpenSitemap(NamedTuple):
@@ -162,6 +164,23 @@ class Sitemap(NamedTuple):
 
     def listings_of_pages(self) -> Iterator[Listing]:
         return chain(self.listings(), self.variants())
+
+
+def media_urls(sitemap: Sitemap, names: Sequence[str], scratch: Scratch) -> Iterator[Column]:
+    """Give the URLs of images or videos. Listings leave them out, so the file is read again."""
+
+    def collect(batches: Iterator[Batch]) -> SpillFile:
+        spill = SpillFile(scratch, limits.MIB)
+        with suppress(StopError):
+            for batch in batches:
+                for column in (batch.texts(name) for name in names if name in batch.names):
+                    entries = {place: batch.url_at(place) for place in column.places}
+                    spill.append((column.values, entries))
+        return spill
+
+    if any(name in sitemap.contents.media for name in names):
+        for values, entries in read_batches(open_document(sitemap.source), collect):
+            yield Column(list(entries), values, url_at=entries.get)
 
 
 def commonest_origin(origins: Mapping[str, int], settings: Settings) -> str | None:
