@@ -11,13 +11,13 @@ from itertools import chain, islice
 from . import limits
 from .scratch import Scratch, SpillFile
 
-Keys = Iterable[Sequence[str]]  # those of one file, a list at a time
+Keys = Iterable[Sequence[str]]  # the keys of one file, a list at a time
 
 _PARTITION_SIZE = 18_000  # a set of these fits in the processor's cache
 
 
 class Partition:
-    """Hashes, and beside each the number of its file. Those are in order."""
+    """Some hashes, each with the number of its file. The numbers are in ascending order."""
 
     def __init__(self) -> None:
         self.hashes, self.files = array("q"), array("I")
@@ -31,7 +31,7 @@ class Partition:
 
 
 def partitions(files: Iterable[Keys], total: int, scratch: Scratch) -> Iterator[Partition]:
-    """Equal keys land in the same partition."""
+    """Spread the hashes of the keys over partitions. Equal keys land in the same one."""
     count = 1 + total // _PARTITION_SIZE
     spills = [SpillFile(scratch, 2 * limits.MIB // count) for _ in range(count)]
     held = [Partition() for _ in spills]
@@ -57,7 +57,7 @@ def partitions(files: Iterable[Keys], total: int, scratch: Scratch) -> Iterator[
 def repeated_across(
     files: Iterable[Keys], total: int, scratch: Scratch
 ) -> Iterator[tuple[int, dict[int, int]]]:
-    """For each file that repeats an earlier one's keys: its number, and each hash's first file."""
+    """Give each file that repeats earlier files' keys, with the first file of each hash."""
     repeats: dict[int, SpillFile] = {}
     for partition in partitions(files, total, scratch):
         if len(set(partition.hashes)) == len(partition.hashes):

@@ -80,7 +80,7 @@ class Scratch:
 
 
 def draft_path(path: str, cleanup: ExitStack) -> str:
-    """Beside `path`. Hidden, and not named like a sitemap, in case a kill leaves it behind."""
+    """Name a draft beside `path`. A kill may leave it behind, so it is hidden from searches."""
     draft = os.path.join(os.path.dirname(path), f".sitemap-guard-{os.urandom(6).hex()}.tmp")
     cleanup.callback(remove, draft)
     return draft
@@ -97,7 +97,7 @@ def append(path: str, data: bytes) -> None:
 
 
 def _kept_open(path: str) -> BinaryIO:
-    """Until its scratch is closed. A forked worker opens its own, since it must seek."""
+    """Keep a file open until its scratch is closed. Each process has its own, as it must seek."""
     key = os.getpid(), path
     if key not in _OPEN_FILES:
         _OPEN_FILES[key] = open(path, "a+b")  # noqa: SIM115
@@ -107,14 +107,14 @@ def _kept_open(path: str) -> BinaryIO:
 class SpillFile:
     """Records that are written once and read back in order. Past `room` bytes they go to disk.
 
-    All of one process share a file, since a run may have 50,000 short ones.
+    The spill files of one process share a file on disk, since a run may have 50,000 short ones.
     """
 
     __slots__ = ("_path", "_records", "_room", "_scratch")
 
     def __init__(self, scratch: Scratch, room: int) -> None:
         self._scratch, self._room = scratch, room
-        self._records: list[bytes | int] = []  # each one, or where it starts in the file
+        self._records: list[bytes | int] = []  # each record, or its offset in the file
         self._path = ""
 
     def append(self, record: Any) -> None:

@@ -1,4 +1,4 @@
-"""What the config comes to for one file."""
+"""The settings that apply to one file, once the config's overrides are merged."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -36,7 +36,7 @@ class UrlPatterns:
 
 class Ignore(NamedTuple):
     urls: tuple[str, ...]
-    rules: frozenset[str]  # empty for all
+    rules: frozenset[str]  # An empty set stands for all rules.
 
 
 class Ignores:
@@ -69,7 +69,7 @@ class Settings(NamedTuple):
     outside_root: str | None = None  # the site-root that is set, if this file is not in it
     check_pages: bool = False
     host: str = "auto"
-    preview: str | None = None  # the key of the server that it came from in the mirror's place
+    preview: str | None = None  # the key of the preview server that the file was fetched from
     max_drop: float = 20.0
     rules: Mapping[str, str] = {}  # only the levels that the user set
     ignore: Ignores = Ignores()

@@ -21,7 +21,7 @@ _LONGEST_VALUE = 5000
 
 
 class StoredFinding(NamedTuple):
-    """What it lacks is an empty string. It sorts by its place."""
+    """A finding as it is kept on disk. A missing text is empty, and it sorts by its place."""
 
     place: int
     rule: str
@@ -42,7 +42,7 @@ class StoredFinding(NamedTuple):
 
 class Storage(NamedTuple):
     scratch: Scratch
-    limit: int = 0  # findings that are needed of each rule in a file; 0 for all
+    limit: int = 0  # how many findings to keep of each rule in a file; 0 keeps all
     room: int = limits.MIB  # bytes that one spill file may hold in memory
 
     def spill_file(self) -> SpillFile:
@@ -59,7 +59,7 @@ class FileFindings:
         self.counts: dict[str, int] = {}
         self.repairable: dict[str, int] = {}
         self._rows: SpillList[tuple[object, ...]] = SpillList(storage.scratch, storage.room)
-        self._firsts: dict[str, list[int]] = {}  # under a limit: each rule's first places
+        self._firsts: dict[str, list[int]] = {}  # With a limit, these are each rule's first places.
 
     def __iter__(self) -> Iterator[StoredFinding]:
         return map(StoredFinding._make, self._rows)
@@ -103,7 +103,7 @@ class FileFindings:
         return firsts is not None and len(firsts) == self._storage.limit and place > firsts[-1]
 
     def _within_limit(self, rule: str, column: Column) -> Column | None:
-        """The values that are among the rule's first so far. Problems come in any order."""
+        """Keep the values that are among the rule's first so far. Problems come in any order."""
         limit = self._storage.limit
         if not (limit and column):
             return column
@@ -164,7 +164,7 @@ def _constant(address: str | None) -> UrlAt:
 def _rows(
     rule: Rule, basis: Basis, problem: Problem, at: Column, url_at: UrlAt
 ) -> Iterator[tuple[object, ...]]:
-    """The fields of each StoredFinding, as a plain tuple, which is quick to make and to spill."""
+    """Give each StoredFinding as a plain tuple, which is quick to make and to spill."""
     edit, is_repair = problem.edit, problem.repair is not None
     suggestion = problem.repair if is_repair else problem.suggest
     olds = [edit.text] if edit else at.values
@@ -187,7 +187,7 @@ def _rows(
 
 
 def by_file(findings: Iterable[FileFindings]) -> dict[str, list[FileFindings]]:
-    """Under the name that the user knows each file by."""
+    """Group the findings by the name of their file, and leave out the files that have none."""
     grouped: dict[str, list[FileFindings]] = {}
     for each in findings:
         if each.counts:

@@ -31,7 +31,7 @@ class HtmlAlternates:
             self._linking.add(sitemap.name)
 
     def site(self, site: Site) -> Site | None:
-        """The site with these alternates in place of its sitemaps' own; None if it has none."""
+        """Give the site with these alternates in place of its own, or None if there are none."""
         if self._linking.isdisjoint(each.name for each in site.sitemaps):
             return None
         return site._replace(sitemaps=list(map(self._relisted, site.urlsets())))

@@ -1,4 +1,4 @@
-"""Spread tasks over worker processes, where that pays for their start."""
+"""Spread tasks over worker processes, if there is enough work to be worth their start-up."""
 
 import os
 import signal
@@ -28,7 +28,7 @@ _COST_OF_A_FILE = 20 * limits.KIB
 
 class Workers(NamedTuple):
     scratch: Scratch
-    jobs: int | None = 1  # None for as many as pay
+    jobs: int | None = 1  # None starts as many workers as are worth their start-up
     progress: Progress = lambda _: None
 
     def map(

@@ -1,4 +1,4 @@
-"""Set the listed URLs against those of the earlier state."""
+"""Compare the listed URLs with those of the earlier state."""
 
 import re
 from array import array
@@ -26,7 +26,7 @@ class _UrlSet:
         self.files, self._keys_of = files, keys_of
         self.total = self.only_here = 0
         self._first_file = len(files)
-        self._hashes = array("q")  # of what is only here, in the first file that has any
+        self._hashes = array("q")  # of the unmatched URLs in the first file that has any
 
     def take(self, own: dict[int, set[int]], others: Iterable[set[int]]) -> None:
         """`own` is one partition of hashes, by the number of their file."""
@@ -60,26 +60,22 @@ class _Match(NamedTuple):
     then: Site
     now: Site
     main: Sitemap  # the file that a finding goes on
-    is_gone: bool  # then `now` is only the nearest, and any site may list its URLs
+    is_gone: bool  # If so, `now` is only the nearest site, and any site may list its URLs.
 
 
 def compare(earlier: EarlierState, project: Project) -> Project:
-    """The project with its change and losses. A URL that moved within its site is no change."""
+    """Give the project its change and losses. A URL that moved within its site is no change."""
     change, losses = _differences(earlier, project, lambda listing: listing.keys)
     if losses := [loss for loss in losses if loss.is_over_limit]:
         # Only now is the slower comparison needed. It can clear a loss, but add none.
         names = {loss.sitemap.name for loss in losses}
-        _, by_page = _differences(earlier, project, _mended_keys)
+        _, by_page = _differences(earlier, project, lambda x: list(map(_repaired_key, x.keys)))
         losses = [loss for loss in by_page if loss.sitemap.name in names]
     return project._replace(change=change, losses=losses)
 
 
-def _mended_keys(listing: Listing) -> list[str]:
-    return list(map(_mended_key, listing.keys))
-
-
-def _mended_key(key: str) -> str:
-    """The same before and after a change that a rule asks for."""
+def _repaired_key(key: str) -> str:
+    """Make a key that stays the same when the URL is repaired as a rule asks."""
     path = re.sub("//+", "/", url.decode(url.path_of(key).replace("%25", "%")))
     return url.without_ending(url.without_tracking(url.with_path(key, path)))
 
@@ -124,7 +120,7 @@ def _differences(
 
 
 def _new_files(earlier: EarlierState, project: Project) -> set[str]:
-    """A site's URLs may move within it, or to one of these, but not to another site."""
+    """Name the files that are new. A URL may move to one of them without being lost."""
     existed = {earlier.folders.current(each.source.path) for each in earlier.project.sitemaps()}
     return {
         each.name

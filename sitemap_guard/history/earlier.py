@@ -30,7 +30,7 @@ _HOST_FILE = rf"^\.github/workflows/|(?:^|/)(?:CNAME|package\.json|{'|'.join(RUL
 
 
 class FolderPair(NamedTuple):
-    """Two folders that stand for each other."""
+    """A folder of the earlier state, and the present folder that corresponds to it."""
 
     then: str
     now: str
@@ -42,7 +42,7 @@ class FolderPair(NamedTuple):
         return os.path.normpath(os.path.join(self.now, relative(path, self.then)))
 
     def earlier_paths(self, paths: list[str]) -> list[str]:
-        """A file that is new may have been split from any other in its folder."""
+        """Give the earlier paths. A new file may have been split from any other in its folder."""
         found = []
         for path in map(self.earlier, paths):
             if os.path.exists(path):
@@ -147,7 +147,7 @@ def _failures(project: Project) -> Iterator[str]:
 
 
 def _in_folder(against: str, paths: list[str]) -> FolderPair:
-    """The folder stands for the current one if it holds the same paths, else for those named."""
+    """Pair a folder with the current one if it holds the same paths, or else with those named."""
     if os.path.isfile(against):
         return FolderPair(os.path.dirname(os.path.abspath(against)), _common_folder(paths))
     whole = FolderPair(os.path.abspath(against), os.getcwd())
@@ -159,7 +159,7 @@ def _in_folder(against: str, paths: list[str]) -> FolderPair:
 def _in_git(
     revision: str, paths: list[str], scratch: Scratch, pages: SettingsFor | None
 ) -> FolderPair:
-    """`pages` is given if the earlier pages are wanted too, to tell where those are."""
+    """Export a revision's sitemaps. With `pages`, which says where they are, its pages too."""
     repository = repository_root(_common_folder(paths))
     if repository is None:
         raise CheckError(f"--compare: {revision} is no folder or URL, and this is no repository")

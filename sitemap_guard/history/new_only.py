@@ -1,4 +1,4 @@
-"""`--new-only`: the findings of the earlier state are a baseline made on the spot."""
+"""`--new-only`: the findings of the earlier state serve as a baseline for this run."""
 
 import os
 from collections.abc import Iterator
@@ -31,7 +31,7 @@ def known_in(earlier: EarlierState, naming: Naming) -> Iterator[Line]:
 
 
 def _unproven(found: FileFindings, earlier: EarlierState) -> set[str]:
-    """The URLs whose files the earlier state lacks, and could not have held."""
+    """Find the URLs whose files could not be in the earlier state, as when git ignores them."""
     absent = {each.found: each.rule for each in found if each.rule in _ABSENCES}
     root = found.settings.site_root or os.path.dirname(found.source.path)
     if MISSING.id in absent.values() and not holds_pages(root):

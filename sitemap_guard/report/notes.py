@@ -54,7 +54,7 @@ def nothing_found(project: Project, setup: Setup) -> list[str]:
 
 
 def _without_sitemap(roots: list[str], project: Project) -> list[str]:
-    """One that is skipped counts too, since a closing line names it."""
+    """Find the roots with no sitemap. A skipped one counts, since a closing line names it."""
     paths = [*(x.source.path for x in project.sitemaps()), *map(os.path.abspath, project.skipped)]
     holders = {above for folder in set(map(os.path.dirname, paths)) for above in ancestors(folder)}
     unmet = (root for root in roots if root not in holders and os.path.isdir(root))

@@ -22,7 +22,7 @@ class Candidate(NamedTuple):
 
 
 class Arguments(NamedTuple):
-    """Every path is absolute."""
+    """The files and URLs that the arguments stand for. Every path is absolute."""
 
     candidates: list[Candidate]
     urls: list[str]
@@ -34,7 +34,7 @@ class Arguments(NamedTuple):
 
 
 def governed_by(path: str, site_roots: list[str]) -> list[str]:
-    """The folders to search for the sitemaps that a robots.txt, config or host's file governs."""
+    """Give the folders to search for the sitemaps that a robots.txt, config or host's file governs."""
     folder = os.path.dirname(os.path.abspath(path))
     if not site_roots:
         return [folder]

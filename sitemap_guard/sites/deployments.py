@@ -14,7 +14,7 @@ from ..paths import names_in, relative, repository_root
 from ..project.assignments import config_text
 from ..project.nextjs import next_server
 from ..project.server_configs import server_configs
-from ..sentences import say
+from ..sentences import later, say
 from ..settings import Settings
 from ..xml.source import Source, on_disk
 from ..xml.text import Text
@@ -29,7 +29,7 @@ _LIQUID = r"(?s)---\s.*\{[{%]"  # front matter, and then a tag
 
 
 def load_deployments(project: Project, web: "Web | None") -> list[Deployment]:
-    """The files must have been read, since their URLs may tell the mirror."""
+    """The files must have been read, since the mirror may be inferred from their URLs."""
     groups: dict[tuple[object, ...], list[Sitemap]] = {}
     for sitemap in project.reported():
         if sitemap.was_read:
@@ -47,13 +47,13 @@ def _deployment(sitemaps: list[Sitemap], firsts: list[Sitemap], web: "Web | None
     root, web_root = settings.site_root, _web_root(sitemaps)
     not_checked = []
     if root and settings.check_pages and not web:
-        for path in map(relative, server_configs(root)):
-            not_checked.append(
-                say("The rules in {path} were not checked. Use --preview.", path=path)
-            )
+        gap = later("The rules in {path} were not checked. Use --preview.")
+        not_checked = [say(gap, path=relative(path)) for path in server_configs(root)]
     is_preview = bool(web and web.route(settings, mirror))
     # A preview cannot show production's robots.txt and headers, but site-root can.
-    production = web_root or (_configured_web_root(settings) if is_preview else None)
+    production = web_root
+    if is_preview and settings.outside_root and settings.primary_mirror:
+        production = WebRoot(settings.primary_mirror, Folder(settings.outside_root))
     robots = _robots(sitemaps[0], production, web, not_checked)
     live: Host | None = web.site(settings, mirror) if web else None
     if live and is_preview:
@@ -81,13 +81,8 @@ def _deployment(sitemaps: list[Sitemap], firsts: list[Sitemap], web: "Web | None
     return Deployment(sitemaps, web_root, robots, built, hosts, not_checked, live, is_preview)
 
 
-def _configured_web_root(settings: Settings) -> WebRoot | None:
-    root, mirror = settings.outside_root, settings.primary_mirror
-    return WebRoot(mirror, Folder(root)) if root and mirror else None
-
-
 def built_site(web_root: WebRoot, host: str, check_pages: bool) -> "BuiltSite | None":
-    """None if the pages are not to be opened, and the host has no rules."""
+    """Make the host of a built folder, unless it has no rules and its pages are not checked."""
     root = web_root.folder.path
     # The build folder can be a repository of its own, and the host's files lie above it.
     repository = repository_root(os.path.dirname(root)) if root != os.getcwd() else None
@@ -132,7 +127,7 @@ def _inferred_web_root(sitemaps: list[Sitemap], path: str) -> WebRoot | None:
 def _robots(
     sitemap: Sitemap, web_root: WebRoot | None, web: "Web | None", not_checked: list[str]
 ) -> RobotsFile | None:
-    """The live one, or else the one in `site-root`. Crawlers look only at the top of an origin."""
+    """Read the live robots.txt, or else the one in `site-root`."""
     settings = sitemap.settings
     base = settings.primary_mirror or (web_root.base if web_root else f"{sitemap.mirror}/")
     origin = url.origin_of(base)
@@ -187,7 +182,7 @@ def _robots_file(root: Folder) -> str | None:
 
 
 def _read(source: Source, settings: Settings, origin: str) -> RobotsFile | None:
-    """None if an HTML page stands in its place."""
+    """Read a robots.txt. Give None if an HTML page stands in its place."""
     from ..pages.robots import Robots, is_html_page, read_robots
 
     try:
@@ -202,7 +197,7 @@ def _read(source: Source, settings: Settings, origin: str) -> RobotsFile | None:
 
 
 def _unreachable(robots: RobotsFile, web_root: WebRoot | None, web: "Web") -> dict[str, Response]:
-    """Of the sitemaps that it names on its own origin, those that are neither on disk nor live."""
+    """Find the sitemaps that it names on its own origin, and that are neither on disk nor live."""
     failures = {}
     for line in robots.content.sitemaps:
         key = url.key(line.value) or ""

@@ -51,7 +51,7 @@ def read_index(source: Source) -> IndexLocs:
 
 
 def followed(index: Gathered, locs: list[Loc]) -> list[Loc]:
-    """The entries that a crawler would follow: on the site's origins, or else on public ones."""
+    """Keep the entries that crawlers follow: those on the site's origins, or on public ones."""
     origins = {url.origin_of(loc.key) for loc in locs}
     if index.mirror:
         origins = {each for each in origins if index.settings.owns(each, index.mirror)}

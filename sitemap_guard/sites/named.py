@@ -78,7 +78,7 @@ def _add_fetched(
 
 
 def _in_robots(robots: str, registry: Registry) -> Iterator[str]:
-    """The files that a robots.txt names, if it lies at the top of a site."""
+    """Give the files that a robots.txt names, if it lies at the top of a site."""
     settings_for, root = registry.options.settings_for, os.path.dirname(robots)
     settings = settings_for(robots)
     if not (settings and settings.site_root == root) or settings.has_base_path:

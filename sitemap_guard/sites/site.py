@@ -20,10 +20,10 @@ if TYPE_CHECKING:
 
 
 class Site(NamedTuple):
-    """An index and its children; with no index, the sitemaps under `site-root` or in one folder."""
+    """An index and its children, or else the sitemaps under `site-root` or in one folder."""
 
     sitemaps: Sequence[Sitemap]  # an index comes before its children
-    is_complete: bool = True  # no sitemap of it is out of reach
+    is_complete: bool = True  # Every sitemap that belongs to it was found.
 
     def urlsets(self) -> list[Sitemap]:
         return [each for each in self.sitemaps if each.lists_pages]
@@ -54,7 +54,7 @@ class Loss(NamedTuple):
 
     @property
     def is_over_limit(self) -> bool:
-        unexplained = self.gone - self.now_invalid  # those have a finding of their own
+        unexplained = self.gone - self.now_invalid  # An invalid URL has a finding of its own.
         return (
             unexplained >= 10 and unexplained * 100 > self.sitemap.settings.max_drop * self.before
         )
@@ -74,8 +74,8 @@ class Project(NamedTuple):
     sites: Sequence[Site]
     scratch: Scratch
     is_excluded: Callable[[str], bool]
-    skipped: Mapping[str, str] = {}  # the reason for each file's name
-    why_incomplete: Sequence[str] = ()  # files that cannot be read
+    skipped: Mapping[str, str] = {}  # why each file was skipped, by its name
+    why_incomplete: Sequence[str] = ()  # why the run exits with 2
     deployments: Sequence["Deployment"] = ()  # once the files have been read
     change: Change | None = None  # since the earlier state
     losses: Sequence[Loss] = ()
@@ -110,8 +110,8 @@ class RobotsFile(NamedTuple):
     origin: str
     content: "Robots"
     named: frozenset[str] = frozenset()  # the keys on its Sitemap: lines, without .gz
-    other_mirrors: frozenset[str] = frozenset()  # those that are served the same file
-    lines_were_requested: bool = False  # those that name no file on disk
+    other_mirrors: frozenset[str] = frozenset()  # the other mirrors that serve this same file
+    lines_were_requested: bool = False  # The sitemaps that are not on disk were fetched.
     unreachable: Mapping[str, Response] = {}  # by the value of a Sitemap: line
     failure: Response | None = None  # the server failed, so the content is empty
 
@@ -123,7 +123,7 @@ class Deployment(NamedTuple):
     web_root: WebRoot | None = None
     robots: RobotsFile | None = None
     built: Host | None = None  # with check-pages, or where the host has rules
-    hosts: str = ""  # those that the evidence allows, each with its file
+    hosts: str = ""  # the names of the possible hosts, each with the file that points to it
     not_checked: Sequence[str] = ()
     live: Host | None = None  # with --online
     is_preview: bool = False  # `live` is a preview, and not the mirror itself.
@@ -136,7 +136,7 @@ class Deployment(NamedTuple):
         return last is None or not last.is_no_sitemap
 
     def key_of(self, sitemap: Sitemap) -> str | None:
-        """Of its own URL, be it only the one that fits the pages."""
+        """Give the key of a sitemap's public URL, inferred from its pages if no mirror is set."""
         return sitemap.key or (self.web_root and self.web_root.key_of(sitemap.source.path))
 
 
@@ -150,7 +150,7 @@ class ListedPage(NamedTuple):
     response: Response
     html: "Page"  # its title, canonicals and so on; empty unless the answer is 200
     home: str  # the key of the site's home page
-    host: Host  # which gave the answer, and can be asked for another
+    host: Host  # the host that gave the answer
 
 
 class Version(NamedTuple):

@@ -38,9 +38,11 @@ class Contents(NamedTuple):
     entries: int = 0
     valid: int = 0  # the rows in the listings
     stop: StopError | None = None
-    other_root: str | None = None  # it is no sitemap: its root's name, or "" if it is empty
+    other_root: str | None = (
+        None  # for a file that is no sitemap, its root's name; "" if it is empty
+    )
     origins: Mapping[str, int] = {}  # of the valid URLs, with their counts
-    slashed: int = 0  # of those, the ones whose path ends in a slash
+    slashed: int = 0  # the number of valid URLs whose path ends in a slash
     has_alternates: bool = False
     media: tuple[str, ...] = ()  # those of MEDIA_URLS that it has
     first_surplus: int | None = None  # the place of the 50,001st entry
@@ -60,8 +62,8 @@ UNREAD = Contents("unread", 0, SpillFile(Scratch(), 0))
 class Absence(Enum):
     """Why a sitemap that an index lists is not in the run."""
 
-    MISSING = auto()  # from the disk
-    ELSEWHERE = auto()  # we cannot tell where on disk it would be
+    MISSING = auto()  # Its file is not on disk.
+    ELSEWHERE = auto()  # Where on disk it would be is not known.
     EXCLUDED = auto()
     UNREACHABLE = auto()
 
@@ -153,8 +155,8 @@ class Sitemap(NamedTuple):
 
         def corrected(key: str) -> str:
             origin, rest = url.split(key)
-            is_slip = url.is_variant(origin, mirror) and not self.settings.owns(origin, mirror)
-            return mirror + rest if is_slip else key
+            is_mistake = url.is_variant(origin, mirror) and not self.settings.owns(origin, mirror)
+            return mirror + rest if is_mistake else key
 
         return [key if key.startswith(home) else corrected(key) for key in keys]
 
@@ -184,6 +186,6 @@ def media_urls(sitemap: Sitemap, names: Sequence[str], scratch: Scratch) -> Iter
 
 
 def commonest_origin(origins: Mapping[str, int], settings: Settings) -> str | None:
-    """In a tie, the first. A verified origin counts only if there is no other."""
+    """In a tie, the first one wins. A verified origin counts only if there is no other."""
     own = [origin for origin in origins if origin not in settings.verified_origins]
     return max(own or origins, key=origins.__getitem__, default=None)
