@@ -109,6 +109,7 @@ def _report(
     new, baseline = known.apply(checked) if known else (checked.findings, None)
     not_checked = [*checked.not_checked, *left_out(project, setup, earlier)]
     report = _with_advice(checked._replace(findings=new, not_checked=not_checked), setup)
+    report = report._replace(baseline=baseline, dry_run=setup.request.diff is not None)
     if repaired:
         report = report._replace(
             why_incomplete=[*report.why_incomplete, *repaired.why_incomplete],
@@ -119,11 +120,7 @@ def _report(
         from .repair.refusals import count_repairable
 
         report = report._replace(repairable=count_repairable(project, new))
-    return report._replace(
-        notes=list(map(setup.scrub, notes(project, report, setup, earlier))),
-        baseline=baseline,
-        dry_run=setup.request.diff is not None,
-    )
+    return report._replace(notes=list(map(setup.scrub, notes(project, report, setup, earlier))))
 
 
 def _with_advice(checked: Checked, setup: Setup) -> Report:

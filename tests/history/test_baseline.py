@@ -395,6 +395,9 @@ def test_a_run_that_could_not_finish_updates_nothing(project):
     project.check(document("/a b/"), UPDATE)
     run = project.check(document("/c d/"), UPDATE, ".", "none.xml")
     assert (run.status, lines(project)) == (2, [f"url-unencoded {HOME}/a b/"])
+    assert run.report["notes"] == [
+        "The baseline was not updated, because the run did not finish or found no URLs."
+    ]
 
 
 def test_no_password_is_stored(project):
