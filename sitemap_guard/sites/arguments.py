@@ -34,7 +34,7 @@ class Arguments(NamedTuple):
 
 
 def governed_by(path: str, site_roots: list[str]) -> list[str]:
-    """Give the folders to search for the sitemaps that a robots.txt, config or host's file governs."""
+    """Give the folders whose sitemaps a robots.txt, a config or a host's file governs."""
     folder = os.path.dirname(os.path.abspath(path))
     if not site_roots:
         return [folder]
