@@ -9,6 +9,8 @@ import re
 from binascii import a2b_qp
 from functools import lru_cache
 
+from .sentences import later
+
 _ORIGIN = re.compile(r"(?:[a-zA-Z][a-zA-Z0-9+.-]*://[^/?#]*)?")
 _AUTHORITY = re.compile(r"(\[[^\]]*\]|[^:]*)(?::(.*))?", re.S)
 _HOST = re.compile(r"(?:[a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}\.?")
@@ -61,14 +63,14 @@ def normal_origin(origin: str) -> str:
     scheme, _, authority = origin.partition("://")
     scheme = scheme.lower()
     if scheme not in _DEFAULT_PORTS:
-        raise BadOriginError("{url} must start with http:// or https://")
+        raise BadOriginError(later("{url} must start with http:// or https://"))
     if "@" in authority:
-        raise BadOriginError("{url} holds a user name or password")
+        raise BadOriginError(later("{url} holds a user name or password"))
     if authority.lower().endswith(("http:", "https:")):
-        raise BadOriginError("{url} has its origin twice")
+        raise BadOriginError(later("{url} has its origin twice"))
     host, port = _AUTHORITY.fullmatch(authority).groups()  # type: ignore[union-attr]
     if port and not (re.fullmatch("[0-9]{1,5}", port) and 0 < int(port) < 65536):
-        raise BadOriginError("{url} has a port that is not a number from 1 to 65535")
+        raise BadOriginError(later("{url} has a port that is not a number from 1 to 65535"))
     shown_port = f":{int(port)}" if port and int(port) != _DEFAULT_PORTS[scheme] else ""
     return f"{scheme}://{_normal_host(host)}{shown_port}"
 
@@ -83,7 +85,7 @@ def sound_origin(origin: str) -> str:
 
 def _normal_host(host: str) -> str:
     if not host or host.lower() in ("undefined", "none", "null"):
-        raise BadOriginError("{url} has no host name")
+        raise BadOriginError(later("{url} has no host name"))
     try:
         if host.startswith("[") and host.endswith("]") and "%" not in host:
             from ipaddress import IPv6Address
@@ -98,7 +100,7 @@ def _normal_host(host: str) -> str:
             return host
     except ValueError:
         pass
-    raise BadOriginError("{url} has a host name that is not valid")
+    raise BadOriginError(later("{url} has a host name that is not valid"))
 
 
 def _punycode(host: str) -> str:

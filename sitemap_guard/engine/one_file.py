@@ -16,6 +16,7 @@ from ..rules.needs import Basis
 from ..rules.rule import Rule
 from ..rules.scopes import Problem
 from ..rules.url_spelling import MIRROR_MISMATCH
+from ..sentences import say
 from ..sites.deployments import built_site
 from ..sites.sitemap import Contents, OpenSitemap, Sitemap
 from ..xml.batch import Batch, OtherRootError, read_batches
@@ -23,7 +24,7 @@ from ..xml.document import FEED_ROOTS, open_document
 from ..xml.listing import Listing
 from ..xml.mending import PatchKind
 from ..xml.schema import MEDIA_URLS
-from ..xml.source import StopError, over_limit, unpacks_too_far
+from ..xml.source import LimitError, StopError, unpacks_too_far
 from ..xml.url_group import UrlGroup, UrlKind, by_origin
 from ..xml.values import OFFSET, WHOLE_FILE, Column, UrlAt, Value
 from .checks import Checks, checks_for
@@ -115,7 +116,7 @@ class _FileCheck:
         except StopError as error:
             stop = type(error)(*error.args)  # without the traceback, which holds the elements
         except MemoryError:
-            stop = over_limit("Memory has run out")
+            stop = LimitError(say("Memory has run out, so the rest is not read"))
         contents = Contents(
             self._kind,
             self._file.source.size() if stop else document.text.bytes_read,

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from .. import url
+from ..sentences import later, say
 from ..sites.sitemap import OpenSitemap
 from ..xml.batch import Batch
 from ..xml.dates import DAY, ended_before, is_full_date
@@ -37,24 +38,22 @@ MALFORMED = (MismatchKind.MISSING, MismatchKind.TOO_MANY, MismatchKind.MISPLACED
 
 class _Format(NamedTuple):
     accepts: Callable[[str], object]
-    wanted: str  # a noun phrase
+    complaint: str  # a sentence with the field {name}
 
 
-def _matching(pattern: str, wanted: str) -> _Format:
-    return _Format(lambda value: re.fullmatch(pattern, value), wanted)
-
-
-def _at_most(length: int) -> _Format:
-    return _Format(lambda value: len(value) <= length, f"at most {length:,} characters long")
+def _matching(pattern: str, complaint: str) -> _Format:
+    return _Format(lambda value: re.fullmatch(pattern, value), complaint)
 
 
 def _is_duration(value: str) -> bool:
     return bool(re.fullmatch(r"\+?[0-9]{1,9}", value)) and 1 <= int(value) <= 28_800
 
 
-_ANY = _Format(bool, "text")  # for a URL, the URL rules see to the rest
-_DATE = _Format(is_full_date, "a date such as 2026-03-04 or 2026-03-04T09:15:00+05:00")
-_YES_NO = _matching("(?i)yes|no", "yes or no")
+_ANY = _Format(bool, "")  # Any text will do. The rules on URLs check those further.
+_DATE = _Format(
+    is_full_date, later("<{name}> must be a date such as 2026-03-04 or 2026-03-04T09:15:00+05:00")
+)
+_YES_NO = _matching("(?i)yes|no", later("<{name}> must be yes or no"))
 
 
 def _bad_values(element: str, formats: dict[str, _Format]) -> EachBatch:
@@ -62,12 +61,13 @@ def _bad_values(element: str, formats: dict[str, _Format]) -> EachBatch:
 
     def check(batch: Batch, _file: OpenSitemap) -> Problems:
         for name in batch.names.intersection(formats):
-            column, (accepts, wanted) = batch.texts(name), formats[name]
+            column, (accepts, complaint) = batch.texts(name), formats[name]
             values = set(column.values)
             if "" in values:
-                yield Problem(f"<{name}> is empty", at=column.where(lambda value: not value))
+                message = say("<{name}> is empty", name=name)
+                yield Problem(message, at=column.where(lambda value: not value))
             if wrong := {value for value in values if value and not accepts(value)}:
-                yield Problem(f"<{name}> must be {wanted}", at=column.where(wrong.__contains__))
+                yield Problem(say(complaint, name=name), at=column.where(wrong.__contains__))
 
     return EachBatch(check, only_if=having(element))
 
@@ -107,14 +107,21 @@ IMAGE_TOO_MANY = Rule(
 _VIDEO_FORMATS = {
     "video:thumbnail_loc": _ANY,
     "video:title": _ANY,
-    "video:description": _at_most(2048),
+    "video:description": _Format(
+        lambda value: len(value) <= 2048, later("<{name}> must be at most 2,048 characters long")
+    ),
     "video:content_loc": _ANY,
     "video:player_loc": _ANY,
-    "video:duration": _Format(_is_duration, "a whole number of seconds from 1 to 28,800"),
-    "video:rating": _matching(
-        r"\+?(0*5(\.0*)?|0*[0-4](\.[0-9]*)?|\.[0-9]+)", "a number from 0.0 to 5.0"
+    "video:duration": _Format(
+        _is_duration, later("<{name}> must be a whole number of seconds from 1 to 28,800")
     ),
-    "video:view_count": _matching(r"\+?[0-9]+", "a whole number, 0 or more"),
+    "video:rating": _matching(
+        r"\+?(0*5(\.0*)?|0*[0-4](\.[0-9]*)?|\.[0-9]+)",
+        later("<{name}> must be a number from 0.0 to 5.0"),
+    ),
+    "video:view_count": _matching(
+        r"\+?[0-9]+", later("<{name}> must be a whole number, 0 or more")
+    ),
     "video:expiration_date": _DATE,
     "video:publication_date": _DATE,
     "video:family_friendly": _YES_NO,
@@ -122,13 +129,15 @@ _VIDEO_FORMATS = {
     "video:live": _YES_NO,
     "video:restriction": _Format(
         lambda value: iso.REGIONS.issuperset(value.lower().split()),
-        "ISO 3166 country codes with spaces between them, such as UZ KZ",
+        later("<{name}> must be ISO 3166 country codes with spaces between them, such as UZ KZ"),
     ),
     "video:platform": _Format(
         lambda value: {"web", "mobile", "tv"}.issuperset(value.split()),
-        "any of web, mobile and tv, with spaces between them",
+        later("<{name}> must be any of web, mobile and tv, with spaces between them"),
     ),
-    "video:uploader": _at_most(255),
+    "video:uploader": _Format(
+        lambda value: len(value) <= 255, later("<{name}> must be at most 255 characters long")
+    ),
     "video:tag": _ANY,
 }
 
@@ -137,11 +146,12 @@ def _bad_relations(batch: Batch, _file: OpenSitemap) -> Problems:
     for name in ("video:restriction", "video:platform"):
         relationships = batch.attributes(batch.places(name), "relationship")
         wrong = relationships.where(lambda value: value not in ("allow", "deny"))
-        yield Problem(f'<{name}> needs relationship="allow" or "deny"', at=wrong)
+        yield Problem(say('<{name}> needs relationship="allow" or "deny"', name=name), at=wrong)
     for name in ("video:content_loc", "video:player_loc"):
         column = batch.texts(name)
         own = column.select(_is_same(value, batch.url_at(place) or "") for place, value in column)
-        yield Problem(f"<{name}> must be the video's or player's URL, not the page's", at=own)
+        message = say("<{name}> must be the video's or player's URL, not the page's", name=name)
+        yield Problem(message, at=own)
 
 
 def _is_same(address: str, page: str) -> bool:
@@ -170,7 +180,7 @@ VIDEO_INVALID = Rule(
 
 def _long_title(title: str, _file: OpenSitemap) -> Problems:
     if len(title) > 100:
-        yield Problem(f"Title has {len(title):,} characters; keep it to 100")
+        yield Problem(say("Title has {length:,} characters; keep it to 100", length=len(title)))
 
 
 VIDEO_TITLE_LONG = Rule(
@@ -189,7 +199,7 @@ VIDEO_TITLE_LONG = Rule(
 
 def _expired(date: str, file: OpenSitemap) -> Problems:
     if ended_before(date, file.now):
-        yield Problem("The video has expired")
+        yield Problem(say("The video has expired"))
 
 
 VIDEO_EXPIRED = Rule(
@@ -208,7 +218,8 @@ _NEWS_FORMATS = {
     "news:title": _ANY,
     "news:name": _ANY,
     "news:language": _matching(
-        "(?i)[a-z]{2,3}|zh-cn|zh-tw", "two or three letters such as ru, or zh-cn or zh-tw"
+        "(?i)[a-z]{2,3}|zh-cn|zh-tw",
+        later("<{name}> must be two or three letters such as ru, or zh-cn or zh-tw"),
     ),
 }
 
@@ -232,7 +243,8 @@ class _TooMuchNews(StatefulCheck):
     def check(self, batch: Batch) -> Problems:
         places = batch.places("news:news")
         if 0 <= self._room < len(places):
-            yield Problem("File has over 1,000 news items; split it", at=Value(places[self._room]))
+            message = say("File has over 1,000 news items; split it")
+            yield Problem(message, at=Value(places[self._room]))
         self._room -= len(places)
 
 
@@ -250,7 +262,7 @@ NEWS_TOO_MANY = Rule(
 
 def _stale(date: str, file: OpenSitemap) -> Problems:
     if ended_before(date, file.now - 2 * DAY):
-        yield Problem("Published over two days ago; drop its <news:news> element")
+        yield Problem(say("Published over two days ago; drop its <news:news> element"))
 
 
 NEWS_STALE = Rule(

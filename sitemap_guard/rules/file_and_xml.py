@@ -4,6 +4,7 @@ import os
 import re
 
 from .. import limits
+from ..sentences import later, say
 from ..sites.site import OtherFile, Project
 from ..sites.sitemap import Contents, OpenSitemap
 from ..xml.batch import Batch
@@ -42,7 +43,7 @@ def _stopped_by(kind: type[StopError]) -> EachFile:
 
 def _empty(_file: OpenSitemap, contents: Contents) -> Problems:
     if contents.other_root == "":
-        yield Problem("The file is empty")
+        yield Problem(say("The file is empty"))
 
 
 EMPTY = Rule(
@@ -61,12 +62,13 @@ EMPTY = Rule(
 def _too_large(_file: OpenSitemap, contents: Contents) -> Problems:
     size = contents.size
     if size > limits.STREAM_BYTES:
-        yield Problem(
-            f"File is over {size // limits.MIB:,} MiB; "
-            "split it into files of at most 52,428,800 bytes"
+        sentence = later(
+            "File is over {size:,} MiB; split it into files of at most 52,428,800 bytes"
         )
+        yield Problem(say(sentence, size=size // limits.MIB))
     elif size > limits.SITEMAP_BYTES:
-        yield Problem(f"File is {size:,} bytes; split it into files of at most 52,428,800 bytes")
+        sentence = later("File is {size:,} bytes; split it into files of at most 52,428,800 bytes")
+        yield Problem(say(sentence, size=size))
 
 
 TOO_LARGE = Rule(
@@ -98,9 +100,9 @@ def _gzip_name(file: OpenSitemap, _contents: Contents) -> Problems:
     source, is_named_gz = file.source, file.source.file_name.endswith(".gz")
     if source.is_packed():
         if not is_named_gz and source.name != "<stdin>":
-            yield Problem("File is packed with gzip, but its name does not end in .gz")
+            yield Problem(say("File is packed with gzip, but its name does not end in .gz"))
     elif is_named_gz and not source.unpacked_in_transit:
-        yield Problem("File is named .gz, but is not packed with gzip")
+        yield Problem(say("File is named .gz, but is not packed with gzip"))
 
 
 GZIP_NAME = Rule(
@@ -125,10 +127,11 @@ def _stale_twins(project: Project) -> Problems:
             continue
         packed = reported.get(path)
         if (packed is None or packed.is_whole) and not same_as_gz(plain):
-            yield Problem(
-                f"Its content differs from {os.path.basename(plain)}: one of the two is stale",
-                file=packed or OtherFile(on_disk(path), sitemap.settings),
+            message = say(
+                "Its content differs from {name}: one of the two is stale",
+                name=os.path.basename(plain),
             )
+            yield Problem(message, file=packed or OtherFile(on_disk(path), sitemap.settings))
 
 
 GZIP_TWIN = Rule(
@@ -149,14 +152,17 @@ def _not_utf8(file: OpenSitemap, contents: Contents) -> Problems:
     if label and label[1].lower() != "utf-8":
         wrong_label = Value(label.start(1), label[1], OFFSET)
     if codec.startswith(("utf-16", "utf-32")):
-        message = f"File is saved as {codec[:6].upper()}; save it as UTF-8"
+        message = say("File is saved as {encoding}; save it as UTF-8", encoding=codec[:6].upper())
         yield Problem(message, repair="UTF-8", edit=wrong_label or Value(NO_EDIT, part=OFFSET))
     elif wrong_label:
-        message = f"File declares the encoding {wrong_label.text}; a sitemap must be UTF-8"
+        message = say(
+            "File declares the encoding {encoding}; a sitemap must be UTF-8",
+            encoding=wrong_label.text,
+        )
         yield Problem(message, repair="UTF-8", edit=wrong_label)
     elif contents.first_invalid_byte is not None:
         at = Value(contents.first_invalid_byte, part=OFFSET)
-        yield Problem("These bytes are not UTF-8; save the file as UTF-8", at=at)
+        yield Problem(say("These bytes are not UTF-8; save the file as UTF-8"), at=at)
 
 
 ENCODING = Rule(
@@ -181,7 +187,7 @@ def _no_declaration(file: OpenSitemap, _contents: Contents) -> Problems:
     document = file.document
     if document.has_declaration or document.is_text or not document.markup().startswith("<"):
         return
-    message = "File must start with an XML declaration"
+    message = say("File must start with an XML declaration")
     if _is_blank(document.head[: document.xml_start]):
         line_end = re.search(r"\r\n|\r|\n", document.head)
         yield Problem(message, repair=DECLARATION + (line_end[0] if line_end else "\n"))
@@ -208,16 +214,16 @@ def _leading_text(file: OpenSitemap, _contents: Contents) -> Problems:
         return
     at = Value(0, before, OFFSET)
     if re.search(CONFLICT_MARKER, before):
-        yield Problem(MERGE_CONFLICT, at=at)
+        yield Problem(say(MERGE_CONFLICT), at=at)
     elif before.startswith(("---", "+++")):
-        yield Problem("Front matter stands before the start of the XML", at=at)
+        yield Problem(say("Front matter stands before the start of the XML"), at=at)
     elif not _is_blank(before):
-        yield Problem("Text stands before the start of the XML", at=at)
+        yield Problem(say("Text stands before the start of the XML"), at=at)
     elif "\ufeff" in before:
-        message = "A second byte-order mark stands before the start of the XML"
+        message = say("A second byte-order mark stands before the start of the XML")
         yield Problem(message, repair="", at=at)
     else:
-        yield Problem("White space stands before the start of the XML", repair="", at=at)
+        yield Problem(say("White space stands before the start of the XML"), repair="", at=at)
 
 
 LEADING_TEXT = Rule(
@@ -246,7 +252,7 @@ def _column(patches: list[Patch]) -> Column:
 
 def _bare_ampersands(batch: Batch, _file: OpenSitemap) -> Problems:
     if patches := _patches(batch, PatchKind.AMPERSAND):
-        yield Problem("& must be written as &amp;", repair="&amp;", at=_column(patches))
+        yield Problem(say("& must be written as &amp;"), repair="&amp;", at=_column(patches))
 
 
 BARE_AMPERSAND = Rule(
@@ -267,9 +273,9 @@ def _entities(batch: Batch, _file: OpenSitemap) -> Problems:
     if patches := _patches(batch, PatchKind.ENTITY):
         numeric = {patch.old: patch.new for patch in patches if patch.new.startswith("&")}
         known = _column(patches).where(numeric.__contains__)
-        yield Problem("XML does not know this HTML entity", repair=numeric.get, at=known)
+        yield Problem(say("XML does not know this HTML entity"), repair=numeric.get, at=known)
         forbidden = _column(patches).without(known)
-        yield Problem("This refers to a character that XML forbids", at=forbidden)
+        yield Problem(say("This refers to a character that XML forbids"), at=forbidden)
 
 
 ENTITY = Rule(
@@ -289,7 +295,8 @@ ENTITY = Rule(
 def _control_characters(batch: Batch, _file: OpenSitemap) -> Problems:
     if patches := _patches(batch, PatchKind.CONTROL):
         yield Problem(
-            lambda text: f"XML forbids the character U+{ord(text[0]):04X}", at=_column(patches)
+            lambda text: say("XML forbids the character U+{code:04X}", code=ord(text[0])),
+            at=_column(patches),
         )
 
 
@@ -309,7 +316,7 @@ def _apostrophes(batch: Batch, _file: OpenSitemap) -> Problems:
     if patches := _patches(batch, PatchKind.APOSTROPHE):
         urls = {*batch.places("loc"), *batch.places("image:loc"), *batch.places("xhtml:link")}
         in_urls = _column([patch for patch in patches if patch.element in urls])
-        message = "An apostrophe in a URL should be written as &apos;"
+        message = say("An apostrophe in a URL should be written as &apos;")
         yield Problem(message, repair="&apos;", at=in_urls)
 
 

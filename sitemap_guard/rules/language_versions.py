@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from .. import limits, url
+from ..sentences import later, say
 from ..sites.site import LinkedEntry, ListedPage
 from ..sites.sitemap import Contents, OpenSitemap
 from ..xml.batch import Batch
@@ -55,15 +56,15 @@ def _wrong_relations(batch: Batch) -> Column:
 
 def _incomplete_links(batch: Batch, _file: OpenSitemap) -> Problems:
     codes, hrefs, wrong = batch.link_codes, batch.link_hrefs, _wrong_relations(batch)
-    message = "The attributes of <xhtml:link> must be named in lower case"
+    message = say("The attributes of <xhtml:link> must be named in lower case")
     yield Problem(message, repair=str.lower, at=batch.miscased_link_attributes)
-    yield Problem('<xhtml:link> needs rel="alternate"', suggest="alternate", at=wrong)
+    yield Problem(say('<xhtml:link> needs rel="alternate"'), suggest="alternate", at=wrong)
     if "" in codes.values:
         empty = codes.where(lambda code: not code)
-        yield Problem("<xhtml:link> has no hreflang", at=empty.without(wrong))
+        yield Problem(say("<xhtml:link> has no hreflang"), at=empty.without(wrong))
     if "" in hrefs.values:
         empty = hrefs.select(codes.values).where(lambda href: not href)
-        yield Problem("<xhtml:link> has no href", at=empty.without(wrong))
+        yield Problem(say("<xhtml:link> has no href"), at=empty.without(wrong))
 
 
 INVALID = Rule(
@@ -100,21 +101,23 @@ def _each_code(judge: Callable[[str], Problem | None]) -> EachBatch:
     return EachBatch(check, only_if=having("xhtml:link"))
 
 
-@lru_cache(maxsize=1024)
 def _wrong_code(code: str) -> Problem | None:
     if _is_code(code):
         return None
     if _is_code(tidy_code(code)) and "_" in code:
-        return Problem("An hreflang code joins its parts with hyphens", repair=tidy_code(code))
+        return Problem(say("An hreflang code joins its parts with hyphens"), repair=tidy_code(code))
     if _is_code(tidy_code(code)):
-        return Problem("An hreflang code has GB for the United Kingdom", repair=tidy_code(code))
+        message = say("An hreflang code has GB for the United Kingdom")
+        return Problem(message, repair=tidy_code(code))
     if _is_code(_as_language(code)):
-        return Problem("hreflang starts with a country, not a language", suggest=_as_language(code))
+        message = say("hreflang starts with a country, not a language")
+        return Problem(message, suggest=_as_language(code))
     if _is_language_tag(code.lower()):
         return None
-    return Problem("hreflang must be x-default, or a code like uz, ru-UZ or uz-Cyrl-UZ")
+    return Problem(say("hreflang must be x-default, or a code like uz, ru-UZ or uz-Cyrl-UZ"))
 
 
+@lru_cache(maxsize=1024)
 def _is_code(code: str) -> bool:
     language, *rest = code.lower().split("-")
     if rest and rest[0] in iso.SCRIPTS:
@@ -151,11 +154,10 @@ CODE = Rule(
 )
 
 
-@lru_cache(maxsize=1024)
 def _unsupported_code(code: str) -> Problem | None:
     if _is_code(code) or _wrong_code(code):
         return None
-    return Problem("Google reads only two-letter languages and regions in hreflang")
+    return Problem(say("Google reads only two-letter languages and regions in hreflang"))
 
 
 def _is_language_tag(code: str) -> bool:
@@ -192,7 +194,8 @@ def _conflicts(batch: Batch, _file: OpenSitemap) -> Problems:
         links = list(zip(codes.values[start:end], hrefs.values[start:end], strict=True))
         for number, code in _second_urls(links):
             at = Value(hrefs.places[start + number], hrefs.values[start + number], "href")
-            yield Problem(f'hreflang="{code}" already names another URL in this entry', at=at)
+            message = say('hreflang="{code}" already names another URL in this entry', code=code)
+            yield Problem(message, at=at)
 
 
 def _second_urls(links: list[tuple[str, str]]) -> Iterator[tuple[int, str]]:
@@ -228,7 +231,7 @@ def _no_self(_file: OpenSitemap, contents: Contents) -> Problems:
     for listing in map(Listing.from_row, contents.listings if contents.has_alternates else ()):
         for row, keys in listing.links():
             if listing.keys[row] not in keys and row not in listing.unknown_links:
-                message = "The entry's own URL is not among its language versions"
+                message = say("The entry's own URL is not among its language versions")
                 yield Problem(message, at=listing.entry(row))
 
 
@@ -246,7 +249,7 @@ NO_SELF = Rule(
 
 def _no_return(entry: LinkedEntry) -> Problems:
     for alternate in _one_way(entry):
-        yield Problem("This language version does not link back", at=alternate.href)
+        yield Problem(say("This language version does not link back"), at=alternate.href)
 
 
 def _one_way(entry: LinkedEntry) -> Iterator[Alternate]:
@@ -283,9 +286,8 @@ def _incomplete(entry: LinkedEntry) -> Problems:
         if (other := entry.version_at(alternate.key)) and entry.key in other.links:
             theirs |= other.links
     if lacking := [key for key in theirs - own.links - {entry.key} if not links_back(key)]:
-        yield Problem(
-            f"The entry lacks a version that the others list: {url.from_key(min(lacking))}"
-        )
+        sentence = later("The entry lacks a version that the others list: {address}")
+        yield Problem(say(sentence, address=url.from_key(min(lacking))))
 
 
 INCOMPLETE = Rule(
@@ -306,8 +308,8 @@ def _unlisted(entry: LinkedEntry) -> Problems:
     if not entry.site_was_read_whole:
         return
     for alternate in _not_listed(entry):
-        if not (alternate.is_default or _fault_of_target(alternate, entry)):
-            message = "This language version is in none of the site's sitemaps"
+        if not (alternate.is_default or _problem_of_target(alternate, entry)):
+            message = say("This language version is in none of the site's sitemaps")
             yield Problem(message, at=alternate.href)
 
 
@@ -330,34 +332,36 @@ UNLISTED = Rule(
 
 def _bad_target(entry: LinkedEntry) -> SiteProblems:
     for alternate in _not_listed(entry):
-        if problem := _fault_of_target(alternate, entry):
+        if problem := _problem_of_target(alternate, entry):
             yield problem._replace(at=alternate.href)
-        elif not _has_answered(alternate, entry):
-            yield _NO_ANSWER
+        else:
+            yield from _unanswered(alternate, entry)
 
 
-_NO_ANSWER = NotChecked("some language versions that no sitemap lists (their answer is not known)")
-
-
-def _has_answered(alternate: Alternate, entry: LinkedEntry) -> bool:
+def _unanswered(alternate: Alternate, entry: LinkedEntry) -> Iterator[NotChecked]:
     response = entry.host.get(url.from_key(alternate.key)) if entry.host else None
-    return response is None or not (response.not_checked or response.is_failure)
+    if response and (response.not_checked or response.is_failure):
+        message = say(
+            "Some unlisted language versions were not checked, as their answer is unknown."
+        )
+        yield NotChecked(message)
 
 
-def _fault_of_target(alternate: Alternate, entry: LinkedEntry) -> Problem | None:
+def _problem_of_target(alternate: Alternate, entry: LinkedEntry) -> Problem | None:
     if entry.host is None:
         return None
     address = url.from_key(alternate.key)
     if (response := entry.host.get(address)) is None:
         return None
     if response.missing_from or response.status in (404, 410):
-        return Problem(f"The language version {address} does not exist")
+        return Problem(say("The language version {address} does not exist", address=address))
     if target := response.redirect_target(url.page_key(address)):
         if alternate.is_default and _is_home(alternate.key, target):
             return None
-        return Problem(f"The language version {address} redirects to {target}", suggest=target)
+        sentence = later("The language version {address} redirects to {target}")
+        return Problem(say(sentence, address=address, target=target), suggest=target)
     if response.page and response.page.noindex:
-        return Problem(f"The language version {address} says noindex")
+        return Problem(say("The language version {address} says noindex", address=address))
     return None
 
 
@@ -405,13 +409,15 @@ def _contradiction(page: ListedPage) -> tuple[str, str, str] | None:
 
 def _two_sources(page: ListedPage) -> Problems:
     if page.alternates and _html_alternates(page) and not _contradiction(page):
-        yield Problem("The page's HTML lists language versions too", at=page.entry)
+        yield Problem(say("The page's HTML lists language versions too"), at=page.entry)
 
 
 def _two_sources_summary(first: str, count: int) -> str:
     if count == 1:
         return first
-    return f"The HTML of {count:,} of this file's pages lists language versions too"
+    return say(
+        "The HTML of {count:,} of this file's pages lists language versions too", count=count
+    )
 
 
 TWO_SOURCES = Rule(
@@ -431,11 +437,13 @@ TWO_SOURCES = Rule(
 def _sources_differ(page: ListedPage) -> Problems:
     if page.alternates and (contradiction := _contradiction(page)):
         code, in_page, in_sitemap = contradiction
-        yield Problem(
-            f'For hreflang="{code[:40]}" the page names {url.from_key(in_page)}, '
-            f"but the sitemap names {url.from_key(in_sitemap)}",
-            at=page.entry,
+        message = say(
+            'For hreflang="{code}" the page names {in_page}, but the sitemap names {in_sitemap}',
+            code=code[:40],
+            in_page=url.from_key(in_page),
+            in_sitemap=url.from_key(in_sitemap),
         )
+        yield Problem(message, at=page.entry)
 
 
 SOURCES_DIFFER = Rule(
@@ -460,29 +468,35 @@ def _html_links(page: ListedPage) -> Problems:
         return
     for code in dict.fromkeys(code for code, _ in links):
         if problem := _wrong_code(code):
-            yield Problem(
-                f'The page\'s HTML has hreflang="{code[:40]}", which is not a language code',
-                suggest=problem.repair or problem.suggest,
-                at=page.entry,
+            message = say(
+                'The page\'s HTML has hreflang="{code}", which is not a language code',
+                code=code[:40],
             )
+            yield Problem(message, suggest=problem.repair or problem.suggest, at=page.entry)
     for code in dict.fromkeys(code for _, code in _second_urls(links)):
-        yield Problem(f'The page\'s HTML gives two URLs for hreflang="{code}"', at=page.entry)
+        message = say('The page\'s HTML gives two URLs for hreflang="{code}"', code=code)
+        yield Problem(message, at=page.entry)
     if page.key not in {url.page_key(href) for _, href in links}:
-        yield Problem("The page's HTML has language versions, and is not among them", at=page.entry)
+        message = say("The page's HTML has language versions, and is not among them")
+        yield Problem(message, at=page.entry)
 
 
 def _html_targets(entry: LinkedEntry) -> SiteProblems:
     for alternate in _one_way(entry):
         address = url.from_key(alternate.key)
-        yield Problem(f"The page's HTML links to the version {address}, which does not link back")
+        sentence = later("The page's HTML links to the version {address}, which does not link back")
+        yield Problem(say(sentence, address=address))
     unlisted, most = _not_listed(entry), limits.UNLISTED_VERSIONS
     if len(unlisted) > most:
-        yield NotChecked(f"a page's unlisted language versions past the first {most}")
+        sentence = later(
+            "A page's unlisted language versions past the first {most} were not checked."
+        )
+        yield NotChecked(say(sentence, most=most))
     for alternate in unlisted[:most]:
-        if problem := _fault_of_target(alternate, entry):
+        if problem := _problem_of_target(alternate, entry):
             yield problem
-        elif not _has_answered(alternate, entry):
-            yield _NO_ANSWER
+        else:
+            yield from _unanswered(alternate, entry)
 
 
 IN_HTML = Rule(

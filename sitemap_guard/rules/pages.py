@@ -11,6 +11,7 @@ from ..pages.folder import WebRoot
 from ..paths import as_text, names_in, relative
 from ..project.search import HTML_SUFFIXES, head_of, search
 from ..results import Cause
+from ..sentences import later, say
 from ..sites.site import Deployment, ListedPage, OtherFile, Project, Site
 from ..sites.sitemap import Absence, Sitemap, media_urls
 from ..xml.document import open_document
@@ -72,25 +73,34 @@ def _tag_or_rule(page: ListedPage, line: int | None) -> Cause | None:
 
 
 def _missing(page: ListedPage) -> Problems:
-    folder, hosts, status = page.response.missing_from, page.response.hosts, page.response.status
+    response, folder = page.response, page.response.missing_from
     if folder is None:
         return
-    if file := page.response.file:
-        shown = as_text(relative(file))
-        if page.response.sends_home_page:
-            message = f"{hosts} would send the home page: it does not serve {shown}"
-        else:
-            message = f"{hosts} would answer {status}: it does not serve {shown}"
-        yield Problem(message, cause=page.response.cause)
-        return
-    name = "this folder" if folder == os.curdir else folder
-    if page.response.sends_home_page:
-        message = f"{hosts} would send the home page: {name} has no page for this URL"
-    elif hosts:
-        message = f"{hosts} would answer {status}: {name} has no page for this URL"
+    similar = None if response.file else partial(_similar_page, page=page, folder=folder)
+    cause = response.cause if response.file else None
+    yield Problem(_why_missing(response, folder), suggest=similar, cause=cause)
+
+
+def _why_missing(response: Response, folder: str) -> str:
+    is_here = folder == os.curdir
+    if response.file and response.sends_home_page:
+        sentence = later("{hosts} would send the home page: it does not serve {file}")
+    elif response.file:
+        sentence = later("{hosts} would answer {status}: it does not serve {file}")
+    elif response.sends_home_page and is_here:
+        sentence = later("{hosts} would send the home page: this folder has no page for this URL")
+    elif response.sends_home_page:
+        sentence = later("{hosts} would send the home page: {folder} has no page for this URL")
+    elif response.hosts and is_here:
+        sentence = later("{hosts} would answer {status}: this folder has no page for this URL")
+    elif response.hosts:
+        sentence = later("{hosts} would answer {status}: {folder} has no page for this URL")
+    elif is_here:
+        sentence = later("There is no file for this URL in this folder")
     else:
-        message = f"There is no file for this URL in {name}"
-    yield Problem(message, suggest=partial(_similar_page, page=page, folder=folder))
+        sentence = later("There is no file for this URL in {folder}")
+    file = response.file and as_text(relative(response.file))
+    return say(sentence, hosts=response.hosts, status=response.status, folder=folder, file=file)
 
 
 def _similar_page(address: str, page: ListedPage, folder: str) -> str | None:
@@ -158,7 +168,7 @@ def missing_children(index: Sitemap, project: Project) -> Problems:
     for entry in index.index_entries:
         is_missing = entry.absence is Absence.MISSING
         if is_missing and not any(each.answers_without_file(entry.url) for each in served):
-            yield Problem("There is no file for this sitemap", at=entry.loc, file=index)
+            yield Problem(say("There is no file for this sitemap"), at=entry.loc, file=index)
 
 
 MISSING = Rule(
@@ -180,7 +190,7 @@ MISSING = Rule(
 
 def _is_shell(page: ListedPage) -> Problems:
     if page.response.is_shell:
-        yield Problem(f"{page.response.hosts} would answer with the app's shell")
+        yield Problem(say("{hosts} would answer with the app's shell", hosts=page.response.hosts))
 
 
 def _shells(first: str, count: int) -> str:
@@ -209,8 +219,8 @@ def _bad_status(page: ListedPage) -> Problems:
 
 def _failing_robots(deployment: Deployment, _project: Project) -> Problems:
     if (robots := deployment.robots) and robots.failure:
-        consequence = "When robots.txt fails so, crawlers take it as a ban on the whole site"
-        yield Problem(f"{robots.failure.trouble}. {consequence}", file=robots)
+        ban = say("When robots.txt fails so, crawlers take it as a ban on the whole site")
+        yield Problem(". ".join([robots.failure.trouble, ban]), file=robots)
 
 
 STATUS = Rule(
@@ -230,14 +240,15 @@ def _redirect(page: ListedPage) -> Problems:
     target = response.redirect_target(page.key)
     if target is None:
         if 300 <= (response.status or 0) < 400:
-            yield Problem(f"Page answers {response.status}, with no target")
+            yield Problem(say("Page answers {status}, with no target", status=response.status))
         return
     if response.location and response.hosts:
-        message = f"{response.hosts} would redirect this URL with {response.status} to {target}"
+        sentence = later("{hosts} would redirect this URL with {status} to {target}")
     elif response.location:
-        message = f"Page redirects with {response.status} to {target}"
+        sentence = later("Page redirects with {status} to {target}")
     else:
-        message = f"Page redirects with an immediate refresh to {target}"
+        sentence = later("Page redirects with an immediate refresh to {target}")
+    message = say(sentence, hosts=response.hosts, status=response.status, target=target)
     cause = _tag_or_rule(page, page.html.redirect.line if page.html.redirect else None)
     # A query in the target is often a session or a nonce, which changes with each request.
     problem = Problem(message, cause=cause, leads_to=url.bare(url.comparable(target)))
@@ -280,9 +291,8 @@ REDIRECT = Rule(
 
 def _may_redirect(page: ListedPage) -> Problems:
     if target := page.response.may_redirect_to:
-        yield Problem(
-            f"Many hosts would redirect this URL to {target}", suggest=target, leads_to=target
-        )
+        message = say("Many hosts would redirect this URL to {target}", target=target)
+        yield Problem(message, suggest=target, leads_to=target)
 
 
 MAY_REDIRECT = Rule(
@@ -301,9 +311,9 @@ MAY_REDIRECT = Rule(
 def _no_content(page: ListedPage) -> Problems:
     cause = _tag_or_rule(page, 1)
     if page.response.status == 200 and page.html.is_empty:
-        yield Problem("Page is empty", cause=cause)
+        yield Problem(say("Page is empty"), cause=cause)
     elif page.response.status == 200 and page.html.is_php_error:
-        yield Problem("Page holds only PHP's fatal error", cause=cause)
+        yield Problem(say("Page holds only PHP's fatal error"), cause=cause)
 
 
 def _soft_404(page: ListedPage) -> Problems:
@@ -316,9 +326,8 @@ def _soft_404(page: ListedPage) -> Problems:
     for folder in folders:
         if _title(page.host.get(url.from_key(folder + name))) == page.html.title:
             if all(_home_title(page, each) not in (None, page.html.title) for each in folders):
-                yield Problem(
-                    f'Page has the title of a page that does not exist, "{page.html.title}"'
-                )
+                sentence = later('Page has the title of a page that does not exist, "{title}"')
+                yield Problem(say(sentence, title=page.html.title))
             return
 
 
@@ -356,15 +365,18 @@ def _noindex(page: ListedPage) -> Problems:
         return
     name, date = page.html.noindex.meta_name, page.html.noindex.unavailable_after
     if date and name:
-        message = f"Page says unavailable_after {date}, which is past, in a {name} meta tag"
+        sentence = later("Page says unavailable_after {date}, which is past, in a {name} meta tag")
     elif date:
-        message = f"Page says unavailable_after {date}, which is past, in the X-Robots-Tag header"
+        sentence = later(
+            "Page says unavailable_after {date}, which is past, in the X-Robots-Tag header"
+        )
     elif name:
-        message = f"Page says noindex in a {name} meta tag"
-    elif hosts := page.response.hosts:
-        message = f"{hosts} would send noindex for this URL in the X-Robots-Tag header"
+        sentence = later("Page says noindex in a {name} meta tag")
+    elif page.response.hosts:
+        sentence = later("{hosts} would send noindex for this URL in the X-Robots-Tag header")
     else:
-        message = "Page says noindex in the X-Robots-Tag header"
+        sentence = later("Page says noindex in the X-Robots-Tag header")
+    message = say(sentence, date=date, name=name, hosts=page.response.hosts)
     yield Problem(message, cause=_tag_or_rule(page, page.html.noindex.line))
 
 
@@ -384,8 +396,9 @@ NOINDEX = Rule(
 
 def _not_canonical(page: ListedPage) -> Problems:
     if other := page.html.other_canonical(page.key):
+        message = say("Page names {href} as its canonical URL", href=other.href)
         yield Problem(
-            f"Page names {other.href} as its canonical URL",
+            message,
             suggest=None if _is_slip(other.href, page) else other.href,
             cause=_tag_or_rule(page, other.line) if other.line else page.response.canonical_cause,
             leads_to=url.page_key(other.href),
@@ -424,7 +437,7 @@ def _none_checked(project: Project) -> Problems:
     if project.why_incomplete:  # The run exits with 2, and says why.
         return
     for top, reason, cause in project.unchecked_sites:
-        message = f"None of the site's pages could be checked. {reason}"
+        message = " ".join([say("None of the site's pages could be checked."), reason])
         yield Problem(message, file=top, cause=cause)
 
 
@@ -455,7 +468,8 @@ def _unlisted(deployment: Deployment, project: Project) -> SiteProblems:
     if not (web_root and host):
         return
     if not _were_all_read(deployment, web_root, project):
-        yield NotChecked("unlisted pages (not all of the site's sitemaps were read)")
+        message = say("Unlisted pages were not looked for, because some sitemaps were not read.")
+        yield NotChecked(message)
         return
     listed = {
         hash(url.without_ending(url.bare(key)))
@@ -469,8 +483,9 @@ def _unlisted(deployment: Deployment, project: Project) -> SiteProblems:
         for key in _keys_of_page(web_root.key_of(file)):
             response = host.get(address := url.from_key(key))
             if response and response.page and response.page.is_indexable(key):
+                message = say("This page is in no sitemap")
                 yield Problem(
-                    "This page is in no sitemap",
+                    message,
                     at=WHOLE_FILE._replace(text=address, url=address),
                     file=OtherFile(on_disk(file), deployment.sitemaps[0].settings),
                 )
@@ -535,12 +550,12 @@ def _missing_assets(deployment: Deployment, project: Project) -> Problems:
     for sitemap in deployment.sitemaps:
         for assets in media_urls(sitemap, _ASSETS, project.scratch):
             missing = assets.where(is_missing)
-            yield Problem("There is no file for this image or video", at=missing, file=sitemap)
+            yield Problem(say("There is no file for this image or video"), at=missing, file=sitemap)
         own_url = url.from_key(deployment.key_of(sitemap) or "")
         for found in re.finditer(_STYLE_SHEET, open_document(sitemap.source).head):
             if is_missing(join(own_url, found[1])):
                 at = Value(found.start(), found[1], OFFSET)
-                yield Problem("There is no file for this style sheet", at=at, file=sitemap)
+                yield Problem(say("There is no file for this style sheet"), at=at, file=sitemap)
 
 
 _WITH_CUP = built("", f"<url>{LOC}{IMAGE}</url>")

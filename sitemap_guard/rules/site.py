@@ -11,7 +11,8 @@ from ..pages.folder import WebRoot
 from ..project.nextjs import missed_export
 from ..project.search import is_sitemap_name
 from ..results import Cause
-from ..sites.site import Deployment, Project, RobotsFile, Site
+from ..sentences import and_list, later, say
+from ..sites.site import Deployment, Loss, Project, RobotsFile, Site
 from ..sites.sitemap import Sitemap, media_urls
 from ..xml.document import SITEMAP_ROOTS, open_document
 from ..xml.listing import Listing
@@ -50,7 +51,7 @@ def _with(robots: str) -> Example:
 def _outside_site(deployment: Deployment, _project: Project) -> Problems:
     for sitemap in deployment.sitemaps:
         if base := sitemap.settings.primary_mirror:
-            message = f"URL is outside the site, which is at {url.from_key(base)}"
+            message = say("URL is outside the site, which is at {base}", base=url.from_key(base))
             for outside in _outside(sitemap, base, url.origin_of(base) + "/"):
                 yield Problem(message, at=outside, file=sitemap)
 
@@ -59,7 +60,7 @@ def _outside_its_scope(deployment: Deployment, _project: Project) -> Problems:
     for sitemap in deployment.sitemaps:
         if sitemap.key and not _may_list_any_folder(sitemap, deployment):
             folder = url.from_key(url.folder_of(sitemap.key))
-            message = f"URL is outside the sitemap's own folder, {folder}"
+            message = say("URL is outside the sitemap's own folder, {folder}", folder=folder)
             for outside in _outside_own_folder(sitemap):
                 yield Problem(message, at=outside, file=sitemap)
 
@@ -127,7 +128,11 @@ def _outside_folder(deployment: Deployment, _project: Project) -> Problems:
                 count += len(reported)
         if first:
             folder = url.from_key(url.folder_of(sitemap.key or ""))
-            message = f"The sitemap's own folder, {folder}, does not hold {count:,} of its URLs"
+            message = say(
+                "The sitemap's own folder, {folder}, does not hold {count:,} of its URLs",
+                folder=folder,
+                count=count,
+            )
             yield Problem(message, at=first, file=sitemap, url_count=count)
 
 
@@ -149,9 +154,9 @@ def _nested(site: Site, _project: Project) -> Problems:
         for entry in index.index_entries:
             inner = indexes.get(entry.child or "")
             if inner is index and index.reported:
-                yield Problem("The index lists itself", at=entry.loc, file=index)
+                yield Problem(say("The index lists itself"), at=entry.loc, file=index)
             elif inner and (index.reported or inner.reported):
-                message = "This is an index too; list its sitemaps instead"
+                message = say("This is an index too; list its sitemaps instead")
                 yield Problem(message, at=entry.loc, file=index)
 
 
@@ -212,30 +217,33 @@ def _not_served(deployment: Deployment, _project: Project) -> SiteProblems:
             file, at = locs.get(sitemap.name, (sitemap, WHOLE_FILE._replace(text=address)))
             yield Problem(_why_not_served(first, last), at=at, file=file, cause=first.cause)
         else:
-            yield NotChecked(
-                f"what crawlers get for {sitemap.name} ({first.hosts} would not serve it)"
+            sentence = later(
+                "What crawlers get for {name} was not checked, because {hosts} would not serve it."
             )
+            yield NotChecked(say(sentence, name=sitemap.name, hosts=first.hosts))
 
 
 def _why_not_served(first: Response, last: Response) -> str:
     if first.location and last.location:
-        return f"{first.hosts} would redirect this sitemap more than {limits.REDIRECTS} times"
-    if first.location:
-        return f"{first.hosts} would redirect this sitemap to {first.location}, which is no sitemap"
-    if first.status == 200:
-        return f"{first.hosts} would answer with a page in place of this sitemap"
-    return f"{first.hosts} would answer {first.status} for this sitemap"
+        sentence = later("{hosts} would redirect this sitemap more than {limit} times")
+    elif first.location:
+        sentence = later("{hosts} would redirect this sitemap to {target}, which is no sitemap")
+    elif first.status == 200:
+        sentence = later("{hosts} would answer with a page in place of this sitemap")
+    else:
+        sentence = later("{hosts} would answer {status} for this sitemap")
+    target, limit = first.location, limits.REDIRECTS
+    return say(sentence, hosts=first.hosts, status=first.status, target=target, limit=limit)
 
 
 def _not_exported(site: Site, _project: Project) -> Problems:
     top = site.sitemaps[0]
     if top.reported and (config := missed_export(top.source.path)):
-        yield Problem(
-            "next-sitemap wrote this file after Next.js had exported the site, so out lacks it; "
-            'set outDir: "out"',
-            file=top,
-            cause=Cause(config, 1),
+        message = say(
+            "next-sitemap wrote this file after Next.js had exported the site, "
+            'so out lacks it; set outDir: "out"'
         )
+        yield Problem(message, file=top, cause=Cause(config, 1))
 
 
 UNREACHABLE = Rule(
@@ -273,7 +281,7 @@ def _duplicates_across_files(site: Site, project: Project) -> Problems:
                 if first is not None and (sitemap.reported or children[first].reported):
                     names[row] = children[first].name
             for name, locs in listing.locs(list(names)).grouped(names.values()).items():
-                yield Problem(f"URL is also listed in {name}", at=locs, file=sitemap)
+                yield Problem(say("URL is also listed in {name}", name=name), at=locs, file=sitemap)
 
 
 def _counted_rows(listing: Listing) -> Sequence[int]:
@@ -309,16 +317,16 @@ def _blocked(deployment: Deployment, project: Project) -> Problems:
         for listing in sitemap.listings():
             bans = _bans(robots, listing.keys)
             for ban, locs in listing.locs(list(bans)).grouped(bans.values()).items():
-                yield _ban_of("URL", ban, robots)._replace(at=locs, file=sitemap)
+                yield _ban_of(_URL_BAN, ban, robots)._replace(at=locs, file=sitemap)
         for videos in media_urls(sitemap, ["video:content_loc"], project.scratch):
             bans = _bans(robots, list(map(url.comparable, videos.values)))
             blocked = videos.select(number in bans for number in range(len(videos)))
             for ban, files in blocked.grouped(bans.values()).items():
-                yield _ban_of("video", ban, robots)._replace(at=files, file=sitemap)
+                yield _ban_of(_VIDEO_BAN, ban, robots)._replace(at=files, file=sitemap)
         if sitemap.parent not in checked and (key := deployment.key_of(sitemap)):
             for ban in _bans(robots, [key]).values():
                 at = WHOLE_FILE._replace(text=url.from_key(key))
-                yield _ban_of("sitemap", ban, robots)._replace(at=at, file=sitemap)
+                yield _ban_of(_SITEMAP_BAN, ban, robots)._replace(at=at, file=sitemap)
 
 
 class _Ban(NamedTuple):
@@ -326,13 +334,42 @@ class _Ban(NamedTuple):
     crawlers: tuple[str, ...]
 
 
-def _ban_of(what: str, bans: Sequence[_Ban], robots: RobotsFile) -> Problem:
-    where = " and for ".join(
-        f"{' and '.join(crawlers)} on line {line.number} (Disallow: {line.value[:80]})"
-        for line, crawlers in bans
+# The second sentence of each pair is for two crawlers that are banned on different lines.
+_URL_BAN = (
+    later("robots.txt disallows this URL for {crawlers} on line {line} (Disallow: {path})"),
+    later(
+        "robots.txt disallows this URL for Googlebot on line {line} (Disallow: {path}) "
+        "and for Yandex on line {second_line} (Disallow: {second_path})"
+    ),
+)
+_VIDEO_BAN = (
+    later("robots.txt disallows this video for {crawlers} on line {line} (Disallow: {path})"),
+    later(
+        "robots.txt disallows this video for Googlebot on line {line} (Disallow: {path}) "
+        "and for Yandex on line {second_line} (Disallow: {second_path})"
+    ),
+)
+_SITEMAP_BAN = (
+    later("robots.txt disallows this sitemap for {crawlers} on line {line} (Disallow: {path})"),
+    later(
+        "robots.txt disallows this sitemap for Googlebot on line {line} (Disallow: {path}) "
+        "and for Yandex on line {second_line} (Disallow: {second_path})"
+    ),
+)
+
+
+def _ban_of(sentences: tuple[str, str], bans: Sequence[_Ban], robots: RobotsFile) -> Problem:
+    first, last = bans[0].line, bans[-1].line
+    message = say(
+        sentences[len(bans) - 1],
+        crawlers=and_list(bans[0].crawlers),
+        line=first.number,
+        path=first.value[:80],
+        second_line=last.number,
+        second_path=last.value[:80],
     )
-    cause = None if robots.source.is_temporary else Cause(robots.source.path, bans[0].line.number)
-    return Problem(f"robots.txt disallows this {what} for {where}", cause=cause)
+    cause = None if robots.source.is_temporary else Cause(robots.source.path, first.number)
+    return Problem(message, cause=cause)
 
 
 def _bans(robots: RobotsFile, keys: Sequence[str]) -> dict[int, tuple[_Ban, ...]]:
@@ -379,13 +416,11 @@ def _no_sitemap(deployment: Deployment, project: Project) -> Problems:
     while top.parent:
         top = by_name[top.parent]
     key = deployment.key_of(top) if top.lists_pages or top.is_index else None
-    yield Problem(
-        "No Sitemap: line leads to a sitemap of this site"
-        if lines
-        else "There is no Sitemap: line",
-        suggest=key and f"Sitemap: {url.from_key(key)}",
-        file=robots,
-    )
+    if lines:
+        message = say("No Sitemap: line leads to a sitemap of this site")
+    else:
+        message = say("There is no Sitemap: line")
+    yield Problem(message, suggest=key and f"Sitemap: {url.from_key(key)}", file=robots)
 
 
 def _unnamed_sitemaps(deployment: Deployment, robots: RobotsFile, project: Project) -> Problems:
@@ -402,7 +437,7 @@ def _unnamed_sitemaps(deployment: Deployment, robots: RobotsFile, project: Proje
     for sitemap in deployment.sitemaps:
         key = keys[sitemap.name]
         if sitemap.settings.site_root and key.removesuffix(".gz") not in named:
-            message = f"{sitemap.name} is named by neither robots.txt nor an index"
+            message = say("{name} is named by neither robots.txt nor an index", name=sitemap.name)
             yield Problem(message, suggest=f"Sitemap: {url.from_key(key)}", file=robots)
 
 
@@ -456,9 +491,8 @@ def _misspelling(address: str, robots: RobotsFile) -> Problem | None:
     key, mirror = url.key(address), robots.origin
     if key is None:
         is_path = address.startswith("/") and not address.startswith("//")
-        return Problem(
-            "A Sitemap: line needs a full URL", suggest=mirror + address if is_path else None
-        )
+        message = say("A Sitemap: line needs a full URL")
+        return Problem(message, suggest=mirror + address if is_path else None)
     origin, rest = url.split(key)
     is_slip = url.is_variant(origin, mirror) or url.is_local(url.host_of(origin))
     if is_slip and not robots.settings.owns(origin, mirror):
@@ -481,7 +515,7 @@ def _dead_end(address: str, robots: RobotsFile, deployment: Deployment) -> Probl
         return Problem(response.trouble)
     is_built = web_root and robots.settings.check_pages and not robots.lines_were_requested
     if is_built and "?" not in key and not deployment.answers_without_file(address):
-        return Problem("There is no file for this sitemap")
+        return Problem(say("There is no file for this sitemap"))
     return None
 
 
@@ -502,26 +536,28 @@ SITEMAP_URL = Rule(
 
 def _dropped(project: Project) -> SiteProblems:
     for loss in project.losses:
-        limit = loss.sitemap.settings.max_drop
-        if not loss.is_over_limit:
-            continue
-        if not loss.is_certain:
-            yield NotChecked(
-                f"URLs dropped from {loss.sitemap.name} (not all of the site was read)"
+        if loss.is_over_limit and loss.is_certain:
+            yield Problem(_why_dropped(loss), file=loss.sitemap)
+        elif loss.is_over_limit:
+            sentence = later(
+                "URLs dropped from {name} were not checked, because the site was not read whole."
             )
-            continue
-        gone, before, share = loss.gone, loss.before, loss.gone / loss.before
-        if loss.example:
-            message = (
-                f"{gone:,} of the {before:,} URLs in {loss.against} are gone "
-                f"({share:.0%}; max-drop is {limit:g}%), such as {loss.example}"
-            )
-        else:
-            message = (
-                f"The site lists {before - gone:,} URLs, and had {before:,} when {loss.against} "
-                f"was updated ({share:.0%} are gone; max-drop is {limit:g}%)"
-            )
-        yield Problem(message, file=loss.sitemap)
+            yield NotChecked(say(sentence, name=loss.sitemap.name))
+
+
+def _why_dropped(loss: Loss) -> str:
+    if loss.example:
+        sentence = later(
+            "{gone:,} of the {before:,} URLs in {against} are gone "
+            "({share:.0%}; max-drop is {limit:g}%), such as {example}"
+        )
+    else:
+        sentence = later(
+            "The site lists {now:,} URLs, and had {before:,} when {against} was updated "
+            "({share:.0%} are gone; max-drop is {limit:g}%)"
+        )
+    gone, before, limit = loss.gone, loss.before, loss.sitemap.settings.max_drop
+    return say(sentence, **loss._asdict(), now=before - gone, share=gone / before, limit=limit)
 
 
 DROPPED = Rule(

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import reduce
 from xml.etree.ElementTree import Element
 
-from ..sentences import say
+from ..sentences import later, say
 from ..sites.sitemap import Contents, OpenSitemap
 from ..xml.batch import Batch
 from ..xml.entries import Declaration
@@ -29,13 +29,12 @@ def _wrong_root(file: OpenSitemap, contents: Contents) -> Problems:
     if not root or contents.kind == "feed":
         return
     if root.lower() == "html":
-        yield Problem("This is an HTML page, not a sitemap", at=ROOT)
+        yield Problem(say("This is an HTML page, not a sitemap"), at=ROOT)
         return
     is_index = "index" in root.lower() or "<sitemap>" in file.document.head
+    message = say("The root element must be urlset or sitemapindex")
     yield Problem(
-        "The root element must be urlset or sitemapindex",
-        suggest="sitemapindex" if is_index else "urlset",
-        at=ROOT._replace(text=root),
+        message, suggest="sitemapindex" if is_index else "urlset", at=ROOT._replace(text=root)
     )
 
 
@@ -54,7 +53,7 @@ ROOT_ELEMENT = Rule(
 
 def _feed(_file: OpenSitemap, contents: Contents) -> Problems:
     if contents.kind == "feed":
-        yield Problem("This is a feed: Google reads it as a sitemap, Yandex does not", at=ROOT)
+        yield Problem(say("This is a feed: Google reads it as a sitemap, Yandex does not"), at=ROOT)
 
 
 ROOT_FEED = Rule(
@@ -108,19 +107,20 @@ def _unqualified(batch: Batch) -> Problem:
     """The root has a prefix, and its children have neither that nor a default namespace."""
     elements = enumerate(batch.parsed.elements, batch.parsed.first)
     place = next(place for place, element in elements if "}" not in element.tag)
-    message = "This element lacks the root's prefix, and so its namespace"
+    message = say("This element lacks the root's prefix, and so its namespace")
     return Problem(message, suggest=NAMESPACES[""], at=Value(place, url=""))
 
 
 def _why_wrong(declaration: Declaration, extension: str) -> str:
-    attribute = _attribute(declaration)
     if declaration.namespace and extension:
-        return f"{attribute} is not the {extension} extension's namespace"
-    if declaration.namespace:
-        return f"{attribute} is not the sitemap protocol's namespace"
-    if extension:
-        return f"This element lacks the {extension} extension's namespace"
-    return "This element lacks the sitemap protocol's namespace"
+        sentence = later("{attribute} is not the {extension} extension's namespace")
+    elif declaration.namespace:
+        sentence = later("{attribute} is not the sitemap protocol's namespace")
+    elif extension:
+        sentence = later("This element lacks the {extension} extension's namespace")
+    else:
+        sentence = later("This element lacks the sitemap protocol's namespace")
+    return say(sentence, attribute=_attribute(declaration), extension=extension)
 
 
 NAMESPACE_WRONG = Rule(
@@ -159,9 +159,13 @@ class _UndeclaredPrefixes(StatefulCheck):
                 prefix = split_tag(name)[0].removeprefix(UNDECLARED)
                 if prefix not in self._seen:
                     self._seen.add(prefix)
+                    message = say(
+                        "The prefix {prefix}: is not declared; "
+                        "add xmlns:{prefix} to the root element",
+                        prefix=prefix,
+                    )
                     yield Problem(
-                        f"The prefix {prefix}: is not declared; "
-                        f"add xmlns:{prefix} to the root element",
+                        message,
                         repair=_WELL_KNOWN.get("" if name == parsed.root.tag else prefix),
                         at=Value(place, url=""),
                         edit=ROOT._replace(part=f"xmlns:{prefix}"),
@@ -184,9 +188,8 @@ NAMESPACE_UNDECLARED = Rule(
 def _declared_below_root(batch: Batch, _file: OpenSitemap) -> Problems:
     for each in batch.parsed.declarations:
         if each.element and batch.namespaces.meant_as(each.prefix, each.namespace):
-            yield Problem(
-                f"Declare {_attribute(each)} on the root element", at=Value(each.element, url="")
-            )
+            message = say("Declare {attribute} on the root element", attribute=_attribute(each))
+            yield Problem(message, at=Value(each.element, url=""))
 
 
 NAMESPACE_NOT_ON_ROOT = Rule(
@@ -214,7 +217,7 @@ class _NoEntries(StatefulCheck):
     def finish(self, file: OpenSitemap, contents: Contents) -> Problems:
         is_news = self._declares_news and "news" in file.source.file_name
         if contents.is_whole and not (contents.entries or is_news or self._has_wrong_children):
-            yield Problem("The sitemap lists nothing", at=ROOT)
+            yield Problem(say("The sitemap lists nothing"), at=ROOT)
 
 
 NO_ENTRIES = Rule(
@@ -235,13 +238,13 @@ NO_ENTRIES = Rule(
 def _too_many_entries(_file: OpenSitemap, contents: Contents) -> Problems:
     if contents.first_surplus is None:
         return
-    count, at = contents.entries, Value(contents.first_surplus)
     if contents.is_whole:
-        yield Problem(f"File has {count:,} entries; split it into files of at most 50,000", at=at)
+        sentence = later("File has {count:,} entries; split it into files of at most 50,000")
     else:
-        yield Problem(
-            f"File has at least {count:,} entries; split it into files of at most 50,000", at=at
+        sentence = later(
+            "File has at least {count:,} entries; split it into files of at most 50,000"
         )
+    yield Problem(say(sentence, count=contents.entries), at=Value(contents.first_surplus))
 
 
 TOO_MANY_ENTRIES = Rule(
@@ -257,24 +260,26 @@ TOO_MANY_ENTRIES = Rule(
 )
 
 
-def _describe(mismatch: Mismatch) -> Problem:
+def _describe(mismatch: Mismatch) -> str:
     kind, name, parent = mismatch.kind, mismatch.name, mismatch.parent
     if kind is MismatchKind.OUT_OF_ORDER:
-        return Problem(f"The order is {', '.join(xsd_order(parent))}, then extensions")
+        return say("The order is {order}, then extensions", order=", ".join(xsd_order(parent)))
     if kind is MismatchKind.RETIRED:
-        return Problem(f"Google no longer reads <{name}>")
+        return say("Google no longer reads <{name}>", name=name)
     if kind is MismatchKind.MISSING and name in ONE_OF.get(parent, ()):
-        return Problem(f"<{parent}> has no <{name}> or <{ONE_OF[parent][1]}>")
+        other = ONE_OF[parent][1]
+        return say("<{parent}> has no <{name}> or <{other}>", parent=parent, name=name, other=other)
     if kind is MismatchKind.MISSING:
-        return Problem(f"<{parent}> has no <{name}>")
-    if kind is MismatchKind.TOO_MANY and CHILDREN[parent][name].most == 1:
-        return Problem(f"<{parent}> may have only one <{name}>")
+        return say("<{parent}> has no <{name}>", parent=parent, name=name)
+    if kind is MismatchKind.TOO_MANY and (most := CHILDREN[parent][name].most) != 1:
+        return say("<{parent}> may have at most {n:,} <{name}>", parent=parent, n=most, name=name)
     if kind is MismatchKind.TOO_MANY:
-        return Problem(f"<{parent}> may have at most {CHILDREN[parent][name].most:,} <{name}>")
+        return say("<{parent}> may have only one <{name}>", parent=parent, name=name)
     if not mismatch.meant and (homes := [f"<{each}>" for each in homes_of(name)]):
         home = reduce(lambda one, other: say("{one} or {other}", one=one, other=other), homes)
-        return Problem(f"<{name}> does not belong in <{parent}>; its place is in {home}")
-    return Problem(f"<{name[:60]}> does not belong in <{parent}>", suggest=mismatch.meant)
+        sentence = later("<{name}> does not belong in <{parent}>; its place is in {home}")
+        return say(sentence, name=name, parent=parent, home=home)
+    return say("<{name}> does not belong in <{parent}>", name=name[:60], parent=parent)
 
 
 def mismatches(is_reported: Callable[[Mismatch], bool]) -> EachBatch:
@@ -283,7 +288,7 @@ def mismatches(is_reported: Callable[[Mismatch], bool]) -> EachBatch:
     def check(batch: Batch, _file: OpenSitemap) -> Problems:
         for mismatch, elements in batch.mismatches():
             if is_reported(mismatch):
-                yield _describe(mismatch)._replace(at=elements)
+                yield Problem(_describe(mismatch), suggest=mismatch.meant, at=elements)
 
     return EachBatch(check, only_if=lambda batch: batch.has_mismatches)
 
@@ -297,7 +302,7 @@ def _empty_locs(batch: Batch, _file: OpenSitemap) -> Problems:
     locs = batch.texts("loc")
     if "" in locs.values:
         entries = batch.entries_of(locs.where(lambda value: not value).places)
-        yield Problem("The entry's <loc> is empty", at=elements_at(entries))
+        yield Problem(say("The entry's <loc> is empty"), at=elements_at(entries))
 
 
 LOC_MISSING = Rule(
@@ -344,7 +349,7 @@ class _StrayText(StatefulCheck):
         texts.update([entry.text for entry in entries], [root.text])
         if not any(text and text.strip(WHITE_SPACE) for text in texts):
             return
-        message = "Text stands directly in this element, which may hold only other elements"
+        message = say("Text stands directly in this element, which may hold only other elements")
         if not self._reported_root and (text := _own_text(root)):
             self._reported_root = True
             yield Problem(message, at=ROOT._replace(text=text))

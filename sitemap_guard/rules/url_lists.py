@@ -7,6 +7,7 @@ from functools import partial
 from .. import url
 from ..hosts.response import Host
 from ..pages.folder import WebRoot
+from ..sentences import later, say
 from ..sites.deployments import web_root_beside
 from ..sites.site import Deployment, Project
 from ..sites.sitemap import Contents, OpenSitemap, Sitemap
@@ -18,7 +19,7 @@ from .url_spelling import is_only_form
 
 
 def _duplicates(_file: OpenSitemap, contents: Contents) -> Problems:
-    message = "URL is listed earlier in this file, with or without a final slash or index.html"
+    message = say("URL is listed earlier in this file, with or without a final slash or index.html")
     for listing in map(Listing.from_row, contents.listings):
         if listing.repeats:
             yield Problem(message, at=listing.locs(listing.repeats))
@@ -68,11 +69,11 @@ def _rarer_style(group: list[Sitemap], surplus: int, deployment: Deployment) -> 
     usual = (
         surplus > 0 if surplus and styles[True] == styles[False] else styles.most_common(1)[0][0]
     )
-    most, total = styles[usual], styles.total()
     if usual:
-        message = f"URL lacks a final slash, unlike {most:,} of {total:,} comparable pages"
+        sentence = later("URL lacks a final slash, unlike {most:,} of {total:,} comparable pages")
     else:
-        message = f"URL has a final slash, unlike {most:,} of {total:,} comparable pages"
+        sentence = later("URL has a final slash, unlike {most:,} of {total:,} comparable pages")
+    message = say(sentence, most=styles[usual], total=styles.total())
     web_root = deployment.web_root or web_root_beside(group)
     can_change = partial(_may_have_other_style, web_root=web_root, built=deployment.built)
     for sitemap in group:

@@ -5,6 +5,7 @@ from functools import partial
 
 from .. import url
 from ..hosts.names import PROJECT_HOSTS
+from ..sentences import later, say
 from ..sites.sitemap import OpenSitemap
 from ..xml.url_group import UrlGroup, UrlKind
 from . import iso
@@ -29,22 +30,22 @@ _ASSET_FOLDER = (
 )
 # Each message, and how the path in the site ends.
 _NOT_PAGES = {
-    "This is a style sheet, not a page": r"\.(css|xsl)",
-    "This is a font, not a page": r"\.(woff2?|ttf|otf|eot)",
-    "This is a source map, not a page": r"\.(css|[cm]?js)\.map",
-    "This is a script, not a page": rf"{_ASSET_FOLDER}[^/]+\.[cm]?js",
-    "This is an app's manifest, not a page": (
+    later("This is a style sheet, not a page"): r"\.(css|xsl)",
+    later("This is a font, not a page"): r"\.(woff2?|ttf|otf|eot)",
+    later("This is a source map, not a page"): r"\.(css|[cm]?js)\.map",
+    later("This is a script, not a page"): rf"{_ASSET_FOLDER}[^/]+\.[cm]?js",
+    later("This is an app's manifest, not a page"): (
         rf"\.webmanifest|(^/|{_ASSET_FOLDER})(asset-)?manifest\.json"
     ),
-    "This is robots.txt, not a page": r"^/robots\.txt",
-    "This is a sitemap, not a page; a sitemap index is the place for it": (
+    later("This is robots.txt, not a page"): r"^/robots\.txt",
+    later("This is a sitemap, not a page; a sitemap index is the place for it"): (
         r"[/_.-]sitemap[^/]*\.xml(\.gz)?|/sitemap\.txt"
     ),
-    "This is a search engine's ownership file, not a page": (
+    later("This is a search engine's ownership file, not a page"): (
         r"/(google|yandex_)[0-9a-f]{16}(\.html|/)?|/BingSiteAuth\.xml"
         r"|/(baidu_verify_[\w-]+|naver[0-9a-f]{32,40})\.html"
     ),
-    "This is an app's empty shell, not a page": (
+    later("This is an app's empty shell, not a page"): (
         r"^/200\.html|/offline-plugin-app-shell-fallback(/|/index\.html)?"
     ),
 }
@@ -57,7 +58,8 @@ def _why_not_page(address: str, file: OpenSitemap) -> str:
     path = _path_in_site(address, file)
     if len(path) > LONGEST_URL or re.search(_TOPIC_FOLDER, path):
         return ""
-    return next((why for why, end in _NOT_PAGES.items() if re.search(f"(?i)({end})$", path)), "")
+    reasons = (say(why) for why, end in _NOT_PAGES.items() if re.search(f"(?i)({end})$", path))
+    return next(reasons, "")
 
 
 # For speed: a path that matches any of the above has one of these names or extensions.
@@ -79,7 +81,7 @@ def _may_hold_files(urls: UrlGroup) -> bool:
 
 
 def _not_page(urls: UrlGroup, file: OpenSitemap) -> Problems:
-    if urls.kind is UrlKind.PAGE and _may_hold_files(urls):
+    if urls.kind is UrlKind.PAGE:
         why = partial(_why_not_page, file=file)
         yield Problem(why, at=urls.column.where(_has_sign_of_file).where(why))
 
@@ -95,7 +97,7 @@ NOT_PAGE = Rule(
     bad="https://example.uz/assets/site.css",
     good="https://example.uz/menu.pdf",
     help="The generator lists every file that it finds. Exclude this one in its settings.",
-    check=EachUrlGroup(_not_page),
+    check=EachUrlGroup(_not_page, only_if=_may_hold_files),
 )
 
 # Sites also name a language's folder for its country.
@@ -106,7 +108,7 @@ _ERROR_PAGE = r"(?:/([a-z]{2})(?:[_-]\w{2,4}){0,2})?/(?:404|500)(?:/|/index\.htm
 def _error_page(address: str, file: OpenSitemap) -> Problems:
     found = re.fullmatch(_ERROR_PAGE, _path_in_site(address, file))
     if found and (found[1] is None or found[1] in _LANGUAGE_FOLDERS):
-        yield Problem("This is the error page; leave it out of the sitemap")
+        yield Problem(say("This is the error page; leave it out of the sitemap"))
 
 
 ERROR_PAGE = Rule(

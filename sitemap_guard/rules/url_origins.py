@@ -2,12 +2,13 @@
 
 import os
 import re
-from functools import lru_cache, partial
+from functools import partial
 
 from .. import url
 from ..hosts.names import is_placeholder, is_preview, may_be_preview
 from ..pages.cname import first_cname, host_in_cname
 from ..paths import relative, repository_root
+from ..sentences import later, say
 from ..sites.site import Project, Site
 from ..sites.sitemap import Contents, OpenSitemap, commonest_origin
 from ..xml.listing import Listing
@@ -32,12 +33,12 @@ def _malformed(urls: UrlGroup, file: OpenSitemap) -> Problems:
     if not urls.written_origin:
         if urls.has(":"):
             at = urls.column.where(_has_other_scheme)
-            yield Problem("URL must start with http:// or https://", at=at)
+            yield Problem(say("URL must start with http:// or https://"), at=at)
         return
     if file.mirror and not file.settings.owns(urls.origin, file.mirror):
         mended = partial(_with_slash_after_host, mirror=file.mirror, kind=urls.kind)
         if mended(urls.written_origin) and (run_in := urls.column.where(mended)):
-            message = "URL's host runs into its path: the slash between them is missing"
+            message = say("URL's host runs into its path: the slash between them is missing")
             yield Problem(message, suggest=mended, at=run_in)
             return
     try:
@@ -46,12 +47,12 @@ def _malformed(urls: UrlGroup, file: OpenSitemap) -> Problems:
         bad = urls.column
         if urls.kind is UrlKind.OTHER and bad.part != "href":
             bad = bad.without(bad.where(_may_be_ftp_video))
-        yield Problem(error.about("URL"), suggest=_last_url_in, at=bad)
+        yield Problem(say(str(error), url="URL"), suggest=_last_url_in, at=bad)
         return
     has_more_colons = urls.decoded.count(":") > len(urls.column)  # far quicker to count than ":/"
     if has_more_colons and urls.joined.count(":/") > len(urls.column):
         twice = urls.column.where(_has_origin_twice)
-        yield Problem("URL has its origin twice", suggest=_last_url_in, at=twice)
+        yield Problem(say("URL has its origin twice"), suggest=_last_url_in, at=twice)
 
 
 # Top-level domains that begin with another: example.com is not example.co and the path "m".
@@ -137,10 +138,10 @@ def _not_absolute(urls: UrlGroup, file: OpenSitemap) -> Problems:
 
 def _why_not_absolute(value: str) -> str:
     if re.match(CONFLICT_MARKER, value):  # a line of a text sitemap
-        return MERGE_CONFLICT
+        return say(MERGE_CONFLICT)
     if unset := re.match(_UNSET, value):
-        return f'URL starts with "{unset[1]}": the generator\'s site URL is not set'
-    return "URL must be absolute, with https:// and a host"
+        return say('URL starts with "{word}": the generator\'s site URL is not set', word=unset[1])
+    return say("URL must be absolute, with https:// and a host")
 
 
 def _absolute(value: str, mirror: str | None) -> str | None:
@@ -174,29 +175,30 @@ NOT_ABSOLUTE = Rule(
 )
 
 
-@lru_cache(maxsize=256)
 def how_it_differs(origin: str, mirror: str) -> str:
     host, right_host = url.host_of(origin), url.host_of(mirror)
     scheme, right = origin.partition(":")[0], mirror.partition(":")[0]
     if host == f"www.{right_host}" and scheme != right:
-        return f"URL uses {scheme} for {right} and has www; the site is {mirror}"
-    if host == f"www.{right_host}":
-        return f"URL has www; the site is {mirror}"
-    if right_host == f"www.{host}" and scheme != right:
-        return f"URL uses {scheme} for {right} and lacks www; the site is {mirror}"
-    if right_host == f"www.{host}":
-        return f"URL lacks www; the site is {mirror}"
-    if right_host.endswith(f".{host}"):
-        return f"URL is on a parent domain; the site is {mirror}"
-    if host != right_host and url.is_local(host):
-        return f"URL is on a local host; the site is {mirror}"
-    if host != right_host:
-        return f"URL is on another host; the site is {mirror}"
-    if url.is_variant(origin, mirror):
-        return f"URL uses {scheme} for {right}; the site is {mirror}"
-    if scheme != right:
-        return f"URL uses {scheme} for {right} and has another port; the site is {mirror}"
-    return f"URL has another port; the site is {mirror}"
+        sentence = later("URL uses {scheme} for {right} and has www; the site is {mirror}")
+    elif host == f"www.{right_host}":
+        sentence = later("URL has www; the site is {mirror}")
+    elif right_host == f"www.{host}" and scheme != right:
+        sentence = later("URL uses {scheme} for {right} and lacks www; the site is {mirror}")
+    elif right_host == f"www.{host}":
+        sentence = later("URL lacks www; the site is {mirror}")
+    elif right_host.endswith(f".{host}"):
+        sentence = later("URL is on a parent domain; the site is {mirror}")
+    elif host != right_host and url.is_local(host):
+        sentence = later("URL is on a local host; the site is {mirror}")
+    elif host != right_host:
+        sentence = later("URL is on another host; the site is {mirror}")
+    elif url.is_variant(origin, mirror):
+        sentence = later("URL uses {scheme} for {right}; the site is {mirror}")
+    elif scheme != right:
+        sentence = later("URL uses {scheme} for {right} and has another port; the site is {mirror}")
+    else:
+        sentence = later("URL has another port; the site is {mirror}")
+    return say(sentence, scheme=scheme, right=right, mirror=mirror)
 
 
 def on_mirror(address: str, mirror: str) -> str | None:
@@ -213,7 +215,7 @@ def _local_host(urls: UrlGroup, file: OpenSitemap) -> Problems:
     if not urls.origin or file.settings.owns(urls.origin, file.mirror):
         return
     if (urls.kind is UrlKind.OTHER or not file.mirror) and url.is_local(url.host_of(urls.origin)):
-        yield Problem("URL points at a local or private host, which crawlers cannot reach")
+        yield Problem(say("URL points at a local or private host, which crawlers cannot reach"))
 
 
 LOCAL_HOST = Rule(
@@ -245,7 +247,8 @@ def _is_surely_preview(origin: str, file: OpenSitemap) -> bool:
 def _preview_host(urls: UrlGroup, file: OpenSitemap) -> Problems:
     if _is_unconfirmed(urls.origin, file) and _is_surely_preview(urls.origin, file):
         host = url.host_of(urls.origin)
-        yield Problem(f"{host} is the host of one deployment or branch, not the site's")
+        message = say("{host} is the host of one deployment or branch, not the site's", host=host)
+        yield Problem(message)
 
 
 PREVIEW_HOST = Rule(
@@ -269,7 +272,9 @@ def _possible_preview_host(urls: UrlGroup, file: OpenSitemap) -> Problems:
     is_possible = _is_unconfirmed(origin, file) and may_be_preview(origin)
     if is_possible and not _is_surely_preview(origin, file):
         first = Value(urls.column.places[0], urls.column.values[0])
-        message = f"{url.host_of(origin)} looks like the host of one deployment or branch"
+        message = say(
+            "{host} looks like the host of one deployment or branch", host=url.host_of(origin)
+        )
         yield Problem(message, at=first)
 
 
@@ -322,13 +327,21 @@ def _disputed(site: Site, _project: Project) -> SiteProblems:
     if not (path := first_cname(filter(None, (top.settings.site_root, beside)))):
         return
     if not (named := host_in_cname(path)):
-        yield NotChecked(f"{relative(path)} (its first line is not a host name in UTF-8)")
+        sentence = later(
+            "{cname} was not checked, because its first line is not a host name in UTF-8."
+        )
+        yield NotChecked(say(sentence, cname=relative(path)))
         return
     files = [each for each in site.sitemaps if each.reported and each.valid]
     origins = [commonest_origin(x.contents.origins, x.settings) for x in files]
     hosts = [url.host_of(origin or "") for origin in origins]
     if hosts and named not in hosts:
-        message = f"{relative(path)} names {named}, but the sitemap's URLs are on {hosts[0]}"
+        message = say(
+            "{cname} names {named}, but the sitemap's URLs are on {host}",
+            cname=relative(path),
+            named=named,
+            host=hosts[0],
+        )
         yield Problem(message, at=next(files[0].listings()).loc(0), file=files[0])
 
 
@@ -349,7 +362,8 @@ MIRROR_DISPUTED = Rule(
 def _placeholder_host(urls: UrlGroup, file: OpenSitemap) -> Problems:
     if _is_unconfirmed(urls.origin, file) and urls.origin and is_placeholder(urls.origin):
         first = Value(urls.column.places[0], urls.column.values[0])
-        yield Problem(f"{url.host_of(urls.origin)} is a sample host, not a real site's", at=first)
+        message = say("{host} is a sample host, not a real site's", host=url.host_of(urls.origin))
+        yield Problem(message, at=first)
 
 
 PLACEHOLDER_HOST = Rule(

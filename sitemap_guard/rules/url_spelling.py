@@ -5,6 +5,7 @@ from functools import partial
 
 from .. import url
 from ..pages.folder import Folder
+from ..sentences import say
 from ..sites.sitemap import OpenSitemap
 from ..xml.url_group import UrlGroup, UrlKind
 from ..xml.values import Column
@@ -120,14 +121,16 @@ def _unencoded(urls: UrlGroup, file: OpenSitemap) -> Problems:
         yield Problem(_why_odd, at=odd)
         unsafe = unsafe.without(odd)
     if unsafe:
-        message = "URL holds characters that must be percent-encoded"
+        message = say("URL holds characters that must be percent-encoded")
         yield from _respellings(message, unsafe, urls, file)
 
 
 def _why_odd(address: str) -> str:
     if "\\" in address:
-        return "URL's path holds a backslash; it looks like a Windows path, so use /"
-    return "URL's path holds a brace or backtick; it looks like a template that was not filled in"
+        return say("URL's path holds a backslash; it looks like a Windows path, so use /")
+    return say(
+        "URL's path holds a brace or backtick; it looks like a template that was not filled in"
+    )
 
 
 UNENCODED = Rule(
@@ -152,7 +155,7 @@ def _is_unicode(written_origin: str) -> bool:
 
 def _unicode_host(urls: UrlGroup, file: OpenSitemap) -> Problems:
     if urls.origin and _is_unicode(urls.written_origin):
-        yield from _respellings("URL's host should be in Punycode", urls.column, urls, file)
+        yield from _respellings(say("URL's host should be in Punycode"), urls.column, urls, file)
 
 
 UNICODE_HOST = Rule(
@@ -175,11 +178,15 @@ def _wrong_slashes(urls: UrlGroup, file: OpenSitemap) -> Problems:
     wrong = urls.column.select([_has_wrong_slash(path, file) for path in urls.paths])
     needed = wrong.where(lambda address: _needs_its_slash(url.path_of(address), file))
     if style == "always":
-        message = "URL must end in a slash (trailing-slash: always)"
-        doubt = "URL must end in a slash (trailing-slash: always), but it may work only as it is"
+        message = say("URL must end in a slash (trailing-slash: always)")
+        doubt = say(
+            "URL must end in a slash (trailing-slash: always), but it may work only as it is"
+        )
     else:
-        message = "URL must not end in a slash (trailing-slash: never)"
-        doubt = "URL must not end in a slash (trailing-slash: never), but it may work only as it is"
+        message = say("URL must not end in a slash (trailing-slash: never)")
+        doubt = say(
+            "URL must not end in a slash (trailing-slash: never), but it may work only as it is"
+        )
     yield Problem(doubt, at=needed)
     yield from _respellings(message, wrong.without(needed), urls, file)
 

@@ -5,6 +5,7 @@ from functools import partial
 
 from .. import url
 from ..pages.folder import Folder, best_base
+from ..sentences import later, say
 from ..sites.site import ListedPage
 from ..sites.sitemap import OpenSitemap
 from ..xml.url_group import UrlGroup, UrlKind
@@ -109,8 +110,10 @@ def _template_not_served(page: ListedPage) -> Problems:
 
 
 def _why_template(address: str) -> str:
-    part = unfilled_part(url.mask(address)) or "a placeholder"  # it may be in a password
-    return f"URL holds {part[:80]} where a value should have been filled in"
+    part = unfilled_part(url.mask(address))
+    if not part:  # It is in the password, which is never shown.
+        return say("URL holds a placeholder where a value should have been filled in")
+    return say("URL holds {part} where a value should have been filled in", part=part[:80])
 
 
 TEMPLATE = Rule(
@@ -135,25 +138,29 @@ TEMPLATE = Rule(
 _ODD_SEGMENT = r"(?a)/(:[A-Za-z_]\w*[*+]?|\([A-Za-z_][\w-]*\)|undefined|null|None|NaN)(?![^/])"
 
 
-def _is_checked(address: str, parameter: str, file: OpenSitemap) -> bool:
-    return _is_requested(address, file) or _is_built(address, parameter, file) is not None
+def _odd_segment(address: str, path: str, file: OpenSitemap) -> str | None:
+    if segment := re.search(_ODD_SEGMENT, path):
+        return segment[1]
+    parameter = _parameter_in(address) or ""
+    is_unchecked = parameter.startswith("{") and not _is_requested(address, file)
+    return parameter if is_unchecked and _is_built(address, parameter, file) is None else None
 
 
 def _suspect(address: str, file: OpenSitemap) -> Problems:
     path = url.decode(url.path_of(address))
-    parameter = _parameter_in(address)
-    if segment := re.search(_ODD_SEGMENT, path):
-        yield Problem(f'URL has the segment "{segment[1]}", which is probably left by a program')
-    elif parameter and parameter.startswith("{") and not _is_checked(address, parameter, file):
-        yield Problem(f'URL has the segment "{parameter}", which is probably left by a program')
+    if segment := _odd_segment(address, path, file):
+        sentence = later('URL has the segment "{segment}", which is probably left by a program')
+        yield Problem(say(sentence, segment=segment))
     elif link := re.search(r"/(mailto:|tel:(?=[\d+( ]|%2B))", path):
-        yield Problem(f"URL's path holds a {link[1]} link, which was probably taken for a page")
+        sentence = later("URL's path holds a {scheme} link, which was probably taken for a page")
+        yield Problem(say(sentence, scheme=link[1]))
     elif "?" not in address and re.search(r"%3F[\w\[\]-]+(=|%3D)", path):
         page, query = re.split("(?i)%3F", address, maxsplit=1)
         query = re.sub("(?i)%3D", "=", query).replace("%26", "&")
-        yield Problem("URL has %3F where its query's ? should be", suggest=f"{page}?{query}")
+        yield Problem(say("URL has %3F where its query's ? should be"), suggest=f"{page}?{query}")
     elif (mended := re.sub("(?<=[?&])(amp%3[Bb])+", "", address)) != address:
-        yield Problem('URL has a parameter that starts with "amp%3B", from &amp;', suggest=mended)
+        message = say('URL has a parameter that starts with "amp%3B", from &amp;')
+        yield Problem(message, suggest=mended)
 
 
 def _may_be_suspect(urls: UrlGroup) -> bool:

@@ -4,6 +4,7 @@ import re
 from posixpath import normpath
 
 from .. import url
+from ..sentences import say
 from ..sites.sitemap import OpenSitemap
 from ..xml.url_group import UrlGroup
 from .rule import ERROR, GOOGLE_SITEMAPS, PROTOCOL, RFC_3986, TEA, WARNING, YANDEX, Rule
@@ -17,7 +18,7 @@ def _double_encoded(address: str, _file: OpenSitemap) -> Problems:
     path, question, query = address.replace("&amp;", "&").partition("?")
     if "&amp;" in address or re.search(_ENCODED_TWICE, url.path_of(address)):
         once = re.sub(_ENCODED_TWICE, "%", path) + question + query
-        yield Problem("URL was escaped twice", suggest=once)
+        yield Problem(say("URL was escaped twice"), suggest=once)
 
 
 DOUBLE_ENCODED = Rule(
@@ -38,7 +39,7 @@ DOUBLE_ENCODED = Rule(
 
 def _too_long(address: str, _file: OpenSitemap) -> Problems:
     if len(address) > LONGEST_URL:
-        yield Problem(f"URL has {len(address):,} characters; the limit is 2,047")
+        yield Problem(say("URL has {length:,} characters; the limit is 2,047", length=len(address)))
 
 
 TOO_LONG = Rule(
@@ -56,7 +57,7 @@ TOO_LONG = Rule(
 def _long_for_yandex(address: str, file: OpenSitemap) -> Problems:
     is_too_long = len(address) > LONGEST_URL and TOO_LONG.applies(file.settings, address)
     if not is_too_long and len(url.unquote(address)) > 1024:
-        yield Problem("URL has over 1,024 characters, which is too long for Yandex")
+        yield Problem(say("URL has over 1,024 characters, which is too long for Yandex"))
 
 
 LONG_FOR_YANDEX = Rule(
@@ -73,7 +74,8 @@ LONG_FOR_YANDEX = Rule(
 
 def _fragment(address: str, _file: OpenSitemap) -> Problems:
     if "#" in address:
-        yield Problem("URL has a #fragment, which crawlers drop", suggest=address.partition("#")[0])
+        message = say("URL has a #fragment, which crawlers drop")
+        yield Problem(message, suggest=address.partition("#")[0])
 
 
 FRAGMENT = Rule(
@@ -90,7 +92,8 @@ FRAGMENT = Rule(
 
 def _tracking_parameter(address: str, _file: OpenSitemap) -> Problems:
     if re.search(url.TRACKING, address.partition("#")[0]):
-        yield Problem("URL has a tracking parameter or a session id", suggest=url.without_tracking)
+        message = say("URL has a tracking parameter or a session id")
+        yield Problem(message, suggest=url.without_tracking)
 
 
 def _may_track(urls: UrlGroup) -> bool:
@@ -113,7 +116,7 @@ def _odd_path(address: str, _file: OpenSitemap) -> Problems:
     path = url.path_of(address)
     if re.search(r"//|/\.\.?(?:/|$)", path):
         tidy = normpath("/" + path.lstrip("/")).rstrip("/") + ("/" if path.endswith("/") else "")
-        yield Problem("URL's path holds //, /./ or /../", suggest=url.with_path(address, tidy))
+        yield Problem(say("URL's path holds //, /./ or /../"), suggest=url.with_path(address, tidy))
 
 
 def _may_be_odd(urls: UrlGroup) -> bool:

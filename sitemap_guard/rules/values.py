@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 
 from ..errors import nearest
+from ..sentences import say
 from ..sites.sitemap import Contents, OpenSitemap
 from ..xml.batch import Batch
 from ..xml.dates import DAY, FULL_DATE, moment
@@ -28,7 +29,7 @@ def _invalid_dates(batch: Batch, _file: OpenSitemap) -> Problems:
         return
     invalid = dates.where(lambda value: moment(value) is None)
     misspelled = invalid.where(lambda value: moment(_restamped(value)) is not None)
-    message = "lastmod needs a T before the time and a zone like +05:00"
+    message = say("lastmod needs a T before the time and a zone like +05:00")
     yield Problem(message, repair=_restamped, at=misspelled)
     yield Problem(_why_invalid, at=invalid.without(misspelled))
 
@@ -43,12 +44,14 @@ def _restamped(value: str) -> str:
 
 def _why_invalid(value: str) -> str:
     if not value:
-        return "lastmod is empty; leave the element out"
+        return say("lastmod is empty; leave the element out")
     if moment(_restamped(value) + "Z") is not None:
-        return "lastmod has a time but no zone; add Z or one such as +05:00, or give only the date"
+        return say(
+            "lastmod has a time but no zone; add Z or one such as +05:00, or give only the date"
+        )
     if re.fullmatch(r"\d{4}-\d\d-\d\d(T\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d))?", value, re.A):
-        return "lastmod is not a real date or time"
-    return "lastmod must be like 2026-03-04 or 2026-03-04T09:15:00+05:00"
+        return say("lastmod is not a real date or time")
+    return say("lastmod must be like 2026-03-04 or 2026-03-04T09:15:00+05:00")
 
 
 LASTMOD_INVALID = Rule(
@@ -67,7 +70,7 @@ LASTMOD_INVALID = Rule(
 
 def _imprecise(value: str, _file: OpenSitemap) -> Problems:
     if len(value) < FULL_DATE and moment(value) is not None:
-        yield Problem("lastmod should give the day, like 2026-03-04")
+        yield Problem(say("lastmod should give the day, like 2026-03-04"))
 
 
 LASTMOD_IMPRECISE = Rule(
@@ -85,7 +88,7 @@ LASTMOD_IMPRECISE = Rule(
 def _future(value: str, file: OpenSitemap) -> Problems:
     start = moment(value)
     if start is not None and start > file.now + DAY:
-        yield Problem("lastmod is in the future")
+        yield Problem(say("lastmod is in the future"))
 
 
 def _any_recent(dates: Sequence[str]) -> bool:
@@ -107,7 +110,7 @@ LASTMOD_FUTURE = Rule(
 
 def _zero_date(value: str, _file: OpenSitemap) -> Problems:
     if value < "1970-01-02" and moment(value) is not None:
-        yield Problem("lastmod is a zero date; leave it out where a page has none")
+        yield Problem(say("lastmod is a zero date; leave it out where a page has none"))
 
 
 LASTMOD_PLACEHOLDER = Rule(
@@ -136,7 +139,7 @@ class _UniformDates(StatefulCheck):
 
     def finish(self, file: OpenSitemap, contents: Contents) -> Problems:
         if self._count >= 20 and max(self._extremes) - min(self._extremes) <= 60:
-            yield Problem("Every lastmod is the same: it looks like the time of the build")
+            yield Problem(say("Every lastmod is the same: it looks like the time of the build"))
 
 
 LASTMOD_UNIFORM = Rule(
@@ -155,10 +158,10 @@ _FREQUENCIES = ["always", "hourly", "daily", "weekly", "monthly", "yearly", "nev
 
 def _changefreq(value: str, _file: OpenSitemap) -> Problems:
     if value.lower() not in _FREQUENCIES:
-        message = f"changefreq must be one of {', '.join(_FREQUENCIES)}"
+        message = say("changefreq must be one of {words}", words=", ".join(_FREQUENCIES))
         yield Problem(message, suggest=lambda value: nearest(value, _FREQUENCIES))
     elif value not in _FREQUENCIES:
-        yield Problem("changefreq must be in lower case", repair=value.lower())
+        yield Problem(say("changefreq must be in lower case"), repair=value.lower())
 
 
 CHANGEFREQ_INVALID = Rule(
@@ -178,9 +181,9 @@ _PRIORITY = re.compile(r"\+?(?:0*1(?:\.0*)?|0+(?:\.[0-9]*)?|\.[0-9]+)")
 
 def _priority(value: str, _file: OpenSitemap) -> Problems:
     if not _PRIORITY.fullmatch(value.replace(",", ".")):
-        yield Problem("priority must be a decimal from 0.0 to 1.0")
+        yield Problem(say("priority must be a decimal from 0.0 to 1.0"))
     elif "," in value:
-        yield Problem("priority needs a point, not a comma", repair=value.replace(",", "."))
+        yield Problem(say("priority needs a point, not a comma"), repair=value.replace(",", "."))
 
 
 PRIORITY_INVALID = Rule(

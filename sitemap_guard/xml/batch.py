@@ -15,7 +15,7 @@ from .layout import Layout, Mismatch, Shape, layout_of
 from .namespaces import Namespaces, split_tag
 from .pieces import WHITE_SPACE
 from .schema import ENTRY_OF
-from .source import over_limit
+from .source import past_limit
 from .values import NAMES, Column, elements_at
 
 T = TypeVar("T")
@@ -185,7 +185,7 @@ def _batches(document: Document, undeclared: frozenset[str] | None) -> Iterator[
             layouts.append((known[shape], starts))
         if stops := [(starts[0], x.past_limit) for x, starts in layouts if x.past_limit]:
             end, what = min(stops)
-            stop = over_limit(what, element=end)
+            stop = past_limit(what, element=end)
             layouts = [(layout, starts[: bisect_left(starts, end)]) for layout, starts in layouts]
         yield Batch(parsed, layouts, namespaces, "text" if is_text else root)
         if stop:

@@ -6,11 +6,12 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element, ParseError, SubElement, TreeBuilder, XMLParser, iterparse
 
 from .. import limits
+from ..sentences import say
 from .document import SITEMAP_ROOTS, Document
 from .mending import Patch, PatchKind, prefixes_in, too_many_patches
 from .parser_input import MendedPiece, ParserInput
 from .pieces import SIZE, Lines, Piece
-from .source import TOO_MANY_ELEMENTS, MalformedXmlError, StopError, over_limit
+from .source import TOO_MANY_ELEMENTS, LimitError, MalformedXmlError, StopError, past_limit
 from .syntax import explain
 from .text import INVALID
 
@@ -59,7 +60,7 @@ def parse(document: Document, undeclared: frozenset[str] | None = None) -> Itera
 def _parse_xml(document: Document, undeclared: frozenset[str] | None) -> Iterator[Parsed]:
     version = _WRONG_VERSION.match(document.head, document.xml_start)
     if version and document.root() in SITEMAP_ROOTS:  # other parsers refuse what expat lets through
-        raise MalformedXmlError('The XML version must be "1.0"', version.end())
+        raise MalformedXmlError(say('The XML version must be "1.0"'), version.end())
     pieces = ParserInput(document, undeclared or frozenset())
     tree = _Tree(has_undeclared_prefixes=bool(undeclared))
     parser = XMLParser(target=tree.builder, encoding="utf-8")
@@ -142,9 +143,12 @@ class _Tree:
 
     def enforce_limits(self) -> None:
         if self._last_size > limits.ENTRY_BYTES:
-            raise over_limit("One entry, or the space between two, is over 8 MiB", self._offset)
+            message = say(
+                "One entry, or the space between two, is over 8 MiB, so the rest is not read"
+            )
+            raise LimitError(message, self._offset)
         if self._parsed - self._first > limits.ENTRY_ELEMENTS:
-            raise over_limit(TOO_MANY_ELEMENTS, self._offset)
+            raise past_limit(TOO_MANY_ELEMENTS, self._offset)
         if len(self._patches) > limits.ENTRY_PATCHES:
             raise too_many_patches(self._offset)
 

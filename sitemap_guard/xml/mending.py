@@ -7,8 +7,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from .. import limits
+from ..sentences import say
 from .pieces import START_TAG, Piece
-from .source import StopError, over_limit
+from .source import LimitError, StopError
 from .text import INVALID
 
 UNDECLARED = "undeclared:"  # the namespace that an undeclared prefix gets, followed by that prefix
@@ -48,7 +49,8 @@ def patches_in(piece: Piece) -> list[Patch]:
 
 
 def too_many_patches(offset: int) -> StopError:
-    return over_limit("One entry has over 100,000 characters that XML forbids", offset)
+    message = say("One entry has over 100,000 characters that XML forbids, so the rest is not read")
+    return LimitError(message, offset)
 
 
 def _patches(piece: Piece) -> Iterator[tuple[int, PatchKind, str, str]]:

@@ -13,10 +13,11 @@ from defusedxml import DTDForbidden
 from defusedxml.ElementTree import DefusedXMLParser, ParseError
 
 from .. import limits
+from ..sentences import say
 from .document import Document
 from .mending import Patch, declaring, mended, patches_in, too_many_patches
 from .pieces import SIZE, Piece
-from .source import DoctypeError, over_limit
+from .source import DoctypeError, LimitError
 
 # An event for each element would cost a quarter of the parse. So each piece ends in a processing
 # instruction, and `iterparse` reports only those. expat reports each at once: it puts off parsing
@@ -80,11 +81,12 @@ def _guarded(unseen: Iterator[MendedPiece]) -> Iterator[MendedPiece]:
                     guard.close()
                 break
             if each.piece.offset - held[0].piece.offset > _HELD_CHARACTERS:
-                raise over_limit("What precedes the root is over 8 MiB", held[0].piece.offset)
+                message = say("What precedes the root is over 8 MiB, so the rest is not read")
+                raise LimitError(message, held[0].piece.offset)
     except _RootOpenedError:
         pass
     except DTDForbidden:
-        message = "A sitemap has no DOCTYPE; remove it. Nothing after it is read"
+        message = say("A sitemap has no DOCTYPE; remove it. Nothing after it is read")
         raise DoctypeError(message, _doctype_offset(held)) from None
     yield from held
     held.clear()

@@ -9,7 +9,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 from .. import limits
-from .source import StopError, over_limit
+from ..sentences import say
+from .source import LimitError, StopError
 
 SIZE = 96 * limits.KIB
 WHITE_SPACE = " \t\r\n"
@@ -92,7 +93,8 @@ def cut(chunks: Iterable[str], kind: type[Piece], xml_start: int = 0) -> Iterato
             held, offset = rest.text, rest.offset
             if len(held) > limits.ENTRY_BYTES + SIZE:
                 held = held[:SIZE]
-                raise over_limit("One value or comment is over 8 MiB", offset + SIZE)
+                message = say("One value or comment is over 8 MiB, so the rest is not read")
+                raise LimitError(message, offset + SIZE)
             # Doubling keeps the time linear while one long comment is being gathered.
             wanted = min(2 * len(held), limits.ENTRY_BYTES + SIZE)
     except StopError as error:

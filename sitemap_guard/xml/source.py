@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from .. import limits
 from ..paths import relative
+from ..sentences import later, say
 
 GZIP_MAGIC = b"\x1f\x8b"
-TOO_DEEP = f"Elements are nested over {limits.DEPTH} deep"
-TOO_MANY_ELEMENTS = f"One entry has over {limits.ENTRY_ELEMENTS:,} elements"
+TOO_DEEP = later("Elements are nested over {depth} deep, so the rest is not read")
+TOO_MANY_ELEMENTS = later("One entry has over {elements:,} elements, so the rest is not read")
 FIRST_READ, _READ = 4 * limits.KIB, 256 * limits.KIB
 
 
@@ -40,12 +41,14 @@ class LimitError(StopError):
     pass
 
 
-def over_limit(what: str, offset: int = 0, element: int | None = None) -> LimitError:
-    return LimitError(f"{what}, so the rest is not read", offset, element)
+def past_limit(sentence: str, offset: int = 0, element: int | None = None) -> LimitError:
+    """`sentence` is TOO_DEEP or TOO_MANY_ELEMENTS."""
+    message = say(sentence, depth=limits.DEPTH, elements=limits.ENTRY_ELEMENTS)
+    return LimitError(message, offset, element)
 
 
 def unpacks_too_far() -> StopError:
-    return over_limit("File unpacks to over 256 MiB")
+    return LimitError(say("File unpacks to over 256 MiB, so the rest is not read"))
 
 
 class Source(NamedTuple):
@@ -72,7 +75,8 @@ class Source(NamedTuple):
         with open(self.path, "rb", buffering=0) as file:
             limit = limits.STREAM_BYTES if self.is_temporary else limits.FILE_BYTES
             if os.fstat(file.fileno()).st_size > limit:
-                raise over_limit(f"File is over {limit // limits.MIB:,} MiB")
+                sentence = later("File is over {size:,} MiB, so the rest is not read")
+                raise LimitError(say(sentence, size=limit // limits.MIB))
             chunk = file.read(FIRST_READ)
             if chunk.startswith(GZIP_MAGIC):
                 yield from self._unpacked()
@@ -95,9 +99,9 @@ class Source(NamedTuple):
                         raise unpacks_too_far()
                     yield chunk
         except EOFError:
-            raise BrokenGzipError("The gzip data is cut short") from None
+            raise BrokenGzipError(say("The gzip data is cut short")) from None
         except (zlib.error, gzip.BadGzipFile):
-            raise BrokenGzipError("The gzip data is corrupt") from None
+            raise BrokenGzipError(say("The gzip data is corrupt")) from None
 
     def size(self) -> int:
         """The number of unpacked bytes, as far as they can be read."""

@@ -256,7 +256,8 @@ def test_a_redirected_sitemap_that_may_be_fine_is_not_checked(project, target, f
     run = check(project, ["/"], "--host=netlify", files=files, config=config)
     assert (run.findings, run.report["not_checked"][-1]) == (
         [],
-        "what crawlers get for public/sitemap.xml (Netlify would not serve it)",
+        "What crawlers get for public/sitemap.xml was not checked, "
+        "because Netlify would not serve it.",
     )
 
 

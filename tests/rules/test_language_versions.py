@@ -219,4 +219,6 @@ def test_versions_past_the_limit_are_said_to_be_unchecked(project):
     links = head("ru /ru/", *(f"x-default /{n}/" for n in range(201)))
     run = check_built(project, ["/ru/"], {"ru": links} | dict.fromkeys(map(str, range(200)), ""))
     assert run.each("message") == ['The page\'s HTML gives two URLs for hreflang="x-default"']
-    assert run.report["not_checked"][-1] == "a page's unlisted language versions past the first 200"
+    assert run.report["not_checked"][-1] == (
+        "A page's unlisted language versions past the first 200 were not checked."
+    )

@@ -322,7 +322,9 @@ def test_cname_as_people_write_it(project, form):
 def test_a_cname_with_no_host_disputes_nothing_and_says_so(project, content):
     run = project.check({"sitemap.xml": document("/"), "CNAME": content})
     assert run.findings == []
-    assert run.report["not_checked"][1] == "CNAME (its first line is not a host name in UTF-8)"
+    assert run.report["not_checked"][1] == (
+        "CNAME was not checked, because its first line is not a host name in UTF-8."
+    )
 
 
 def test_cname_disputes_once_a_site_and_not_on_top_of_a_mismatch(project):
