@@ -53,7 +53,6 @@ EMPTY = Rule(
     "The generator failed, or its output went somewhere else.",
     PROTOCOL,
     bad="[exactly] ",
-    good=TEA,
     check=EachFile(_empty, of_others=True),
     loses_urls=True,
 )
@@ -307,7 +306,6 @@ CONTROL_CHARACTER = Rule(
     "It usually comes in with text pasted from a word processor, and makes the file ill-formed.",
     XML,
     bad="https://example.uz/tea[U+000B]/",
-    good="https://example.uz/tea/",
     check=EachBatch(_control_characters),
 )
 
@@ -363,7 +361,6 @@ INPUT_LIMIT = Rule(
     "No sound sitemap comes near these limits; `docs/limits.md` lists them.",
     PROTOCOL,
     bad=f"<url><loc>{TEA}</loc>\n[40 times] <a>\n[40 times] </a>\n</url>",
-    good=TEA,
     stops=True,
     check=_stopped_by(LimitError),
 )

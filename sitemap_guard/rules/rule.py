@@ -38,8 +38,8 @@ class Rule(NamedTuple):
     reason: str
     source: str  # a URL
     bad: Example | str
-    good: Example | str
     check: Scope | list[Scope]
+    good: Example | str = TEA
     help: str = ""  # the likely cause, printed once
     repairs: bool = False  # some of its problems have a `repair`
     moves: bool = False  # its repair makes an entry's URL another URL, which links must follow

@@ -45,7 +45,6 @@ ROOT_ELEMENT = Rule(
     "It is not a sitemap. Often it is an HTML error page that was saved or served in its place.",
     PROTOCOL,
     bad="[exactly] <!doctype html>\n<html><title>Not found</title></html>",
-    good=TEA,
     check=EachFile(_wrong_root, of_others=True),
     loses_urls=True,
 )
@@ -63,7 +62,6 @@ ROOT_FEED = Rule(
     "Google reads a feed as a sitemap, but Yandex does not. Its entries are not checked.",
     YANDEX,
     bad=f'{DECLARATION}\n<rss version="2.0"><channel/></rss>',
-    good=TEA,
     check=EachFile(_feed, of_others=True),
 )
 
@@ -228,7 +226,6 @@ NO_ENTRIES = Rule(
     'may be empty: one that declares the news namespace and has "news" in its name.',
     PROTOCOL,
     bad=f'<urlset xmlns="{NAMESPACES[""]}"></urlset>',
-    good=TEA,
     help="Some generators list nothing until they know the site's URL. " + SITE_URL_HELP,
     check=AcrossBatches(_NoEntries),
     loses_urls=True,

@@ -9,7 +9,7 @@ from ..sentences import later, say
 from ..sites.sitemap import OpenSitemap
 from ..xml.url_group import UrlGroup, UrlKind
 from . import iso
-from .rule import GOOGLE_SITEMAPS, TEA, WARNING, Rule
+from .rule import GOOGLE_SITEMAPS, WARNING, Rule
 from .scopes import EachUrlGroup, Problem, Problems, each_url
 from .url_spelling import LONGEST_URL
 
@@ -119,6 +119,5 @@ ERROR_PAGE = Rule(
     "`/p/404.html` is a product.",
     GOOGLE_SITEMAPS,
     bad="https://example.uz/404.html",
-    good=TEA,
     check=each_url(_error_page, only_if=lambda urls: urls.may_hold("/404", "/500")),
 )

@@ -10,7 +10,7 @@ from ..sites.site import ListedPage
 from ..sites.sitemap import OpenSitemap
 from ..xml.url_group import UrlGroup, UrlKind
 from .needs import Need
-from .rule import ERROR, GOOGLE_SITEMAPS, TEA, WARNING, Rule
+from .rule import ERROR, GOOGLE_SITEMAPS, WARNING, Rule
 from .scopes import EachPage, EachUrlGroup, Problem, Problems, each_url
 
 # Once decoded. Only known names count between % or #: /wiki/%25PATH%25 and ?q=%23NBA%23 are pages.
@@ -73,11 +73,8 @@ def _is_unfilled(address: str, file: OpenSitemap, is_page: bool) -> bool:
         return True
     if not (parameter := _parameter_in(address)) or (is_page and _is_requested(address, file)):
         return False
-    return not _is_encoded_name(parameter, address) and not _is_built(address, parameter, file)
-
-
-def _is_encoded_name(parameter: str, address: str) -> bool:
-    return parameter.startswith("{") and parameter not in address
+    is_encoded_name = parameter.startswith("{") and parameter not in address
+    return not is_encoded_name and not _is_built(address, parameter, file)
 
 
 def _template(urls: UrlGroup, file: OpenSitemap) -> Problems:
@@ -179,6 +176,5 @@ SUSPECT = Rule(
     "A few real pages look so: put those in `ignore`.",
     GOOGLE_SITEMAPS,
     bad="https://example.uz/undefined/",
-    good=TEA,
     check=each_url(_suspect, only_if=_may_be_suspect),
 )

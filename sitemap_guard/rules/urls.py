@@ -49,7 +49,6 @@ TOO_LONG = Rule(
     "The protocol demands fewer.",
     PROTOCOL,
     bad=f"{TEA}[2,048 letters]",
-    good=TEA,
     check=each_url(_too_long, only_if=lambda urls: urls.longest > LONGEST_URL),
 )
 
@@ -67,7 +66,6 @@ LONG_FOR_YANDEX = Rule(
     "Yandex Webmaster reports such a URL as too long.",
     YANDEX,
     bad=f"{TEA}[1,024 letters]",
-    good=TEA,
     check=each_url(_long_for_yandex, only_if=lambda urls: urls.longest > 1024),
 )
 
@@ -85,7 +83,6 @@ FRAGMENT = Rule(
     "A fragment never reaches the server, so it names no page of its own.",
     RFC_3986,
     bad=f"{TEA}#green",
-    good=TEA,
     check=each_url(_fragment, only_if=lambda urls: urls.has("#")),
 )
 
@@ -107,7 +104,6 @@ TRACKING_PARAMETER = Rule(
     "A sitemap lists canonical URLs, and this is a copy of one.",
     GOOGLE_SITEMAPS,
     bad=f"{TEA}?utm_source=sitemap",
-    good=TEA,
     check=each_url(_tracking_parameter, only_if=_may_track),
 )
 
@@ -130,7 +126,6 @@ ODD_PATH = Rule(
     "It was joined from parts carelessly, and is at best a copy of the canonical URL.",
     RFC_3986,
     bad="https://example.uz//tea/",
-    good=TEA,
     help="Often the site's URL ends in a slash, and the template adds another.",
     check=each_url(_odd_path, only_if=_may_be_odd),
 )
