@@ -89,7 +89,6 @@ class _FileCheck:
         self._stateful = [
             (rule, scope.check(), basis) for rule, scope, basis in checks.of(scopes.AcrossBatches)
         ]
-        self._once: dict[str, tuple[Rule, Basis, Problem]] = {}  # each such rule's first problem
         self._lister = Lister()
         self._listings = storage.spill_file()
         self._variants = storage.spill_file()
@@ -134,8 +133,6 @@ class _FileCheck:
         )
         for rule, check, basis in self._stateful:
             self._add(rule, basis, check.finish(self._file, contents), WHOLE_FILE)
-        for rule, basis, problem in self._once.values():
-            self._add(rule, basis, [problem], WHOLE_FILE)
         return self._finish(contents)
 
     def _not_a_sitemap(self, root: str) -> FileResult:
@@ -204,28 +201,12 @@ class _FileCheck:
 
     def _check_urls(self, column: Column, kind: UrlKind, batch: Batch) -> list[UrlGroup]:
         """Returns those that are valid."""
-        file = self._file
         groups = [urls for each in by_origin(column, kind) if (urls := self._valid_of(each, batch))]
         for urls in groups:
             for rule, scope, basis in self._checks.of(scopes.EachUrlGroup):
-                if scope.invalidates or not _applies(scope, urls):
-                    continue
-                if not scope.once:
-                    self._add(rule, basis, scope.check(urls, file), urls.column, batch)
-                elif problem := next(iter(scope.check(urls, file)), None):
-                    self._count_once(rule, basis, problem, urls.column, batch)
+                if not scope.invalidates and _applies(scope, urls):
+                    self._add(rule, basis, scope.check(urls, self._file), urls.column, batch)
         return groups
-
-    def _count_once(
-        self, rule: Rule, basis: Basis, problem: Problem, urls: Column, batch: Batch
-    ) -> None:
-        """Keep the rule's first problem, and count the URLs that it stands for."""
-        if rule.id in self._once:
-            *_, problem = self._once[rule.id]
-        else:
-            place, address = next(iter(urls))
-            problem = problem._replace(at=Value(place, address, url=batch.url_at(place)))
-        self._once[rule.id] = rule, basis, problem._replace(url_count=problem.url_count + len(urls))
 
     def _valid_of(self, urls: UrlGroup, batch: Batch) -> UrlGroup | None:
         """Apply the checks that can make a URL invalid, and return the URLs that pass them."""

@@ -54,7 +54,6 @@ class EachUrlGroup(NamedTuple):
     only_if: Callable[[UrlGroup], object] | None = None
     media: bool = False  # It is also given the URLs of images, videos and alternates.
     invalidates: bool = False  # It runs first, and no other check sees a URL that it reports.
-    once: bool = False  # Only a file's first problem counts.
     needs: Need = Need.NOTHING
 
 

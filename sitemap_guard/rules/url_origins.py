@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable
 from functools import partial
 
 from .. import url
@@ -14,7 +15,6 @@ from ..sites.sitemap import Contents, OpenSitemap, commonest_origin
 from ..xml.listing import Listing
 from ..xml.syntax import CONFLICT_MARKER, MERGE_CONFLICT
 from ..xml.url_group import UrlGroup, UrlKind
-from ..xml.values import Value
 from .rule import (
     ERROR,
     GOOGLE,
@@ -123,7 +123,6 @@ MALFORMED = Rule(
     "is the mirror's with a path run into it, as in `example.uztea.html`. A video may be on ftp.",
     RFC_3986,
     bad="https://example.uzhttps://example.uz/tea/",
-    good="https://example.uz/tea/",
     help=SITE_URL_HELP,
     check=EachUrlGroup(_malformed, media=True, invalidates=True),
 )
@@ -169,7 +168,6 @@ NOT_ABSOLUTE = Rule(
     "Crawlers do not resolve relative URLs in a sitemap.",
     GOOGLE_SITEMAPS,
     bad="<url><loc>/tea/</loc></url>",
-    good="https://example.uz/tea/",
     help=SITE_URL_HELP,
     check=EachUrlGroup(_not_absolute, media=True, invalidates=True),
 )
@@ -226,7 +224,6 @@ LOCAL_HOST = Rule(
     "known; otherwise it is `mirror-mismatch`.",
     PROTOCOL,
     bad="http://localhost:4000/tea/",
-    good="https://example.uz/tea/",
     help="Use the production build, not a development server's. " + SITE_URL_HELP,
     check=EachUrlGroup(_local_host, media=True, invalidates=True),
 )
@@ -267,15 +264,20 @@ PREVIEW_HOST = Rule(
 )
 
 
-def _possible_preview_host(urls: UrlGroup, file: OpenSitemap) -> Problems:
-    origin = urls.origin
-    is_possible = _is_unconfirmed(origin, file) and may_be_preview(origin)
-    if is_possible and not _is_surely_preview(origin, file):
-        first = Value(urls.column.places[0], urls.column.values[0])
-        message = say(
-            "{host} looks like the host of one deployment or branch", host=url.host_of(origin)
-        )
-        yield Problem(message, at=first)
+def _once_a_file(is_reported: Callable[[str, OpenSitemap], bool], sentence: str) -> EachFile:
+    """Make a check that reports the first URL on such an origin, and counts the others."""
+
+    def check(file: OpenSitemap, contents: Contents) -> Problems:
+        origins = {x for x in contents.origins if _is_unconfirmed(x, file) and is_reported(x, file)}
+        count = sum(contents.origins[origin] for origin in origins)
+        for listing in map(Listing.from_row, contents.listings if origins else ()):
+            for row, origin in enumerate(map(url.origin_of, listing.keys)):
+                if origin in origins:
+                    message = say(sentence, host=url.host_of(origin))
+                    yield Problem(message, at=listing.loc(row), url_count=count)
+                    return
+
+    return EachFile(check)
 
 
 MAY_BE_PREVIEW = Rule(
@@ -289,7 +291,10 @@ MAY_BE_PREVIEW = Rule(
     bad="https://learn-git-with-me.vercel.app/green/",
     good="https://tea.vercel.app/green/",
     help=PREVIEW_HOST.help,
-    check=EachUrlGroup(_possible_preview_host, once=True),
+    check=_once_a_file(
+        lambda origin, file: may_be_preview(origin) and not _is_surely_preview(origin, file),
+        later("{host} looks like the host of one deployment or branch"),
+    ),
 )
 
 
@@ -359,13 +364,6 @@ MIRROR_DISPUTED = Rule(
 )
 
 
-def _placeholder_host(urls: UrlGroup, file: OpenSitemap) -> Problems:
-    if _is_unconfirmed(urls.origin, file) and urls.origin and is_placeholder(urls.origin):
-        first = Value(urls.column.places[0], urls.column.values[0])
-        message = say("{host} is a sample host, not a real site's", host=url.host_of(urls.origin))
-        yield Problem(message, at=first)
-
-
 PLACEHOLDER_HOST = Rule(
     "url-placeholder-host",
     ERROR,
@@ -374,7 +372,9 @@ PLACEHOLDER_HOST = Rule(
     "once a file, when no mirror is known. If you own such a name, set `primary-mirror` to it.",
     "https://www.rfc-editor.org/rfc/rfc2606",
     bad="https://example.com/tea/",
-    good="https://example.uz/tea/",
     help=SITE_URL_HELP + " If the host is really yours, set primary-mirror to it.",
-    check=EachUrlGroup(_placeholder_host, once=True),
+    check=_once_a_file(
+        lambda origin, _file: is_placeholder(origin),
+        later("{host} is a sample host, not a real site's"),
+    ),
 )
