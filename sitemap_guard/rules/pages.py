@@ -104,7 +104,10 @@ def _why_missing(response: Response, folder: str) -> str:
 
 
 def _similar_page(address: str, page: ListedPage, folder: str) -> str | None:
-    """It differs only in letter case, Unicode form, escaping, the slash or a leading folder."""
+    """Find a page whose URL differs only in case, escaping, its ending or a leading folder.
+
+    It need not be fit to list: `engine/advice.py` follows its redirects, or drops it.
+    """
     path = url.path_of(page.key)
     variants = [url.decode(url.unquote(path)), *_without_a_leading_folder(path)]
     for variant in [*_spelled_as_on_disk(path, folder), path, *variants]:
@@ -112,7 +115,7 @@ def _similar_page(address: str, page: ListedPage, folder: str) -> str | None:
         for form in (variant, stem + "/", stem, stem + ".html"):
             key = url.with_path(page.key, form)
             response = page.host.get(url.from_key(key)) if form and key != page.key else None
-            if response and response.page and not response.may_redirect_to:
+            if response and response.page:
                 return url.from_key(key)
     return None
 
@@ -261,7 +264,7 @@ def _redirect(page: ListedPage) -> Problems:
 
 
 def _is_same_page(page: ListedPage, target: str) -> bool:
-    """Whether the target is sound, and differs only in the slash, `.html` or `index.html`."""
+    """Whether --fix, which asks for no advice, may write the target in place of this URL."""
     key = url.comparable(target)
     if url.without_ending(key) != url.without_ending(page.key):
         return False
