@@ -106,29 +106,24 @@ def _with_media(listing: Listing, batch: Batch) -> Listing:
 
 
 def _with_alternates(listing: Listing, batch: Batch, groups: list[UrlGroup]) -> Listing:
-    codes, (hrefs, keys) = batch.link_codes, _keyed(groups)
+    """Add the valid alternates of the valid entries. Usually that is all of them."""
+    codes, starts, (hrefs, keys) = batch.links.codes, batch.link_starts, _keyed(groups)
+    unknown_links = set()
     are_all_rows = len(listing.entries) == len(batch.entry_places)
-    if are_all_rows and len(hrefs) == len(codes) and "" not in codes.values:
-        return _with_links(listing, batch.link_starts, codes, hrefs, keys)
-    entries, key_at = batch.entries_of(codes.places), dict(zip(hrefs.places, keys, strict=True))
-    row_of = {entry: row for row, entry in enumerate(listing.entries)}
-    kept, unknown_links = [], set()
-    for entry, (place, code) in zip(entries, codes, strict=True):
-        is_valid = bool(code) and place in key_at
-        kept.append(is_valid and entry in row_of)
-        if not is_valid and entry in row_of:
-            unknown_links.add(row_of[entry])
-    codes, hrefs = codes.select(kept), batch.link_hrefs.select(kept)
-    starts, keys = starts_among(hrefs.places, listing.entries), [key_at[x] for x in hrefs.places]
-    return _with_links(
-        listing._replace(unknown_links=list(unknown_links)), starts, codes, hrefs, keys
-    )
-
-
-def _with_links(
-    listing: Listing, starts: Sequence[int], codes: Column, hrefs: Column, keys: Sequence[str]
-) -> Listing:
+    if not are_all_rows or len(hrefs) < len(codes) or "" in codes.values:
+        key_at = dict(zip(hrefs.places, keys, strict=True))
+        row_of = {entry: row for row, entry in enumerate(listing.entries)}
+        kept = []
+        for entry, (place, code) in zip(batch.entries_of(codes.places), codes, strict=True):
+            is_valid = bool(code) and place in key_at
+            kept.append(is_valid and entry in row_of)
+            if not is_valid and entry in row_of:
+                unknown_links.add(row_of[entry])
+        codes, hrefs = codes.select(kept), batch.links.hrefs.select(kept)
+        starts = starts_among(hrefs.places, listing.entries)
+        keys = [key_at[place] for place in hrefs.places]
     return listing._replace(
+        unknown_links=list(unknown_links),
         link_starts=starts,
         link_places=list(hrefs.places),
         link_codes=codes.values,

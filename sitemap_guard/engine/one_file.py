@@ -190,7 +190,7 @@ class _FileCheck:
         locs, alternates = self._check_urls(batch.texts("loc"), kind, batch), []
         if "xhtml:link" in batch.names:
             self._has_alternates = True
-            alternates = self._check_urls(batch.link_hrefs, UrlKind.OTHER, batch)
+            alternates = self._check_urls(batch.links.hrefs, UrlKind.OTHER, batch)
         for name in batch.names.intersection(MEDIA_URLS):
             self._media.add(name)
             self._check_urls(batch.texts(name), UrlKind.OTHER, batch)

@@ -104,7 +104,7 @@ class _LinkFinder(NamedTuple):
         return read_batches(open_document(self.plan.sitemap.source), collect)
 
     def _alternates(self, batch: Batch) -> Iterator[Link]:
-        hrefs, name = batch.link_hrefs, self.plan.sitemap.name
+        hrefs, name = batch.links.hrefs, self.plan.sitemap.name
         for (place, href), entry in zip(hrefs, batch.entries_of(list(hrefs.places)), strict=True):
             exact, similar = self._pages_for(href)
             # A site that lists the URL itself decides alone whether its links to it move.

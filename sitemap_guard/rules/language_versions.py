@@ -49,15 +49,15 @@ _ALTERNATE = '<link rel="alternate" hreflang="uz" href="/tea/">'
 
 
 def _wrong_relations(batch: Batch) -> Column:
-    relations = batch.link_relations
+    relations = batch.links.relations
     wrong = {value for value in set(relations.values) if "alternate" not in value.lower().split()}
     return relations.where(wrong.__contains__) if wrong else Column()
 
 
 def _incomplete_links(batch: Batch, _file: OpenSitemap) -> Problems:
-    codes, hrefs, wrong = batch.link_codes, batch.link_hrefs, _wrong_relations(batch)
+    codes, hrefs, wrong = batch.links.codes, batch.links.hrefs, _wrong_relations(batch)
     message = say("The attributes of <xhtml:link> must be named in lower case")
-    yield Problem(message, repair=str.lower, at=batch.miscased_link_attributes)
+    yield Problem(message, repair=str.lower, at=batch.links.miscased)
     yield Problem(say('<xhtml:link> needs rel="alternate"'), suggest="alternate", at=wrong)
     if "" in codes.values:
         empty = codes.where(lambda code: not code)
@@ -92,7 +92,7 @@ _LANGUAGE_OF = {
 
 def _each_code(judge: Callable[[str], Problem | None]) -> EachBatch:
     def check(batch: Batch, _file: OpenSitemap) -> Problems:
-        codes = batch.link_codes
+        codes = batch.links.codes
         if problems := {code: x for code in set(codes.values) if code and (x := judge(code))}:
             wrong = codes.where(problems.__contains__).without(_wrong_relations(batch))
             for code, links in wrong.grouped(wrong.values).items():
@@ -189,7 +189,7 @@ UNSUPPORTED = Rule(
 
 
 def _conflicts(batch: Batch, _file: OpenSitemap) -> Problems:
-    codes, hrefs = batch.link_codes, batch.link_hrefs
+    codes, hrefs = batch.links.codes, batch.links.hrefs
     for start, end in pairwise(batch.link_starts):
         links = list(zip(codes.values[start:end], hrefs.values[start:end], strict=True))
         for number, code in _second_urls(links):
@@ -210,7 +210,7 @@ def _second_urls(links: list[tuple[str, str]]) -> Iterator[tuple[int, str]]:
 def _repeats_a_code(batch: Batch) -> bool:
     if "xhtml:link" not in batch.names:
         return False
-    codes = batch.link_codes.values
+    codes = batch.links.codes.values
     lists = {tuple(codes[start:end]) for start, end in pairwise(batch.link_starts)}
     return any(len({tidy_code(code).lower() for code in each}) < len(each) for each in lists)
 

@@ -23,13 +23,14 @@ T = TypeVar("T")
 _LINK_ATTRIBUTES = ("rel", "hreflang", "href")
 
 
-class _Links(NamedTuple):
+class Links(NamedTuple):
     """A batch's `xhtml:link` elements, except the annotations of mobile pages."""
 
     relations: Column
     codes: Column
     hrefs: Column
-    miscased: Column = Column()  # the names of each link's attributes in the wrong letter case
+    # Names such as `hrefLang`. The other columns read them as if they were spelled right.
+    miscased: Column = Column()
 
 
 class Batch:
@@ -76,39 +77,22 @@ class Batch:
         return _attributes(places, self.elements(places), attribute)
 
     @cached_property
-    def _links(self) -> _Links:
+    def links(self) -> Links:
         places = self.places("xhtml:link")
         links = self.elements(places)
         columns = [_attributes(places, links, name) for name in _LINK_ATTRIBUTES]
         if not any("" in column.values for column in columns):
-            return _Links(*columns)
+            return Links(*columns)
         miscased = Column(places, list(map(_lower_attribute_names, links)), NAMES).where(bool)
         are_versions = ["hreflang" in x.attrib or "media" not in x.attrib for x in links]
         relations, codes, hrefs = (
             _attributes(places, links, name).select(are_versions) for name in _LINK_ATTRIBUTES
         )
-        return _Links(relations, codes, hrefs, miscased)
-
-    @property
-    def link_relations(self) -> Column:
-        return self._links.relations
-
-    @property
-    def link_codes(self) -> Column:
-        return self._links.codes
-
-    @property
-    def link_hrefs(self) -> Column:
-        return self._links.hrefs
-
-    @property
-    def miscased_link_attributes(self) -> Column:
-        """Such as `hrefLang`. The other columns read them as if they were spelled right."""
-        return self._links.miscased
+        return Links(relations, codes, hrefs, miscased)
 
     @cached_property
     def link_starts(self) -> list[int]:
-        return starts_among(self.link_codes.places, self.entry_places)
+        return starts_among(self.links.codes.places, self.entry_places)
 
     def mismatches(self) -> Iterator[tuple[Mismatch, Column]]:
         """Yield each departure from the schema, with the elements at which it occurs."""
