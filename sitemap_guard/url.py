@@ -45,13 +45,13 @@ UNSAFE = r"[^\x00!#$&-;=?-~](?:(?<!%)[^\x00!#-;=?-~]*|(?![0-9A-Fa-f]{2}))"
 
 
 def split(url: str) -> tuple[str, str]:
-    """The origin as it is written (empty if there is none), and the rest."""
+    """Split a URL into its origin as written, which may be empty, and the rest."""
     end = _ORIGIN.match(url).end()  # type: ignore[union-attr]
     return url[:end], url[end:]
 
 
 class BadOriginError(ValueError):
-    """Its message has the field `{url}`, for the URL or a word that stands for it."""
+    """The message has the field `{url}`, which the caller fills in."""
 
     def about(self, subject: str) -> str:
         return str(self).format(url=subject)
@@ -59,7 +59,7 @@ class BadOriginError(ValueError):
 
 @lru_cache(maxsize=1024)
 def normal_origin(origin: str) -> str:
-    """`origin` as a browser sends it."""
+    """Spell an origin as a browser sends it. This form is called normal."""
     scheme, _, authority = origin.partition("://")
     scheme = scheme.lower()
     if scheme not in _DEFAULT_PORTS:
@@ -76,7 +76,7 @@ def normal_origin(origin: str) -> str:
 
 
 def sound_origin(origin: str) -> str:
-    """Like `normal_origin`, but empty for one that is not valid."""
+    """Give the normal origin, or an empty string if it is not valid."""
     try:
         return normal_origin(origin)
     except ValueError:
@@ -118,7 +118,7 @@ def _punycode(host: str) -> str:
 
 
 def _lower(text: str) -> str:
-    """Letter by letter, since in a host a final Σ does not become ς."""
+    """Lower each letter alone, because `str.lower` would turn a word's last Σ into ς."""
     return "".join(map(str.lower, text))
 
 
@@ -140,20 +140,20 @@ def has_one_punycode(origin: str) -> bool:
 
 
 def host_of(origin: str) -> str:
-    """The host of a normal origin."""
+    """Give the host name of a normal origin."""
     authority = origin.partition("://")[2]
     return authority[1:].partition("]")[0] if "[" in authority else authority.partition(":")[0]
 
 
 def port_of(origin: str) -> int:
-    """The port of a normal origin."""
+    """Give the port of a normal origin, even if it is the default."""
     scheme, _, authority = origin.partition("://")
     return int(authority.rpartition("]")[2].partition(":")[2] or _DEFAULT_PORTS[scheme])
 
 
 @lru_cache(maxsize=1024)
 def is_local(host: str) -> bool:
-    """Whether a host's very name or address shows that the public cannot reach it."""
+    """Whether the name or address alone shows that the public cannot reach this host."""
     if ":" in host or host.replace(".", "").isdigit():
         from ipaddress import ip_address
 
@@ -208,7 +208,7 @@ def _escaped(run: re.Match[str]) -> str:
 
 
 def key(url: str) -> str | None:
-    """The key of an absolute http or https URL; None for anything else."""
+    """Give the key of an absolute http or https URL, and None for anything else."""
     origin, rest = split(url)
     try:
         return normal_origin(origin) + decode(rooted(rest))
@@ -217,12 +217,12 @@ def key(url: str) -> str | None:
 
 
 def comparable(url: str) -> str:
-    """The key of a URL, or the text itself if it has none."""
+    """Give the key of a URL, or the text itself if it has none."""
     return key(url) or url
 
 
 def page_key(url: str) -> str:
-    """What a URL is compared by when it names a page, which its fragment does not."""
+    """Give the key without the fragment, which does not name another page."""
     return comparable(url).partition("#")[0]
 
 
@@ -231,7 +231,7 @@ def rooted(rest: str) -> str:
 
 
 def from_key(url: str) -> str:
-    """A key as a URL that can be sent."""
+    """Turn a key into a URL that can be requested."""
     origin, rest = split(url)
     return origin + encode(rest)
 
@@ -245,7 +245,7 @@ def normal_origin_of(url: str) -> str:
 
 
 def bare(url: str) -> str:
-    """Without its query and fragment."""
+    """Remove the query and the fragment."""
     return url.partition("#")[0].partition("?")[0]
 
 
@@ -290,7 +290,7 @@ def is_file_path(path: str) -> bool:
 
 
 def folder_of(url: str) -> str:
-    """`url` up to the last slash of its path."""
+    """Cut a URL off after the last slash of its path."""
     return origin_of(url) + path_of(url).rpartition("/")[0] + "/"
 
 
@@ -304,7 +304,7 @@ def mask(text: str) -> str:
 
 
 def query_tokens(url: str) -> list[tuple[str, str]]:
-    """The values in a query that are long enough to be secrets, each after its `name=`."""
+    """List the query's values that are long enough to be secrets, each with its `name=`."""
     query = url.partition("#")[0].partition("?")[2]
     fields = re.findall("([^&=]*=(?=[^&=]))?([^&]+)", query)
     return [(name, value) for name, value in fields if len(unquote(value)) >= _SHORTEST_TOKEN]

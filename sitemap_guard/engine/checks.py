@@ -16,7 +16,7 @@ S = TypeVar("S")
 
 
 class _Inputs(NamedTuple):
-    """What a run has for one sitemap."""
+    """The settings and files that a run has for one sitemap."""
 
     has_mirror: bool
     has_primary_mirror: bool

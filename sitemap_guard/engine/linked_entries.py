@@ -55,7 +55,7 @@ def entries_to_compare(site: Site) -> Iterator[tuple[Sitemap, LinkedEntry]]:
 
 
 def _groups(listing: Listing) -> Iterator[tuple[int, frozenset[str]]]:
-    """Each row that has alternates, with their keys."""
+    """Yield each row that has alternates, with the set of their keys."""
     return ((row, frozenset(keys)) for row, keys in listing.links() if row < listing.compared)
 
 
@@ -81,7 +81,7 @@ def _unbalanced_buckets(files: list[Sitemap], origins: set[str]) -> set[int]:
 
 
 def _rows(sitemap: Sitemap) -> Iterator[tuple[int, int, int, bytearray]]:
-    """sqlite3 takes these types as they are, and looks for an adapter for `bool` and `bytes`."""
+    """For speed, use `int` and `bytearray`: sqlite3 seeks an adapter for `bool` and `bytes`."""
     for listing in sitemap.listings():
         links, unknown_links = dict(_groups(listing)), set(listing.unknown_links)
         for row, key in enumerate(listing.keys[: listing.compared]):
@@ -90,7 +90,7 @@ def _rows(sitemap: Sitemap) -> Iterator[tuple[int, int, int, bytearray]]:
 
 
 def _other_alternates(listing: Listing, row: int) -> list[Alternate]:
-    """The first link to each other URL. It goes by a language's code if any link gives it one."""
+    """List one link for each other URL. A language's code is preferred to x-default."""
     own = listing.keys[row]
     by_key: dict[str, Alternate] = {}
     for alternate in listing.alternates(row):

@@ -25,7 +25,7 @@ class Lister:
         self._seen: set[int] = set()
 
     def listing(self, batch: Batch, locs: list[UrlGroup], alternates: list[UrlGroup]) -> Listing:
-        """The groups hold the batch's valid URLs."""
+        """Make a batch's listing from the groups of its valid URLs."""
         room = limits.SITEMAP_ENTRIES - self.entries
         self.entries += len(batch.entry_places)
         if 0 <= room < len(batch.entry_places):
@@ -81,7 +81,7 @@ def _without_indexes(keys: Sequence[str]) -> Iterable[str]:
 
 
 def _keyed(groups: list[UrlGroup]) -> tuple[Column, Sequence[str]]:
-    """The URLs that have a key, in the file's order, and their keys."""
+    """Give the URLs that have a key, in the file's order, and their keys."""
     groups = [urls for urls in groups if urls.origin]
     if len(groups) == 1 and not groups[0].has("\ufffd"):
         return groups[0].column, groups[0].keys

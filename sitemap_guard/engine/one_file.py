@@ -66,7 +66,7 @@ def _built_site(root: str | None, host: str, _opened_at: float, base: str) -> Ho
 
 @contextmanager
 def _collector_paused() -> Iterator[None]:
-    """Elements form no cycles, and looking for some would take a fifth of the time."""
+    """Pause garbage collection, which takes a fifth of the time. Elements form no cycles."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
@@ -78,7 +78,7 @@ def _collector_paused() -> Iterator[None]:
 
 @lru_cache(maxsize=256)
 def _shared_dict(*items: tuple[str, int]) -> Mapping[str, int]:
-    """Small files often have equal counts, and an index may have 50,000 of them."""
+    """Share equal counts to save memory, since an index may have 50,000 small files."""
     return dict(items)
 
 
@@ -148,7 +148,7 @@ class _FileCheck:
         return FileResult(contents, self._findings if self._findings.counts else None)
 
     def _refuse_bomb(self) -> None:
-        """Unpacking is a hundred times as fast as checking, so look ahead for the limit."""
+        """Stop early if an oversized file unpacks past the limit. Unpacking alone is quick."""
         source, size = self._file.source, self._file.document.text.bytes_read
         is_over = self._lister.first_surplus is not None or size > limits.SITEMAP_BYTES
         if is_over and not self._was_measured:
@@ -200,7 +200,7 @@ class _FileCheck:
             self._valid += len(listing.urls)
 
     def _check_urls(self, column: Column, kind: UrlKind, batch: Batch) -> list[UrlGroup]:
-        """Returns those that are valid."""
+        """Apply the rules on URLs, and return the URLs that are valid."""
         groups = [urls for each in by_origin(column, kind) if (urls := self._valid_of(each, batch))]
         for urls in groups:
             for rule, scope, basis in self._checks.of(scopes.EachUrlGroup):

@@ -57,7 +57,7 @@ _YES_NO = _matching("(?i)yes|no", later("<{name}> must be yes or no"))
 
 
 def _bad_values(element: str, formats: dict[str, _Format]) -> EachBatch:
-    """`formats` are those of the elements inside `element`."""
+    """Make a check of the values inside `element`, each against its format."""
 
     def check(batch: Batch, _file: OpenSitemap) -> Problems:
         for name in batch.names.intersection(formats):
@@ -156,7 +156,7 @@ def _bad_relations(batch: Batch, _file: OpenSitemap) -> Problems:
 
 def _is_same(address: str, page: str) -> bool:
     if address.rpartition("/")[2] != page.rpartition("/")[2] and "%" not in address + page:
-        return False  # saves making two keys
+        return False  # This saves the time of making two keys.
     key = url.key(address)
     return key is not None and key == url.key(page)
 

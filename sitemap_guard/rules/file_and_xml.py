@@ -31,7 +31,7 @@ _WHOLE = f"{DECLARATION}\n{_BODY}"
 
 
 def _stopped_by(kind: type[StopError]) -> EachFile:
-    """The reader says in its own words why it could not go on."""
+    """Make a check that reports the reader's message if it stopped with this kind of error."""
 
     def check(_file: OpenSitemap, contents: Contents) -> Problems:
         if isinstance(stop := contents.stop, kind):
@@ -241,7 +241,7 @@ LEADING_TEXT = Rule(
 
 
 def _patches(batch: Batch, kind: PatchKind) -> list[Patch]:
-    """The reader finds these as it mends the text for the parser."""
+    """List the places of one kind that the reader had to patch for the parser."""
     return [patch for patch in batch.parsed.patches if patch.kind is kind]
 
 

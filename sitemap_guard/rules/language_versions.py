@@ -34,7 +34,7 @@ GOOGLE_HREFLANG = f"{GOOGLE}/specialty/international/localized-versions"
 
 
 def _example(path: str, *versions: str) -> str:
-    """An entry whose versions are each written as a code, a space and a path."""
+    """Make an entry. Each version is given as a code, a space and a path."""
     links = [
         f'  <xhtml:link rel="alternate" hreflang="{code}" href="https://example.uz{target}"/>'
         for code, target in map(str.split, versions)
@@ -128,7 +128,7 @@ def _is_code(code: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def tidy_code(code: str) -> str:
-    """With hyphens for underscores, and GB for UK."""
+    """Replace underscores with hyphens, and the region UK with GB."""
     hyphenated = code.replace("_", "-")
     if hyphenated.lower().endswith("-uk"):
         return hyphenated[:-2] + ("gb" if hyphenated.endswith("uk") else "GB")
@@ -199,7 +199,7 @@ def _conflicts(batch: Batch, _file: OpenSitemap) -> Problems:
 
 
 def _second_urls(links: list[tuple[str, str]]) -> Iterator[tuple[int, str]]:
-    """Each pair of a code and a URL that gives its code another URL: its index, and the code."""
+    """Yield the index and the code of each link whose code already has another URL."""
     first: dict[str, str] = {}
     for number, (written, href) in enumerate(links):
         code, key = tidy_code(written).lower(), url.key(href)
@@ -366,7 +366,7 @@ def _problem_of_target(alternate: Alternate, entry: LinkedEntry) -> Problem | No
 
 
 def _is_home(key: str, target: str) -> bool:
-    """The top of an origin, or of a base path: a folder that leads to a language's own in it."""
+    """Whether `key` is the top of an origin, or redirects to a language's folder just below it."""
     below = url.comparable(target).removeprefix(key).strip("/")
     return url.path_of(key) == "/" or _is_code(tidy_code(below))
 
@@ -385,7 +385,7 @@ TARGET = Rule(
 
 
 def _html_alternates(page: ListedPage) -> list[tuple[str, str]]:
-    """The code and key of each language version in the page's HTML, without those in headers."""
+    """List the code and key of each language version in the HTML. Headers are left out."""
     links = (each for each in page.html.alternates if each.line is not None)
     return [(each.code, url.page_key(each.href)) for each in links]
 
@@ -398,7 +398,7 @@ def _keys_by_code(links: Iterable[tuple[str, str]]) -> dict[str, set[str]]:
 
 
 def _contradiction(page: ListedPage) -> tuple[str, str, str] | None:
-    """The first code on which the two sources disagree, the page's key and the sitemap's."""
+    """Find a code with two URLs. Return it with the key in the page and that in the sitemap."""
     in_page = _keys_by_code(_html_alternates(page))
     in_sitemap = _keys_by_code((x.code, x.key.partition("#")[0]) for x in page.alternates)
     for code, keys in in_sitemap.items():

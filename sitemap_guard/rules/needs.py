@@ -27,7 +27,7 @@ class Basis(StrEnum):
     LIVE = "live"
 
     def includes(self, other: "Basis") -> bool:
-        """Whether a check that had this would also have made a finding that rests on `other`."""
+        """Whether a check with this basis also finds what one with the `other` basis finds."""
         if other is Basis.FILE:
             return self is not Basis.LIVE
         return self is other or (self is Basis.PAGES and other is Basis.SITE_ROOT)

@@ -46,7 +46,7 @@ _LANGUAGE_FOLDER = "[a-z]{2}(?:-[A-Za-z]{2,4})?"
 
 
 def built(head: str, sitemap: str = TEA, start: str = "<html>") -> Example:
-    """A built site whose one page, /tea/, has this head and this start tag."""
+    """Make an example of a built site whose one page, /tea/, has this head and start tag."""
     page = ("tea/index.html", f"{start}<head>{head}</head></html>")
     return Example(sitemap, (page,), f"{ROOTED}\ncheck-pages: true")
 
@@ -66,7 +66,7 @@ def _served(path: str) -> Example:
 
 
 def _tag_or_rule(page: ListedPage, line: int | None) -> Cause | None:
-    """A line of the page's file. A header has none, and comes from a rule of the host's."""
+    """The cause is a line of the page's file. For a header, it is the host's rule that sends it."""
     if line is None:
         return page.response.cause
     return Cause(page.response.file, line) if page.response.file else None
@@ -121,14 +121,14 @@ def _similar_page(address: str, page: ListedPage, folder: str) -> str | None:
 
 
 def _without_a_leading_folder(path: str) -> list[str]:
-    """Under a base path, the folder too many is not the first. The page's own name stays."""
+    """Drop each of the first few folders in turn, since the extra one may follow a base path."""
     _, *names = path.rstrip("/").split("/")
     end = "/" if path.endswith("/") else ""
     return ["/" + "/".join(names[:n] + names[n + 1 :]) + end for n in range(len(names[:4]) - 1)]
 
 
 def _spelled_as_on_disk(path: str, folder: str) -> Iterator[str]:
-    """`path` with its last names as a folder's files have them. The others may be a base path."""
+    """Spell the path as the files on disk are spelled. Its first names may be a base path."""
     names, end = path.strip("/").split("/"), "/" if path.endswith("/") else ""
     for start in range(len(names[:4])):
         here, found = os.path.abspath(folder), []
@@ -229,7 +229,7 @@ def _failing_robots(deployment: Deployment, _project: Project) -> Problems:
 STATUS = Rule(
     "page-status",
     ERROR,
-    "A listed page answers neither 200 nor a redirect",
+    "A listed page returns an error, such as 404",
     "With `--online`. A sitemap lists only pages that exist.",
     GOOGLE_SITEMAPS,
     bad=_served("gone/"),
@@ -409,7 +409,7 @@ def _not_canonical(page: ListedPage) -> Problems:
 
 
 def _is_slip(canonical: str, page: ListedPage) -> bool:
-    """Whether it is the page that needs mending, and not the entry.
+    """Whether the page's canonical is a mistake, so that it must not be suggested.
 
     A template often gives every page the home page's canonical, and a quote that is never closed
     takes the following tags into the URL.
@@ -509,7 +509,7 @@ def _were_all_read(deployment: Deployment, web_root: WebRoot, project: Project) 
 
 
 def _pages_in(web_root: WebRoot) -> Iterator[str]:
-    """The HTML files, without the error page."""
+    """Yield the HTML files, except the error page."""
     for folder, inner, names in os.walk(web_root.folder.path):
         inner[:] = [name for name in inner if not name.startswith(".") and name != "node_modules"]
         for file in (os.path.join(folder, name) for name in names if name.endswith(HTML_SUFFIXES)):
@@ -518,7 +518,7 @@ def _pages_in(web_root: WebRoot) -> Iterator[str]:
 
 
 def _keys_of_page(key: str) -> list[str]:
-    """The URLs that a page's file may go by, the likeliest first."""
+    """List the URLs at which a page's file may be served, the likeliest first."""
     if key.endswith("/index.html"):
         return [key.removesuffix("index.html"), key.removesuffix("/index.html"), key]
     return [key, key.removesuffix(".html")]

@@ -40,11 +40,11 @@ class Rule(NamedTuple):
     bad: Example | str
     check: Scope | list[Scope]
     good: Example | str = TEA
-    help: str = ""  # the likely cause, printed once
-    repairs: bool = False  # some of its problems have a `repair`
-    moves: bool = False  # its repair makes an entry's URL another URL, which links must follow
-    stops: bool = False  # the rest of the file is unread, so it cannot be lowered
-    loses_urls: bool = False  # one finding can stand for any number, so no baseline hides it
+    help: str = ""  # the likely cause, which is printed once for all of the rule's findings
+    repairs: bool = False  # Some of its problems have a `repair`.
+    moves: bool = False  # Its repair changes an entry's URL, so links to that must change too.
+    stops: bool = False  # The rest of the file is not read, so the level cannot be lowered.
+    loses_urls: bool = False  # One finding can cost any number of URLs, so no baseline hides it.
 
     @property
     def scopes(self) -> list[Scope]:

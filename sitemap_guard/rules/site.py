@@ -88,7 +88,7 @@ def _outside_own_folder(sitemap: Sitemap) -> Iterator[Column]:
 
 
 def _outside(sitemap: Sitemap, folder: str, within: str) -> Iterator[Column]:
-    """The URLs that lie in `within` but not in `folder`."""
+    """Yield the URLs that lie under `within` but not under `folder`."""
     if url.path_of(folder) == "/":
         return
     for listing in sitemap.listings():
@@ -202,7 +202,7 @@ def _unreachable(site: Site, _project: Project) -> Problems:
 
 
 def _not_served(deployment: Deployment, _project: Project) -> SiteProblems:
-    """It is certain only for a sitemap that crawlers are told of. Another may be retired."""
+    """Report only a sitemap that crawlers are told of. Another may be withheld on purpose."""
     if deployment.built is None:
         return
     checked = {each.name: each for each in deployment.sitemaps if not each.source.is_temporary}
@@ -373,7 +373,7 @@ def _ban_of(sentences: tuple[str, str], bans: Sequence[_Ban], robots: RobotsFile
 
 
 def _bans(robots: RobotsFile, keys: Sequence[str]) -> dict[int, tuple[_Ban, ...]]:
-    """For each key that is blocked, by its index."""
+    """Map the index of each blocked key to the lines that block it."""
     home = robots.origin + "/"
     ours = [index for index, key in enumerate(keys) if key.startswith(home)]
     paths = [keys[index][len(robots.origin) :].partition("#")[0] for index in ours]
@@ -424,7 +424,7 @@ def _no_sitemap(deployment: Deployment, project: Project) -> Problems:
 
 
 def _unnamed_sitemaps(deployment: Deployment, robots: RobotsFile, project: Project) -> Problems:
-    """Only if all that robots.txt names is in the run: an unread index could list any file."""
+    """Report nothing unless all named sitemaps were read, since any of them may be an index."""
     keys = {each.name: deployment.key_of(each) or "" for each in deployment.sitemaps}
     known = [*keys.values(), *(each.key for each in project.sitemaps() if each.key)]
     read = {key.removesuffix(".gz") for key in known}
@@ -442,7 +442,7 @@ def _unnamed_sitemaps(deployment: Deployment, robots: RobotsFile, project: Proje
 
 
 def _own_lines(robots: RobotsFile) -> list["RobotsLine"]:
-    """The Sitemap: lines, less those that are meant for another mirror."""
+    """List the Sitemap: lines, except those that are meant for another mirror."""
     return [
         line
         for line in robots.content.sitemaps

@@ -74,7 +74,7 @@ class _WrongNamespaces(StatefulCheck):
     def __init__(self) -> None:
         self._is_first = True
         self._saw_unqualified = False
-        self._waiting: list[Declaration] = []  # wrong, but on the root and so far unused
+        self._waiting: list[Declaration] = []  # These wrong ones count once they are used.
 
     def check(self, batch: Batch) -> Problems:
         if batch.kind == "text":
@@ -141,7 +141,7 @@ _WELL_KNOWN = NAMESPACES | {
 
 
 class _UndeclaredPrefixes(StatefulCheck):
-    """Finds the stand-in namespaces that the reader gave to prefixes without one."""
+    """The reader gives each undeclared prefix a made-up namespace, which this looks for."""
 
     def __init__(self) -> None:
         self._seen: set[str] = set()

@@ -84,7 +84,7 @@ def _rarer_style(group: list[Sitemap], surplus: int, deployment: Deployment) -> 
 
 
 def _may_have_other_style(address: str, web_root: WebRoot | None, built: Host | None) -> bool:
-    """False if the built pages show that the other form would redirect or be missing."""
+    """Whether the slash can be added or dropped, for all that the built pages show."""
     response = built.get(_other_style(address)) if built else None
     if response and response.status:
         if response.status != 200 or response.may_redirect_to or response.is_shell:
@@ -96,7 +96,7 @@ def _may_have_other_style(address: str, web_root: WebRoot | None, built: Host | 
 
 
 def _folders_with_pages(group: list[Sitemap]) -> set[int]:
-    """The hashes of the folders that have a listed page under them."""
+    """Collect the hashes of the folders that have a listed page under them."""
     folders: set[int] = set()
     for listing in (listing for sitemap in group for listing in sitemap.listings()):
         if len(folders) >= _MOST_FOLDERS:
@@ -110,7 +110,7 @@ def _folders_with_pages(group: list[Sitemap]) -> set[int]:
 
 
 def _styles(sitemap: Sitemap, listing: Listing, folders: set[int]) -> Iterator[tuple[int, bool]]:
-    """The rows that show a style, and whether it is the one with a slash."""
+    """Yield each row whose URL counts for the slash style, and whether it ends in a slash."""
     base, ignore = (sitemap.settings.primary_mirror or "/")[:-1], sitemap.settings.ignore
     aside = set(listing.repeats)
     if ignore.items:

@@ -15,7 +15,7 @@ from .url_spelling import LONGEST_URL
 
 
 def _path_in_site(address: str, file: OpenSitemap) -> str:
-    """What follows the site's base, with its leading slash."""
+    """Give the path without the site's base path. It starts with a slash."""
     origin, path = url.split(url.bare(url.comparable(address)))
     if file.settings.primary_mirror:
         return "/" + path.removeprefix(url.path_of(file.settings.primary_mirror)).lstrip("/")
@@ -28,7 +28,7 @@ _ASSET_FOLDER = (
     r"/(_astro|_next|_nuxt|assets?|build|bundles?|dist|(fav)?icons?|images|img|(java)?scripts?|js"
     r"|static|vendor|wp-content|wp-includes)/(.*/)?"
 )
-# Each message, and how the path in the site ends.
+# Each message comes with a pattern for the end of the path.
 _NOT_PAGES = {
     later("This is a style sheet, not a page"): r"\.(css|xsl)",
     later("This is a font, not a page"): r"\.(woff2?|ttf|otf|eot)",
@@ -54,7 +54,7 @@ _TOPIC_FOLDER = r"/(tags?|topics?|category|categories|wiki|glossary|packages?)/[
 
 
 def _why_not_page(address: str, file: OpenSitemap) -> str:
-    """Empty for what may be a page."""
+    """Say why the URL is not a page. The answer is empty if it may be one."""
     path = _path_in_site(address, file)
     if len(path) > LONGEST_URL or re.search(_TOPIC_FOLDER, path):
         return ""

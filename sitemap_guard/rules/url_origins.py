@@ -65,7 +65,7 @@ _LONGER_DOMAINS = frozenset(
 
 
 def _with_slash_after_host(address: str, mirror: str, kind: UrlKind) -> str | None:
-    """`https://a.uz/tea.html` for `https://a.uztea.html`, if the mirror's host runs into a path."""
+    """Put back the slash after the mirror's host, as in `https://a.uztea.html`."""
     written, rest = url.split(address)
     host, authority = (x.partition("://")[2].removeprefix("www.") for x in (mirror, written))
     if not url.decode(authority).isascii() and not authority.lower().startswith(host):
@@ -100,7 +100,7 @@ def _has_other_scheme(value: str) -> bool:
 
 
 def _has_origin_twice(address: str) -> bool:
-    """Like `https://a.uz/shop/https://a.uz/shop/x`, but not an image proxy's `/resize/https://...`."""
+    """`https://a.uz/shop/https://a.uz/shop/x` has. An image proxy's `/resize/https://` has not."""
     path = address.partition("?")[0]
     if path.count(":/") < 2 or len(parts := re.split(r"https?:/+", path, maxsplit=2)) < 3:
         return False
@@ -109,7 +109,7 @@ def _has_origin_twice(address: str) -> bool:
 
 
 def _last_url_in(value: str) -> str | None:
-    """The second half of a URL that has its origin twice."""
+    """Give the second half of a URL that has its origin twice."""
     again = re.search(r"https?://", value[1:])
     rest = value[1 + again.start() :] if again else ""
     return rest if url.key(rest) else None
@@ -200,7 +200,7 @@ def how_it_differs(origin: str, mirror: str) -> str:
 
 
 def on_mirror(address: str, mirror: str) -> str | None:
-    """The same page on the mirror, unless the URL may well be another site's."""
+    """Give the same page's URL on the mirror, or None if it may belong to another site."""
     written, rest = url.split(address)
     origin = url.normal_origin(written)
     stands_in = (
@@ -234,7 +234,7 @@ def _is_unconfirmed(origin: str, file: OpenSitemap) -> bool:
 
 
 def _is_surely_preview(origin: str, file: OpenSitemap) -> bool:
-    """A project is named after its repository, so one about Git has "git" in its own host."""
+    """A host with "-git-" is not certain if the repository's own name has the word "git"."""
     if not is_preview(origin):
         return False
     root = repository_root(os.path.dirname(file.source.path)) or ""
@@ -326,7 +326,7 @@ MIRROR_MIXED = Rule(
 
 
 def _disputed(site: Site, _project: Project) -> SiteProblems:
-    """Only valid URLs have an origin here, so those with `mirror-mismatch` take no part."""
+    """Compare CNAME with the valid URLs. Those with `mirror-mismatch` are left out."""
     top = site.sitemaps[0]
     beside = None if top.source.is_temporary else os.path.dirname(top.source.path)
     if not (path := first_cname(filter(None, (top.settings.site_root, beside)))):

@@ -1,4 +1,4 @@
-"""The four rules that repair a URL. Each offers it with all four repairs made."""
+"""The four rules that repair a URL. The URL that each one offers has all four repairs."""
 
 import re
 from functools import partial
@@ -26,21 +26,22 @@ from .url_origins import how_it_differs, on_mirror
 from .url_templates import unfilled_part
 
 LONGEST_URL = 2047
+_MOST_GROWTH = 12  # Percent-encoding turns a character into at most four escapes.
 
 _NOT_IN_PATH = "\\{}`"
 # What a template leaves behind when its code is not run, or is cut short.
 _JUNK = r"(?i:\[object(?: |%20)|\{\{|\$\{|\{%|<[%?/]|<br)"
-# What we cannot know the right value of: see UNENCODED. U+FFFD stands for bytes that are lost.
+# A URL that matches this has no certain repair; see UNENCODED. U+FFFD stands for lost bytes.
 _UNCERTAIN = rf"^[^?#]*[\\{{}}`]|[\t\r\n\x85\u2028\u2029\ufffd]|\shttps?://|{_JUNK}"
 _UNCERTAIN_SIGNS = (*_NOT_IN_PATH, *"\t\r\n[<%#\x7f")
 
 
 def _respellings(message: str, column: Column, urls: UrlGroup, file: OpenSitemap) -> Problems:
-    """`column` is some of `urls`. Each gets the respelled URL as its repair, if that is certain."""
+    """Report `column`, which is a part of `urls`, with a repair wherever that is certain."""
     uncertain = Column()
     is_plain = urls.joined.isascii() and not urls.has(*_UNCERTAIN_SIGNS)
     has_more_schemes = urls.joined.count("://") > (len(urls.column) if urls.written_origin else 0)
-    if has_more_schemes or not is_plain or urls.longest * 3 >= LONGEST_URL:
+    if has_more_schemes or not is_plain or urls.longest * len("%20") >= LONGEST_URL:
         uncertain = column.where(lambda address: not _is_certain(address, urls, file))
         yield Problem(message, at=uncertain)
     repair = partial(_respelled, urls=urls, file=file)
@@ -48,7 +49,7 @@ def _respellings(message: str, column: Column, urls: UrlGroup, file: OpenSitemap
 
 
 def _respelled(address: str, urls: UrlGroup, file: OpenSitemap) -> str:
-    """One of `urls`, as the rules that are on want it."""
+    """Spell one of `urls` in the way that the enabled rules ask for."""
     written, origin, kind, settings = urls.written_origin, urls.origin, urls.kind, file.settings
     rest = address[len(written) :]
     moves = kind is not UrlKind.OTHER and _can_move(origin, file)
@@ -75,7 +76,8 @@ def _is_certain(address: str, urls: UrlGroup, file: OpenSitemap) -> bool:
         return False
     if _is_unicode(urls.written_origin) and not url.has_one_punycode(urls.written_origin):
         return False
-    return len(address) * 12 < LONGEST_URL or len(_respelled(address, urls, file)) <= LONGEST_URL
+    is_short = len(address) * _MOST_GROWTH < LONGEST_URL
+    return is_short or len(_respelled(address, urls, file)) <= LONGEST_URL
 
 
 def _off_mirror(urls: UrlGroup, file: OpenSitemap) -> Problems:

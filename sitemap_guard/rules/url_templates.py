@@ -13,7 +13,7 @@ from .needs import Need
 from .rule import ERROR, GOOGLE_SITEMAPS, WARNING, Rule
 from .scopes import EachPage, EachUrlGroup, Problem, Problems, each_url
 
-# Once decoded. Only known names count between % or #: /wiki/%25PATH%25 and ?q=%23NBA%23 are pages.
+# This is for a decoded URL. Between % or #, only known names count, as /wiki/%25PATH%25 is a page.
 _VARIABLE = r"""(?x)
     \{\{ [^{}\w]* \w [^{}]* \}\}
   | \$\{ [^{}\w]* \w [^{}]* \}
@@ -21,7 +21,7 @@ _VARIABLE = r"""(?x)
   | % (?:postname|post_id|pagename|category|product_cat|author|year|monthnum|slug|PUBLIC_URL) %
   | \# (?:[A-Z]+(?:_[A-Z0-9]+)+|ID|CODE) \#
 """
-# As written, any name counts, since no sound URL has a lone % or a second #.
+# This is for a URL as written. Any name counts, since no sound URL has a lone % or a second #.
 _RAW_VARIABLE = r"%[A-Za-z_]{3,30}%(?![0-9A-Fa-f]{2})|#[A-Z_]{2,40}#"
 _PARAMETER = r"""(?xa) (?<![^/]) (?:
     \[ (?:\.\.\.)? [A-Za-z_][\w-]* \]
@@ -32,7 +32,7 @@ _PARAMETER = r"""(?xa) (?<![^/]) (?:
 
 
 def unfilled_part(address: str) -> str | None:
-    """The first thing in a URL that looks like a template's, be it a real page's name."""
+    """Find the first part of a URL that looks like a placeholder. A real page may have one."""
     return _variable_in(address) or _parameter_in(address)
 
 
@@ -42,7 +42,7 @@ def _variable_in(address: str) -> str | None:
 
 
 def _parameter_in(address: str) -> str | None:
-    """A route's parameter: a whole segment in brackets."""
+    """Find a route's parameter, which is a whole segment in brackets."""
     found = re.search(_PARAMETER, url.decode(url.path_of(address)))
     return found[0] if found else None
 
@@ -68,7 +68,7 @@ def _is_built(address: str, parameter: str, file: OpenSitemap) -> bool | None:
 
 
 def _is_unfilled(address: str, file: OpenSitemap, is_page: bool) -> bool:
-    """An API manual has real pages like `/users/%7Bid%7D`."""
+    """A parameter is accepted if it may name a page, as `/users/%7Bid%7D` does in a manual."""
     if _variable_in(address):
         return True
     if not (parameter := _parameter_in(address)) or (is_page and _is_requested(address, file)):
@@ -101,7 +101,7 @@ def _template_not_built(urls: UrlGroup, file: OpenSitemap) -> Problems:
 
 
 def _template_not_served(page: ListedPage) -> Problems:
-    """With `--online`, the live site decides."""
+    """With `--online`, a parameter is a placeholder only if the live site has no such page."""
     if page.response.is_failure and page.response.status in (404, 410) and _parameter_in(page.key):
         yield Problem(_why_template)
 

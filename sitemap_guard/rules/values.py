@@ -13,7 +13,7 @@ from .rule import ERROR, GOOGLE_SITEMAPS, OFF, PROTOCOL, WARNING, Rule
 from .scopes import AcrossBatches, EachBatch, Problem, Problems, StatefulCheck, each_value, having
 
 _W3C = "https://www.w3.org/TR/NOTE-datetime"
-# Real dates of this century, but for 29 February. One match clears a whole batch of them.
+# For speed, one match shows that a whole batch has real dates of this century (not 29 February).
 _DAY = r"(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30)|(?:0[13578]|1[02])-31"
 _TIME = r"T(?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d+|)|)(?:Z|[+-](?:0\d|1[0-4]):[0-5]\d)"
 ORDINARY_DATES = re.compile(rf"(?:20\d\d-(?:{_DAY})(?:{_TIME}|)\0)*+", re.A)
@@ -35,7 +35,7 @@ def _invalid_dates(batch: Batch, _file: OpenSitemap) -> Problems:
 
 
 def _restamped(value: str) -> str:
-    """With a T before the time, and a colon in the zone."""
+    """Put a T before the time, and a colon in the zone."""
     day, clock = value[:10], value[11:].upper().replace(" ", "")
     if clock[-5:-4] in ("+", "-"):
         clock = f"{clock[:-2]}:{clock[-2:]}"
@@ -92,7 +92,7 @@ def _future(value: str, file: OpenSitemap) -> Problems:
 
 
 def _any_recent(dates: Sequence[str]) -> bool:
-    """No zone is 15 hours behind, so a local time before this one is less than a day ahead."""
+    """Whether a date may be over a day ahead. It allows 16 hours for the zone and rounding."""
     return max(dates) >= time.strftime("%Y-%m-%dT%H", time.gmtime(time.time() + 8 * 3600))
 
 

@@ -34,7 +34,7 @@ class Links(NamedTuple):
 
 
 class Batch:
-    """Elements go by the names in `schema`, whatever prefix the file gives them."""
+    """Elements are asked for by their names in `schema`, whatever prefix the file uses."""
 
     def __init__(
         self,
@@ -51,7 +51,7 @@ class Batch:
         self._texts: dict[str, Column] = {}
 
     def places(self, name: str) -> Sequence[int]:
-        """Where the elements called `name` are, in order."""
+        """List the places of the elements called `name`, in order."""
         parts = [
             _shifted(starts, offset)
             for layout, starts in self.layouts
@@ -66,7 +66,7 @@ class Batch:
         return [elements[place - first] for place in places]
 
     def texts(self, name: str) -> Column:
-        """The trimmed text of each element called `name`."""
+        """Give the trimmed text of each element called `name`."""
         if name not in self._texts:
             places = self.places(name)
             values = [each.text or "" for each in self.elements(places)]
@@ -101,7 +101,7 @@ class Batch:
                 yield mismatch, elements_at(_shifted(starts, mismatch.offset))
 
     def entries_of(self, places: Sequence[int]) -> Sequence[int]:
-        """The place of the entry that each element is in."""
+        """Give the place of the entry that each element is in."""
         starts = self.entry_places
         if not isinstance(starts, range):
             return [starts[bisect_right(starts, place) - 1] for place in places]
@@ -111,11 +111,11 @@ class Batch:
         return [place - (place - first) % step for place in places]
 
     def url_at(self, place: int) -> str | None:
-        """The URL of the entry that an element is in."""
+        """Give the URL of the entry that an element is in."""
         return self._urls[bisect_right(self._starts, place)]
 
     def url_at_offset(self, offset: int) -> str | None:
-        """The URL of the entry that a patch is in."""
+        """Give the URL of the entry that a patch is in."""
         patches = self.parsed.patches
         return self.url_at(
             patches[bisect_right(patches, offset, key=attrgetter("offset")) - 1].element
@@ -140,7 +140,7 @@ class OtherRootError(Exception):
 
 
 def read_batches(document: Document, use: Callable[[Iterator[Batch]], T]) -> T:
-    """Pass the batches to `use`: a second time, from the start, if a prefix is not declared.
+    """Pass the batches to `use`. If a prefix is not declared, `use` is called again.
 
     They end in a StopError or an OtherRootError if the document cannot be read to its end.
     """
@@ -177,7 +177,7 @@ def _batches(document: Document, undeclared: frozenset[str] | None) -> Iterator[
 
 
 def _by_shape(parsed: Parsed) -> dict[Shape, Sequence[int]]:
-    """The places of the root's children that have each shape."""
+    """Group the places of the root's children by their shape."""
     elements, children, first = parsed.elements, parsed.root[:], parsed.first
     if not children:
         return {}
@@ -197,7 +197,7 @@ def _by_shape(parsed: Parsed) -> dict[Shape, Sequence[int]]:
 
 
 def _all_nest_like(shape: Shape, elements: list[Element]) -> bool:
-    """If the parents have their numbers of children, none is left for the other elements."""
+    """Whether all entries nest alike. If the parents' counts agree, the others have no children."""
     step = len(shape.tags)
     return sum(shape.child_counts) == step - 1 and all(
         set(map(len, elements[offset::step])) == {children}
@@ -207,7 +207,7 @@ def _all_nest_like(shape: Shape, elements: list[Element]) -> bool:
 
 
 def starts_among(places: Sequence[int], entries: Sequence[int]) -> list[int]:
-    """For each entry, the index of its first element in `places`; then the end of the last's."""
+    """Find the index in `places` at which each entry starts, and add the end of the list."""
     return [*map(bisect_left, repeat(places), entries), len(places)]
 
 

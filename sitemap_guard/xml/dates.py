@@ -1,4 +1,4 @@
-"""W3C Datetime. `fromisoformat` and the XSD both accept forms that Google refuses."""
+"""Read W3C dates. `fromisoformat` and the XSD both accept forms that Google refuses."""
 
 import re
 from datetime import date
@@ -18,7 +18,7 @@ def _w3c() -> re.Pattern[str]:
 
 @lru_cache(maxsize=4096)  # several rules ask about each date of a batch
 def moment(value: str) -> int | None:
-    """Seconds since 1970 at which a W3C date begins; None if it is no such date.
+    """Give the start of a W3C date in seconds since 1970, or None if it is not one.
 
     A date without a time has no zone either, and is taken for a day in UTC.
     """

@@ -40,7 +40,7 @@ _NEXT_PAYLOAD = r'[0-9a-f]+:(?:"\$|I\[|HL\[|\[|\{)'  # Next.js exports one besid
 class Document(NamedTuple):
     text: Text
     head: str  # at least up to the root's start tag, if it comes within the limit
-    xml_start: int  # the length of what stands, wrongly, before the XML begins
+    xml_start: int  # the length of any stray text before the XML
 
     @property
     def is_text(self) -> bool:
@@ -59,7 +59,7 @@ class Document(NamedTuple):
         return LABEL.match(self.head, self.xml_start)
 
     def markup(self) -> str:
-        """The head from its first tag or text on, without comments and the like."""
+        """Give the head from its first tag or text on, with comments and the like blanked out."""
         return Piece.blanked(self.head[self.xml_start :]).lstrip(WHITE_SPACE)
 
     def is_blank(self) -> bool:
@@ -71,7 +71,7 @@ class Document(NamedTuple):
         return start.startswith(("<!doctype html", "<html>", "<html ", "<html\n", "<html\r"))
 
     def root(self) -> str | None:
-        """The root's name without its prefix, if its start tag is sound."""
+        """Give the root's name without its prefix, if its start tag is well-formed."""
         tag = self._root_tag()
         return tag[1] if tag else None
 

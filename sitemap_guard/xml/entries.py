@@ -28,7 +28,7 @@ class Declaration(NamedTuple):
 
 
 class Parsed(NamedTuple):
-    """Children of the root that have closed. `root` holds no others until the next is asked for."""
+    """Complete children of the root. `root` holds only these until the parser goes on."""
 
     root: Element
     elements: list[Element]  # the children and everything in them, in document order
@@ -39,7 +39,7 @@ class Parsed(NamedTuple):
 
 
 class UndeclaredPrefixError(Exception):
-    """Read the document again, passing these prefixes."""
+    """The document uses an undeclared prefix, and must be read again with `prefixes` declared."""
 
     def __init__(self, document: Document) -> None:
         prefixes: set[str] = set()
@@ -48,7 +48,7 @@ class UndeclaredPrefixError(Exception):
                 if len(prefixes) < 1000:
                     prefixes |= prefixes_in(piece)
         except StopError:
-            pass  # the next reading will meet it
+            pass  # The next reading reports it.
         self.prefixes = frozenset(prefixes)
 
 
@@ -90,7 +90,7 @@ class _Tree:
     def __init__(self, has_undeclared_prefixes: bool) -> None:
         self._has_undeclared_prefixes = has_undeclared_prefixes
         self.builder = TreeBuilder()
-        self._holder = self.builder.start("document", {})  # our way to the root, without an event
+        self._holder = self.builder.start("document", {})  # The root will be its child.
         self._patches: list[Patch] = []
         self._declarations: list[Declaration] = []
         self._first = 1  # the ordinal of the root's first child
@@ -102,7 +102,7 @@ class _Tree:
     def take_closed(
         self, fresh: list[MendedPiece], keep_last: bool, before: int = 0
     ) -> Iterator[Parsed]:
-        """Hand on the root's children, but for the last if it may still be open."""
+        """Yield the root's children, except the last if it may still be open."""
         size = self._take_in(fresh)
         if not len(self._holder):
             self._last_size += size
@@ -116,7 +116,9 @@ class _Tree:
         del root[len(root) - len(kept) :]
         elements = list(root.iter())[1:]
         end = self._first + len(elements)
-        patches = [f for f in self._patches if f.element < end and not 0 < before <= f.offset]
+        patches = [
+            x for x in self._patches if x.element < end and (not before or x.offset < before)
+        ]
         declarations = [each for each in self._declarations if each.element < end]
         del self._patches[: len(patches)], self._declarations[: len(declarations)]
         yield Parsed(
@@ -153,7 +155,7 @@ class _Tree:
             raise too_many_patches(self._offset)
 
     def open_elements(self) -> list[Element]:
-        """From the root inwards. A probe lands in the innermost element that is still open."""
+        """List the open elements from the root inwards, by seeing where a new element is put."""
         probe = self.builder.start("probe", {})
         chain = [self._holder]
         while chain[-1][-1] is not probe:
@@ -164,7 +166,7 @@ class _Tree:
 
 def _declarations(piece: Piece, first: int) -> Iterator[Declaration]:
     markup = piece.markup
-    if "=" not in markup or markup.rfind("xmlns") < 0:  # the quickest searches
+    if "=" not in markup or markup.rfind("xmlns") < 0:  # These two searches are quickest.
         return
     element, counted, tag_end = first - 1, 0, 0
     for found in _NAMESPACE.finditer(markup):
@@ -178,7 +180,7 @@ def _declarations(piece: Piece, first: int) -> Iterator[Declaration]:
 
 
 def _parse_text(document: Document) -> Iterator[Parsed]:
-    """A text sitemap, as the XML that it stands for."""
+    """Read a text sitemap as if each line were a `url` with a `loc`."""
     first = 1
     pieces = document.pieces()
     for piece in pieces:

@@ -43,11 +43,13 @@ class Mismatch(NamedTuple):
 
 
 class Layout(NamedTuple):
-    """Offsets count elements from the root's child, which is 0."""
+    """The elements of one child of the root. Offsets count from that child, which is 0."""
 
     fields: dict[str, list[int]]  # the elements that stand where they may, by name
     mismatches: list[Mismatch]
-    past_limit: str | None = None  # then nothing else is known
+    past_limit: str | None = (
+        None  # the sentence for a limit that it exceeds; then the rest is empty
+    )
 
 
 def layout_of(shape: Shape, root: str, namespaces: Namespaces) -> Layout:
@@ -111,7 +113,9 @@ def _mismatches(parent: str, at: int, children: dict[int, str | None]) -> Iterat
             continue
         count = counts[name] = counts.get(name, 0) + 1
         most = allowed[name].most
-        if most is not None and (count == most + 1 or count > most == 1):
+        is_first_surplus = most is not None and count == most + 1
+        is_repeated_single = most == 1 and count > 1
+        if is_first_surplus or is_repeated_single:
             yield Mismatch(MismatchKind.TOO_MANY, offset, name, parent)
         elif allowed[name].retired:
             yield Mismatch(MismatchKind.RETIRED, offset, name, parent)
@@ -135,7 +139,7 @@ def _meant(name: str, parent: str) -> str | None:
 
 
 def homes_of(name: str) -> list[str]:
-    """The elements in which `name` may stand."""
+    """List the elements in which `name` may stand."""
     return [parent for parent, children in CHILDREN.items() if name in children]
 
 

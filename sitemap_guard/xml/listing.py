@@ -1,4 +1,4 @@
-"""What the site-wide rules need of a batch. It is kept in a spill file, and the XML is not."""
+"""What is kept of a batch after its XML is dropped, for the rules that compare URLs."""
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
@@ -32,14 +32,14 @@ class Listing(NamedTuple):
     repeats: Sequence[int]  # the rows whose URL is listed earlier in the file
     media: Sequence[int] = ()  # the rows with an image, a video or news
     unknown_links: Sequence[int] = ()  # the rows with an alternate that is not valid
-    link_starts: Sequence[int] = ()  # of each row's alternates in the lists below, then their end
+    link_starts: Sequence[int] = ()  # where each row's alternates start in the lists below
     link_places: Sequence[int] = ()
     link_codes: Sequence[str] = ()
     link_hrefs: Sequence[str] = ()
     link_keys: Sequence[str] = ()
 
     def as_row(self) -> tuple[Any, ...]:
-        """In plain values, which can be spilled."""
+        """Convert it to plain values, which can be written to a spill file."""
         places, entries, *others = self
         return _packed(places), _packed(entries), *others
 
@@ -61,7 +61,7 @@ class Listing(NamedTuple):
         return Value(self.entries[row], self.urls[row], url=self.urls[row])
 
     def links(self) -> Iterator[tuple[int, Sequence[str]]]:
-        """Each row that has alternates, with their keys."""
+        """Yield each row that has alternates, with their keys."""
         keys, spans = self.link_keys, enumerate(pairwise(self.link_starts))
         return ((row, keys[start:end]) for row, (start, end) in spans if start < end)
 

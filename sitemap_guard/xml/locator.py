@@ -1,4 +1,4 @@
-"""Turn ordinals and offsets into lines and columns, in a second pass that a clean file skips."""
+"""Turn places into lines and columns. Only a file with findings needs this second pass."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -29,7 +29,7 @@ class Cursor:
 
 
 def numbered(pieces: Iterable[Piece]) -> Iterator[tuple[Piece, range]]:
-    """Each piece with the ordinals of its elements."""
+    """Yield each piece with the ordinals of its elements."""
     first = 0
     for piece in pieces:
         ordinals = range(first, first + piece.count())
@@ -40,7 +40,7 @@ def numbered(pieces: Iterable[Piece]) -> Iterator[tuple[Piece, range]]:
 def located(
     items: Iterable[tuple[int, T]], are_offsets: bool, read: Callable[[], Iterable[Piece]]
 ) -> Iterator[tuple[tuple[int, int], T]]:
-    """Each item with the line and column of its place, which is an offset or else an ordinal.
+    """Yield each item with the line and column of its place, an offset or an ordinal.
 
     The places come in order. The text is read only as far as the last one needs.
     """

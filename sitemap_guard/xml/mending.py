@@ -1,4 +1,4 @@
-"""Find the faults that would stop an XML parser but need not stop us, and mend them for it."""
+"""Patch the characters that would stop the XML parser, so that the rest can be checked."""
 
 import re
 from collections.abc import Iterator
@@ -38,7 +38,7 @@ class Patch(NamedTuple):
 
 
 def patches_in(piece: Piece) -> list[Patch]:
-    """The piece's patches in order, up to one past the limit. Ordinals count from its first."""
+    """List the patches, up to one past the limit. Ordinals count from the piece's start."""
     found = sorted(islice(_patches(piece), limits.ENTRY_PATCHES + 1))
     patches, element, counted = [], -1, 0
     for at, kind, old, new in found:
@@ -80,7 +80,7 @@ def _patches(piece: Piece) -> Iterator[tuple[int, PatchKind, str, str]]:
 
 
 def _filler(text: str, at: int) -> str:
-    """What replaces a forbidden character: nothing, unless its neighbours would join as markup."""
+    """A forbidden character is dropped, unless its neighbours would then join as markup."""
     before = text[max(0, at - len("<![CDATA")) : at]
     if re.search(r"<(?:!-?|!\[[A-Z]*)?\Z", before):
         return " "
@@ -97,7 +97,7 @@ def _apostrophes(markup: str) -> Iterator[int]:
 
 
 def _replacement(name: str) -> str | None:
-    """A sound spelling of the reference `&name;`: empty if there is none, None if it is unknown."""
+    """Spell `&name;` as XML allows. Give "" if it is forbidden, and None if it is unknown."""
     if name.startswith("#"):
         digits, base = (name[2:], 16) if name[1] == "x" else (name[1:], 10)
         code = int(digits.lstrip("0")[:9] or "0", base)
@@ -120,7 +120,7 @@ def mended(piece: Piece, patches: list[Patch]) -> str:
 
 
 def original_offset(piece: Piece, patches: list[Patch], index: int) -> int:
-    """Where in the document the character at `index` of the mended piece came from."""
+    """Find where the character at `index` of the mended piece stands in the document."""
     offset = piece.offset + index
     for patch in patches:
         if patch.offset > offset:
@@ -130,7 +130,7 @@ def original_offset(piece: Piece, patches: list[Patch], index: int) -> int:
 
 
 def prefixes_in(piece: Piece) -> set[str]:
-    """Every namespace prefix that the piece may use."""
+    """Collect every namespace prefix that the piece may use."""
     name = r"[A-Za-z_][\w.-]{0,99}"
     found = re.findall(rf"<({name}):", piece.markup) + re.findall(
         rf"\s({name}):{name}\s*=", piece.markup
@@ -139,7 +139,7 @@ def prefixes_in(piece: Piece) -> set[str]:
 
 
 def declaring(piece: Piece, prefixes: frozenset[str]) -> list[Patch]:
-    """A mend that declares `prefixes` on the piece's first element, where it does not itself."""
+    """Make a patch that declares the missing `prefixes` on the piece's first element."""
     start = START_TAG.search(piece.markup)
     tag = start and re.compile(r"(<[^\s<>/]*)([^<]*)").match(piece.markup, start.start())
     if not tag:

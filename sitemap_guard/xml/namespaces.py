@@ -24,13 +24,13 @@ def split_tag(tag: str) -> tuple[str, str]:
 
 
 class Namespaces:
-    """Those of one file. The protocol's own elements are the extension with the empty name."""
+    """The namespaces of one file. The protocol itself counts as the extension named ""."""
 
     def __init__(self, root: str) -> None:
         self.root = root
         self.declared: set[str] = set()  # extensions
         self.used = {(root, "")}  # each namespace with the extension whose elements it has held
-        # For each namespace, the extensions it is meant as. A slip can give one to two prefixes.
+        # This maps a namespace to its extensions. By mistake, two prefixes can share a namespace.
         self._meant = _MEANT | {root: [""]}
 
     @property
@@ -38,7 +38,7 @@ class Namespaces:
         return self.root == NAMESPACES[""] and self._meant == _MEANT
 
     def name(self, tag: str, parent: str) -> str | None:
-        """Our name for a tag, such as `image:loc`; None if it is somebody else's."""
+        """Give a tag's name in `schema`, such as `image:loc`, or None if it is foreign."""
         namespace, local = split_tag(tag)
         names = [f"{each}:{local}".lstrip(":") for each in self._meant.get(namespace, ())]
         if not names:
@@ -64,7 +64,7 @@ class Namespaces:
         return changed
 
     def meant_as(self, prefix: str, namespace: str) -> str | None:
-        """The extension that a declaration is meant for; None if it is somebody else's."""
+        """Give the extension that a declaration is meant for, or None if it is foreign."""
         if prefix and prefix in NAMESPACES:
             return prefix
         if namespace in (self.root, ""):

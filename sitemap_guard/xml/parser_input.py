@@ -1,4 +1,4 @@
-"""What `iterparse` reads: mended pieces, each first shown to defusedxml until the root opens.
+"""Feed the mended pieces to `iterparse`. Up to the root, defusedxml checks them first.
 
 A DTD can only come before the root element. So defusedxml's pure-Python parser guards that far, and
 the C parser does the bulk.
@@ -65,10 +65,10 @@ class _UntilRoot:
 
 
 def _guarded(unseen: Iterator[MendedPiece]) -> Iterator[MendedPiece]:
-    """The same pieces, held back until defusedxml has seen the root open with no DTD before it.
+    """Hold the pieces back until defusedxml has seen the root open with no DTD before it.
 
     From version 2.6 on, expat may put off parsing what it is fed after a long token, and not every
-    Python can turn that off. So that `feed` returned proves nothing.
+    Python can turn that off. So `feed` may return before it has seen a DTD.
     """
     guard = DefusedXMLParser(target=_UntilRoot(), encoding="utf-8", forbid_dtd=True)
     held = []
@@ -77,7 +77,7 @@ def _guarded(unseen: Iterator[MendedPiece]) -> Iterator[MendedPiece]:
             held.append(each)
             guard.feed(each.text.encode())
             if each.piece.last:
-                with suppress(ParseError):  # the C parser will meet it, or the cause of the cut
+                with suppress(ParseError):  # The C parser reports the error later.
                     guard.close()
                 break
             if each.piece.offset - held[0].piece.offset > _HELD_CHARACTERS:

@@ -36,7 +36,7 @@ class Piece:
         return text
 
     def beginning(self) -> "Piece":
-        """The part that holds all the start tags, as the last piece that will be read."""
+        """Cut it down to the part that holds all the start tags, and mark it as the last."""
         return Piece(self.text[:SIZE], self.markup[:SIZE], self.offset, last=True)
 
     def count(self) -> int:
@@ -47,7 +47,7 @@ class Piece:
         return self.markup.count("<", start, end) - self.markup.count("</", start, end)
 
     def starts(self) -> list[int]:
-        """Where in `text` each element starts."""
+        """List the index in `text` at which each element starts."""
         return [tag.start() for tag in START_TAG.finditer(self.markup)]
 
 
@@ -61,7 +61,7 @@ class Lines(Piece):
         return text
 
     def values(self) -> list[str]:
-        """What `_LINE` finds, in a quarter of the time."""
+        """List the trimmed lines. This is four times as fast as searching for `_LINE`."""
         lines = self.text.replace("\r", "\n").split("\n")
         return [value for line in lines if (value := line.strip(WHITE_SPACE))]
 

@@ -88,5 +88,5 @@ MEDIA_URLS = ("image:loc", "video:thumbnail_loc", "video:content_loc", "video:pl
 
 
 def extension_of(name: str) -> str:
-    """The prefix of one of our names; empty for the protocol's own."""
+    """Give the prefix of an element's name, which is empty for the protocol's own elements."""
     return name.rpartition(":")[0]

@@ -60,7 +60,7 @@ class Source(NamedTuple):
 
     @property
     def file_name(self) -> str:
-        """In lower case, and without a URL's query."""
+        """The last part of the name, in lower case and without a URL's query."""
         name = (
             (self.final_address or self.name).partition("?")[0] if self.is_temporary else self.name
         )
@@ -71,7 +71,7 @@ class Source(NamedTuple):
             return file.read(2) == GZIP_MAGIC
 
     def chunks(self) -> Iterator[bytes]:
-        """The unpacked bytes. The first chunk is small, since many callers want no more."""
+        """Yield the unpacked bytes. The first chunk is small, since many callers want no more."""
         with open(self.path, "rb", buffering=0) as file:
             limit = limits.STREAM_BYTES if self.is_temporary else limits.FILE_BYTES
             if os.fstat(file.fileno()).st_size > limit:
@@ -138,7 +138,7 @@ def same_as_gz(path: str) -> bool:
 
 
 def digest_of(path: str) -> bytes:
-    """Tells whether a file has changed, which its time and size may not."""
+    """Hash a file. Its time and size alone may not show that it has changed."""
     from hashlib import file_digest
 
     with open(path, "rb") as file:

@@ -82,7 +82,7 @@ def _what_instead(head: str) -> str:
 def _find(
     line: int, column: int, document: Document, undeclared: frozenset[str]
 ) -> tuple[MendedPiece, int]:
-    """The piece that holds a position of the parser's, and the index in it."""
+    """Find the piece, and the index in it, for a line and column that the parser gave."""
     cursor = Cursor()
     with suppress(StopError):
         for each in mended_pieces(document, undeclared):

@@ -24,12 +24,12 @@ LABEL = re.compile(r"""<\?xml\s[^<>]{0,200}?\bencoding\s*=\s*["']([\w.-]{1,40})[
 
 
 class Text:
-    """In `codec`, unless a byte-order mark says otherwise. The first read finds that out."""
+    """A file's text. It is decoded with `codec`, unless a byte-order mark names another."""
 
     def __init__(self, source: Source, codec: str = "utf-8") -> None:
         self.source, self.codec, self.mark = source, codec, b""
         self.bytes_read = 0  # by the latest call of `chunks`
-        self._only_chunk = b""  # of a small file, which is then opened no second time
+        self._only_chunk = b""  # A small file is kept, so that it is opened only once.
 
     def chunks(self) -> Iterator[str]:
         rest = iter([self._only_chunk]) if self._only_chunk else self.source.chunks()
@@ -49,7 +49,7 @@ class Text:
         yield decoder.decode(b"", final=True)
 
     def beginning(self, size: int) -> Iterator[str]:
-        """Chunks up to just past `size` characters, or to a fault, which a full read will meet."""
+        """Yield at least `size` characters. An error ends it quietly; a full read reports it."""
         with suppress(StopError):
             for chunk in self.chunks():
                 yield chunk
@@ -58,7 +58,7 @@ class Text:
 
 
 def by_label(text: Text, label: str) -> Text:
-    """`text` in the single-byte encoding `label`, if its bytes need that.
+    """Switch to the single-byte encoding `label` if the bytes are not UTF-8.
 
     Bytes that are valid UTF-8 stay UTF-8: there it is the label that is wrong, and following it
     would garble the values that we suggest.

@@ -1,4 +1,4 @@
-"""A batch's URLs, grouped by origin so that one search can clear them all."""
+"""A batch's URLs, grouped by origin so that one search of their text covers them all."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -27,7 +27,7 @@ class UrlGroup:
         return any(map(self.joined.__contains__, texts))
 
     def has_after_origin(self, texts: Sequence[str]) -> bool:
-        """In any letter case."""
+        """Whether a URL has one of these lower-case texts after its origin, in any case."""
         for text in texts:
             # A search for one sign is far quicker, and `rfind` is twice as quick as `in`.
             is_possible = text[0].isalpha() or text[0] in self.joined
@@ -36,7 +36,7 @@ class UrlGroup:
         return False
 
     def may_hold(self, *texts: str) -> bool:
-        """False if no URL, once decoded, has one of the lower-case texts after its origin."""
+        """Whether a URL, once decoded, may have one of the lower-case texts after its origin."""
         if not self.has("%"):
             return self.has_after_origin(texts)
         origin = url.decode(self.written_origin)
@@ -70,7 +70,7 @@ class UrlGroup:
 
     @cached_property
     def decoded(self) -> str:
-        """`joined`, in which an escape is now rare: `%25` stands for itself or for a lone `%`."""
+        """This is `joined` with its escapes decoded. A lone `%` becomes `%25`."""
         return url.decode(self.joined)
 
     @cached_property
@@ -81,12 +81,12 @@ class UrlGroup:
         return [self.origin + url.rooted(rest) for rest in rests]
 
     def matching(self, pattern: str, parts: Sequence[str]) -> Column:
-        """The URLs in whose part, one of the lists above, the pattern is found."""
+        """Select the URLs whose part matches. `parts` is `rests`, `targets` or `paths`."""
         return self.column.select(map(re.compile(pattern).search, parts))
 
 
 def by_origin(column: Column, kind: UrlKind) -> Iterator[UrlGroup]:
-    """Empty values are left out."""
+    """Group the URLs by their origin as written. Empty values are left out."""
     if "" in column.values:
         column = column.where(bool)
     if not column:

@@ -17,7 +17,7 @@ class Value(NamedTuple):
     place: int  # an element's ordinal
     text: str = ""
     part: str = ""  # the attribute that holds it, or OFFSET; empty for an element's text
-    url: str | None = None  # of its entry. None leaves it to the engine, and empty means no entry
+    url: str | None = None  # its entry's URL; None lets the engine find it, and "" means none
 
 
 WHOLE_FILE = Value(0, part=OFFSET)
@@ -45,7 +45,7 @@ class Column:
         return zip(self.places, self.values, strict=True)
 
     def select(self, marks: Iterable[object]) -> "Column":
-        """The values whose mark is true."""
+        """Keep the values for which `marks` has a true item."""
         kept = list(marks)
         places, values = list(compress(self.places, kept)), list(compress(self.values, kept))
         return Column(places, values, self.part, self.url_at)
@@ -69,5 +69,5 @@ class Column:
 
 
 def elements_at(places: Sequence[int]) -> Column:
-    """Elements as a whole, of which no value is at fault."""
+    """Make a column for a problem with the elements themselves, and not with their text."""
     return Column(places, [""] * len(places))
