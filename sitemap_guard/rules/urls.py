@@ -94,7 +94,9 @@ def _tracking_parameter(address: str, _file: OpenSitemap) -> Problems:
 
 
 def _may_track(urls: UrlGroup) -> bool:
-    return urls.has("?", ";") and urls.has_after_origin(("utm_", "clid", "_open", "sess", "sid="))
+    return urls.has("?", "&", ";") and urls.has_after_origin(
+        ("utm_", "clid", "_open", "sess", "sid=")
+    )
 
 
 TRACKING_PARAMETER = Rule(

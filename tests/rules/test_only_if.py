@@ -1,7 +1,6 @@
 """`only_if` is for speed alone: every rule finds the same with it and without it."""
 
 import random
-from collections import Counter
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -13,8 +12,7 @@ from sitemap_guard.rules.catalog import RULES
 
 FILTERED = [x for x in RULES.values() if any(getattr(s, "only_if", None) for s in x.scopes)]
 ORIGINS = [HOME, HOME, "https://EXAMPLE.uz:443", "https://null.example.uz", "https://tea.github.io"]
-PARTS = (
-    """
+PARTS = """
     / // /. /.. /%2E /%2e%2E . ? # ; &amp; &amp;amp; ?amp%3Bx=1 %25 %2520 %25D1 % %3Fa=1 ч %D1%87
     /404 /%34%30%34 /500.html /ru /undefined /%75ndefined /null /None /%4EaN /NaN /:slug /%3Aid
     /(group) /%28a%29 /%7Bid%7D /mailto:a /tel:1 ?utm_source=a ?UTM_x &amp;GCLID=1 ;jsessionid=1
@@ -22,8 +20,7 @@ PARTS = (
     /sitemap.xml /200.html /google0123456789abcdef /%67oogle0123456789abcdef /manifest.json
     /offline-plugin-app-shell-fallback
 """.split()
-    + ["a" * 1000]
-)
+PARTS += ["a" * 1000, "a" * 2040]
 DATES = ["", "2026", "2026-03", "2026-03-04", "1970-01-01", "0001", "2999-01-01", "soon", "1"]
 CODES = ["ru", "RU", "uz", "uz_UZ", "uz-UZ", "en-UK", "en-GB", "x-default", ""]
 
@@ -83,5 +80,7 @@ def test_odd_entries_give_the_same_findings(project, drop_only_if):
     options = [f"--rule={rule.id}=true" for rule in FILTERED] + ["--jobs=1"]
     with_it = project.check(files, *options).report["findings"]
     drop_only_if()
-    assert project.check(files, *options).report["findings"] == with_it
-    assert len(Counter(each["rule"] for each in with_it)) > 20
+    without = project.check(files, *options).report["findings"]
+    assert [(x["rule"], x["url"]) for x in without if x not in with_it] == []
+    assert without == with_it
+    assert len({each["rule"] for each in with_it}) > 20
