@@ -195,12 +195,7 @@ def unquote(text: str) -> str:
 
 def encode(rest: str) -> str:
     """Percent-encode what a browser would, in a path and query."""
-    return _unsafe().sub(_escaped, rest)
-
-
-@lru_cache(maxsize=1)
-def _unsafe() -> re.Pattern[str]:
-    return re.compile(UNSAFE)
+    return re.sub(UNSAFE, _escaped, rest)
 
 
 def _escaped(run: re.Match[str]) -> str:

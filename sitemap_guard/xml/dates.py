@@ -2,18 +2,14 @@
 
 import re
 from datetime import date
-from functools import cache, lru_cache
+from functools import lru_cache
 
 DAY = 86_400
 FULL_DATE = len("2026-03-04")
 _EPOCH = date(1970, 1, 1).toordinal()
 _TIME = r"([01]\d|2[0-3]):([0-5]\d)(?::([0-5]\d)(?:\.\d+)?)?"
 _ZONE = r"(?:Z|([+-])(0\d|1[0-4]):([0-5]\d))"
-
-
-@cache
-def _w3c() -> re.Pattern[str]:
-    return re.compile(rf"(\d{{4}})(?:-(\d\d)(?:-(\d\d)(?:T{_TIME}{_ZONE})?)?)?", re.A)
+_W3C = rf"(?a)(\d{{4}})(?:-(\d\d)(?:-(\d\d)(?:T{_TIME}{_ZONE})?)?)?"
 
 
 @lru_cache(maxsize=4096)  # several rules ask about each date of a batch
@@ -22,7 +18,7 @@ def moment(value: str) -> int | None:
 
     A date without a time has no zone either, and is taken for a day in UTC.
     """
-    parts = _w3c().fullmatch(value)
+    parts = re.fullmatch(_W3C, value)
     if not parts:
         return None
     year, month, day, hour, minute, second, sign, zone_hour, zone_minute = parts.groups()

@@ -41,12 +41,11 @@ class Listing(NamedTuple):
     def as_row(self) -> tuple[Any, ...]:
         """Convert it to plain values, which can be written to a spill file."""
         places, entries, *others = self
-        return _packed(places), _packed(entries), *others
+        return list(places), list(entries), *others
 
     @classmethod
     def from_row(cls, row: tuple[Any, ...]) -> "Listing":
-        places, entries, *others = row
-        return cls(_unpacked(places), _unpacked(entries), *others)
+        return cls(*row)
 
     def locs(self, rows: Sequence[int] | None = None) -> Column:
         if rows is None:
@@ -79,12 +78,3 @@ class Listing(NamedTuple):
 
     def url_at(self, place: int) -> str:
         return self.urls[bisect_right(self.entries, place) - 1]
-
-
-def _packed(places: Sequence[int]) -> Sequence[int]:
-    """A range becomes a tuple of its three numbers."""
-    return (places.start, places.stop, places.step) if isinstance(places, range) else list(places)
-
-
-def _unpacked(places: Sequence[int]) -> Sequence[int]:
-    return range(*places) if isinstance(places, tuple) else places
