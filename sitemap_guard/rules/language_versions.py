@@ -221,8 +221,8 @@ CONFLICT = Rule(
     "An entry gives two URLs for one code",
     "A crawler cannot tell which is the version for that language.",
     GOOGLE_HREFLANG,
-    bad=_example("/ru/", "ru /ru/", "ru /uz/") + _example("/uz/", "ru /ru/", "uz /uz/"),
-    good=_example("/ru/", "ru /ru/", "uz /uz/") + _example("/uz/", "ru /ru/", "uz /uz/"),
+    bad=_example("/ru/", "ru /ru/", "ru /uz/") + _example("/uz/", *_PAIR),
+    good=_SOUND,
     check=EachBatch(_conflicts, only_if=_repeats_a_code),
 )
 
@@ -242,7 +242,7 @@ NO_SELF = Rule(
     "Each version must list itself as well as all the others.",
     GOOGLE_HREFLANG,
     bad=_example("/ru/", "uz /uz/") + _example("/uz/", "ru /ru/", "uz /uz/"),
-    good=_example("/ru/", "ru /ru/", "uz /uz/") + _example("/uz/", "ru /ru/", "uz /uz/"),
+    good=_SOUND,
     check=EachFile(_no_self),
 )
 

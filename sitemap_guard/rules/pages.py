@@ -155,15 +155,15 @@ def _folded(name: str) -> str:
     return normalize("NFC", name).casefold()
 
 
-def _missing_from_build(site: Site, project: Project) -> Problems:
+def missing_children(site: Site, project: Project, opens_pages: bool) -> Problems:
+    """An index's absent child is `page-missing` if its pages are opened, and else a warning."""
     for index in site.sitemaps:
-        if index.settings.opens_pages:
-            yield from missing_children(index, project)
+        is_reported = index.reported or index.may_have_lost_child
+        if is_reported and index.settings.opens_pages == opens_pages:
+            yield from _absent_children(index, project)
 
 
-def missing_children(index: Sitemap, project: Project) -> Problems:
-    if not (index.reported or index.may_have_lost_child):
-        return
+def _absent_children(index: Sitemap, project: Project) -> Problems:
     root = index.settings.site_root
     served = [
         each for each in project.deployments if each.web_root and each.web_root.folder.path == root
@@ -186,7 +186,7 @@ MISSING = Rule(
     help="Restore the page, or remove its entry.",
     check=[
         EachPage(_missing, hides_others=True),
-        EachSite(_missing_from_build, Need.BUILD | Need.SIBLINGS),
+        EachSite(partial(missing_children, opens_pages=True), Need.BUILD | Need.SIBLINGS),
     ],
 )
 

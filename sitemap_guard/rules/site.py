@@ -174,12 +174,6 @@ NESTED = Rule(
 )
 
 
-def _child_missing(site: Site, project: Project) -> Problems:
-    for index in site.sitemaps:
-        if not index.settings.opens_pages:
-            yield from missing_children(index, project)
-
-
 CHILD_MISSING = Rule(
     "index-child-missing",
     WARNING,
@@ -189,7 +183,7 @@ CHILD_MISSING = Rule(
     _LARGE_SITEMAPS,
     bad=_SOUND._replace(sitemap=_SOUND.sitemap + "\nhttps://example.uz/posts.xml"),
     good=_SOUND,
-    check=EachSite(_child_missing),
+    check=EachSite(partial(missing_children, opens_pages=False)),
 )
 
 
