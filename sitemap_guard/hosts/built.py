@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from .. import limits, url
 from ..errors import CheckError, reason
 from ..pages.folder import WebRoot
-from ..pages.page import read_page
-from ..pages.references import resolved
+from ..pages.page import read_page, resolved
 from ..paths import relative
 from ..project.search import HTML_SUFFIXES
 from ..results import Cause

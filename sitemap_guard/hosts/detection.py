@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from .. import url
-from ..pages.cname import host_in_cname
+from ..pages.folder import host_in_cname
 from ..project.assignments import NO_CONFIG, Table, UnreadableError
 from .checkout import Checkout, Provider
 from .patterns import EVERYTHING

@@ -13,8 +13,7 @@ from ..net.client import Client, Route
 from ..net.credentials import Header
 from ..net.exchange import HttpAnswer
 from ..net.wire import Body
-from ..pages.page import Page, is_html, read_page
-from ..pages.references import resolved
+from ..pages.page import Page, is_html, read_page, resolved
 from ..pages.robots import sitemap_keys
 from ..scratch import Scratch, database
 from ..sentences import say

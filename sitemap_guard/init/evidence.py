@@ -13,8 +13,7 @@ from typing import NamedTuple
 
 from .. import limits, url
 from ..hosts.names import PROJECT_HOSTS, is_placeholder, may_be_preview
-from ..pages.cname import first_cname, host_in_cname
-from ..pages.folder import Folder, best_base
+from ..pages.folder import Folder, best_base, first_cname, host_in_cname
 from ..pages.page import read_page
 from ..pages.robots import sitemap_keys
 from ..paths import relative

@@ -1,12 +1,14 @@
-"""Find the file that a URL's path stands for."""
+"""A folder of pages: the file that a URL's path stands for, and the domain in its CNAME."""
 
 import os
+import re
 from collections import Counter, OrderedDict
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from .. import url
 from ..paths import as_path, as_text, is_inside, relative
+from ..project.assignments import config_text
 from ..project.nextjs import NEXT_BODY, NEXT_PAGES
 from ..project.untracked import is_untracked
 
@@ -94,6 +96,18 @@ class WebRoot(NamedTuple):
     def key_of(self, file: str) -> str:
         path = as_text(relative(file, self.folder.path)).removesuffix(NEXT_BODY)
         return self.base + path.replace("%", "%25").replace("?", "%3F").replace("#", "%23")
+
+
+def first_cname(folders: Iterable[str]) -> str | None:
+    return next(filter(None, (Folder(each).file("CNAME") for each in folders)), None)
+
+
+def host_in_cname(path: str) -> str:
+    """In its normal form; empty if the file names none."""
+    first = re.search(r"(?m)^[^\S\n]*+([^\s#]+)", config_text(path))
+    name = first[1].rpartition("://")[2].partition("/")[0].rstrip(".") if first else ""
+    host = url.host_of(url.sound_origin(f"https://{name}"))
+    return host if "." in host else ""
 
 
 def _segments(path: str) -> list[str]:

@@ -2,10 +2,11 @@
 
 import codecs
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import NamedTuple
+from urllib.parse import urljoin
 
 from .. import url
 from .markup import Tag, descriptive_tags
@@ -42,6 +43,7 @@ _PHP_ERROR = (
 _PHP_ERROR_LENGTH = 20_000
 _LINK = re.compile(r'<([^<>]*+)>((?:"[^"]*+"?|[^",<]++)*+)')
 _LINK_PARAMETER = re.compile(r';\s*+([\w*-]++)\s*+(?:=\s*+("[^"]*+|[^\s;]*+))?')
+_LONGEST_BASE = 2048  # no sitemap may list a longer URL, and each link repeats the base
 
 
 class Reference(NamedTuple):
@@ -116,6 +118,32 @@ def read_page(data: bytes | None, headers: Headers = ()) -> Page:
         is_php_error=not tags and bool(re.match(_PHP_ERROR, text[:_PHP_ERROR_LENGTH])),
         is_headers_only=html is None,
     )
+
+
+def resolved(page: Page, address: str, public: Callable[[str], str] = str) -> Page:
+    """`public` turns a URL on a preview server into the public one."""
+    base = join(address, page.base[:_LONGEST_BASE]) if page.base else address
+
+    def absolute(href: str, line: int | None) -> str:
+        return public(join(address if line is None else base, href))  # <base> is not for headers
+
+    redirect = page.redirect
+    return page._replace(
+        redirect=redirect and redirect._replace(href=absolute(redirect.href, redirect.line)),
+        canonicals=tuple(x._replace(href=absolute(x.href, x.line)) for x in page.canonicals),
+        alternates=tuple(x._replace(href=absolute(x.href, x.line)) for x in page.alternates),
+    )
+
+
+def join(base: str, reference: str) -> str:
+    if url.is_url(reference):
+        if "/." not in reference:
+            return reference
+        base, reference = url.split(reference)  # so that its dot segments are resolved
+    try:
+        return urljoin(base, reference)
+    except ValueError:
+        return reference
 
 
 def is_html(headers: Headers) -> bool:

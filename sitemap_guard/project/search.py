@@ -1,13 +1,13 @@
-"""Find sitemaps by their names."""
+"""Find sitemaps, and the configs of web servers, by their names."""
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
-from ..paths import is_inside, relative, repository_root
+from ..paths import ancestors, is_inside, names_in, relative, repository_root
 from ..xml.document import SITEMAP_ROOTS, open_document
 from ..xml.source import Source
 from ..xml.text import Text
@@ -19,6 +19,11 @@ HTML_SUFFIXES = (".html", ".htm", ".xhtml", ".shtml")
 _SUFFIXES = (".xml", ".gz", ".txt", NEXT_BODY)
 _NEVER_ENTERED = ("node_modules", "vendor", "site-packages")
 _HIDDEN_BUILDS = (".output", ".vitepress", ".vuepress")  # Nuxt, VitePress and VuePress build there
+_SERVER_CONFIG = (
+    r"(?i)(.*nginx.*|default|httpd)\.conf(\.template)?"
+    r"|web\.config|caddyfile|staticwebapp\.config\.json"
+)
+_SERVER_FOLDERS = (".", "nginx", ".nginx", "docker", "docker/nginx", "deploy", "conf", "config")
 
 
 def is_sitemap_name(folder: str, name: str) -> bool:
@@ -104,6 +109,18 @@ def _may_matter(entry: os.DirEntry[str]) -> bool:
 
 def _is_entered(name: str) -> bool:
     return name in _HIDDEN_BUILDS or not (name.startswith(".") or name in _NEVER_ENTERED)
+
+
+def server_configs(root: str) -> Iterator[str]:
+    """Find the configs near `root` of web servers whose answers are not predicted."""
+    repository = repository_root(root) or root
+    for above in (each for each in ancestors(root) if is_inside(each, repository)):
+        for inner in _SERVER_FOLDERS:
+            folder = os.path.normpath(os.path.join(above, inner))
+            for name in names_in(folder):
+                is_nginx = "nginx" in inner and name.endswith(".conf")
+                if is_nginx or re.fullmatch(_SERVER_CONFIG, name):
+                    yield os.path.join(folder, name)
 
 
 class Head(NamedTuple):

@@ -544,7 +544,7 @@ def _missing_assets(deployment: Deployment, project: Project) -> Problems:
     if host is None:
         return
 
-    from ..pages.references import join
+    from ..pages.page import join
 
     def is_missing(address: str) -> bool:
         response = host.get(address)

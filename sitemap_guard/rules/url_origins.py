@@ -7,7 +7,7 @@ from functools import partial
 
 from .. import url
 from ..hosts.names import is_placeholder, is_preview, may_be_preview
-from ..pages.cname import first_cname, host_in_cname
+from ..pages.folder import first_cname, host_in_cname
 from ..paths import relative, repository_root
 from ..sentences import later, say
 from ..sites.site import Project, Site

@@ -13,7 +13,7 @@ from ..pages.folder import Folder, WebRoot, best_base
 from ..paths import names_in, relative, repository_root
 from ..project.assignments import config_text
 from ..project.nextjs import next_server
-from ..project.server_configs import server_configs
+from ..project.search import server_configs
 from ..sentences import later, say
 from ..settings import Settings
 from ..xml.source import Source, on_disk
