@@ -16,7 +16,7 @@ _SEARCHED_LENGTH = 64  # of a part; this bounds how deeply the regex nests
 
 
 def matches(pattern: Pattern, text: str) -> bool:
-    """Whether `text` is the parts with anything between them. Linear, which a regex is not."""
+    """Whether `text` is the parts with anything between them. It never backtracks."""
     if len(pattern) == 1:
         return text == pattern[0]
     start, end = len(pattern[0]), len(text) - len(pattern[-1])
@@ -75,7 +75,7 @@ class Wildcards:
 
 
 def _longest_of(words: list[str]) -> str:
-    """A regex for sorted words, nested as a trie: `re` would try a flat list one word at a time."""
+    """Make a regex for sorted words. It nests as a trie, which `re` tries faster than a list."""
     if len(words) == 1:
         return re.escape(words[0])
     branches = [

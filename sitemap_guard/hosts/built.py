@@ -28,7 +28,7 @@ class BuiltSite(NamedTuple):
 
     @property
     def hosts(self) -> str:
-        """Those that the evidence allows; empty if there is none."""
+        """Name the hosts that the evidence allows. The text is empty if there are none."""
         return self.predictor.host_names
 
     def get(self, address: str) -> Response | None:
@@ -70,7 +70,7 @@ def _with_page(response: Response, address: str) -> Response:
 
 
 def _read(file: str) -> bytes | None:
-    """As much as crawlers read of a page; nothing of any other kind of file."""
+    """Read as much of a page as crawlers do. Return None for any other kind of file."""
     if not file.lower().endswith(HTML_SUFFIXES) and "." in os.path.basename(file):
         return None
     try:

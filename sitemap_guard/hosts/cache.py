@@ -7,7 +7,7 @@ from .response import Host, Response
 
 
 class CachedHost:
-    """Threads may share it."""
+    """A host that remembers its latest responses. Threads may share it."""
 
     def __init__(self, host: Host) -> None:
         self._get = lru_cache(maxsize=1024)(host.get)

@@ -38,16 +38,16 @@ class Provider(NamedTuple):
     routing: Callable[["Checkout", Table], Routing]  # from the config, which may be NO_CONFIG
     domains: tuple[str, ...] = ()
     configs: tuple[str, ...] = ()  # the names of its config file
-    # The part of a config that governs the site; None if it is about another site.
+    # This finds the part of a config that governs the site, or None if it is about another site.
     governing: Callable[["Checkout", str], Table | None] = lambda checkout, path: None
 
 
 class Build(NamedTuple):
-    """A build that takes the files of site-root along, as Vite does with `public/`."""
+    """A build that copies the files of site-root into its output, as Vite does with `public/`."""
 
     repository: str
     home: str  # the project's folder
-    config: str | None  # the generator's; a bundler has none here
+    config: str | None  # the generator's config, or None if a bundler makes the build
 
     def writes_to(self, folder: str) -> bool:
         if not is_inside(folder, self.home):
@@ -90,12 +90,12 @@ class Checkout(NamedTuple):
         return url.origin_of(self.mirror)
 
     def find(self, *names: str) -> Iterator[str]:
-        """The files with these names in site-root or above it, nearest first."""
+        """Find the files with these names in site-root or above it, nearest first."""
         paths = (os.path.join(folder, name) for folder in self.folders for name in names)
         return filter(is_present, paths)
 
     def published(self, name: str) -> str | None:
-        """A file at the top of the publish folder."""
+        """Find a file at the top of the published folder."""
         paths = (os.path.join(each, name) for each in self.folders if self.is_published(each))
         return next(filter(is_present, paths), None)
 
@@ -121,7 +121,7 @@ class Checkout(NamedTuple):
         return read_whole(path)
 
     def lines(self, path: str | None) -> Iterator[tuple[Cause, str]]:
-        """The lines that are neither empty nor comments, trimmed."""
+        """Yield the lines that are neither empty nor comments, trimmed."""
         if path:
             lines = self.read(path).split("\n")
             if "\r" in lines[0].strip():
@@ -134,7 +134,7 @@ class Checkout(NamedTuple):
         return next((line for line, text in self.lines(path) if re.search(pattern, text)), None)
 
     def lines_with(self, start: Cause, texts: Iterable[str]) -> Iterator[tuple[Cause, str]]:
-        """The line of each of a list's texts, from `start` on; in doubt, of the one before."""
+        """Find the line of each text in a list. One that is not found gets the previous line."""
         lines, number = self.read(start.path).split("\n"), start.line
         for text in texts:
             near = enumerate(lines[number - 1 : number + _NEAR_LINES], number)
@@ -142,7 +142,7 @@ class Checkout(NamedTuple):
             yield Cause(start.path, number), text
 
     def config(self, path: str, comments: bool = False) -> Table:
-        """A TOML or JSON file. `comments` allows those in JSON, and trailing commas."""
+        """Read a TOML or JSON file. With `comments`, JSON may have those and trailing commas."""
         return parse_table(path, self.read(path), comments)
 
     def yaml(self, path: str) -> dict[Any, Any]:

@@ -22,12 +22,12 @@ _QUOTED = r"""(?:"[^"\n]*"|'[^'\n]*')"""
 
 
 def code(pattern: Regex, line: Cause | None, force: bool = True) -> HostRule:
-    """Without `force`, the code gets only the requests that no file answers."""
+    """Make a rule that gives requests to code. Without `force`, a file answers first."""
     return HostRule(pattern, line, force=force, unknown=CODE)
 
 
 def dependency(checkout: Checkout, names: str, force: bool = True) -> list[HostRule]:
-    """A rule that gives every URL to code, if the site's package.json has such a dependency."""
+    """Give every URL to code if package.json has a dependency that matches `names`."""
     if path := next(checkout.find("package.json"), None):
         package = checkout.config(path)
         for needs in (package.table("dependencies"), package.table("devDependencies")):
@@ -37,7 +37,7 @@ def dependency(checkout: Checkout, names: str, force: bool = True) -> list[HostR
 
 
 def framework_server(checkout: Checkout) -> list[HostRule]:
-    """A framework's server or adapter, unless the project exports plain files."""
+    """Give every URL to a framework's server or adapter, unless the project exports plain files."""
     configs = checkout.find("package.json", *nextjs.CONFIGS)
     rules = dependency(checkout, _SERVERS)
     if rules and any(re.search(nextjs.MENTIONS_EXPORT, checkout.read(path)) for path in configs):
@@ -49,7 +49,7 @@ def framework_server(checkout: Checkout) -> list[HostRule]:
 def declared_routes(
     checkout: Checkout, path: str, key: str, translate: Callable[[str], Regex]
 ) -> list[HostRule] | None:
-    """The routes under `key` in a script's exported `config`. The script is never run."""
+    """Read the routes under `key` in a script's exported `config`, without running it."""
     text = checkout.read(path)
     if not (config := re.search(r"\bexport const config\b", text)):
         return None

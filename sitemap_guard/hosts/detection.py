@@ -34,7 +34,7 @@ EVERY_HOST = tuple(StaticHost(each.id, each.name, (), Routing(each.endings)) for
 
 
 def detect(setting: str, checkout: Checkout) -> tuple[StaticHost, ...]:
-    """The hosts that `setting` and the evidence allow: none for `other`, or with no evidence."""
+    """Find the hosts that the `host` setting and the evidence allow. There may be none."""
     if setting == "other":
         return ()
     clues = list(_clues(checkout)) if setting == "auto" else []
@@ -69,13 +69,13 @@ def _load(
 
 
 def _config(provider: Provider, checkout: Checkout) -> Table:
-    """The nearest config that governs the site."""
+    """Find the nearest config that governs the site."""
     configs = (provider.governing(checkout, path) for path in checkout.find(*provider.configs))
     return next(filter(None, configs), NO_CONFIG)
 
 
 def _clues(checkout: Checkout) -> Iterator[tuple[str, str]]:
-    """A host's id with a file that points to it, for all but its config."""
+    """Yield a host's id with each file that points to that host, apart from its config."""
     for each in deploy_steps(checkout):
         yield each.host, each.workflow
     for path in checkout.find(os.path.join(".netlify", "state.json")):

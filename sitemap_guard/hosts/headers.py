@@ -13,7 +13,7 @@ NAMES = (ROBOTS, LINK)
 
 
 def header_blocks(checkout: Checkout) -> Iterator[tuple[str, list[SentHeader]]]:
-    """Each block's pattern and its headers. An empty value is `! Name`, which removes that one."""
+    """Yield each pattern in `_headers` with its headers. An empty value removes a header."""
     pattern, headers = "", list[SentHeader]()
     for line, text in checkout.lines(checkout.published("_headers")):
         name, _, value = map(str.strip, text.partition(":"))
@@ -44,6 +44,6 @@ def header_rules(
 
 
 def for_crawlers(rules: Sequence[HostRule]) -> list[HostRule]:
-    """Most Link headers only preload. They matter if they may replace a canonical one."""
+    """Drop the Link headers unless one is a canonical, which the others may replace."""
     has_canonical = any(x.header == LINK and "canonical" in x.target.lower() for x in rules)
     return [each for each in rules if has_canonical or each.header != LINK]

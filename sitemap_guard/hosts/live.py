@@ -44,7 +44,7 @@ class Fetched(NamedTuple):
     failure: Response | None = None
 
     def is_absent(self) -> bool:
-        """For a file that they lack, some hosts answer with a 403, or with a page."""
+        """Whether the file is missing. Some hosts then answer with a 403, or with a page."""
         if self.failure:
             return self.failure.status in (403, 404, 410)
         return open_document(self.source).is_html()
@@ -86,7 +86,7 @@ def connect(access: Access, settings: Settings, scratch: Scratch) -> "Web":
 
 
 def _implied_preview(address: str, given: str | None, settings: Settings) -> str | None:
-    """A sitemap's URL on another origin than the mirror is on a preview."""
+    """Return the preview that a sitemap's URL is on, if its origin is not the mirror's."""
     if not settings.primary_mirror:
         return None
     origin, mirror = url.normal_origin_of(address), url.origin_of(settings.primary_mirror)
@@ -174,7 +174,7 @@ class Web:
         return self.fetch(origin + "/robots.txt", settings, mirror, limits.ROBOTS_BYTES)
 
     def arguments(self, address: str, settings: Settings) -> Iterator[FetchedArgument]:
-        """The sitemaps that a URL argument stands for."""
+        """Fetch the sitemaps that a URL argument stands for."""
         key = url.comparable(address)
         origin = url.origin_of(key)
         settings = settings._replace(preview=_implied_preview(address, self.preview, settings))
@@ -187,7 +187,7 @@ class Web:
             yield self._argument(each, settings, mirror)._replace(in_robots=bool(named))
 
     def _usual_sitemap(self, folder: str, settings: Settings, mirror: str) -> str:
-        """The first of the usual names that the server has, or else the most usual one."""
+        """Return the first of the usual names that the server has, or else sitemap.xml."""
         for name in _USUAL_NAMES:
             if not self.fetch(folder + name, settings, mirror).is_absent():
                 return folder + name
@@ -205,12 +205,12 @@ class Web:
     def _argument(self, address: str, settings: Settings, mirror: str) -> FetchedArgument:
         fetched = self.fetch(address, settings, mirror)
         asked = url.comparable(fetched.source.name)
-        final = url.key(fetched.source.final_address) or asked
-        if url.query_tokens(asked) and url.path_of(final) != url.path_of(asked):
-            final = url.bare(final)  # A token that was passed on would not be masked there.
+        reached = url.key(fetched.source.final_address) or asked
+        if url.query_tokens(asked) and url.path_of(reached) != url.path_of(asked):
+            reached = url.bare(reached)  # A token that was passed on would not be masked there.
         # After a redirect, the file may list whatever either of its two URLs allows.
-        rest = min((url.split(each)[1] for each in (asked, final)), key=lambda x: x.count("/"))
-        origin, route = url.origin_of(final), self.route(settings, mirror)
+        rest = min((url.split(each)[1] for each in (asked, reached)), key=lambda x: x.count("/"))
+        origin, route = url.origin_of(reached), self.route(settings, mirror)
         if route is None and settings.primary_mirror and not settings.owns(origin, mirror):
             # Its scheme or www differs from the mirror's, and it did not redirect there.
             settings = settings._replace(preview=origin + "/")

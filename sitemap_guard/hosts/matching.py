@@ -43,7 +43,7 @@ class HostRules:
         return sorted(position for each in patterns for position in positions[each])
 
     def matches(self, request: HostRequest) -> Iterator[Match]:
-        """In the rules' order. A rule that may match, for all we can tell, comes as unknown."""
+        """Yield the matching rules in order. One that cannot be decided is marked unknown."""
         for tried, position in enumerate(self.candidates(request.path)):
             rule = self._rules[position]
             if tried == MOST_TRIED:
@@ -70,7 +70,7 @@ def _index_pattern(regex: Regex) -> Pattern:
 
 
 def _target(rule: HostRule, request: HostRequest) -> str | None:
-    """None if the rule does not match."""
+    """Return the rule's target with its captures filled in, or None if it does not match."""
     if (captures := rule.pattern.match(request.path)) is None:
         return None
     for condition in rule.conditions:

@@ -26,7 +26,7 @@ _GLOB_SIGNS = {"**": ".*", "?": "[^/]", "!(": UNSUPPORTED}
 
 
 def starting_like(route: str) -> Regex:
-    """Every path that a route in any syntax might match: those with its fixed start."""
+    """Match every path that starts with the fixed part of a route, whatever its syntax is."""
     start = re.split(r"[^\w/-]", route)[0]
     return Regex(re.escape(start.rstrip("/")) + (".*" if start != route else "/?"))
 
@@ -47,13 +47,13 @@ def splats(source: str, placeholder: str = "[^/]") -> str:
 
 
 def _segment(token: re.Match[str], character: str = "[^/]") -> str:
-    """Possessive where it must fill its segment, so that it adds no way to match."""
+    """Match a placeholder. One that fills its segment is possessive, to avoid backtracking."""
     fills_segment = re.match(r"$|\{?/", token.string[token.end() : token.end() + 2])
     return f"{character}++" if fills_segment else f"{character}+?"
 
 
 def parameters(source: str) -> str:
-    """The syntax of path-to-regexp 6: `:name`, `:name*`, `:name(regex)` and `(regex)`."""
+    """Translate path-to-regexp 6, which has `:name`, `:name*`, `:name(regex)` and `(regex)`."""
     if len(source) > MOST_CHARACTERS:
         return UNSUPPORTED
     return re.sub(_PARAMETER, _parameter, url.decode(source))
@@ -75,12 +75,12 @@ def _parameter(token: re.Match[str]) -> str:
 
 
 def regular(source: str) -> str:
-    """A JavaScript or RE2 expression, with its named groups as Python spells them."""
+    """Respell the named groups of a JavaScript or RE2 expression for Python."""
     return re.sub(r"\(\?<(?=\w)", "(?P<", source)
 
 
 def glob(source: str) -> str:
-    """An extended glob that starts with a slash, with Firebase's `:name` and `:name*`."""
+    """Translate an extended glob that starts with a slash, with Firebase's `:name` and `:name*`."""
     if len(source) > MOST_CHARACTERS:
         return UNSUPPORTED
     regex = ""
@@ -114,7 +114,7 @@ def _glob_part(token: str, starts_segment: bool) -> str:
 
 
 def ignore_rules(lines: Iterable[tuple[Cause | None, str]]) -> list[HostRule]:
-    """Rules for unpublished files, from lines in the style of .gitignore."""
+    """Make the rules for unpublished files from lines in the style of .gitignore."""
     rules = []
     for line, text in lines:
         name = text.removeprefix("!").rstrip("/")
@@ -125,7 +125,7 @@ def ignore_rules(lines: Iterable[tuple[Cause | None, str]]) -> list[HostRule]:
 
 
 def never_published(names: str) -> list[HostRule]:
-    """The host's own list, as words in the style of .gitignore."""
+    """Make the rules for files that a host always leaves out. Spaces separate the patterns."""
     return ignore_rules((None, name) for name in names.split())
 
 

@@ -24,15 +24,16 @@ from .routing import (
 
 
 def forced_rules(hosts: Sequence[StaticHost]) -> list[HostRule]:
-    """The rules that decide something whatever is on disk: headers, and those that beat a file."""
+    """Return the header rules and the forced rules, which apply whatever files exist."""
     headers = [rule for host in hosts for rule in for_crawlers(host.routing.headers)]
     return headers + [rule for host in hosts for rule in host.routing.rules if rule.force]
 
 
 class Predictor:
-    """Without `pages`, only what the rules decide is answered.
+    """Ask each possible host about a URL, and combine their answers.
 
-    The same holds for a URL with no file, if `pages` are just the sources of a `build`.
+    Without `pages`, it gives only the answers that a rule alone decides. It does the same for a
+    URL with no file if `pages` are only the sources of a `build`.
     """
 
     def __init__(
@@ -40,26 +41,26 @@ class Predictor:
         hosts: Sequence[StaticHost],
         base: str,
         pages: Folder | None,
-        polls_every_host: bool,
+        asks_every_host: bool,
         build: Build | None = None,
     ) -> None:
         self.hosts = hosts  # those that the setting and the evidence allow
         self.host_names = _names(hosts)
-        self._voters = EVERY_HOST if polls_every_host and not hosts else hosts
+        self._possible_hosts = EVERY_HOST if asks_every_host and not hosts else hosts
         self._may_run_scripts = not hosts or any(host.id == PLAIN.id for host in hosts)
         self._files = files = Files(pages, base) if pages else None
         self._forced = HostRules(forced_rules(hosts))
-        self._resolvers = [Resolver(host.routing, files) for host in self._voters]
+        self._resolvers = [Resolver(host.routing, files) for host in self._possible_hosts]
         # Some sites use a bundler and still deploy this very folder. They have a home page in it.
         is_unbuilt = build and pages and not pages.page("")
         self._build_config = Cause(build.config) if build and build.config else None
         self._rules_alone = Predictor(hosts, base, None, False) if is_unbuilt else None
 
     def get(self, key: str) -> Response:
-        """`key` is the key of a URL on the mirror."""
+        """Predict the answer for the key of a URL on the mirror."""
         origin, rest = url.split(key)
         path, _, query = rest.partition("#")[0].partition("?")
-        if not self._files and not self._forced.candidates(path):  # the usual case, made quick
+        if not self._files and not self._forced.candidates(path):  # This is the usual case.
             return UNDECIDED
         if self._rules_alone and self._by_file_rule(path) == MISSING:
             if not (answer := self._rules_alone.get(key)).is_undecided:
@@ -71,7 +72,7 @@ class Predictor:
         return answer
 
     def _script(self, path: str, answer: Response) -> str | None:
-        """The script that is the answer's file, or that may answer where there is no file."""
+        """Find the script that is the answer's file, or that may answer if there is no file."""
         if answer.status == 200 and answer.file:
             return answer.file if answer.file.lower().endswith(SERVER_SCRIPTS) else None
         if not self._files or answer.status != 404 or answer.file or answer.cause:
@@ -106,7 +107,11 @@ class Predictor:
                 hosts=self.host_names,
             )
         answer = self._by_file_rule(path)
-        votes = [(h, each) for h, each in zip(self._voters, answers, strict=True) if each.location]
+        votes = [
+            (h, each)
+            for h, each in zip(self._possible_hosts, answers, strict=True)
+            if each.location
+        ]
         if not votes or 2 * len(votes) < len(answers):
             return answer
         locations = [each.location for _, each in votes]
@@ -134,7 +139,7 @@ def _names(hosts: Sequence[StaticHost]) -> str:
 
 
 def _common_headers(answers: list[Response]) -> tuple[SentHeader, ...]:
-    """Those of which every host sends each part, between its commas."""
+    """Keep a header only if every host sends each of its comma-separated values."""
 
     def parts(headers: Sequence[SentHeader]) -> set[str]:
         return {part.strip().lower() for each in headers for part in each.value.split(",")}

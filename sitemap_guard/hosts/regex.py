@@ -75,7 +75,7 @@ class Regex:
         return fixed
 
     def match(self, text: str) -> dict[str, str] | None:
-        """The captures, by name and by number."""
+        """Return the captures by name and by number, or None if the text does not match."""
         folded = text.casefold() if self._ignores_case else text
         if not folded.startswith(self._prefix):
             return None
@@ -115,7 +115,7 @@ class Regex:
 
 
 def _parse(tokens: Iterator[re.Match[str]]) -> list[list[_Part]]:
-    """The alternatives up to the end of the current group."""
+    """Parse the alternatives up to the end of the current group."""
     branches: list[list[_Part]] = [[]]
     for token in tokens:
         kind, text, parts = token.lastgroup, token[0], branches[-1]
@@ -135,7 +135,7 @@ def _parse(tokens: Iterator[re.Match[str]]) -> list[list[_Part]]:
 
 
 def _first(parts: Sequence[_Part], after: str | None) -> str | None:
-    """The character that must come next: "" if it could be any, and None at the end."""
+    """Return the character that must come next. It is "" if any may, and None at the end."""
     if not parts:
         return after
     part = parts[0]
@@ -151,7 +151,7 @@ def _first(parts: Sequence[_Part], after: str | None) -> str | None:
 def _choices(
     branches: Sequence[Sequence[_Part]], after: str | None, in_repeat: bool
 ) -> Iterator[int | str]:
-    """Each place where matching can go several ways: how many, or before which character."""
+    """Yield each place that can match in several ways, as their count or the next character."""
     own: list[int | str] = [len(branches)] if len(branches) > 1 else []
     for parts in branches:
         for position, part in enumerate(parts, 1):

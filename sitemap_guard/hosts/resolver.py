@@ -31,7 +31,7 @@ _MOST_REWRITES = 5
 
 
 class Files:
-    """site-root's files by the path of their URL. The hosts share it, and ask much the same."""
+    """Find site-root's files by their URL's path. The hosts share it, so that its cache is used."""
 
     def __init__(self, folder: Folder, base: str) -> None:
         self.folder, self.base = folder, base
@@ -54,7 +54,7 @@ class Files:
         return (path + "/").startswith(self.base)
 
     def page(self, path: str) -> str | None:
-        """The file that most hosts would serve for this path."""
+        """Find the file that most hosts would serve for this path."""
         return self.folder.page(path[len(self.base) :]) if self.covers(path) else None
 
     def any_case(self, path: str) -> str | None:
@@ -74,7 +74,7 @@ def _names_by_lower_case(folder: str) -> dict[str, str]:
 
 
 class Resolver:
-    """Without `files`, it gives only what the rules decide whatever is on disk."""
+    """One host's answers. Without `files`, it gives only those that a rule alone decides."""
 
     def __init__(self, routing: Routing, files: Files | None) -> None:
         self._routing, self._files = routing, files
@@ -137,11 +137,11 @@ class Resolver:
         return Response(not_checked=say(PATTERN), cause=answer.cause)
 
     def _code(self, request: HostRequest) -> HostRule | None:
-        """A rule that gives the request to code, wherever it stands among the rules."""
+        """Find a rule that gives the request to code, wherever it stands among the rules."""
         return next((x.rule for x in self._rules.matches(request) if x.rule.runs_code), None)
 
     def _file_behind(self, request: HostRequest, served: Response) -> str | None:
-        """The file that code would most likely send, given what the host serves without code."""
+        """Guess the file that code would send, from what the host serves without code."""
         if served.file:
             return None if served.status == 404 else served.file
         return self._files.page(request.path) if self._files else None
@@ -156,7 +156,7 @@ class Resolver:
         return answer._replace(cause=rule.cause, is_shell=is_shell)
 
     def _serve(self, request: HostRequest) -> Response:
-        """What the files give, with no rule."""
+        """Answer from the files alone, without the redirect and rewrite rules."""
         routing, path = self._routing, request.path
         if self._files and not self._files.covers(path):
             return Response(not_checked=say(OUTSIDE))
@@ -185,7 +185,7 @@ class Resolver:
         return next(filter(path.endswith, self._routing.endings))
 
     def _candidates(self, path: str) -> Iterator[tuple[str, str | None, str]]:
-        """Each file that could answer, the path that serves it, and the file's own path."""
+        """Yield each file that could answer, the path that serves it, and its own path."""
         assert self._files
         find = self._files.any_case if self._routing.ignores_case else self._files.exact
         ending = self._ending(path)
@@ -199,7 +199,7 @@ class Resolver:
         return next((file for file, own, _ in self._candidates(path) if own == path), None)
 
     def _dropping(self, file_path: str) -> HostRule | None:
-        """The rule that keeps a file from being published."""
+        """Find the rule that keeps a file from being published."""
         if not (self._files and self._routing.unpublished):
             return None
         inner = file_path[len(self._files.base) - 1 :]
@@ -209,14 +209,14 @@ class Resolver:
 
 
 def _despite(rule: HostRule, file: str | None) -> Response:
-    """The answer under a rule whose effect is not known. A file that exists is still read."""
+    """Answer under a rule whose effect is not known. A file that exists is still read."""
     if file:
         return Response(200, file=file, code_may_answer_first=True)
     return Response(not_checked=say(rule.unknown), cause=rule.cause)
 
 
 def _lower_case(path: str) -> str:
-    """ASCII letters alone, and not those of an escape."""
+    """Put the ASCII letters in lower case, except those in a percent escape."""
     return path if path.islower() else re.sub("%..|[A-Z]+", _lower_letters, path)
 
 
@@ -225,7 +225,7 @@ def _lower_letters(token: re.Match[str]) -> str:
 
 
 def _location(target: str, request: HostRequest, keeps_doubled_slashes: bool = False) -> str:
-    """The request's query is kept unless the target has one."""
+    """Make a redirect's target absolute. It keeps the request's query unless it has its own."""
     origin, rest = url.split(target)
     rest, mark, fragment = url.rooted(rest).partition("#")
     path, question, query = rest.partition("?")

@@ -61,7 +61,7 @@ class Response(NamedTuple):
 
     @property
     def is_no_sitemap(self) -> bool:
-        """For the last answer to a sitemap's URL: a loop, nothing, or a page."""
+        """Whether a sitemap's URL ends in a redirect loop, a missing file or an HTML page."""
         is_page = self.file is not None and self.file.endswith(HTML_SUFFIXES)
         return (
             bool(self.location) or self.has_no_file or (is_page and not self.code_may_answer_first)
@@ -74,11 +74,11 @@ MISSING = Response(404)
 
 class Host(Protocol):
     def get(self, address: str) -> Response | None:
-        """None where this host has nothing to say."""
+        """Return None if this host can say nothing about the URL."""
 
 
 def after_redirects(response: Response, host: Host) -> Response | None:
-    """As far as crawlers follow them. None where they lead off the host."""
+    """Follow redirects as far as crawlers do. Return None if they leave the host."""
     for _ in range(limits.REDIRECTS):
         if not response.location:
             break

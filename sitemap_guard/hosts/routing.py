@@ -21,14 +21,14 @@ OUTSIDE = later("The answer comes from outside site-root.")
 
 
 class HostRequest(NamedTuple):
-    """A key, taken apart."""
+    """The parts of a requested URL's key."""
 
     origin: str
     path: str
     query: str
 
 
-Condition = Callable[[HostRequest], dict[str, str] | None]  # its captures if it holds
+Condition = Callable[[HostRequest], dict[str, str] | None]  # returns its captures, or None
 
 
 class HostRule(NamedTuple):
@@ -38,10 +38,10 @@ class HostRule(NamedTuple):
     cause: Cause | None
     target: str = ""  # with `:name` for a capture; for a header, its value
     status: int = 200
-    force: bool = True  # it beats a file; a header replaces the earlier ones of its name
+    force: bool = True  # It applies even if a file exists. A header replaces earlier ones.
     conditions: Sequence[Condition] = ()
     unknown: str = ""  # why its effect cannot be known
-    header: str = ""  # the name of the one that it sets, in lower case
+    header: str = ""  # the name of the header that it sets, in lower case
 
     @property
     def runs_code(self) -> bool:
@@ -59,7 +59,7 @@ class Routing(NamedTuple):
 
     endings: Endings
     redirect_status: int = 301  # of the redirects that `endings` makes
-    settings: Mapping[str, Cause | None] = {}  # by the request's ending, the cause of those
+    settings: Mapping[str, Cause | None] = {}  # the cause of those redirects, for each ending
     rules: Sequence[HostRule] = ()  # the first match wins
     headers: Sequence[HostRule] = ()  # those that say something to crawlers
     unpublished: Sequence[HostRule] = ()  # for a file's path; the last match wins, and 404 drops it

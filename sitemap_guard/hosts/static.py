@@ -10,7 +10,7 @@ from ..project.nextjs import next_server
 if TYPE_CHECKING:
     from .prediction import Predictor
 
-# Where a redirect or header rule can stand. A test keeps each host's config in this list.
+# These files can hold a redirect or header rule. A test keeps each host's config in this list.
 RULE_FILES = (
     "_headers _redirects .htaccess firebase.json netlify.toml vercel.json vercel.toml vercel.ts "
     "wrangler.json wrangler.jsonc wrangler.toml"
@@ -20,10 +20,10 @@ RULE_FILES = (
 def predictor(
     setting: str, root: str, mirror: str, repository: str, pages: Folder | None
 ) -> "Predictor | None":
-    """The predictor for the site in `root`; None if it would have nothing to say.
+    """Make the predictor for the site in `root`, or return None if it would have nothing to say.
 
     `setting` is the `host` setting, and `mirror` a key. Without `pages`, only rules are applied.
-    With no rules either, the rest of this package is not even imported.
+    If there are no rules either, the rest of this package is not imported, which saves time.
     """
     folders = [each for each in ancestors(root) if is_inside(each, repository)] or [root]
     paths = (os.path.join(folder, name) for folder in folders for name in RULE_FILES)

@@ -37,14 +37,14 @@ _WRAPPERS = {
     "netlify/actions/cli": ("netlify", "args"),
     "amondnet/vercel-action": ("vercel", "vercel-args"),
 }
-# Each with its host and its default folder. Without --prod, Netlify and Vercel make a preview.
+# Each command has a host and a default folder. Without --prod, Netlify and Vercel make a preview.
 _COMMANDS = {
     r"mkdocs gh-deploy\b(?:.* (?:--site-dir[= ]|-d )(\S+))?": ("github-pages", "site"),
     r"netlify\S* deploy(?=.* (?:--prod|-p\b))(?:.* (?:--dir[= ]|-d )(\S+))?": ("netlify", ""),
     r"wrangler\S* pages (?:deploy|publish)(?: --\S+=\S+)* ([^-\s]\S*)": ("cloudflare-pages", ""),
     r"vercel(?:@\S+)?(?=.* --prod\b)(?: deploy)?+ (?:\. )?-()": ("vercel", ""),
 }
-# What may stand before a program's name.
+# These words may stand before a program's name.
 _RUNNERS = (
     r"(?:(?:\w+=\S*|-\S+|then|else|npx|bunx|npm|pnpm|yarn|dlx|exec|run|uvx?|poetry|python3?) )*+"
     r"(?:\S*/)?"
@@ -53,8 +53,8 @@ _ELSEWHERE = r" (?:--cwd|--filter|--prefix|--workspace|--config-file|-f)\b"
 _SHELL_TOKEN = r"""(?x) \#.* | (?P<end>[\n;&|()])
     | (?P<word>(?:"(?:\\.|[^"\\])*+"?|'[^']*+'?|[^\s;&|()"'])++)"""
 _EXPRESSION = r"\$\{\{([^{}]*+)\}\}"
-_MAY_DEPLOY = "(?i)pages|netlify|vercel|gh-deploy"  # spares most runs the YAML parser
-_LONGEST = 1000  # of a command or an input, which an alias can repeat without end
+_MAY_DEPLOY = "(?i)pages|netlify|vercel|gh-deploy"  # Other workflows need no YAML parser.
+_LONGEST = 1000  # This limits a command or an input, which a YAML alias can repeat many times.
 # A command that names no folder deploys its project, whose pages are in one of these.
 _USUAL_FOLDERS = (".", "public", "dist", "build", "out", "_site")
 _CONFIGS = {"netlify": "netlify.toml", "vercel": "vercel.json"}
@@ -76,7 +76,7 @@ class Workflows(NamedTuple):
 
 
 def deploy_steps(checkout: Checkout) -> list[DeployStep]:
-    """The steps that publish this site."""
+    """Find the steps that publish this site."""
     steps = workflows(checkout).steps
     return [each for each in steps if checkout.is_published(checkout.repository, each.folder)]
 
@@ -138,13 +138,13 @@ def _in_workflow(checkout: Checkout, path: str) -> Iterator[DeployStep]:
 
 
 def _implied_folders(checkout: Checkout, host: str, project: str) -> tuple[str, ...]:
-    """None if the project has the host's config, which then tells what is published."""
+    """Guess the deployed folders, unless the project has the host's config, which names one."""
     config = os.path.join(checkout.repository, project, _CONFIGS[host])
     return () if os.path.isfile(config) else _USUAL_FOLDERS
 
 
 def _deploy_commands(script: str) -> Iterator[tuple[str, str, str]]:
-    """For each command that deploys: its host, the folder that it runs in, and the one it names."""
+    """Yield each deploy command's host, its working folder and the folder that it names."""
     here = ""
     for command in _commands(script):
         if command.startswith(("cd ", "pushd ")):
@@ -156,7 +156,7 @@ def _deploy_commands(script: str) -> Iterator[tuple[str, str, str]]:
 
 
 def _commands(script: str) -> Iterator[str]:
-    """A shell script's commands, without comments and quotes. An expression becomes `$`."""
+    """Split a shell script into commands without comments or quotes. `${{ x }}` becomes `$`."""
     words = []
     plain = re.sub(_EXPRESSION, "$", script).replace("\\\n", " ")
     for token in re.finditer(_SHELL_TOKEN, plain + "\n"):
@@ -168,7 +168,7 @@ def _commands(script: str) -> Iterator[str]:
 
 
 def _expanded(folder: str, job: dict[Any, Any], workflow: dict[Any, Any]) -> str:
-    """The folder with the workflow's own variables filled in. Any other expression stays."""
+    """Fill in the workflow's own variables in a folder's name. Other expressions stay."""
 
     def value(expression: re.Match[str]) -> str:
         if (name := expression[1].strip()) == "github.workspace":
@@ -184,7 +184,7 @@ def _table(table: dict[Any, Any], key: str) -> dict[Any, Any]:
 
 
 def _input(table: dict[Any, Any], *keys: str) -> str:
-    """The text under these nested keys; empty if there is none."""
+    """Return the text under these nested keys, or "" if there is none."""
     value = reduce(_table, keys[:-1], table).get(keys[-1])
     return value[:_LONGEST] if isinstance(value, str) else ""
 

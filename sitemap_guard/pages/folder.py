@@ -15,7 +15,7 @@ from ..project.untracked import is_untracked
 # The latest listings are kept: as many as fit in about 25 MB, but never fewer than this.
 _FEWEST_LISTINGS = 64
 _MOST_NAMES = 250_000
-_NAMES_FOR_A_LISTING = 50  # so that folders of one page each do not fill the room
+_NAMES_FOR_A_LISTING = 50  # A listing itself takes about as much memory as this many names.
 
 
 def holds_pages(folder: str) -> bool:
@@ -56,7 +56,7 @@ class Folder:
         return "folder" if entry.is_dir() else "file" if entry.is_file() else "other"
 
     def file(self, path: str) -> str | None:
-        """The file at exactly `path`, which is part of a key and relative to this folder."""
+        """Find the file at exactly `path`, which is part of a key and relative to this folder."""
         *folders, name = map(_as_file_name, _segments(path))
         here = self.path
         for folder in folders:
@@ -70,7 +70,7 @@ class Folder:
         return file if entries.get(name) == "file" and not is_untracked(file) else None
 
     def page(self, path: str) -> str | None:
-        """The file that a static host would serve for `path`."""
+        """Find the file that a static host would serve for `path`."""
         if path.endswith("/") or not path:
             tried = [path + "index.html", path + "index.htm"]
         else:
@@ -85,7 +85,7 @@ class WebRoot(NamedTuple):
     folder: Folder
 
     def path_of(self, key: str) -> str | None:
-        """What follows the base in a key's path."""
+        """Return what follows the base in a key's path, or None if the key is outside the base."""
         path = url.bare(key)
         return path[len(self.base) :] if (path + "/").startswith(self.base) else None
 
@@ -103,7 +103,7 @@ def first_cname(folders: Iterable[str]) -> str | None:
 
 
 def host_in_cname(path: str) -> str:
-    """In its normal form; empty if the file names none."""
+    """Return the host that a CNAME file names, in its normal form, or "" if it names none."""
     first = re.search(r"(?m)^[^\S\n]*+([^\s#]+)", config_text(path))
     name = first[1].rpartition("://")[2].partition("/")[0].rstrip(".") if first else ""
     host = url.host_of(url.sound_origin(f"https://{name}"))
@@ -111,7 +111,7 @@ def host_in_cname(path: str) -> str:
 
 
 def _segments(path: str) -> list[str]:
-    """A `..` at the top is kept: no listing holds that name, so it finds nothing."""
+    """Split a path and resolve its dots. A leading `..` stays, so that it finds no file."""
     segments: list[str] = []
     for segment in path.split("/"):
         if segment == ".." and segments and segments[-1] != "..":

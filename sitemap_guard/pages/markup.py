@@ -27,7 +27,7 @@ _ENDS_FOREIGN = frozenset(
     "listing menu meta nobr ol p pre ruby s small span strike strong sub sup table tt u ul "
     "var".split()
 )
-_DEEPEST = 32  # of the nested elements that are tracked, so that a search among them is quick
+_DEEPEST = 32  # Only this many nested elements are tracked, so that a search among them is quick.
 
 _SPACE = " \t\n\f"
 _NAME = rf"[a-z][^{_SPACE}/>]*+"
@@ -62,7 +62,7 @@ class Tag(NamedTuple):
 
 
 def descriptive_tags(text: str) -> Iterator[Tag]:
-    """The `html`, `title`, `base`, `meta` and `link` tags. Lines must end in LF."""
+    """Yield the `html`, `title`, `base`, `meta` and `link` tags. Lines must end in LF."""
     at = counted = 0
     line, candidate = 1, -1
     in_head, head_closed = True, False
@@ -110,7 +110,7 @@ def descriptive_tags(text: str) -> Iterator[Tag]:
 
 
 def _starts_body(name: str, is_end: bool, head_closed: bool) -> bool:
-    """`</head>` does not: a `meta` or `link` that follows it is moved back into the head."""
+    """Whether a tag starts the body. `</head>` does not, as a `meta` after it joins the head."""
     if is_end:
         return name in ("body", "html", "br")
     if name == "noscript":

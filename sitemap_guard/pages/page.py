@@ -14,7 +14,7 @@ from .markup import Tag, descriptive_tags
 Headers = Sequence[tuple[str, str]]
 
 _CRAWLERS = ("robots", "googlebot", "yandex")
-# Google passes over a canonical that has one of these.
+# Google ignores a canonical that has one of these.
 _QUALIFIERS = frozenset(("hreflang", "lang", "media", "type"))
 _BOMS = {codecs.BOM_UTF8: "utf-8-sig", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
 # Python's names for the encodings of https://encoding.spec.whatwg.org/. It has many others.
@@ -121,7 +121,7 @@ def read_page(data: bytes | None, headers: Headers = ()) -> Page:
 
 
 def resolved(page: Page, address: str, public: Callable[[str], str] = str) -> Page:
-    """`public` turns a URL on a preview server into the public one."""
+    """Make a page's URLs absolute. `public` turns a URL on a preview into the public one."""
     base = join(address, page.base[:_LONGEST_BASE]) if page.base else address
 
     def absolute(href: str, line: int | None) -> str:
@@ -147,7 +147,7 @@ def join(base: str, reference: str) -> str:
 
 
 def is_html(headers: Headers) -> bool:
-    """If not, the body says nothing and need not be fetched."""
+    """Whether the content type may be HTML. Any other body need not be fetched."""
     media_type = _content_type(headers).partition(";")[0].strip().lower()
     return media_type in ("", "text/html", "application/xhtml+xml")
 
@@ -267,7 +267,7 @@ def _prohibitions(directives: str, meta_name: str | None, line: int | None) -> I
 
 
 def _is_past(date: str) -> bool:
-    """Google takes ISO 8601, RFC 822 and RFC 850, and passes over a date that it cannot read."""
+    """Google takes ISO 8601, RFC 822 and RFC 850, and ignores a date that it cannot read."""
     from email.utils import parsedate_to_datetime  # slow to import, and seldom needed
 
     date = date.upper() if ":" in date else f"{date} 23:59:59"

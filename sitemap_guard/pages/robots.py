@@ -50,7 +50,7 @@ class Group:
         self._wildcards = wildcards.Wildcards(self._rules)
 
     def forbidding(self, paths: list[str]) -> dict[int, RobotsLine]:
-        """The line that disallows each path, by its index. Paths are keys without an origin."""
+        """Map the index of each disallowed path to its line. A path is a key with no origin."""
         if not self._rules:
             return {}
         joined = "".join(paths)  # one search usually shows that no path needs encoding
@@ -144,7 +144,7 @@ def _folder_rules(lines: list[RobotsLine]) -> list[_Rule]:
 
 
 def _lines(content: str) -> Iterator[RobotsLine]:
-    """Directives and blank lines. Comments, and lines that cannot be read, are left out."""
+    """Yield the directives and blank lines, but not comments or lines that cannot be read."""
     # Google skips even a part of a byte-order mark, which arrives here as U+FFFD.
     for number, found in enumerate(re.finditer(r"(?:\A\ufffd)?([^\r\n]*)\r?\n?", content), 1):
         text = found[1].encode()[:_LINE_BYTES].decode(errors="ignore").strip(_SPACE)
@@ -180,7 +180,7 @@ def _is_meant_for_crawlers(line: RobotsLine) -> bool:
 
 
 def read_robots(text: Text) -> str:
-    """As much of the file as crawlers read, up to its last whole line."""
+    """Read as much of the file as crawlers do, up to the last whole line."""
     data = "".join(text.beginning(limits.ROBOTS_BYTES)).replace(INVALID, "\ufffd").encode()
     if len(data) > limits.ROBOTS_BYTES:
         data = data[: max(0, *(data.rfind(end, 0, limits.ROBOTS_BYTES) for end in b"\r\n"))]
@@ -188,7 +188,7 @@ def read_robots(text: Text) -> str:
 
 
 def sitemap_keys(source: Source) -> list[str]:
-    """The keys of the URLs on a robots.txt's Sitemap: lines; none if it cannot be read."""
+    """Return the keys of the URLs on a robots.txt's Sitemap: lines, if it can be read."""
     try:
         lines = _lines(read_robots(Text(source)))
     except OSError:

@@ -72,7 +72,7 @@ class Table(NamedTuple):
         return os.path.dirname(self.path)
 
     def line(self, *keys: str) -> Cause | None:
-        """The line of the first of these keys that is set."""
+        """Return the line of the first of these keys that is set."""
         return next((Cause(self.path, self.numbers[k]) for k in keys if k in self.values), None)
 
     def get(self, key: str, kind: type[_T]) -> _T | None:
@@ -118,7 +118,7 @@ def first_file(folder: str, names: tuple[str, ...]) -> str | None:
 
 
 def config_text(path: str) -> str:
-    """Empty for a file that cannot be read: another program's config never stops a run."""
+    """Return the start of a file, or "" if it cannot be read, so that it never stops a run."""
     try:
         with open(path, encoding="utf-8-sig", errors="replace") as file:
             return file.read(limits.CONFIG_BYTES)
@@ -178,13 +178,13 @@ def parse_yaml(path: str, text: str) -> dict[Any, Any]:
 
 
 def _strict(text: str) -> str:
-    """JSON without its comments and trailing commas, on the same lines."""
+    """Remove JSON's comments and trailing commas, and keep everything else on its line."""
     text = re.sub(_JSON_COMMENT, lambda token: token[1] or "\n" * token[0].count("\n"), text)
     return re.sub(_TRAILING_COMMA, lambda token: token[1] or "", text)
 
 
 def _number_keys(text: str, tokens: str) -> str:
-    """The parsers keep no positions, so each key takes its line along: `to` becomes `to\\07`."""
+    """Append a NUL and the line number to each key, because the parsers keep no positions."""
     number = 1
 
     def numbered(token: re.Match[str]) -> str:
@@ -264,7 +264,7 @@ def _in_statements(text: str) -> Iterator[Assignment]:
 
 
 def _in_script(text: str) -> Iterator[Assignment]:
-    """JavaScript, TypeScript or JSON. Names start at the exported object, whatever wraps it."""
+    """Scan JavaScript, TypeScript or JSON. A dotted name starts at the exported object."""
     matches = [match for match in re.finditer(_TOKEN, text) if not match["comment"]]
     tokens = [match[0] for match in matches]
     exported = set(re.findall(r"\w+", " ".join(re.findall(_EXPORT, text))))

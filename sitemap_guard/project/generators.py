@@ -19,7 +19,7 @@ class SettingKey(NamedTuple):
 
     pattern: str  # for its dotted name
     files: tuple[str, ...] = ()  # by default, the generator's config
-    under: tuple[tuple[str, str], ...] = ()  # the way to `files`: settings, each with its default
+    under: tuple[tuple[str, str], ...] = ()  # settings and defaults for the folder of `files`
     shapes_sitemap: bool = True
 
 
@@ -33,8 +33,8 @@ class Generator(NamedTuple):
     base: SettingKey | None = None
     output: SettingKey | None = None  # replaces `outputs`
     source: SettingKey | None = None  # replaces `sources`
-    needs_one_of: tuple[str, ...] = ()  # folders, where the config's name proves nothing
-    lookalike: str = ""  # a line that shows the config to be another program's
+    needs_one_of: tuple[str, ...] = ()  # folders that must exist if the config has a common name
+    lookalike: str = ""  # a setting that shows the config to be another program's
     ignores_url_path: bool = False  # only `base` gives the sitemap's URLs a base path
     url_sentence: str = _URL_SETTING
 
@@ -181,7 +181,7 @@ GENERATORS = (
         lookalike="public_dir",  # Hexo
     ),
 )
-# Where a project stands that builds into a folder beside or above its own.
+# A project in one of these folders may build into a folder beside or above its own.
 _NEIGHBOURS = ("docs", "doc", "source", "docs/source", "src", "site", "website", "www", "hugo")
 _SITEMAP_SCRIPT = r'(?i)"(pre|post)?build"\s*:\s*"[^"]*sitemap(?!-guard|\.xml)'
 _PRODUCTION = "$production."  # in Nuxt's config, a setting under this overrides the plain one
@@ -219,7 +219,7 @@ class GeneratorProject(NamedTuple):
 
     @property
     def site_url(self) -> str | None:
-        """With its base path and a final slash. None unless the config spells out all of it."""
+        """The URL with its base path and a final slash, if the config spells out all of it."""
         address = self.url.value if self.url else None
         base = self.base.value if self.base else ""
         if not address or base is None or not url.is_url(address):
@@ -232,9 +232,9 @@ class GeneratorProject(NamedTuple):
         return address if base == "/" or address.endswith("/" + base) else address + base
 
     def setting_behind(self, address: str, mirror: str | None = None) -> Setting | None:
-        """The setting that gave a listed URL its wrong start, which should have been `mirror`.
+        """Find the setting that gave a listed URL its wrong start, in place of `mirror`.
 
-        None unless its line shows that start: a flag or the environment may override a config.
+        Its line must show that start, because a flag or the environment may override a config.
         """
         setting, origin = self.url, url.origin_of(address).lower()
         if not (self.is_output and setting and setting.shapes_sitemap):
@@ -251,7 +251,7 @@ class GeneratorProject(NamedTuple):
 
 
 def find_project(folder: str, root: str) -> GeneratorProject | None:
-    """The nearest project in the repository at `root` that builds into `folder` or reads it."""
+    """Find the nearest project in the repository `root` that builds into `folder` or reads it."""
     above = [each for each in ancestors(folder) if is_inside(each, root)]
     beside = [os.path.join(each, *name.split("/")) for each in above for name in _NEIGHBOURS]
     for home in filter(os.path.isdir, dict.fromkeys(above + beside)):
@@ -272,7 +272,7 @@ def find_project(folder: str, root: str) -> GeneratorProject | None:
 
 
 def generator_of_page(path: str) -> str | None:
-    """The name of the known generator that a page's <meta name="generator"> gives."""
+    """Name the known generator that a page's <meta name="generator"> gives."""
     page = config_text(path)
     tag = r"(?i)name=\W?generator\W? content=\W?"
     return next((each.name for each in GENERATORS if re.search(tag + each.name, page)), None)
@@ -284,7 +284,7 @@ def is_source_folder(folder: str, root: str) -> bool:
 
 
 def build_folder(folder: str, root: str) -> str | None:
-    """The folder that a source folder's site is built into. None if `folder` is no source."""
+    """Return the folder that the sources in `folder` are built into, or None if it has none."""
     if project := find_project(folder, root):
         return project.build if project.is_source else None
     parent, name = os.path.split(folder)
@@ -333,7 +333,7 @@ def _project(
 
 
 def _usual_output(generator: Generator, home: str, config: str, source: str) -> str:
-    """The first output that is neither the source nor, like dist/client, a part of another."""
+    """Pick the first output that is not the source and, unlike dist/client, not in another."""
     outputs = _folders(home, config, generator.output, generator.outputs)
     whole = (each for each in outputs if each != source and os.path.dirname(each) not in outputs)
     return next(whole, source)
@@ -348,7 +348,7 @@ def _folders(
 
 
 def _holder(candidates: list[str], folder: str, home: str) -> str | None:
-    """A candidate that holds the project itself may hold other sites, so it counts only alone."""
+    """Find the candidate that holds `folder`. If it holds the project, it must be `folder`."""
     for each in candidates:
         if each == folder or (is_inside(folder, each) and not is_inside(home, each)):
             return each
@@ -356,7 +356,7 @@ def _holder(candidates: list[str], folder: str, home: str) -> str | None:
 
 
 def _setting(home: str, config: str, key: SettingKey | None) -> Setting | None:
-    """None also where it is assigned twice, since only running the file would tell which counts."""
+    """Find a setting. One that is assigned twice is unknown, since the file is never run."""
     if key is None:
         return None
     for pattern, default in key.under:

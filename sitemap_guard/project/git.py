@@ -44,10 +44,10 @@ def export(
 
 
 def ignored(repository: str, paths: list[str]) -> list[str]:
-    """Those of the paths that git ignores, whether or not they exist."""
+    """Return the paths that git ignores, whether or not they exist."""
     listed = b"\0".join(map(os.fsencode, paths))
     found = _git(repository, "check-ignore", "--no-index", "-z", "--stdin", given=listed)
-    if found.returncode > 1:  # one lies in a submodule or behind a link, so none can be vouched for
+    if found.returncode > 1:  # Git gives no answer if a path is in a submodule or behind a link.
         return paths
     return list(map(os.fsdecode, found.stdout.split(b"\0")[:-1]))
 
@@ -57,7 +57,7 @@ def tracked(repository: str) -> list[str]:
 
 
 def untracked(repository: str) -> list[str]:
-    """The files that git neither tracks nor ignores."""
+    """List the files that git neither tracks nor ignores."""
     return _paths(repository, "ls-files", "-z", "--others", "--exclude-standard") or []
 
 
@@ -78,13 +78,13 @@ def deleted(repository: str) -> list[str]:
 
 
 def own_file(repository: str, name: str) -> str:
-    """The path of a file in git's own folder, which each work tree has for itself."""
+    """Return the path of a file in git's own folder, which each work tree has for itself."""
     found = _git(repository, "rev-parse", "--git-path", name).stdout
     return os.path.join(repository, os.fsdecode(found.removesuffix(b"\n")))
 
 
 def _paths(repository: str, *arguments: str) -> list[str] | None:
-    """The files that a command lists, as absolute paths. None if git is missing or refuses."""
+    """Return the absolute paths that a git command lists, or None if git is missing or fails."""
     try:
         listing = _git(repository, *arguments)
     except CheckError:
@@ -96,13 +96,13 @@ def _paths(repository: str, *arguments: str) -> list[str] | None:
 
 
 def _commit(repository: str, revision: str) -> str | None:
-    """None where there is no earlier commit."""
+    """Resolve a revision to a commit. Return None if there is no earlier commit."""
     # At pre-push and under `pre-commit run --from-ref`, HEAD holds the change already.
     if revision == "HEAD" and (before := os.environ.get("PRE_COMMIT_FROM_REF")):
         base = _git(repository, "merge-base", "--end-of-options", before, "HEAD")
         revision = base.stdout.decode().strip() or before
     elif revision == "HEAD" and os.environ.get("PRE_COMMIT_REMOTE_NAME"):
-        return None  # the first push of all
+        return None  # This is the first push to the remote.
     found = _git(
         repository, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}"
     )

@@ -34,7 +34,7 @@ def is_sitemap_name(folder: str, name: str) -> bool:
 
 
 def sitemaps_in(folder: str) -> list[str]:
-    """The sitemaps directly in a folder, without links."""
+    """List the sitemaps directly in a folder, without links."""
     try:
         with os.scandir(folder) as listing:
             files = (each for each in listing if each.is_file(follow_symlinks=False))
@@ -60,7 +60,7 @@ class Found(NamedTuple):
 
 
 def search(top: str) -> Found:
-    """What lies under a folder. A link is followed only if its target is in the repository."""
+    """Find the sitemaps and robots.txt files under a folder, following links in the repository."""
     found = Found([], [], [], {})
     bounds = [os.path.realpath(each) for each in (top, repository_root(top) or top)]
     folders, entered = [top], {bounds[0]}
@@ -103,7 +103,7 @@ def search(top: str) -> Found:
 
 
 def _may_matter(entry: os.DirEntry[str]) -> bool:
-    """For speed: nearly all that a repository holds is plain files of other kinds."""
+    """Rule out the plain files of other kinds early, since a repository holds little else."""
     return entry.name.lower().endswith(_SUFFIXES) or not entry.is_file(follow_symlinks=False)
 
 
@@ -133,13 +133,15 @@ class Head(NamedTuple):
     has_sitemap_root: bool = False
 
     def reason_to_skip(self, is_served: bool = False) -> str | None:
-        """Why a search would pass it over. XML that is served as it is gets no such excuse."""
-        if self.is_prose or is_served:
-            return "foreign" if self.is_prose else None
-        return "template" if self.is_template else "foreign" if self.is_foreign else None
+        """Tell why a search skips the file. Of the files that are served, only prose is skipped."""
+        if self.is_prose:
+            return "foreign"
+        if is_served or not (self.is_template or self.is_foreign):
+            return None
+        return "template" if self.is_template else "foreign"
 
 
-_shared_head = cache(Head)  # a run may hold 50,000, and few differ
+_shared_head = cache(Head)  # A run may hold 50,000 heads, and few of them differ.
 
 
 def head_of(source: Source) -> Head:
@@ -154,13 +156,13 @@ def head_of(source: Source) -> Head:
             root in SITEMAP_ROOTS,
         )
     except OSError:
-        return Head()  # checking it will say why
+        return Head()  # The check of the file will report the error.
 
 
 def may_have_alternates(source: Source, within: int) -> bool:
-    """Whether its first characters name the xhtml namespace or prefix, which any element may."""
+    """Whether the first `within` characters mention the xhtml namespace or its prefix."""
     before = ""
-    with suppress(OSError):  # checking it will say why
+    with suppress(OSError):  # The check of the file will report the error.
         for chunk in Text(source).beginning(within):
             if (before := before[-4:] + chunk).rfind("xhtml") >= 0:
                 return True

@@ -105,7 +105,7 @@ def _has_one_page(root: str) -> bool:
 
 
 def _functions(checkout: Checkout) -> list[HostRule]:
-    """Pages Functions: `_worker.js`, or else a route for each file in `functions`."""
+    """Give URLs to Pages Functions: all to `_worker.js`, and one route to each function."""
     rules = []
     if os.path.exists(worker := os.path.join(checkout.root, "_worker.js")):
         rules.append(code(EVERYTHING, Cause(worker)))
@@ -123,7 +123,7 @@ def _functions(checkout: Checkout) -> list[HostRule]:
 
 
 def _invoked(include: list[str], exclude: list[str]) -> Condition:
-    """The condition that a request reaches the code, by two lists of patterns."""
+    """Make the condition that a request matches `include` and does not match `exclude`."""
     included = HostRules([HostRule(starting_like(each), None) for each in include])
     excluded = HostRules([HostRule(Regex(splats(each)), None) for each in exclude])
 
@@ -168,7 +168,7 @@ def _workers(checkout: Checkout, config: Table) -> Routing:
 
 
 def _worker_first(config: Table) -> Iterator[HostRule]:
-    """The requests that reach the script even if there is a file."""
+    """Yield rules for the requests that reach the script even if there is a file."""
     assets, environments = config.table("assets"), config.table("env")
     for name in environments.values:  # we cannot tell which one is deployed
         own = environments.table(name).get("assets", Table)
@@ -185,7 +185,7 @@ def _worker_first(config: Table) -> Iterator[HostRule]:
 
 
 def _redirects(checkout: Checkout, html_handling: bool) -> tuple[list[HostRule], list[HostRule]]:
-    """The rules that Cloudflare keeps, and the site-wide ones that it discards as loops."""
+    """Return the rules that Cloudflare keeps, and the site-wide ones that it drops as loops."""
     rules: dict[str, HostRule] = {}
     loops, static, dynamic = [], 0, 0
     for line, text in checkout.lines(checkout.published("_redirects")):
@@ -215,7 +215,7 @@ def _redirects(checkout: Checkout, html_handling: bool) -> tuple[list[HostRule],
 
 
 def _headers(checkout: Checkout) -> list[HostRule]:
-    """Values add up, until `! Name` removes them. A repeated pattern replaces its block."""
+    """A header's values add up until `! Name` removes them. A pattern's last block counts."""
     rules = []
     for source, values in dict(islice(header_blocks(checkout), _HEADER_BLOCKS)).items():
         origin, path = url.split(source)

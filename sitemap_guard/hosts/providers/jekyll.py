@@ -32,7 +32,7 @@ _HARMLESS_SETTINGS = {"title", "description", "theme", "url", "baseurl", "includ
 
 
 def built_by_jekyll(checkout: Checkout, endings: Endings, is_certain: bool) -> Routing:
-    """Unless it `is_certain` that Jekyll runs, no file is taken to be left out."""
+    """Route a site that Jekyll may build. Files are left out only if that `is_certain`."""
     path = checkout.published("_config.yml")
     config = checkout.yaml(path) if path else {}
     sign = path if config.keys() - _HARMLESS_SETTINGS else None
@@ -57,12 +57,12 @@ def _may_make(pattern: Regex, source: str) -> HostRule:
 
 
 def _url_path(path: str, checkout: Checkout) -> str:
-    """The path from site-root, spelled as in a key."""
+    """Return the path from site-root, spelled as in a key."""
     return url.decode(quote(os.fsencode(relative(path, checkout.root)), safe="/!$&'()*+,;=:@"))
 
 
 def _urls_of_markdown(path: str, checkout: Checkout) -> Regex:
-    """With no front matter, it keeps its own path. A README may be its folder's index too."""
+    """Markdown without front matter keeps its path. A README may be its folder's index too."""
     stem = checkout.base + os.path.splitext(_url_path(path, checkout))[0]
     folder, _, name = stem.rpartition("/")
     own = rf"/{re.escape(name)}(?:\.html)?"
@@ -81,7 +81,7 @@ def _has_front_matter(path: str) -> bool:
 def _entries(
     checkout: Checkout, config_path: str | None, config: dict[Any, Any]
 ) -> Iterator[tuple[str, bool, Cause | None]]:
-    """Each file and folder that Jekyll meets, whether it is kept, and the line that excludes it."""
+    """Yield each file and folder that Jekyll sees, whether it is kept, and what excludes it."""
     excludes: list[tuple[Cause | None, str]] = [(None, each) for each in _DEFAULT_EXCLUDES.split()]
     includes = _names(config, "include")
     if config_path and "exclude" in config:  # it replaces the default list
@@ -106,7 +106,7 @@ def _entries(
 
 
 def _any_of(patterns: list[str]) -> re.Pattern[str]:
-    """A pattern fits a path that starts with it, and its `*` crosses slashes. Each is a group."""
+    """Join patterns, with a group for each. One matches a path's start, and `*` matches `/`."""
     groups = (f"({re.escape(each)}|{fnmatch.translate(each)})" for each in patterns)
     return re.compile("|".join(groups) or "(?!)")
 

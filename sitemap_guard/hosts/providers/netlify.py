@@ -30,13 +30,13 @@ _FUNCTION_KEYS = ("functions", "edge_functions")
 
 
 def _holder(config: Table, key: str, *inside: str) -> Table:
-    """The table with a build setting. The production context overrides [build]."""
+    """Find the table that has a build setting. The production context overrides [build]."""
     production = reduce(Table.table, ("context", "production", *inside), config)
     return production if production.line(key) else reduce(Table.table, ("build", *inside), config)
 
 
 def _listed(key: str, config: Table, generated: Table) -> list[Table]:
-    """The rules of one kind. A list in the production context replaces the general one."""
+    """List the rules of one kind. A list in the production context replaces the general one."""
     production = config.table("context").table("production")
     own = production if isinstance(production.values.get(key), list) else config
     return own.each(key, Table) + generated.each(key, Table)
@@ -89,7 +89,7 @@ def _edge_functions(listed: list[Table]) -> Iterator[HostRule]:
 
 
 def _fallbacks(checkout: Checkout, config: Table, generated: Table) -> Iterator[HostRule]:
-    """What may answer a URL with no file and no rule: a build's own code, or the app's shell."""
+    """Yield the rules for a URL with no file: a build's own code, or the app's shell."""
     for start, folder in product(checkout.folders, _GENERATED_FUNCTIONS):
         for path in scripts_in(checkout, start, ".netlify", *folder.split("/"))[:1]:
             yield code(EVERYTHING, Cause(path), force=False)
@@ -109,7 +109,7 @@ def _functions(checkout: Checkout, config: Table) -> Iterator[HostRule]:
 
 
 def _from_file(checkout: Checkout) -> Iterator[HostRule]:
-    """A line is: source, query parameters, target, status, conditions."""
+    """Read `_redirects`. A line has a source, query parameters, target, status and conditions."""
     for line, text in checkout.lines(checkout.published("_redirects")):
         source, *words = re.split(r"\s#", text, maxsplit=1)[0].split()
         at = next((n for n, word in enumerate(words) if word[0] == "/" or url.is_url(word)), None)
@@ -123,7 +123,7 @@ def _from_file(checkout: Checkout) -> Iterator[HostRule]:
 
 
 def _from_config(checkout: Checkout, listed: list[Table]) -> Iterator[HostRule]:
-    """Three of a rule's keys have older names, which still work."""
+    """Read the redirects in netlify.toml. Three keys have older names, which still work."""
     for each in listed:
         source = each.text("from") or each.text("origin")
         target = each.text("to") or each.text("destination")
@@ -140,7 +140,7 @@ def _from_config(checkout: Checkout, listed: list[Table]) -> Iterator[HostRule]:
 def _matching(
     checkout: Checkout, rule: HostRule, source: str, query: dict[str, str], has_conditions: bool
 ) -> Iterator[HostRule]:
-    """`rule` with its pattern and conditions; nothing if it is for another domain."""
+    """Yield `rule` with its pattern and conditions, unless it is for another domain."""
     origin, path = url.split(source)
     path = url.decode(url.rooted(path))
     if origin and url.key(origin) != checkout.origin + "/":

@@ -74,7 +74,7 @@ def _routing(checkout: Checkout, server: NextServer) -> Routing:
 
 
 def _server_routes(checkout: Checkout, manifest: Table, server: NextServer) -> Iterator[HostRule]:
-    """The URLs that Next.js may answer with no prerendered page. Any other is a 404."""
+    """Yield the routes that Next.js may answer with no prerendered page. The rest are 404s."""
     line, base = Cause(server.config), manifest.text("basePath")
     is_complete = manifest.line("staticRoutes") and not manifest.line("i18n")
     has_own_server = any(checkout.find(*(f"server{suffix}" for suffix in SCRIPTS)))

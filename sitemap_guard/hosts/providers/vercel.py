@@ -69,7 +69,7 @@ def _routing(checkout: Checkout, config: Table) -> Routing:
 
 
 def _fallbacks(checkout: Checkout) -> Iterator[HostRule]:
-    """Signs that Vercel adds a last route of its own, to a server or to the home page."""
+    """Look for signs that Vercel adds a last route of its own, to a server or the home page."""
     yield from dependency(checkout, _OWN_FALLBACK, force=False)
     for path in checkout.find(*_SERVER_FILES):
         yield code(EVERYTHING, Cause(os.path.normpath(path)), force=False)
@@ -86,7 +86,7 @@ def _endings(clean: bool) -> Endings:
 
 
 def _path_redirects(config: Table) -> Iterator[HostRule]:
-    """These fire whether or not there is a file."""
+    """Yield the redirects of `cleanUrls` and `trailingSlash`, which need no file to apply."""
     slash = config.get("trailingSlash", bool)
     end = "/" if slash else ""
 
@@ -135,7 +135,7 @@ def route(rule: Table) -> HostRule:
 
 
 def _with_captures(target: str) -> str:
-    """`$1` is a capture, as `:name` is."""
+    """Respell the capture `$1` as `:1`, which is how a rule's target names it."""
     return re.sub(r"\$(?=\d)", ":", target)
 
 
