@@ -14,13 +14,7 @@ from .matching import HostRules
 from .providers.plain import PLAIN, SERVER_SCRIPTS, script_for
 from .resolver import Files, Resolver
 from .response import MISSING, UNDECIDED, Response, SentHeader
-from .routing import (
-    OUTSIDE,
-    SCRIPT,
-    UNBUILT,
-    HostRequest,
-    HostRule,
-)
+from .routing import OUTSIDE, SCRIPT, UNBUILT, HostRequest, HostRule
 
 
 def forced_rules(hosts: Sequence[StaticHost]) -> list[HostRule]:
@@ -107,18 +101,11 @@ class Predictor:
                 hosts=self.host_names,
             )
         answer = self._by_file_rule(path)
-        votes = [
-            (h, each)
-            for h, each in zip(self._possible_hosts, answers, strict=True)
-            if each.location
-        ]
-        if not votes or 2 * len(votes) < len(answers):
+        targets = [each.location for each in answers if each.location]
+        if not targets or 2 * len(targets) < len(answers):
             return answer
-        locations = [each.location for _, each in votes]
-        redirecting = _names([host for host, _ in votes])
-        return answer._replace(
-            may_redirect_to=max(locations, key=locations.count), hosts=redirecting
-        )
+        hosts = [host for host, x in zip(self._possible_hosts, answers, strict=True) if x.location]
+        return answer._replace(may_redirect_to=max(targets, key=targets.count), hosts=_names(hosts))
 
     def _by_file_rule(self, path: str) -> Response:
         if not self._files:

@@ -16,16 +16,7 @@ from .headers import for_crawlers
 from .matching import HostRules, Match
 from .regex import WILDCARD
 from .response import MISSING, UNDECIDED, Response, SentHeader
-from .routing import (
-    CODE,
-    GENERATED,
-    OUTSIDE,
-    PATTERN,
-    PROXY,
-    HostRequest,
-    HostRule,
-    Routing,
-)
+from .routing import CODE, GENERATED, OUTSIDE, PATTERN, PROXY, HostRequest, HostRule, Routing
 
 _MOST_REWRITES = 5
 
@@ -217,11 +208,7 @@ def _despite(rule: HostRule, file: str | None) -> Response:
 
 def _lower_case(path: str) -> str:
     """Put the ASCII letters in lower case, except those in a percent escape."""
-    return path if path.islower() else re.sub("%..|[A-Z]+", _lower_letters, path)
-
-
-def _lower_letters(token: re.Match[str]) -> str:
-    return token[0] if token[0].startswith("%") else token[0].lower()
+    return re.sub("(%..)|[A-Z]+", lambda found: found[1] or found[0].lower(), path)
 
 
 def _location(target: str, request: HostRequest, keeps_doubled_slashes: bool = False) -> str:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cache, lru_cache, reduce
 from typing import Any, NamedTuple
@@ -67,7 +67,7 @@ class DeployStep(NamedTuple):
     folder: str  # from the top of the repository
     action: str = ""
     version: str = ""
-    inputs: dict[str, Any] | None = None
+    inputs: Mapping[str, Any] = {}
 
 
 class Workflows(NamedTuple):

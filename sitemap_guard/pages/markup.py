@@ -56,9 +56,9 @@ _REFERENCE = re.compile(r"&(?:#\d{1,32};?|#x[\da-f]{1,32};?|([a-z\d]++[;=]?))", 
 class Tag(NamedTuple):
     name: str
     attributes: dict[str, str]
-    line: int
+    line: int | None  # None for a link that a header gives
     in_head: bool
-    text: str  # of a `title`
+    text: str = ""  # of a `title`
 
 
 def descriptive_tags(text: str) -> Iterator[Tag]:

@@ -91,11 +91,6 @@ class Page(NamedTuple):
         return not (self.noindex or self.refresh_target(key) or self.other_canonical(key))
 
 
-class _Link(NamedTuple):
-    attributes: dict[str, str]
-    line: int | None
-
-
 def read_page(data: bytes | None, headers: Headers = ()) -> Page:
     """`data` is None if the body was not read. In `headers`, each byte is a character."""
     html = data if is_html(headers) else None
@@ -103,13 +98,12 @@ def read_page(data: bytes | None, headers: Headers = ()) -> Page:
     metas = [tag for tag in tags if tag.name == "meta"]
     links = [tag for tag in tags if tag.name == "link"]
     in_headers = list(_header_links(headers))
-    in_head = [_Link(tag.attributes, tag.line) for tag in links if tag.in_head]
-    in_body = [_Link(tag.attributes, tag.line) for tag in links if not tag.in_head]
+    in_head = [tag for tag in links if tag.in_head]
     title = next((tag.text for tag in tags if tag.name == "title"), "")
     return Page(
         redirect=next(_refreshes(metas, headers), None) or _next_js_redirect(text, tags),
         noindex=next(_noindexes(metas, headers), None),
-        canonicals=_canonicals(in_headers) + (_canonicals(in_head) or _canonicals(in_body)),
+        canonicals=_canonicals(in_headers) + (_canonicals(in_head) or _canonicals(links)),
         alternates=_alternates(in_headers + in_head),
         base=_href(_first(tags, "base", "href")),
         title=" ".join(title.split()),
@@ -205,10 +199,9 @@ def _charset(content_type: str) -> str | None:
 
 
 def _codec(label: str) -> str | None:
+    label = label.strip().lower().removeprefix("x-").replace("windows-", "cp")
     try:
-        name = codecs.lookup(
-            label.strip().lower().removeprefix("x-").replace("windows-", "cp")
-        ).name
+        name = codecs.lookup(label).name
     except (LookupError, ValueError):
         return None
     if name in ("ascii", "iso8859-1"):
@@ -282,20 +275,20 @@ def _parse_iso(date: str) -> datetime:
     return datetime.fromisoformat(re.sub(r" [A-Z]{3,4}$", "", date))
 
 
-def _header_links(headers: Headers) -> Iterator[_Link]:
+def _header_links(headers: Headers) -> Iterator[Tag]:
     for value in _values(headers, "link"):
         for target, rest in _LINK.findall(value):
             # RFC 8288: of a repeated parameter, the first counts.
             parameters = reversed(_LINK_PARAMETER.findall(rest))
             attributes = {key.lower(): each.strip("\"'") for key, each in parameters}
-            yield _Link(attributes | {"href": target}, None)
+            yield Tag("link", attributes | {"href": target}, None, in_head=True)
 
 
-def _is_relation(link: _Link, relation: str) -> bool:
+def _is_relation(link: Tag, relation: str) -> bool:
     return relation in link.attributes.get("rel", "").lower().split()
 
 
-def _canonicals(links: list[_Link]) -> tuple[Reference, ...]:
+def _canonicals(links: list[Tag]) -> tuple[Reference, ...]:
     return tuple(
         Reference(href, link.line)
         for link in links
@@ -305,7 +298,7 @@ def _canonicals(links: list[_Link]) -> tuple[Reference, ...]:
     )
 
 
-def _alternates(links: list[_Link]) -> tuple[HtmlAlternate, ...]:
+def _alternates(links: list[Tag]) -> tuple[HtmlAlternate, ...]:
     return tuple(
         HtmlAlternate(
             link.attributes["hreflang"].strip(), _href(link.attributes["href"]), link.line

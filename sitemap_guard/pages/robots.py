@@ -68,7 +68,8 @@ class Robots:
     def __init__(self, content: str) -> None:
         lines = list(_lines(content))
         self.sitemaps = [line for line in lines if line.field == "sitemap"]
-        google, yandex = _googlebot_lines(lines), _yandex_lines(lines)
+        google = _obeyed(lines, ("googlebot", "*"), ends_agents=_RULE_FIELDS)
+        yandex = _yandex_lines(lines)
         rules = {line: _rule(line, line.value) for line in {*google, *yandex}}
         for_google = [rules[line] for line in google] + _folder_rules(google)
         for_yandex = [rules[line] for line in yandex]
@@ -76,10 +77,6 @@ class Robots:
             self.groups = {and_list(["Googlebot", "Yandex"]): Group(for_google)}
         else:
             self.groups = {"Googlebot": Group(for_google), "Yandex": Group(for_yandex)}
-
-
-def _googlebot_lines(lines: list[RobotsLine]) -> list[RobotsLine]:
-    return _obeyed(lines, ("googlebot", "*"), ends_agents=_RULE_FIELDS)
 
 
 def _yandex_lines(lines: list[RobotsLine]) -> list[RobotsLine]:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from .. import url
@@ -43,10 +44,7 @@ class Generator(NamedTuple):
         return say(self.url_sentence, generator=self.name, setting=self.url_name)
 
 
-def _hugo_files(stems: str) -> tuple[str, ...]:
-    return file_names(stems, "toml yaml yml json")
-
-
+_hugo_files = partial(file_names, suffixes="toml yaml yml json")
 _HUGO = Generator(
     "Hugo",
     "baseURL",

@@ -43,7 +43,8 @@ def _own_routing(checkout: Checkout) -> Routing:
     steps = [each for each in deploy_steps(checkout) if each.host == GITHUB_PAGES.id]
     if any(each.action == JEKYLL_BUILD for each in steps):
         return built_by_jekyll(checkout, _ENDINGS, is_certain=True)
-    if checkout.build and any(checkout.build.writes_to(_folder(x, checkout)) for x in steps):
+    folders = (os.path.normpath(os.path.join(checkout.repository, each.folder)) for each in steps)
+    if checkout.build and any(map(checkout.build.writes_to, folders)):
         return built_by_jekyll(checkout, _ENDINGS, is_certain=False)  # the build may be Jekyll
     if steps and all(map(_drops_dots, steps)):
         workflow = steps[0].workflow
@@ -54,21 +55,17 @@ def _own_routing(checkout: Checkout) -> Routing:
     return built_by_jekyll(checkout, _ENDINGS, is_certain=not steps and _is_source(checkout))
 
 
-def _folder(step: DeployStep, checkout: Checkout) -> str:
-    return os.path.normpath(os.path.join(checkout.repository, step.folder))
-
-
 def _skips_jekyll(step: DeployStep) -> bool:
     """Whether the step uploads the folder as it is, or adds .nojekyll to the branch."""
     if step.action == "peaceiris/actions-gh-pages":
-        return (step.inputs or {}).get("enable_jekyll") in (None, "false")
+        return step.inputs.get("enable_jekyll") in (None, "false")
     return step.action == UPLOAD
 
 
 def _drops_dots(step: DeployStep) -> bool:
     """upload-pages-artifact leaves out hidden files from version 4."""
     is_recent = re.match(r"v([4-9]|\d\d)", step.version) is not None
-    keeps = (step.inputs or {}).get("include-hidden-files", "false") != "false"
+    keeps = step.inputs.get("include-hidden-files", "false") != "false"
     return step.action == UPLOAD and is_recent and not keeps
 
 

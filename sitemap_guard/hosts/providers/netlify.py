@@ -65,8 +65,7 @@ def _routing(checkout: Checkout, config: Table) -> Routing:
     generated = checkout.config(path) if path else NO_CONFIG
     redirects = generated.each("redirects!", Table) + _listed("redirects", config, generated)
     rules = [
-        *_edge_functions(_listed("edge_functions", config, generated)),
-        *_functions(checkout, config),
+        *_functions(checkout, config, generated),
         *_from_file(checkout),
         *_from_config(checkout, redirects),
         *_fallbacks(checkout, config, generated),
@@ -83,11 +82,6 @@ def _routing(checkout: Checkout, config: Table) -> Routing:
     )
 
 
-def _edge_functions(listed: list[Table]) -> Iterator[HostRule]:
-    for each in listed:
-        yield code(starting_like(each.text("path") or "*"), each.line("path", "function"))
-
-
 def _fallbacks(checkout: Checkout, config: Table, generated: Table) -> Iterator[HostRule]:
     """Yield the rules for a URL with no file: a build's own code, or the app's shell."""
     for start, folder in product(checkout.folders, _GENERATED_FUNCTIONS):
@@ -98,7 +92,9 @@ def _fallbacks(checkout: Checkout, config: Table, generated: Table) -> Iterator[
         yield HostRule(EVERYTHING, holder.line("spa_fallback"), "/index.html", force=False)
 
 
-def _functions(checkout: Checkout, config: Table) -> Iterator[HostRule]:
+def _functions(checkout: Checkout, config: Table, generated: Table) -> Iterator[HostRule]:
+    for each in _listed("edge_functions", config, generated):
+        yield code(starting_like(each.text("path") or "*"), each.line("path", "function"))
     build, base = config.table("build"), config.table("build").text("base").strip("/")
     named = (config.table("functions").text("directory"), *map(build.text, _FUNCTION_KEYS))
     for start in checkout.folders:
@@ -197,9 +193,8 @@ def _headers(checkout: Checkout, listed: list[Table]) -> Iterator[HostRule]:
         for name, value in values.values.items():
             if name.lower() in NAMES and each.text("for"):
                 texts = values.each(name, str) if isinstance(value, list) else [values.text(name)]
-                yield rule(
-                    each.text("for"), name.lower(), values.line(name), list(map(str.strip, texts))
-                )
+                texts = [text.strip() for text in texts]
+                yield rule(each.text("for"), name.lower(), values.line(name), texts)
 
 
 NETLIFY = Provider(
