@@ -13,8 +13,6 @@ from ..paths import relative
 if TYPE_CHECKING:
     import yaml
 
-# This matches a key with one word, which may be quoted, or else a comment or an empty line.
-_SIMPLE_LINE = r'(?:(?P<key>[a-z][a-z-]{,30}): +("?)(?P<word>[\w./][\w./:%-]*)(?<!:)\2|#[ -~]*|)\r?'
 _DEEPEST = 6
 _MOST_NODES = 300_000  # Aliases can make a small file stand for an enormous one.
 
@@ -39,6 +37,8 @@ def from_python(value: object, where: str) -> Node:
 
 
 def from_file(path: str) -> Node:
+    import yaml
+
     name = relative(path)
     try:
         with open(path, "rb") as file:
@@ -47,28 +47,6 @@ def from_file(path: str) -> Node:
         raise CheckError(f"cannot read the config {name}: {reason(error)}") from error
     if len(data) > limits.CONFIG_BYTES:
         raise CheckError(f"{name}: a config may be at most 1 MiB")
-    return _from_simple_lines(data, name) or _from_yaml(data, name)
-
-
-def _from_simple_lines(data: bytes, name: str) -> Node | None:
-    """Read a config that has only lines like `key: word`, or return None for any other.
-
-    Most configs are like that, and importing PyYAML would take a seventh of a small run.
-    """
-    entries: dict[str, tuple[Node, Node]] = {}
-    for number, line in enumerate(data.decode("latin-1").split("\n"), 1):
-        if not (match := re.fullmatch(_SIMPLE_LINE, line, re.A)) or match["key"] in entries:
-            return None
-        if key := match["key"]:
-            if "null" in (key, match["word"].lower()):
-                return None
-            entries[key] = Node(key, f"{name}:{number}"), Node(match["word"], f"{name}:{number}")
-    return Node(entries, name)
-
-
-def _from_yaml(data: bytes, name: str) -> Node:
-    import yaml
-
     try:
         root = yaml.compose(data, yaml.SafeLoader)
     except yaml.MarkedYAMLError as error:
