@@ -38,22 +38,26 @@ class Gathered:
     Only this package sees one, and fills it in as it learns more.
     """
 
-    named = reported = needed = in_robots = is_misaddressed = may_have_lost_child = False
-    parent: str | None = None
-    index_entries: tuple[IndexEntry, ...] = ()
-    unreachable: Response | None = None
+    # There may be 50,000 of these, so they have slots.
+    __slots__ = tuple(name for name in Sitemap._fields if name not in ("online", "contents"))
 
     def __init__(self, source: Source, settings: Settings, web_root: WebRoot | None) -> None:
         self.source, self.settings = source, settings
         self.mirror = url.origin_of(settings.primary_mirror) if settings.primary_mirror else None
         self.key = web_root.key_of(source.path) if web_root else None
+        self.named = self.reported = self.needed = self.in_robots = False
+        self.is_misaddressed = self.may_have_lost_child = False
+        self.parent: str | None = None
+        self.index_entries: tuple[IndexEntry, ...] = ()
+        self.unreachable: Response | None = None
 
     @property
     def name(self) -> str:
         return self.source.name
 
     def placed(self, online: bool) -> Sitemap:
-        return Sitemap(online=online and not self.unreachable, **vars(self))
+        fields = {name: getattr(self, name) for name in self.__slots__}
+        return Sitemap(online=online and not self.unreachable, **fields)
 
 
 class Registry:
