@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING
 
 from .. import limits, url
 from ..hosts.cache import CachedHost
-from ..rules.scopes import EachPage, Problem, text_for
+from ..rules.scopes import EachPage, Problem
 from ..sentences import say
-from ..sites.site import Deployment
+from ..sites.site import Deployment, ListedPage
 from ..sites.sitemap import Sitemap
 from .checks import checks_for
 from .findings import SiteFindings
@@ -146,7 +146,7 @@ class _PageFindings:
     def __init__(self, found: SiteFindings, sums_up: bool) -> None:
         self._found, self._on_preview, self._sums_up = found, found.apart(), sums_up
         # These two are by the sitemap's name and the rule's id.
-        self._firsts: dict[tuple[str, str], tuple[PageCheck, Problem]] = {}
+        self._firsts: dict[tuple[str, str], tuple[PageCheck, ListedPage, Problem]] = {}
         self._counts: Counter[tuple[str, str]] = Counter()
 
     def add(self, result: PageResult) -> None:
@@ -162,14 +162,14 @@ class _PageFindings:
             elif rule.applies(sitemap.settings, page.loc.text):
                 at = page.entry if problem.at == page.entry else page.loc
                 first = problem._replace(at=at._replace(url=""), file=sitemap)
-                self._firsts.setdefault((sitemap.name, rule.id), (check, first))
+                self._firsts.setdefault((sitemap.name, rule.id), (check, page, first))
                 self._counts[sitemap.name, rule.id] += 1
 
     def finish(self, files: list[_File]) -> None:
-        for group, ((rule, scope, basis), first) in self._firsts.items():
+        for group, ((rule, scope, basis), page, first) in self._firsts.items():
             assert scope.summary
             count = self._counts[group]
-            message = scope.summary(text_for(first.message, ""), count)
+            message = scope.summary(page, count)
             self._found.add(rule, basis, [first._replace(message=message, url_count=count)])
         for sitemap, deployment in files:
             if sitemap.name in self._on_preview.by_name and _marks_only_some_pages(deployment):

@@ -409,12 +409,12 @@ def _contradiction(page: ListedPage) -> tuple[str, str, str] | None:
 
 def _two_sources(page: ListedPage) -> Problems:
     if page.alternates and _html_alternates(page) and not _contradiction(page):
-        yield Problem(say("The page's HTML lists language versions too"), at=page.entry)
+        yield Problem(_two_sources_summary(page, 1), at=page.entry)
 
 
-def _two_sources_summary(first: str, count: int) -> str:
+def _two_sources_summary(_first: ListedPage, count: int) -> str:
     if count == 1:
-        return first
+        return say("The page's HTML lists language versions too")
     return say(
         "The HTML of {count:,} of this file's pages lists language versions too", count=count
     )

@@ -196,8 +196,13 @@ def _is_shell(page: ListedPage) -> Problems:
         yield Problem(say("{hosts} would answer with the app's shell", hosts=page.response.hosts))
 
 
-def _shells(first: str, count: int) -> str:
-    return f"{first} for {count:,} of this file's URLs, which have no page of their own"
+def _shells(first: ListedPage, count: int) -> str:
+    return say(
+        "{hosts} would answer with the app's shell for {count:,} of this file's URLs, "
+        "which have no page of their own",
+        hosts=first.response.hosts,
+        count=count,
+    )
 
 
 FALLBACK = Rule(

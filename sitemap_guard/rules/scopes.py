@@ -93,8 +93,8 @@ class EachPage(NamedTuple):
 
     check: Callable[[ListedPage], Problems]
     hides_others: bool = False  # It runs first, and a page that it reports gets no other finding.
-    # Makes one finding for a file, from the first problem's message and the number of pages.
-    summary: Callable[[str, int], str] | None = None
+    # Makes one finding for a file, from the first page that is reported and the number of pages.
+    summary: Callable[[ListedPage, int], str] | None = None
     needs: Need = Need.ANSWERS
 
 
