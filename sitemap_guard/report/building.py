@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 from .. import limits
 from ..engine.files import Checked
 from ..engine.findings import FileFindings, StoredFinding, by_file, total
-from ..engine.record import Record
 from ..paths import as_text
 from ..results import Change, Count, File, Finding, Report, Skipped, UncheckedPages
 from ..rules.catalog import RULES
@@ -87,13 +86,13 @@ def build_report(
         from .causes import Causes
 
         causes = Causes()
-        advice = Advice(project, web, is_sampled=bool(checked.record and checked.record.is_sampled))
+        advice = Advice(project, web, checked.record.is_sampled)
         for _, parts in by_name:
             located = _in_order(parts, project.scratch)
             advised = _with_advice(located, parts[0].source, advice, limit)
             found = _findings_of(parts, advised, causes, hide)
             faults.add_file(findings.keep(found, limit), total(part.counts for part in parts))
-    pages = (checked.record or Record(project.scratch)).pages.total(project)
+    pages = checked.record.pages.total(project)
     pages = pages._replace(unchecked=[x._replace(reason=hide(x.reason)) for x in pages.unchecked])
     return Report(
         files,

@@ -27,7 +27,6 @@ class Sighting(NamedTuple):
 
 class CheckedLines:
     def __init__(self, checked: Checked, sites: Sequence[NamedSite], naming: Naming) -> None:
-        assert checked.record
         self._project, self._record = checked.project, checked.record
         self._findings = by_file(checked.findings)
         self._sites, self._naming = sites, naming
