@@ -145,6 +145,10 @@ def _rendered(report: Report, style: str, limit: int, colour: bool = False) -> I
         return terminal.ended(text.render(report, limit, colour))
     if style == "github":
         return terminal.ended(github.render(report, limit))
+    if style == "gitlab":
+        from ..report import gitlab
+
+        return gitlab.render(report)
     if style == "csv":
         from ..report import csv
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from .. import limits, url
 from ..errors import CheckError, did_you_mean
 
-FORMATS = ["text", "github", "json", "sarif", "csv", "html"]
+FORMATS = ["text", "github", "json", "sarif", "gitlab", "csv", "html"]
 _HINT = " (see --help)"
 Options = SimpleNamespace  # has the `arguments`, and each option's value under its name
 
@@ -110,7 +110,9 @@ _SECTIONS = {
         Option("--diff", "print the repair and change nothing"),
     ],
     "output": [
-        Option("--format FORMAT", "auto, text, github, json, sarif, csv or html", report_format),
+        Option(
+            "--format FORMAT", "auto, text, github, json, sarif, gitlab, csv or html", report_format
+        ),
         Option("--report FORMAT:FILE", "also write a file; repeatable", _report, ()),
         Option(
             "--max-per-rule N",

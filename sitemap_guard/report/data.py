@@ -15,7 +15,7 @@ from .wording import full_message, how_many, plain, repository_path
 _SARIF_RESULTS = 5000  # GitHub keeps this many, and refuses a file with over 25,000
 
 
-def _dumped(value: object) -> str:
+def dumped(value: object) -> str:
     """Write ASCII on one line, so that neither a locale nor GitHub's runner can misread it."""
     return json.dumps(value).replace("##[", "#\\u0023[").replace("\x7f", "\\u007f")
 
@@ -38,12 +38,12 @@ def as_json(report: Report) -> Iterator[str]:
         "change": report.change and report.change._asdict(),
         "baseline": report.baseline and _baseline(report.baseline),
     }
-    yield _dumped(head).removesuffix("}") + ', "findings": ['
+    yield dumped(head).removesuffix("}") + ', "findings": ['
     findings, separator = map(_with_cause, report.findings), ""
     while block := list(islice(findings, 1000)):
-        yield separator + _dumped(block)[1:-1]
+        yield separator + dumped(block)[1:-1]
         separator = ", "
-    yield "], " + _dumped(tail).removeprefix("{") + "\n"
+    yield "], " + dumped(tail).removeprefix("{") + "\n"
 
 
 def _with_cause(record: Finding | UncheckedPages) -> dict[str, object]:
@@ -78,7 +78,7 @@ def as_sarif(report: Report) -> Iterator[str]:
         "results": list(map(_result, islice(annotations(report, limit=0), _SARIF_RESULTS))),
     }
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
-    yield _dumped({"$schema": schema, "version": "2.1.0", "runs": [run]}) + "\n"
+    yield dumped({"$schema": schema, "version": "2.1.0", "runs": [run]}) + "\n"
 
 
 def _descriptor(rule: Rule) -> dict[str, object]:

@@ -1,5 +1,6 @@
 """The hook, the Action and the package, each installed for real from a copy of this checkout."""
 
+import json
 import os
 import re
 import shutil
@@ -199,3 +200,17 @@ def test_it_works_outside_the_checkout(project, checkout, tmp_path, origin):
     )
     assert (done.returncode, "error[url-unencoded]" in done.stdout) == (1, True)
     assert list((tmp_path / "env").rglob("sitemap_guard/py.typed"))
+
+
+def test_the_gitlab_job(project, checkout, tmp_path):
+    page = (checkout / "docs/gitlab.md").read_text("utf-8")
+    job = yaml.safe_load(re.search(r"```yaml\n(.*?)```", page, re.S)[1])["sitemap"]
+    script = "\n".join(job["script"])
+    script = script.replace("https://github.com/OWNER/sitemap-guard@COMMIT", checkout.as_uri())
+    subprocess.run([sys.executable, "-m", "venv", tmp_path / "image"], check=True)
+    project.commit(document("/a b/"))
+    path = f"{tmp_path / 'image/bin'}{os.pathsep}{os.environ['PATH']}"
+    assert subprocess.run(["sh", "-ec", script], env=os.environ | {"PATH": path}).returncode == 1
+    items = json.loads(project.read(job["artifacts"]["reports"]["codequality"]))
+    assert [each["check_name"] for each in items] == ["url-unencoded"]
+    assert all(map(os.path.isfile, job["artifacts"]["paths"]))
