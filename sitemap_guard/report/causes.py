@@ -20,13 +20,14 @@ from ..project.generators import (
     is_source_folder,
 )
 from ..project.git import tracked
-from ..project.search import is_sitemap_name
+from ..project.search import HTML_SUFFIXES, is_sitemap_name
 from ..results import Cause
 from ..rules import pages, site, structure, url_origins, url_spelling
 from ..rules.rule import Rule
 from ..sentences import later, say
 from ..settings import Settings
 from ..xml.source import Source, digest_of
+from .page_sources import PageSources
 
 _FROM_SITE_URL = {
     url_origins.NOT_ABSOLUTE.id,
@@ -66,6 +67,7 @@ class Causes:
         self._root = cache(_root)
         self._is_scripted = cache(has_sitemap_script)
         self._project = cache(find_project)
+        self._page_sources = cache(self._find_page_sources)
         self._shown = lru_cache(maxsize=1024)(_shown)
         self._original = lru_cache(maxsize=1024)(self._find_original)
         self._in_template = lru_cache(maxsize=1024)(self._find_in_template)
@@ -75,6 +77,8 @@ class Causes:
     ) -> Cause | None:
         if finding.cause_path:
             path, number = finding.cause_path, finding.cause_line
+            if in_source := self._in_page_source(finding, settings.site_root):
+                return self._shown(*in_source)
             return self._shown(self._original(path), number) or self._in_template(path, number)
         if source.is_temporary:
             return None
@@ -101,6 +105,21 @@ class Causes:
         if original == path and (generator or self._is_scripted(os.path.dirname(path))):
             sentences.append(say(_BUILD_FIRST))
         return " ".join(filter(None, sentences)) or None
+
+    def _in_page_source(self, finding: StoredFinding, site_root: str | None) -> Cause | None:
+        """Follow a tag in a page that a generator has built to the source of that page."""
+        page = finding.cause_path
+        is_tag = finding.rule in (pages.NOINDEX.id, pages.NOT_CANONICAL.id)
+        if not (is_tag and site_root and page.endswith(HTML_SUFFIXES)):
+            return None
+        original, project = self._original(page), self._project_of(page)
+        is_built = original is None or (original == page and project and project.is_output)
+        sources = self._page_sources(site_root) if is_built else None
+        return sources.line_of(page, canonical=finding.leads_to) if sources else None
+
+    def _find_page_sources(self, site_root: str) -> PageSources | None:
+        root = self._root(site_root)
+        return PageSources(self._repository(root).near(site_root), site_root) if root else None
 
     def _project_of(self, path: str) -> GeneratorProject | None:
         folder = os.path.dirname(path)
@@ -255,6 +274,11 @@ class _Repository:
         if name not in self._by_name:
             return []
         return self._of_its_site(self._by_digest(name).get(_digest(path), []), path)
+
+    def near(self, site_root: str) -> list[str]:
+        """List the tracked files of the site that is built into a folder."""
+        every = (path for paths in self._by_name.values() for path in paths)
+        return self._of_its_site(every, os.path.join(site_root, "index.html"))
 
     def namesakes(self, path: str) -> list[str]:
         return self._of_its_site(self._by_name.get(os.path.basename(path), ()), path)

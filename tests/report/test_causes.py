@@ -337,3 +337,50 @@ def test_a_check_of_each_url_may_name_a_cause(project, monkeypatch):
     project.commit({"sitemap.xml": document("/a", "/bb"), "drafts.txt": "a\nbb\n"})
     run = project.check()
     assert run.each("cause") == [{"path": "drafts.txt", "line": line} for line in (1, 2)]
+
+
+HIDDEN = "---\ntitle: On noindex\nnoindex: true\n---\n"
+
+
+@pytest.mark.parametrize(
+    ("listed", "sources", "cause"),
+    [
+        ("/tea/", {"content/tea.md": HIDDEN}, "content/tea.md:3"),
+        ("/tea/", {"content/tea/_index.md": HIDDEN}, "content/tea/_index.md:3"),
+        ("/tea/", {"content/tea.md": '+++\nrobots = "noindex"\n+++'}, "content/tea.md:2"),
+        ("/tea/", {"src/pages/tea.astro": "// noindex\n<Layout noindex>"}, "src/pages/tea.astro:2"),
+        (
+            "/",
+            {"content/_index.md": HIDDEN, "content/blog/_index.md": HIDDEN},
+            "content/_index.md:3",
+        ),
+        (
+            "/ru/tea/",
+            {"content/tea.ru.md": HIDDEN, "content/tea.md": HIDDEN},
+            "content/tea.ru.md:3",
+        ),
+        ("/ru/tea/", {"content/ru/tea.md": HIDDEN}, "content/ru/tea.md:3"),
+        ("/tea/", {"content/tea.md": HIDDEN, "content/blog/tea.md": HIDDEN}, "content/tea.md:3"),
+        ("/tea/", {"content/blog/tea.md": HIDDEN}, None),
+        ("/tea/", {"content/tea.md": HIDDEN, "drafts/tea.md": HIDDEN}, None),
+        ("/tea/", {"content/green-tea.md": HIDDEN}, None),
+        ("/tea/", {"content/tea.md": HIDDEN.replace("true", "false")}, None),
+        ("/tea/", {"content/tea.md": "Say noindex so:\n```\nnoindex: true\n```"}, None),
+    ],
+)
+def test_a_built_pages_noindex_stands_in_its_source(project, listed, sources, cause):
+    built = {
+        "public/sitemap.xml": document(listed),
+        "public/blog/index.html": html(),
+        "public/blog/tea/index.html": html(),
+        f"public{listed}index.html": NOINDEX,
+    }
+    assert causes(project, sources, built, BUILT) == [("page-noindex", cause)]
+
+
+@pytest.mark.parametrize(("named", "cause"), [("/green/", "content/tea.md:2"), ("/black/", None)])
+def test_and_so_does_its_canonical(project, named, cause):
+    page = html('<link rel="canonical" href="/green/">')
+    built = {"public/sitemap.xml": document("/tea/"), "public/tea/index.html": page}
+    sources = {"content/tea.md": f"---\ncanonicalURL: {HOME}{named}\n---\n"}
+    assert causes(project, sources, built, BUILT) == [("page-not-canonical", cause)]
