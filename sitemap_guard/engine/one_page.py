@@ -10,7 +10,7 @@ from ..rules.needs import Basis
 from ..rules.pages import NOINDEX
 from ..rules.rule import Rule
 from ..rules.scopes import EachPage, Problem
-from ..sites.site import ListedPage
+from ..sites.site import Deployment, ListedPage
 from ..sites.sitemap import Sitemap
 from ..xml.listing import Listing
 
@@ -21,6 +21,7 @@ PageCheck = tuple[Rule, EachPage, Basis]
 
 class PageTask(NamedTuple):
     sitemap: Sitemap
+    deployment: Deployment
     checks: Sequence[PageCheck]  # Those that hide others come first.
     listing: Listing
     row: int
@@ -61,6 +62,7 @@ def check_page(task: PageTask, cached: Callable[..., Host]) -> PageResult:
         response.page or Page(),
         base if base and task.key.startswith(base) else url.origin_of(task.key) + "/",
         cached(host),
+        task.deployment.is_listed,
     )
     result = _judge(task, page)
     if response.location and (behind := _page_behind(page)):

@@ -89,7 +89,8 @@ def _tasks(file: _File, sample: _Sample | None) -> Iterator[PageTask]:
                     why_not = NOT_SAMPLED
                 else:
                     host = deployment.live
-            yield PageTask(sitemap, checks, listing, row, key, hash(key) in seen, host, why_not)
+            is_repeat = hash(key) in seen
+            yield PageTask(sitemap, deployment, checks, listing, row, key, is_repeat, host, why_not)
             if len(seen) < limits.SITEMAP_ENTRIES:
                 seen.add(hash(key))
 

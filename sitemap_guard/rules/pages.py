@@ -2,13 +2,13 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial
 
 from .. import url
 from ..hosts.response import NO_SUCH_PAGE, Response
 from ..pages.folder import WebRoot
-from ..paths import as_text, names_in, relative
+from ..paths import as_path, as_text, names_in, relative
 from ..project.search import HTML_SUFFIXES, head_of, search
 from ..results import Cause
 from ..sentences import later, say
@@ -104,27 +104,39 @@ def _why_missing(response: Response, folder: str) -> str:
 
 
 def _similar_page(address: str, page: ListedPage, folder: str) -> str | None:
-    """Find a page whose URL differs only in case, escaping, its ending or a leading folder.
+    """Find the page that is meant, but for case, escaping, the slash or a leading folder.
 
     It need not be fit to list: `engine/advice.py` follows its redirects, or drops it.
     """
     path = url.path_of(page.key)
-    variants = [url.decode(url.unquote(path)), *_without_a_leading_folder(path)]
-    for variant in [*_spelled_as_on_disk(path, folder), path, *variants]:
-        stem = variant.rstrip("/").removesuffix(".html")
-        for form in (variant, stem + "/", stem, stem + ".html"):
+    respelled = [*_spelled_as_on_disk(path, folder), path, url.decode(url.unquote(path))]
+    if found := _first_page(respelled, page):
+        return url.from_key(found)
+    found = _first_page(_without_leading_folder(page, folder), page)
+    # A page that has its own entry only happens to have the same name.
+    return url.from_key(found) if found and not page.is_listed(found) else None
+
+
+def _first_page(paths: Iterable[str], page: ListedPage) -> str | None:
+    """Give the key of the first path that has a page, with or without its final slash."""
+    for path in paths:
+        for form in (path, url.toggle_slash(path)):
             key = url.with_path(page.key, form)
             response = page.host.get(url.from_key(key)) if form and key != page.key else None
             if response and response.page:
-                return url.from_key(key)
+                return key
     return None
 
 
-def _without_a_leading_folder(path: str) -> list[str]:
-    """Drop each of the first few folders in turn, since the extra one may follow a base path."""
-    _, *names = path.rstrip("/").split("/")
-    end = "/" if path.endswith("/") else ""
-    return ["/" + "/".join(names[:n] + names[n + 1 :]) + end for n in range(len(names[:4]) - 1)]
+def _without_leading_folder(page: ListedPage, folder: str) -> Iterator[str]:
+    """Drop the first folder, unless it is a section of the site or only the home page is left."""
+    base = url.path_of(page.home)
+    name, _, rest = url.path_of(page.key).removeprefix(base).partition("/")
+    is_on_disk = os.path.isdir(os.path.join(folder, as_path(url.unquote(name))))
+    is_section = is_on_disk or re.fullmatch(_LANGUAGE_FOLDER, name)
+    is_doubled = rest.startswith(name + "/")
+    if url.without_ending("/" + rest) and (is_doubled or not is_section):
+        yield base + rest
 
 
 def _spelled_as_on_disk(path: str, folder: str) -> Iterator[str]:
@@ -479,14 +491,8 @@ def _unlisted(deployment: Deployment, project: Project) -> SiteProblems:
         message = say("Unlisted pages were not looked for, because some sitemaps were not read.")
         yield NotChecked(message)
         return
-    listed = {
-        hash(url.without_ending(url.bare(key)))
-        for sitemap in deployment.sitemaps
-        for listing in sitemap.listings_of_pages()
-        for key in sitemap.on_mirror(listing.keys)
-    }
     for file in _pages_in(web_root):
-        if hash(url.without_ending(web_root.key_of(file))) in listed:
+        if deployment.is_listed(web_root.key_of(file)):
             continue
         for key in _keys_of_page(web_root.key_of(file)):
             response = host.get(address := url.from_key(key))

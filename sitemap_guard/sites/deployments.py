@@ -2,6 +2,8 @@
 
 import os
 import re
+from collections.abc import Callable
+from functools import cache
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -78,7 +80,25 @@ def _deployment(sitemaps: list[Sitemap], firsts: list[Sitemap], web: "Web | None
                 say("{hosts} would not serve the robots.txt that was checked.", hosts=answer.hosts)
             )
     hosts = built.hosts if built else ""
-    return Deployment(sitemaps, web_root, robots, built, hosts, not_checked, live, is_preview)
+    is_listed = _listed_in(sitemaps)
+    return Deployment(
+        sitemaps, is_listed, web_root, robots, built, hosts, not_checked, live, is_preview
+    )
+
+
+def _listed_in(sitemaps: list[Sitemap]) -> Callable[[str], bool]:
+    """Few runs ask whether a page is listed, so the URLs are collected at the first question."""
+
+    @cache
+    def listed() -> set[int]:
+        return {
+            hash(url.without_ending(url.bare(key)))
+            for sitemap in sitemaps
+            for listing in sitemap.listings_of_pages()
+            for key in sitemap.on_mirror(listing.keys)
+        }
+
+    return lambda key: hash(url.without_ending(url.bare(key))) in listed()
 
 
 def built_site(web_root: WebRoot, host: str, check_pages: bool) -> "BuiltSite | None":

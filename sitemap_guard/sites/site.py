@@ -120,6 +120,7 @@ class Deployment(NamedTuple):
     """The reported sitemaps that share a mirror, a folder of pages and a robots.txt."""
 
     sitemaps: Sequence[Sitemap]
+    is_listed: Callable[[str], bool]  # whether they list a key's page, with any ending
     web_root: WebRoot | None = None
     robots: RobotsFile | None = None
     built: Host | None = None  # with check-pages, or where the host has rules
@@ -151,6 +152,7 @@ class ListedPage(NamedTuple):
     html: "Page"  # its title, canonicals and so on; empty unless the answer is 200
     home: str  # the key of the site's home page
     host: Host  # the host that gave the answer
+    is_listed: Callable[[str], bool]  # as in a Deployment
 
 
 class Version(NamedTuple):

@@ -134,3 +134,24 @@ def test_any_suggestion_gets_no_finding(project, listed, pages, redirects, host,
     run = project.check({f"public/{name}": text for name, text in files.items()}, config=config)
     for suggestion in set(filter(None, run.each("suggestion"))):
         assert project.check({"public/sitemap.xml": document(escape(suggestion))}).findings == []
+
+
+@pytest.mark.parametrize(
+    ("missing", "meant"),
+    [
+        ("/Tea", "/tea/"),
+        ("/About/", "/about/"),
+        ("/public/tea/", "/tea/"),
+        ("/team/team/ali/", "/team/ali/"),
+        ("/gone/index.html", None),
+        ("/gone/about/", None),
+        ("/team/tea/", None),
+        ("/ru/tea/", None),
+        ("/team/2024/ali/", None),
+    ],
+)
+def test_a_near_miss_is_never_another_page(project, missing, meant):
+    files = {f"{name}/index.html": html() for name in ("tea", "about", "team/ali")}
+    files["sitemap.xml"] = document("/about/", missing)
+    found = advice(project, missing, files, BUILT)
+    assert [each for each in found if each[0].startswith("page-")] == [("page-missing", meant)]

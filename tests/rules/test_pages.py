@@ -217,7 +217,7 @@ def test_the_message_of_each_bad_example(project, server, rule):
         ("/%D1%87/", "%D1%87/index.html", "/%25D1%2587/"),
         ("/a%2520b/", "a b/index.html", "/a%20b/"),
         ("/tea/", "tea.html", "/tea"),
-        ("/tea.html", "tea/index.html", "/tea/"),
+        ("/tea.html", "tea/index.html", None),
         ("/docs/docs/tea/", "docs/tea/index.html", "/docs/tea/"),
         ("/coffee/", "index.html", None),
     ],
