@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 from ..rules.catalog import CHAPTERS, RULES
 from ..rules.rule import Example, Rule
+from ..sentences import say
+from .plain_rules import plain_rule
 
 _INTRODUCTION = """\
 # Rules
@@ -24,15 +26,15 @@ in `[n]`; `[today]` is today's date and `[server]` a web server's URL; `[index]`
 def _traits(rule: Rule) -> str:
     traits = [rule.level]
     if rule.repairs:
-        traits.append("repaired by --fix")
+        traits.append(say("repaired by --fix"))
     if rule.stops:
-        traits.append("stops the reading")
+        traits.append(say("stops the reading"))
     return ", ".join(traits)
 
 
 def rule_list() -> Iterator[str]:
     for rule in RULES.values():
-        summary = rule.summary.replace("`", "")
+        summary = say(rule.summary).replace("`", "")
         yield f"{rule.id:<27} {rule.level:<8}{'fix' if rule.repairs else '':<4} {summary}"
 
 
@@ -57,11 +59,18 @@ def _example(example: Example | str) -> str:
 
 
 def explanation(rule: Rule) -> Iterator[str]:
-    yield from (f"{rule.id} ({_traits(rule)})", "")
-    yield textwrap.fill(f"{rule.summary}. {rule.reason} {rule.help}", 88)
-    for title, example in (("Bad", rule.bad), ("Good", rule.good)):
-        yield from ("", f"{title}:", textwrap.indent(_example(example), "    "))
-    yield from ("", f"Source: {rule.source}")
+    plain = plain_rule(rule.id)
+    yield from (f"{rule.id} ({_traits(rule)})", "", plain.title)
+    yield textwrap.fill(say("Why it matters: {why}", why=plain.why), 88)
+    yield textwrap.fill(say("What to do: {action}", action=plain.action), 88)
+    yield from ("", textwrap.fill(_description(rule), 88))
+    for title, example in ((say("Bad:"), rule.bad), (say("Good:"), rule.good)):
+        yield from ("", title, textwrap.indent(_example(example), "    "))
+    yield from ("", say("Source: {url}", url=rule.source))
+
+
+def _description(rule: Rule) -> str:
+    return f"{say(rule.summary)}. {say(rule.reason)} {say(rule.help)}"
 
 
 def rules_page() -> Iterator[str]:
@@ -78,6 +87,6 @@ def rules_page() -> Iterator[str]:
 
 def _section(rule: Rule) -> Iterator[str]:
     yield from ("", f"### {rule.id}", "", f"*{_traits(rule)}* · [source]({rule.source})", "")
-    yield textwrap.fill(f"{rule.summary}. {rule.reason} {rule.help}", 100, break_on_hyphens=False)
+    yield textwrap.fill(_description(rule), 100, break_on_hyphens=False)
     for title, example in (("Bad", rule.bad), ("Good", rule.good)):
         yield from ("", f"{title}:", "", "```text", _example(example), "```")

@@ -1,0 +1,38 @@
+"""Each rule in words for somebody who does not program, and the order in which to mend them."""
+
+import os
+import tomllib
+from functools import cache
+from typing import NamedTuple
+
+from ..rules.catalog import RULES
+from ..rules.rule import ERROR
+from ..sentences import say
+
+IMPACTS = ("file", "pages", "detail")  # what a site can lose, the worst first
+
+
+class PlainRule(NamedTuple):
+    """The head of plain_rules.toml explains these fields."""
+
+    impact: str
+    title: str
+    why: str
+    action: str
+    sync: str = ""
+
+
+@cache
+def in_english() -> dict[str, PlainRule]:
+    with open(os.path.join(os.path.dirname(__file__), "plain_rules.toml"), "rb") as file:
+        return {rule: PlainRule(**fields) for rule, fields in tomllib.load(file).items()}
+
+
+def plain_rule(rule: str) -> PlainRule:
+    texts = in_english()[rule]
+    return texts._replace(title=say(texts.title), why=say(texts.why), action=say(texts.action))
+
+
+def urgency(rule: str, level: str) -> tuple[int, bool, bool]:
+    """Give a sort key: by impact, then errors, and among those what stops the reading of a file."""
+    return IMPACTS.index(in_english()[rule].impact), level != ERROR, not RULES[rule].stops
