@@ -3,12 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from operator import attrgetter
 
 from .. import limits
 from ..results import Change, Fault, Finding, Report
 from ..sentences import say
 from . import wording
+from .plain_rules import plain_rule, urgency
 from .selection import fullness
 from .wording import details, plain, shortened
 
@@ -57,7 +57,10 @@ def _findings(report: Report) -> Iterator[str]:
         firsts.setdefault(finding.rule, finding)
     totals, rows = report.by_rule, []
     files = Counter(count.rule for count in report.counts)
-    for finding in sorted(firsts.values(), key=attrgetter("level")):
+    for finding in sorted(firsts.values(), key=lambda each: urgency(each.rule, each.level)):
+        texts = plain_rule(finding.rule)
+        about = [f"**{_prose(texts.title)}**", _prose(texts.why), _prose(texts.action)]
+        about.append(f"`{finding.rule}`")
         lines = [_code(f"{finding.path}:{finding.line}:{finding.column}"), _prose(finding.message)]
         lines += [f"{label}: {_code(value)}" for label, value in details(finding)]
         if cause := finding.cause:
@@ -67,8 +70,8 @@ def _findings(report: Report) -> Iterator[str]:
         count = f"{totals[finding.rule]:,}"
         if files[finding.rule] > 1:
             count = wording.how_many(Fault(finding, totals[finding.rule], files[finding.rule]))
-        rows.append((f"`{finding.rule}`", finding.level, count, "<br>".join(lines)))
-    return _table(say("| Rule | Level | Count | First finding |"), "|---|---|--:|---|", rows)
+        rows.append(("<br>".join(about), finding.level, count, "<br>".join(lines)))
+    return _table(say("| Problem | Level | Count | First finding |"), "|---|---|--:|---|", rows)
 
 
 def _change(change: Change) -> Iterator[str]:

@@ -1,8 +1,10 @@
 """Every rule has words for somebody who does not program."""
 
 import re
+from html import unescape
 
 import pytest
+from documents import document, entry
 
 from sitemap_guard.config.keys import TOP_KEYS
 from sitemap_guard.report.plain_rules import IMPACTS, in_english, plain_rule
@@ -36,4 +38,15 @@ def test_an_explanation_opens_with_the_plain_words(project):
         "pages come out wrong.",
         "What to do: Ask your developer to list each page once.",
         "",
+    ]
+
+
+def test_the_step_summary_opens_each_row_with_them_and_puts_a_lost_file_first(project, monkeypatch):
+    monkeypatch.setenv("GITHUB_STEP_SUMMARY", "summary.md")
+    project.write(document(entry("/", "<priority>0,5</priority>"), "/a b/", "/?a&b"))
+    project.run("--format=github")
+    assert re.findall(r"(?m)^\| \*\*(.*?)\*\*", unescape(project.read("summary.md").decode())) == [
+        "An & sign breaks the sitemap",
+        "An address has characters that must be encoded",
+        "A page's priority is not a valid number",
     ]
