@@ -142,6 +142,15 @@ class Report(NamedTuple):
     faults: Mapping[FaultKey, Fault] = {}
     pages: Pages = Pages()
     repairable: int = 0  # the findings that a run with --fix can be expected to repair
+    sites: Sequence[str] = ()  # the URL of each one's home page
+    pages_with_errors: int = 0  # among the findings that `findings` holds
+    strict: bool = False  # Warnings fail the run too.
+
+    @property
+    def exit_status(self) -> int:
+        if self.why_incomplete:
+            return 2
+        return int(bool(self.errors or self.changed or (self.strict and self.warnings)))
 
     @property
     def errors(self) -> int:

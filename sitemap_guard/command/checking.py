@@ -32,6 +32,7 @@ def check(options: Options, commit: "Commit | None") -> int:
             report = _run_on_commit(request, commit, scratch) if commit else run(request, scratch)
         finally:
             progress.clear()
+        report = report._replace(strict=bool(options.strict))
         for name, path in options.report:
             try:
                 _refuse_to_overwrite(path, report, request.config)
@@ -42,8 +43,7 @@ def check(options: Options, commit: "Commit | None") -> int:
             terminal.prepare_streams(output_encoding="utf-8")
         terminal.write(_rendered(report, style, _limit(style, options), terminal.wants_colour()))
         _publish(report, style)
-    failed = report.errors or report.changed or (options.strict and report.warnings)
-    return 2 if report.why_incomplete else int(bool(failed))
+    return report.exit_status
 
 
 def fail(message: str, style: str) -> int:

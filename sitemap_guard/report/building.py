@@ -13,8 +13,10 @@ from ..engine.findings import FileFindings, StoredFinding, by_file, total
 from ..paths import as_text
 from ..results import Change, Count, File, Finding, Report, Skipped, UncheckedPages
 from ..rules.catalog import RULES
+from ..rules.rule import ERROR
 from ..scratch import Scratch, SpillList, in_order
 from ..sentences import say
+from ..sites.site import Project
 from ..url import mask
 from ..xml.document import open_document
 from ..xml.locator import located
@@ -58,6 +60,29 @@ class _SpilledFindings(Sequence[Finding]):
         return list(self)[index]
 
 
+class _PagesWithErrors:
+    """Count the entries that have an error. An entry's findings follow one another."""
+
+    def __init__(self, project: Project) -> None:
+        self._entries = {x.name: x.entries for x in project.reported() if x.lists_pages}
+        self.total = 0
+
+    def count(self, parts: list[FileFindings], located: Iterator[_Located]) -> Iterator[_Located]:
+        """Pass one file's findings on. One finding may stand for many of its URLs."""
+        rules = {rule for part in parts for rule in part.counts}
+        errors = {rule for rule in rules if RULES[rule].level_in(parts[0].settings) == ERROR}
+        count, previous = 0, ""
+        for each in located:
+            finding = each[1]
+            if finding.rule in errors:
+                if finding.url_count:
+                    count += finding.url_count
+                elif finding.url and finding.url != previous:
+                    count, previous = count + 1, finding.url
+            yield each
+        self.total += min(count, self._entries.get(parts[0].source.name, 0))
+
+
 def build_report(
     checked: Checked, limit: int, scrub: Callable[[str], str], web: "Web | None"
 ) -> Report:
@@ -81,6 +106,7 @@ def build_report(
     by_name = sorted(by_file(checked.findings).items())
     counts = [count for _, parts in by_name for count in _counts(parts, hide)]
     findings, faults = _SpilledFindings(project.scratch), Faults()
+    with_errors = _PagesWithErrors(project)
     if by_name:
         from ..engine.advice import Advice
         from .causes import Causes
@@ -88,7 +114,7 @@ def build_report(
         causes = Causes()
         advice = Advice(project, web, checked.record.is_sampled)
         for _, parts in by_name:
-            located = _in_order(parts, project.scratch)
+            located = with_errors.count(parts, _in_order(parts, project.scratch))
             advised = _with_advice(located, parts[0].source, advice, limit)
             found = _findings_of(parts, advised, causes, hide)
             faults.add_file(findings.keep(found, limit), total(part.counts for part in parts))
@@ -104,7 +130,14 @@ def build_report(
         why_incomplete=list(map(hide, project.why_incomplete)),
         change=project.change and _hidden(project.change, hide),
         faults=faults.result(),
+        sites=list(map(hide, _home_pages(project))),
+        pages_with_errors=with_errors.total,
     )
+
+
+def _home_pages(project: Project) -> list[str]:
+    homes = (x.settings.primary_mirror or (x.origin and x.origin + "/") for x in project.reported())
+    return list(dict.fromkeys(filter(None, homes)))
 
 
 def _in_words(pages: UncheckedPages) -> str:
