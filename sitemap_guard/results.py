@@ -127,6 +127,14 @@ class BaselineUse(NamedTuple):
     sizes: Sequence[SizeChange] = ()
 
 
+class Hidden(NamedTuple):
+    """How many findings each means has kept out of the report. None is counted twice."""
+
+    baseline: int = 0
+    new_only: int = 0
+    ignore: int = 0
+
+
 class Report(NamedTuple):
     files: Sequence[File] = ()
     skipped: Sequence[Skipped] = ()
@@ -144,6 +152,7 @@ class Report(NamedTuple):
     repairable: int = 0  # the findings that a run with --fix can be expected to repair
     sites: Sequence[str] = ()  # the URL of each one's home page
     pages_with_errors: int = 0  # among the findings that `findings` holds
+    hidden: Hidden = Hidden()
     strict: bool = False  # Warnings fail the run too.
 
     @property

@@ -9,7 +9,7 @@ from .engine.sites import check_sites
 from .errors import StoppedError
 from .report.building import build_report
 from .report.notes import left_out, notes, nothing_found
-from .results import Report
+from .results import Hidden, Report
 from .scratch import Scratch
 from .sites.deployments import load_deployments
 from .sites.grouping import load_sites
@@ -120,7 +120,17 @@ def _report(
         from .repair.refusals import count_repairable
 
         report = report._replace(repairable=count_repairable(project, new))
-    return report._replace(notes=list(map(setup.scrub, notes(project, report, setup, earlier))))
+    return report._replace(
+        notes=list(map(setup.scrub, notes(project, report, setup, earlier))),
+        hidden=_hidden(checked, report),
+    )
+
+
+def _hidden(checked: Checked, report: Report) -> Hidden:
+    found = sum(sum(each.counts.values()) for each in checked.findings)
+    known = found - report.errors - report.warnings
+    in_baseline = report.baseline.hidden if report.baseline else 0
+    return Hidden(in_baseline, known - in_baseline, sum(each.ignored for each in checked.findings))
 
 
 def _with_advice(checked: Checked, setup: Setup) -> Report:

@@ -52,12 +52,22 @@ class Storage(NamedTuple):
 class FileFindings:
     """What one step of a run has found in one file."""
 
-    __slots__ = ("_firsts", "_rows", "_storage", "counts", "repairable", "settings", "source")
+    __slots__ = (
+        "_firsts",
+        "_rows",
+        "_storage",
+        "counts",
+        "ignored",
+        "repairable",
+        "settings",
+        "source",
+    )
 
     def __init__(self, source: Source, settings: Settings, storage: Storage) -> None:
         self.source, self.settings, self._storage = source, settings, storage
         self.counts: dict[str, int] = {}
         self.repairable: dict[str, int] = {}
+        self.ignored = 0  # the findings that the config's `ignore` has left out
         self._rows: SpillList[tuple[object, ...]] = SpillList(storage.scratch, storage.room)
         self._firsts: dict[str, list[int]] = {}  # With a limit, these are each rule's first places.
 
@@ -86,7 +96,9 @@ class FileFindings:
             return
         url_at = at.url_at or url_at or _constant(None)
         if (ignore := self.settings.ignore).items:
-            at = at.select([not ignore.match(rule.id, url_at(place)) for place in at.places])
+            is_kept = [not ignore.match(rule.id, url_at(place)) for place in at.places]
+            self.ignored += is_kept.count(False)
+            at = at.select(is_kept)
         self._count(rule.id, len(at), problem.repair is not None)
         # Those with a cause are all kept, since each cause is reported with its own count.
         if needed := at if problem.cause else self._within_limit(rule.id, at):

@@ -145,7 +145,8 @@ class _FileCheck:
         for rule, scope, basis in self._checks.of(scopes.EachFile):
             if scope.of_others == (contents.other_root is not None):
                 self._add(rule, basis, scope.check(self._file, contents), WHOLE_FILE)
-        return FileResult(contents, self._findings if self._findings.counts else None)
+        has_findings = self._findings.counts or self._findings.ignored
+        return FileResult(contents, self._findings if has_findings else None)
 
     def _refuse_bomb(self) -> None:
         """Stop early if an oversized file unpacks past the limit. Unpacking alone is quick."""

@@ -158,9 +158,11 @@ class _PageFindings:
             self._on_preview.of(sitemap).add(rule, basis, problem, page.loc)
         for check, problem in result.problems:
             rule, scope, basis = check
-            if not (scope.summary and self._sums_up):
+            if not (
+                scope.summary and self._sums_up and rule.applies(sitemap.settings, page.loc.text)
+            ):
                 self._found.of(sitemap).add(rule, basis, problem, page.loc)
-            elif rule.applies(sitemap.settings, page.loc.text):
+            else:
                 at = page.entry if problem.at == page.entry else page.loc
                 first = problem._replace(at=at._replace(url=""), file=sitemap)
                 self._firsts.setdefault((sitemap.name, rule.id), (check, page, first))

@@ -50,6 +50,7 @@ _EARLIER = "earlier"  # the basis of the findings that --new-only leaves out
 class Baseline:
     def __init__(self, naming: Naming, scratch: Scratch) -> None:
         self.naming, self._database = naming, scratch.new_path()
+        self.has_earlier = False
         with database(self._database) as connection:
             connection.executescript(_CREATE)
 
@@ -71,6 +72,7 @@ class Baseline:
                 yield line._replace(subject=self.naming.scrub(line.subject))
 
     def add_earlier(self, known: Iterable[Line]) -> None:
+        self.has_earlier = True
         rows = ((x.rule, x.subject, x.number, _EARLIER, x.leads_to) for x in known)
         add = f"{_ALLOW} VALUES (?, ?, ?, ?, ?) {_ON_SAME_ALLOWANCE} number + excluded.number"
         with database(self._database) as connection, connection:
@@ -81,10 +83,14 @@ class Baseline:
             rows = connection.execute(f"SELECT {_FIELDS} FROM stored WHERE rule = ?", [SIZE])
             return list(map(Line._make, rows))
 
-    def new_among(self, findings: Sequence[FileFindings]) -> list[FileFindings]:
+    def new_among(
+        self, findings: Sequence[FileFindings], with_earlier: bool = True
+    ) -> list[FileFindings]:
         """Leave out the known findings. Each line hides only as many as it counts."""
         with database(self._database) as connection, connection:
             connection.execute("UPDATE allowance SET used = 0 WHERE used")
+            if not with_earlier:
+                connection.execute("UPDATE allowance SET used = number WHERE basis = ?", [_EARLIER])
             return [each.where(self._test_of_new(connection, each)) for each in findings]
 
     def _test_of_new(

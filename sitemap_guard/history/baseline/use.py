@@ -31,13 +31,14 @@ def hide_known(
     baseline: Baseline, path: str, checked: Checked, sites: Sequence[NamedSite]
 ) -> tuple[list[FileFindings], BaselineUse]:
     """Return the new findings. `sites` are those in which a line can be called fixed."""
-    new = baseline.new_among(checked.findings)
-    fixed = 0
+    new = baseline.new_among(checked.findings, with_earlier=False)
+    hidden, fixed = _count(checked.findings) - _count(new), 0
+    if baseline.has_earlier:
+        new = baseline.new_among(checked.findings)
     if sites:
         fixed = baseline.count_fixed(
             CheckedLines(checked, sites, baseline.naming), for_update=False
         )
-    hidden = _count(checked.findings) - _count(new)
     return new, BaselineUse(as_text(relative(path)), hidden, fixed)
 
 
