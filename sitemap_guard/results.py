@@ -88,6 +88,14 @@ class Change(NamedTuple):
     removed_examples: Sequence[str]
 
 
+class FindingsChange(NamedTuple):
+    """The findings that the earlier state lacked, and those that only it had, counted by rule."""
+
+    new: Mapping[str, int]
+    fixed: Mapping[str, int]
+    not_compared: int  # findings that rest on something that the earlier state does not hold
+
+
 class UncheckedPages(NamedTuple):
     """The listed pages that were not checked for one reason."""
 
@@ -152,6 +160,7 @@ class Report(NamedTuple):
     repairable: int = 0  # the findings that a run with --fix can be expected to repair
     sites: Sequence[str] = ()  # the URL of each one's home page
     pages_with_errors: int = 0  # among the findings that `findings` holds
+    findings_change: FindingsChange | None = None
     hidden: Hidden = Hidden()
     strict: bool = False  # Warnings fail the run too.
 

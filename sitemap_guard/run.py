@@ -90,7 +90,8 @@ def _load_earlier_state(setup: Setup, known: "KnownFindings | None") -> "Earlier
     from .history.earlier import load_earlier
 
     against, new_only = setup.request.compare or "", setup.request.new_only
-    earlier = load_earlier(against, setup.arguments.paths, setup.loading, setup.workers, new_only)
+    paths, with_findings = setup.arguments.paths, new_only or setup.request.compares_findings
+    earlier = load_earlier(against, paths, setup.loading, setup.workers, with_findings)
     if known and new_only:
         from .history.new_only import known_in
 
@@ -120,6 +121,10 @@ def _report(
         from .repair.refusals import count_repairable
 
         report = report._replace(repairable=count_repairable(project, new))
+    if earlier and setup.request.compares_findings:
+        from .history.findings_change import findings_change
+
+        report = report._replace(findings_change=findings_change(earlier, checked))
     return report._replace(
         notes=list(map(setup.scrub, notes(project, report, setup, earlier))),
         hidden=_hidden(checked, report),

@@ -118,6 +118,8 @@ def _request(options: Options, progress: terminal.ProgressLine) -> Request:
     same: dict[str, Any] = {x: given[x] for x in Request._fields if given.get(x) is not None}
     return Request(**same)._replace(
         max_per_rule=min(_limit(x, options) for x in (options.format, *dict(options.report))),
+        compares_findings=bool(options.compare)
+        and "html" in (options.format, *dict(options.report)),
         jobs=options.jobs,
         named_mirror=options.primary_mirror,
         headers="\n".join([os.environ.get("SITEMAP_GUARD_HEADERS", ""), *options.header]),

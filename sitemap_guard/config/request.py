@@ -36,6 +36,9 @@ class Request(NamedTuple):
     timeout: float | None = None
     compare: str | None = None
     new_only: bool = False
+    compares_findings: bool = (
+        False  # The report is to say which findings are new and which are gone.
+    )
     baseline: str | bool = True  # a file; or whether to use the default one, if it exists
     update_baseline: bool = False
     fix: bool = False
@@ -76,7 +79,9 @@ def set_up(request: Request, scratch: Scratch) -> Iterator[Setup]:
         words += governed_by(word, config.site_roots()) if is_governing else [word]
     arguments = read_arguments(words, request.skip_foreign, scratch)
     baseline_file = _baseline_file(request)
-    needs_every_finding = request.new_only or request.repairs or baseline_file
+    needs_every_finding = (
+        request.new_only or request.compares_findings or request.repairs or baseline_file
+    )
     setup = Setup(
         request,
         arguments,
