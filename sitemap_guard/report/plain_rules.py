@@ -20,6 +20,7 @@ class PlainRule(NamedTuple):
     why: str
     action: str
     sync: str = ""
+    mild: bool = False
 
 
 @cache
@@ -33,6 +34,7 @@ def plain_rule(rule: str) -> PlainRule:
     return texts._replace(title=say(texts.title), why=say(texts.why), action=say(texts.action))
 
 
-def urgency(rule: str, level: str) -> tuple[int, bool, bool]:
+def urgency(rule: str, level: str) -> tuple[int, bool, bool, bool]:
     """Give a sort key: by impact, then errors, and among those what stops the reading of a file."""
-    return IMPACTS.index(in_english()[rule].impact), level != ERROR, not RULES[rule].stops
+    texts = in_english()[rule]
+    return IMPACTS.index(texts.impact), level != ERROR, not RULES[rule].stops, texts.mild

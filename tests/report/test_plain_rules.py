@@ -14,7 +14,7 @@ from sitemap_guard.rules.catalog import RULES
 @pytest.mark.parametrize("rule", sorted({*RULES, *in_english()}))
 def test_a_rule_has_plain_words(rule):
     assert rule in in_english(), "add the rule to sitemap_guard/report/plain_rules.toml"
-    impact, title, why, action, _ = plain_rule(rule)
+    impact, title, why, action, *_ = plain_rule(rule)
     assert impact in IMPACTS
     assert [text.endswith(".") for text in (title, why, action)] == [False, True, True]
     names = [name for name in (*TOP_KEYS, *RULES) if "-" in name]
