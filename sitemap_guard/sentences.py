@@ -6,6 +6,10 @@ catalogue. A count chooses among the forms that `|` separates.
 """
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from datetime import datetime
 
 
 def say(sentence: str, /, **values: object) -> str:
@@ -19,6 +23,28 @@ def say(sentence: str, /, **values: object) -> str:
 def later(sentence: str) -> str:
     """Mark a constant as a sentence to translate. Whoever shows it passes it to `say`."""
     return sentence
+
+
+_MONTHS = later(
+    "January February March April May June July August September October November December"
+)
+
+
+def language() -> str:
+    """Give the code of the language in which `say` speaks."""
+    return "en"
+
+
+def date_in_words(moment: "datetime") -> str:
+    """Write a moment that is in UTC. The locale has no say."""
+    month = say(_MONTHS).split()[moment.month - 1]
+    return say(
+        "{day} {month} {year}, {time} UTC",
+        day=moment.day,
+        month=month,
+        year=moment.year,
+        time=f"{moment:%H:%M}",
+    )
 
 
 def and_list(names: Sequence[str]) -> str:
