@@ -1,63 +1,74 @@
-"""One page for the person who owns the content. It needs no other file and makes no request."""
+"""One page for the site's owner, who does not program. It needs no other file and no request."""
 
 import re
 from base64 import b64encode
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import UTC, datetime
 from hashlib import sha256
 from heapq import nlargest
 from html import escape
 from importlib.resources import files
-from tempfile import SpooledTemporaryFile
-from typing import IO, NamedTuple
+from itertools import groupby, islice
+from typing import NamedTuple
 
-from .. import limits
-from ..results import Change, File, Finding, Report
+from .. import limits, url
+from ..results import File, Report
 from ..rules.catalog import RULES
+from ..rules.rule import ERROR
+from ..scratch import Scratch
+from ..sentences import date_in_words, language, later, say
 from ..version import VERSION
+from . import html_lists, html_verdict
+from .html_lists import RowList, shares
+from .html_text import as_html, decoded, marked_value
+from .plain_rules import plain_rule, urgency
 from .selection import fullness
-from .wording import change_line, plain, readable, remarks, repair_lines, shortened
+from .wording import plain, remarks, repair_lines
 
-_ROWS = 1000
-_OPEN_FINDINGS, _OPEN_ROWS = 3, 10  # the rest of a list is folded
-_SPILL_BYTES = 64 * limits.KIB
+_MOST_ROWS = 50_000  # of the findings, and again of the pages that were added or removed
+_MOST_BYTES = 5_000_000  # The page is sent by e-mail.
+_ROOM_FOR_FOLDED_ROWS = 300_000
+_ROOM_FOR_THE_END = 20_000  # the script, its texts and the names of the lists
+_MOST_LINES, _OPEN_SITEMAPS, _FIRST_TO_MEND = 1000, 10, 3
 _NEARLY_FULL = 0.9
+
+_IMPACTS = {
+    "file": later("A whole sitemap can be lost"),
+    "pages": later("Pages can be lost"),
+    "detail": later("Details"),
+}
+_SYNC = {
+    "drop": later("{command} can take such entries out of the sitemap, where that is safe."),
+    "replace": later("{command} can list the right address, where that is certain."),
+    "add": later("{command} can add these pages to the sitemap."),
+    "split": later("{command} can split the file."),
+    "date": later("{command} can correct the dates, where the right one is certain."),
+}
 
 
 class _Group(NamedTuple):
-    """A rule's level can differ from site to site."""
+    """The findings of one rule at one level. A rule's level can differ from site to site."""
 
-    level: str
     rule: str
+    level: str
+    rows: RowList
+    repairable: int
+    help: str
 
 
 def render(report: Report) -> Iterator[str]:
     style, script = _resource("report.css"), _resource("report.js")
-    # Should any text ever escape its escaping, the browser still runs and fetches nothing.
-    policy = (
-        f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; "
-        "img-src data:; base-uri 'none'; form-action 'none'"
-    )
-    mood, verdict, advice = _verdict(report)
-    yield '<!DOCTYPE html><html lang="en"><head><meta charset="utf-8">'
-    yield f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
-    yield '<meta name="viewport" content="width=device-width, initial-scale=1">'
-    yield f'<title>Sitemap report: {verdict}</title><link rel="icon" href="data:,">'
-    yield from f"<style>{style}</style></head><body><main>".splitlines()
-    yield f'<header class="card {mood}"><p class="label">Sitemap report</p><h1>{verdict}</h1>'
-    yield f"<p>{advice}</p>"
-    yield from _list(report.why_incomplete)
-    yield from _totals(report)
-    yield "</header>"
-    yield from _findings(report)
-    if report.change:
-        yield from _change(report.change)
-    yield from _sitemaps(report.files)
-    yield from _section("Not checked", report.not_checked)
-    notes = remarks(report)
-    yield from _section("Notes", [*repair_lines(report), *notes])
-    yield f"<footer>Made by sitemap-guard {VERSION}</footer></main>"
+    origin = decoded(url.origin_of(report.sites[0])) if report.sites else ""
+    with Scratch() as scratch:
+        groups = _groups(report, origin, scratch)
+        changed = _changed_pages(report, origin, scratch)
+        lists = [*(group.rows for group in groups), *changed.values()]
+        room = _MOST_BYTES - _ROOM_FOR_THE_END
+        for line in (*_head(report, style, script), *_body(report, groups, changed)):
+            room -= len(line.encode()) + 1
+            yield line
+        yield from _data(lists, origin, room)
     yield from f"<script>{script}</script></body></html>".splitlines()
 
 
@@ -69,184 +80,260 @@ def _digest(source: str) -> str:
     return f"'sha256-{b64encode(sha256(source.encode()).digest()).decode()}'"
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def _text(text: str, length: int = 600) -> str:
-    return escape(plain(shortened(text, length)))
-
-
-def _prose(text: str) -> str:
-    """Our own text about a rule, in which backticks mark code."""
-    return re.sub("`([^`]+)`", r"<code>\1</code>", escape(text))
-
-
-def _verdict(report: Report) -> tuple[str, str, str]:
-    """A class for its colour, the headline, and what it means."""
-    if report.why_incomplete:
-        return "error", "The check did not finish", "This report is incomplete, because:"
-    if report.errors:
-        advice = "Search engines may skip pages, or a whole sitemap, until the errors are fixed."
-        return "error", f"{counted(report.errors, 'error')} to fix", advice
-    if report.warnings:
-        advice = "A warning marks something that is likely to be a mistake."
-        return "warning", f"No errors, {counted(report.warnings, 'warning')}", advice
-    if not report.files:
-        return "warning", "No sitemap was checked", "This report says nothing about the site."
-    if report.baseline and report.baseline.hidden:
-        known = counted(report.baseline.hidden, "known finding")
-        return "good", "No new problems", f"The baseline hides {known}."
-    if report.not_checked:
-        return "good", "No problems found", 'Some checks were <a href="#not-checked">left out</a>.'
-    return "good", "No problems found", "Every check passed."
-
-
-def _totals(report: Report) -> Iterator[str]:
-    yield '<dl class="totals">'
-    for label, number in (
-        ("Sitemaps", len(report.files)),
-        ("URLs", report.urls),
-        ("Pages checked", report.pages.checked),
-        ("Errors", report.errors),
-        ("Warnings", report.warnings),
-    ):
-        yield f"<div><dt>{label}</dt><dd>{number:,}</dd></div>"
-    yield "</dl>"
-
-
-def _findings(report: Report) -> Iterator[str]:
-    totals: Counter[_Group] = Counter()
+def _groups(report: Report, origin: str, scratch: Scratch) -> list[_Group]:
+    """Sort the findings into groups, the most urgent first."""
+    totals, repairable = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
     for count in report.counts:
-        totals[_Group(count.level, count.rule)] += count.total
-    if not totals:
+        totals[count.rule, count.level] += count.total
+        repairable[count.rule, count.level] += count.repairable
+    keys = sorted(totals, key=lambda key: (urgency(*key), -totals[key], key))
+    quotas = shares([totals[key] for key in keys], _MOST_ROWS)
+    lists = {key: RowList("-".join(key), totals[key], origin, scratch) for key in keys}
+    wanted, helps = dict(zip(keys, quotas, strict=True)), {}
+    for finding in report.findings:
+        if (key := (finding.rule, finding.level)) in wanted:
+            lists[key].add(html_lists.finding_row(finding))
+            helps[key] = finding.help or ""
+            if lists[key].kept == wanted[key]:
+                del wanted[key]
+            if not wanted:
+                break
+    return [_Group(*key, lists[key], repairable[key], helps.get(key, "")) for key in keys]
+
+
+def _changed_pages(report: Report, origin: str, scratch: Scratch) -> dict[str, RowList]:
+    """List the pages that were removed and those that were added, each under its heading."""
+    lists = {}
+    if change := report.change:
+        for name, title, total, addresses in (
+            ("removed", say("Pages no longer listed"), change.removed, change.removed_examples),
+            ("added", say("Pages newly listed"), change.added, change.added_examples),
+        ):
+            if total:
+                lists[title] = RowList(name, total, origin, scratch)
+            for address in islice(addresses, _MOST_ROWS):
+                lists[title].add([marked_value(address)])
+    return lists
+
+
+def _head(report: Report, style: str, script: str) -> Iterator[str]:
+    # If some text were ever left unescaped, the browser would still run and fetch nothing.
+    policy = (
+        f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; "
+        "img-src data:; base-uri 'none'; form-action 'none'"
+    )
+    title = say(
+        "Sitemap report for {site}. {verdict}",
+        site=html_verdict.site_name(report),
+        verdict=html_verdict.verdict(report).headline,
+    )
+    yield f'<!DOCTYPE html><html lang="{language()}"><head><meta charset="utf-8">'
+    yield f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
+    yield '<meta name="viewport" content="width=device-width, initial-scale=1">'
+    yield '<meta name="referrer" content="no-referrer"><link rel="icon" href="data:,">'
+    yield f"<title>{escape(plain(title))}</title>"
+    yield from f"<style>{style}</style></head>".splitlines()
+
+
+def _body(report: Report, groups: list[_Group], changed: dict[str, RowList]) -> Iterator[str]:
+    room = _ROOM_FOR_FOLDED_ROWS // max(1, len(groups) + len(changed))
+    yield "<body><main>"
+    yield from _first_screen(report, groups)
+    yield from _not_checked(report)
+    yield '<div id="searched"><div id="search" role="search" hidden>'
+    hint = say("Search by address or any word")
+    yield f'<input type="search" aria-label="{hint}" placeholder="{hint}"><output></output></div>'
+    yield from _overview(groups)
+    for impact, alike in groupby(groups, key=_impact):
+        yield f"<section><h2>{impact}</h2>"
+        for group in alike:
+            yield from _group(group, report, room)
+        yield "</section>"
+    yield from _what_changed(report, changed, room)
+    yield "</div>"
+    yield from _sitemaps(report.files)
+    if notes := [*repair_lines(report), *remarks(report)]:
+        yield f'<section><h2>{say("Notes for your developer")}</h2><div class="card about">'
+        yield from _list(notes)
+        yield "</div></section>"
+    yield f"<footer>{say('Made by sitemap-guard {version}', version=VERSION)}</footer></main>"
+
+
+def _impact(group: _Group) -> str:
+    return say(_IMPACTS[plain_rule(group.rule).impact])
+
+
+def _first_screen(report: Report, groups: list[_Group]) -> Iterator[str]:
+    mood, headline, meaning = html_verdict.verdict(report)
+    made = say("Sitemap report, {date}", date=date_in_words(datetime.now(UTC)))
+    yield f'<header class="card {mood}"><p class="quiet">{made}</p>'
+    yield f"<h1>{as_html(html_verdict.site_name(report))}</h1>"
+    yield f'<p id="verdict">{headline}</p><p>{meaning}</p>'
+    yield from _list(report.why_incomplete)
+    yield "<dl>"
+    for label, value, mood in html_verdict.figures(report):
+        yield f'<div><dt>{label}</dt><dd class="{mood or "plain"}">{value}</dd></div>'
+    yield "</dl>"
+    yield from _list(list(html_verdict.omissions(report)))
+    if lines := list(_change_lines(report)):
+        link = f'<a href="#changes">{say("See what changed")}</a>'
+        yield f"<p>{as_html(lines[0])} {link}</p>"
+    if groups:
+        yield f"<h2>{say('What to mend first')}</h2><ol>"
+        for group in groups[:_FIRST_TO_MEND]:
+            texts = plain_rule(group.rule)
+            yield f'<li><a href="#{group.rows.name}">{escape(texts.title)}</a> {_badge(group)}'
+            yield f"<p>{escape(texts.why)}</p></li>"
+        yield "</ol>"
+    yield "</header>"
+
+
+def _not_checked(report: Report) -> Iterator[str]:
+    if report.not_checked:
+        title = say("What was not checked, and why")
+        yield f'<details class="card" id="not-checked"><summary>{title}</summary>'
+        yield '<div class="about">'
+        yield from _list(report.not_checked)
+        yield "</div></details>"
+
+
+def _overview(groups: list[_Group]) -> Iterator[str]:
+    if len(groups) <= _FIRST_TO_MEND:
         return
-    groups = sorted(totals, key=lambda group: (group.level != "error", -totals[group], group.rule))
-    yield '<section id="findings"><h2>Findings</h2>'
-    if len(groups) > 1:
-        yield '<nav class="card" aria-label="Findings by rule">'
-        for group in groups:
-            yield f'<a href="#{group.level}-{group.rule}">{_title(group, totals[group])}</a>'
-        yield "</nav>"
-    yield f'<div id="search" data-total="{totals.total()}" hidden>'
-    yield '<input id="filter" type="search" aria-label="Filter findings"'
-    yield ' placeholder="Filter by URL, file or any word"><output for="filter"></output></div>'
-    # Findings come by file and leave by rule. In between they wait on disk, if they are many.
-    with ExitStack() as stack:
-        rows: defaultdict[_Group, IO[bytes]] = defaultdict(
-            lambda: stack.enter_context(SpooledTemporaryFile(_SPILL_BYTES))
-        )
-        listed: Counter[_Group] = Counter()
-        helps: dict[_Group, str | None] = {}
-        for finding in report.findings:
-            group = _Group(finding.level, finding.rule)
-            if listed[group] < _ROWS:
-                listed[group] += 1
-                helps.setdefault(group, finding.help)
-                rows[group].write(f"{_finding(finding)}\n".encode())
-        for group in groups:
-            rows[group].seek(0)
-            lines = (row.decode().rstrip() for row in rows[group])
-            yield from _rule(group, helps.get(group), lines, listed[group], totals[group])
-    yield "</section>"
+    yield f'<section><h2>{say("All problems, the most harmful first")}</h2><nav class="card">'
+    for impact, alike in groupby(groups, key=_impact):
+        yield f"<h3>{impact}</h3>"
+        for group in alike:
+            title = escape(plain_rule(group.rule).title)
+            yield f'<a href="#{group.rows.name}"><span>{title}</span> {_badge(group)}</a>'
+    yield "</nav></section>"
 
 
-def _title(group: _Group, total: int) -> str:
-    badge = f'<span class="badge {group.level}">{counted(total, group.level)}</span>'
-    return f"{badge} <span>{_prose(RULES[group.rule].summary)}</span>"
+def _badge(group: _Group) -> str:
+    if group.level == ERROR:
+        count = say("{count:,} {count:error|errors}", count=group.rows.total)
+    else:
+        count = say("{count:,} {count:warning|warnings}", count=group.rows.total)
+    return f'<span class="badge {group.level}">{count}</span>'
 
 
-def _rule(
-    group: _Group, advice: str | None, rows: Iterable[str], listed: int, total: int
-) -> Iterator[str]:
-    rule = RULES[group.rule]
-    yield f'<article class="card" id="{group.level}-{group.rule}"><div class="about">'
-    yield f"<h3>{_title(group, total)}</h3><p>{_prose(rule.reason)}</p>"
-    if advice:
-        yield f"<p>{_prose(advice)}</p>"
-    yield f'<p class="quiet">Rule {rule.id}</p></div>'
-    yield from _folded(rows, listed, _OPEN_FINDINGS)
-    if listed < total:
-        yield (
-            f'<p class="rest">This page holds the first {listed:,} of {total:,}.'
-            " The CSV report can list them all.</p>"
-        )
+def _group(group: _Group, report: Report, room: int) -> Iterator[str]:
+    texts = plain_rule(group.rule)
+    yield f'<article class="card" id="{group.rows.name}"><div class="about">'
+    yield f"<h3><span>{escape(texts.title)}</span> {_badge(group)}</h3>"
+    yield f"<p><b>{say('Why it matters:')}</b> {escape(texts.why)}</p>"
+    yield f"<p><b>{say('What to do:')}</b> {escape(texts.action)}</p>"
+    sentences = " ".join(_for_the_developer(group, report))
+    yield f'<p class="quiet"><b>{say("For your developer:")}</b> {sentences}</p></div>'
+    yield from group.rows.markup(room)
     yield "</article>"
 
 
-def _finding(finding: Finding) -> str:
-    heading = f"<h4>{_text(readable(finding.url))}</h4>" if finding.url else ""
-    pairs = "".join(f"<dt>{label}</dt><dd>{value}</dd>" for label, value in _values(finding))
-    return f'<div class="row">{heading}<p>{_text(finding.message)}</p><dl>{pairs}</dl></div>'
+def _for_the_developer(group: _Group, report: Report) -> Iterator[str]:
+    fix, count = "<code>sitemap-guard --fix</code>", min(group.repairable, report.repairable)
+    # A repair leaves some files alone, and the report knows only how many findings it would mend.
+    is_certain = report.repairable == sum(each.repairable for each in report.counts)
+    if count and is_certain:
+        yield say("{command} can mend {count:,} of these.", command=fix, count=count)
+    elif count:
+        yield say("{command} can mend up to {count:,} of these.", command=fix, count=count)
+    if (sync := plain_rule(group.rule).sync) and count < group.rows.total:
+        yield say(_SYNC[sync], command="<code>sitemap-guard --sync</code>")
+    if group.help:
+        yield re.sub("`([^`]+)`", r"<code>\1</code>", escape(group.help))
+    explain = f"<code>sitemap-guard --explain {group.rule}</code>"
+    yield say("{command} has the details.", command=explain)
 
 
-def _values(finding: Finding) -> Iterator[tuple[str, str]]:
-    """Each with its label. URLs are decoded, unless their very spelling is the fault."""
-    found, use = finding.found or "", (finding.suggestion or "").rstrip("\r\n")
-    is_respelled, is_encoded = readable(found) == readable(use), readable(use) != use
-    shown = found if is_respelled else readable(found)
-    if shown and shown != readable(finding.url or ""):
-        yield "Found", _text(shown)
-    if use and not (is_respelled and is_encoded):
-        yield "Use", f"<ins>{_text(readable(use), 2100)}</ins>"
-    if is_encoded:
-        yield "Use" if is_respelled else "Encoded", f"<code>{_text(use, len(use))}</code>"
-    if cause := finding.cause:
-        yield "Cause", f"<b>{_text(cause.path)}, line {cause.line}</b>"
-    yield "Where", f"{_text(readable(finding.path))}, line {finding.line}"
+def _what_changed(report: Report, changed: dict[str, RowList], room: int) -> Iterator[str]:
+    lines = list(_change_lines(report))
+    if not lines:
+        return
+    yield f'<section id="changes"><h2>{say("What changed")}</h2><div class="card about">'
+    yield from (f"<p>{as_html(line)}</p>" for line in lines)
+    if change := report.findings_change:
+        yield from _by_rule(say("New problems"), change.new)
+        yield from _by_rule(say("Problems that are gone"), change.fixed)
+    yield "</div>"
+    for title, rows in changed.items():
+        yield f'<article class="card"><div class="about"><h3><span>{title}</span>'
+        yield f'<span class="badge plain">{say("{count:,}", count=rows.total)}</span></h3></div>'
+        yield from rows.markup(room)
+        yield "</article>"
+    yield "</section>"
 
 
-def _folded(rows: Iterable[str], length: int, unfolded: int) -> Iterator[str]:
-    for number, row in enumerate(rows):
-        if number == unfolded:
-            yield f"<details><summary>{length - unfolded:,} more</summary>"
-        yield row
-    if length > unfolded:
-        yield "</details>"
+def _change_lines(report: Report) -> Iterator[str]:
+    """The first line also stands on the first screen."""
+    if change := report.findings_change:
+        yield say(
+            "Since the earlier version, {new:,} {new:problem is|problems are} new, "
+            "and {fixed:,} {fixed:is|are} gone.",
+            new=sum(change.new.values()),
+            fixed=sum(change.fixed.values()),
+        )
+        if change.not_compared:
+            yield say(
+                "For {count:,} more {count:problem|problems}, the earlier version does not show "
+                "whether {count:it is|they are} new.",
+                count=change.not_compared,
+            )
+    elif report.baseline and not report.baseline.updated:
+        yield say(
+            "Since the known problems were recorded, {new:,} {new:problem is|problems are} new, "
+            "and {fixed:,} {fixed:is|are} gone.",
+            new=report.errors + report.warnings,
+            fixed=report.baseline.fixed,
+        )
+    if report.change:
+        yield say(
+            "Compared with the earlier version ({against}), the sitemaps list "
+            "{added:,} new {added:page|pages} and no longer list {removed:,}.",
+            **report.change._asdict(),
+        )
 
 
-def _change(change: Change) -> Iterator[str]:
-    yield '<section><h2>What changed</h2><div class="card"><div class="about">'
-    yield f"<p>{_text(change_line(change))}</p>"
-    for title, examples in (("Added", change.added_examples), ("Removed", change.removed_examples)):
-        if examples:
-            yield f"<h3>{title}, for example</h3>"
-            yield from _list([readable(address) for address in examples])
-    yield "</div></div></section>"
+def _by_rule(title: str, counts: Mapping[str, int]) -> Iterator[str]:
+    if counts:
+        yield f"<h3>{title}</h3>"
+        rules = sorted(counts, key=lambda rule: (urgency(rule, RULES[rule].level), -counts[rule]))
+        yield from _list(
+            [say("{title}: {count:,}", title=plain_rule(x).title, count=counts[x]) for x in rules]
+        )
 
 
 def _sitemaps(sitemaps: Sequence[File]) -> Iterator[str]:
     if not sitemaps:
         return
-    fullest = nlargest(_ROWS, sitemaps, key=fullness)
-    yield '<section><h2>Sitemaps against their limits</h2><div class="card">'
-    yield from _folded(map(_sitemap, fullest), len(fullest), _OPEN_ROWS)
-    if len(sitemaps) > _ROWS:
-        yield f'<p class="rest">These are the fullest {_ROWS:,} of {len(sitemaps):,}.</p>'
+    rows = list(map(_sitemap, nlargest(_MOST_LINES, sitemaps, key=fullness)))
+    yield f'<section><h2>{say("How full the sitemaps are")}</h2><div class="card">'
+    yield from rows[:_OPEN_SITEMAPS]
+    if folded := rows[_OPEN_SITEMAPS:]:
+        yield f"<details><summary>{say('Show {count:,} more', count=len(folded))}</summary>"
+        yield from (*folded, "</details>")
+    if rest := len(sitemaps) - len(rows):
+        yield f'<p class="rest">{say("And {count:,} more.", count=rest)}</p>'
     yield "</div></section>"
 
 
 def _sitemap(file: File) -> str:
-    noun = "sitemaps" if file.kind == "sitemapindex" else "URLs"
-    entries = f"{file.entries:,} of {limits.SITEMAP_ENTRIES:,} {noun}"
-    size = f"{_size(file.bytes)} of {limits.SITEMAP_BYTES // limits.MIB} MB"
-    return (
-        f'<div class="row sitemap"><b>{_text(readable(file.path))}</b>'
-        f"{_meter(entries, file.entries, limits.SITEMAP_ENTRIES)}"
-        f"{_meter(size, file.bytes, limits.SITEMAP_BYTES)}</div>"
-    )
-
-
-def _size(size: int) -> str:
-    if size < limits.MIB:
-        return f"{size / limits.KIB:,.1f} kB"
-    return f"{size / limits.MIB:,.1f} MB"
+    most = limits.SITEMAP_ENTRIES
+    if file.kind == "sitemapindex":
+        entries = say("{count:,} of {most:,} sitemaps", count=file.entries, most=most)
+    else:
+        entries = say("{count:,} of {most:,} pages", count=file.entries, most=most)
+    if file.bytes < limits.MIB:
+        size = say("{size:,.1f} kB of 50 MB", size=file.bytes / limits.KIB)
+    else:
+        size = say("{size:,.1f} MB of 50 MB", size=file.bytes / limits.MIB)
+    meters = _meter(entries, file.entries, most) + _meter(size, file.bytes, limits.SITEMAP_BYTES)
+    return f'<div class="sitemap"><b>{as_html(file.path)}</b>{meters}</div>'
 
 
 def _meter(label: str, value: int, limit: int) -> str:
     mood = "good"
     if value > limit:
-        mood, label = "error", f"{label}: over the limit"
+        mood, label = "error", say("{amount}: over the limit", amount=label)
     elif value >= limit * _NEARLY_FULL:
         mood = "warning"
     return (
@@ -254,18 +341,38 @@ def _meter(label: str, value: int, limit: int) -> str:
     )
 
 
-def _section(title: str, lines: Sequence[str]) -> Iterator[str]:
-    if lines:
-        anchor = title.lower().replace(" ", "-")
-        yield f'<section id="{anchor}"><h2>{title}</h2><div class="card"><div class="about">'
-        yield from _list(lines)
-        yield "</div></div></section>"
-
-
 def _list(lines: Sequence[str]) -> Iterator[str]:
     if lines:
         yield "<ul>"
-        yield from (f"<li>{_text(line)}</li>" for line in lines[:_ROWS])
-        if len(lines) > _ROWS:
-            yield f"<li>And {len(lines) - _ROWS:,} more.</li>"
+        yield from (f"<li>{as_html(line)}</li>" for line in lines[:_MOST_LINES])
+        if len(lines) > _MOST_LINES:
+            yield f"<li>{say('And {count:,} more.', count=len(lines) - _MOST_LINES)}</li>"
         yield "</ul>"
+
+
+def _data(lists: Sequence[RowList], origin: str, room: int) -> Iterator[str]:
+    """Give report.js its texts, and as much of each list as fits in `room` bytes."""
+    # The script fills in these values, so each is passed on as its own placeholder.
+    values = {name: f"{{{name}}}" for name in ("count", "total")}
+    texts = {
+        "more": say("Show more ({count} left)", **values),
+        "found": say("Found: {count} of {total}.", **values),
+        "cut": say(
+            "This report holds only {count} of these {total}. "
+            "Your developer can get the whole list.",
+            **values,
+        ),
+        "unsearched": say("Not in this report, and so not searched: {count}.", **values),
+    }
+    settings = {
+        "texts": texts,
+        "labels": html_lists.labels(),
+        "origin": origin,
+        "openRows": html_lists.OPEN_ROWS,
+    }
+    yield '<script id="data" type="application/json">['
+    yield html_lists.as_json(settings)
+    for rows, share in zip(lists, shares([x.size for x in lists], max(room, 0)), strict=True):
+        yield ","
+        yield from rows.data(share)
+    yield "]</script>"

@@ -241,7 +241,7 @@ def test_only_text_and_annotations_are_cut_by_default(project):
     assert run.out == project.run().out
     assert len(json.loads(project.read("a.json"))["findings"]) == 1205
     assert project.read("a.csv").count(b"\n") == 1206
-    assert b"the first 1,000 of 1,204" in project.read("a.html")
+    assert project.read("a.html").count(b' p/\\t",') == 1204
     assert len(project.run("--format=json", "--max-per-rule=2").findings) == 3
 
 

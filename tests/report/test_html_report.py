@@ -1,131 +1,350 @@
-import re
+"""The HTML report as it stands in the file. tests/browser has what its script does."""
+
+import json
 import tracemalloc
-from html import escape, unescape
+from datetime import UTC, datetime
+from html import escape
 from urllib.parse import quote
 
+import html5lib
 import pytest
-from documents import HOME, MIRRORED, document, entry
+from documents import BUILT, HOME, MIRRORED, ROOTED, document, entry, html, index
 
 import sitemap_guard
+from sitemap_guard import sentences
 from sitemap_guard.report.html import render
 from sitemap_guard.results import Cause, Change, File, Report
 
 TEA = quote("/чай/")
+COMMA = "<priority>0,5</priority>"
+BROKEN = "<url><loc>https://example.uz/broken/</url>"
+ROWS = "div[@class='rows']//li"
 
 
-def check(project, *entries):
-    project.write(document(*entries), MIRRORED)
-    return sitemap_guard.check()
+class Page:
+    def __init__(self, text, status=None):
+        self.text, self.status = text, status
+        self.root = html5lib.HTMLParser(strict=True, namespaceHTMLElements=False).parse(text)
+
+    def texts(self, path):
+        return [" ".join("".join(x.itertext()).split()) for x in self.root.iterfind(f".//{path}")]
+
+    def links(self, path):
+        return [link.get("href") for link in self.root.iterfind(f".//{path}//a")]
+
+    @property
+    def verdict(self):
+        return self.status, *self.texts("p[@id='verdict']")
+
+    @property
+    def lists(self):
+        return json.loads(self.root.find(".//script[@id='data']").text)[1:]
 
 
-def texts(report, tag):
-    """The text of each such element, without the markup in it."""
-    found = re.findall(rf"(?s)<{tag}\b[^>]*>(.*?)</{tag}>", "\n".join(render(report)))
-    return [unescape(re.sub("<[^>]*>", "", each)) for each in found]
+def page_of(report):
+    return Page("\n".join(render(report)))
 
 
-def values(report):
-    return list(zip(texts(report, "dt"), texts(report, "dd"), strict=True))[5:]
+def run(project, files, *arguments, config=MIRRORED):
+    project.write(files, config)
+    status, out, _ = project.run("--format=html", *arguments)
+    return Page(out, status)
+
+
+def built(listed, pages):
+    files = {f"public{path}index.html": html() for path in pages}
+    return files | {"public/sitemap.xml": document(*listed)}
 
 
 @pytest.mark.parametrize(
-    ("entries", "problems", "verdict"),
+    ("listed", "options", "verdict"),
     [
-        (["/"], [], "No problems found"),
-        (["/#top"], [], "No errors, 1 warning"),
-        (["/a b/", "/c d/", "/e/#top"], [], "2 errors to fix"),
-        (["/"], ["the server refused"], "The check did not finish"),
+        (["/"], [], (0, "No problems found")),
+        (["/"], ["--strict"], (0, "No problems found")),
+        (["/#top"], [], (0, "The check passed, with 1 warning")),
+        (["/#top"], ["--strict"], (1, "The check failed: 1 warning")),
+        (["/#top", "/a/", "/b/"], [], (1, "The check failed: 2 errors, 1 warning")),
+        ([entry("/", COMMA)], ["--fix"], (1, "The check failed: the sitemap had to be repaired")),
+        (["/"], ["public", "gone.xml"], (2, "The check did not finish")),
     ],
 )
-def test_verdict(project, entries, problems, verdict):
-    assert texts(check(project, *entries)._replace(why_incomplete=problems), "h1") == [verdict]
+def test_the_verdict_agrees_with_the_exit_status(project, listed, options, verdict):
+    assert run(project, built(listed, ["/"]), *options, config=BUILT).verdict == verdict
 
 
-def test_a_run_that_checked_nothing_is_not_called_clean():
-    assert texts(Report(), "h1") == ["No sitemap was checked"]
-
-
-def test_findings_go_by_rule_with_errors_first(project):
-    report = check(project, "/a/#top", "/b c/", "/d/#top")
-    assert [title.split(" A ")[0] for title in texts(report, "h3")] == ["1 error", "2 warnings"]
-    assert texts(report, "h4") == [f"{HOME}/b c/", f"{HOME}/a/#top", f"{HOME}/d/#top"]
+def test_a_run_that_opened_no_page_or_no_sitemap_is_not_called_clean(project):
+    page = run(project, document("/", "/a/"))
+    assert page.verdict == (0, "The check passed, but not every page was opened")
+    assert page.texts("header/ul/li") == [
+        "2 pages were not opened, and may be missing or hidden from search."
+    ]
+    assert page_of(Report()).texts("p[@id='verdict']") == ["No sitemap was checked"]
 
 
 @pytest.mark.parametrize(
-    ("listed", "expected"),
+    ("address", "config", "name"),
     [
-        ("/чай/", [("Use", HOME + TEA)]),
-        ("/a/#top", [("Use", f"{HOME}/a/")]),
-        (f"http://example.uz{TEA}", [("Use", f"{HOME}/чай/"), ("Encoded", HOME + TEA)]),
-        (entry(TEA, "<lastmod>вчера</lastmod>"), [("Found", "вчера")]),
+        ("/", "", "example.uz"),
+        ("/shop/", f"primary-mirror: {HOME}/shop/", "example.uz/shop"),
+        ("https://xn--80as4b.xn--p1ai/", "", "чай.рф"),
+        ("tea", "", "sitemap.xml"),
     ],
 )
-def test_a_url_is_decoded_and_the_right_value_can_be_copied(project, listed, expected):
-    assert values(check(project, listed)) == [*expected, ("Where", "sitemap.xml, line 3")]
+def test_names_the_site(project, address, config, name):
+    page = run(project, document(address), config=config)
+    assert page.texts("h1") == [name]
+    assert page.texts("title")[0].startswith(f"Sitemap report for {name}. The check")
 
 
-def test_shows_the_cause(project):
-    report = check(project, "/#top")
-    caused = [each._replace(cause=Cause("hugo.toml", 2)) for each in report.findings]
-    assert ("Cause", "hugo.toml, line 2") in values(report._replace(findings=caused))
+def test_gives_the_date(project):
+    moment = datetime(2026, 3, 4, 9, 5, tzinfo=UTC)
+    assert sentences.date_in_words(moment) == "4 March 2026, 09:05 UTC"
+    before = sentences.date_in_words(datetime.now(UTC))
+    made = run(project, document("/")).texts("header/p")[0].removeprefix("Sitemap report, ")
+    assert made in (before, sentences.date_in_words(datetime.now(UTC)))
 
 
-def test_lists_a_thousand_findings_of_a_rule_and_counts_them_all(project):
-    report = check(project, *(f"/{number} a/" for number in range(1002)), "/b/#top")
-    assert len(texts(report, "h4")) == 1001
-    assert texts(report, "summary") == ["997 more"]
-    assert "the first 1,000 of 1,002" in "".join(texts(report, "p"))
+def test_counts_a_page_once_however_many_errors_it_has(project):
+    listed = [entry("/gone/", COMMA), "/#top", "/a/", entry("/b/", COMMA), BROKEN]
+    files = built(listed, ["/", "/a/", "/b/"])
+    files["public/sitemap-index.xml"] = index("/sitemap.xml", "/sitemap-gone.xml")
+    page = run(project, files, config=BUILT)
+    assert list(zip(page.texts("dt"), page.texts("dd"), strict=True)) == [
+        ("Pages with errors", "2 of 4"),
+        ("Pages checked", "4 of 4"),
+        ("Sitemaps at risk", "1 of 2"),
+    ]
+    assert page.texts("header/ul/li") == [
+        "1 sitemap could not be read to the end. The pages after the break are not counted here."
+    ]
+
+
+def test_one_finding_can_stand_for_every_page_of_a_file(project):
+    page = run(project, document("https://example.com/", "https://example.com/a/"), config="")
+    assert page.texts("dd")[0] == "2 of 2"
+
+
+def test_a_limit_on_the_findings_makes_the_count_a_lower_bound(project):
+    page = run(project, document("/a b/", "/c d/", "/e f/"), "--max-per-rule=2")
+    assert page.texts("dd")[0] == "2 or more of 3"
+
+
+def test_says_what_each_means_has_hidden(project):
+    config = BUILT + "ignore: [{urls: [/ignored/*]}]"
+    listed = ["/", "/known/", "/ignored/a/", "/ignored/b/", "/ignored/c/"]
+    project.write(built(listed, ["/"]), config)
+    project.run("--update-baseline")
+    project.commit(built([*listed, "/old/a/", "/old/b/"], []))
+    page = run(project, {}, "--compare=HEAD", "--new-only", config=config)
+    assert page.verdict == (0, "The check passed, but 6 problems are hidden")
+    assert page.texts("header/ul/li") == [
+        "Hidden: 1 problem on the list of known ones (the baseline).",
+        "Hidden: 2 problems that the earlier version had too.",
+        "Hidden: 3 problems at addresses that the check is set to ignore.",
+    ]
+
+
+def test_ignored_findings_are_counted_where_they_are_all_that_a_file_has(project):
+    project.write(document("/a b/"), "ignore: [{urls: [/a*]}]")
+    assert sitemap_guard.check().hidden == (0, 0, 1)
+
+
+def test_ignored_pages_are_counted_for_a_rule_that_reports_once_a_file(project):
+    files = built(["/", "/a/", "/b/"], ["/"]) | {"public/_redirects": "/* /index.html 200"}
+    project.write(files, BUILT + "host: netlify\nignore: [{urls: [/a/]}]")
+    report = sitemap_guard.check()
+    assert (report.by_rule, report.hidden.ignore) == ({"page-fallback": 1}, 1)
+
+
+def test_a_lost_file_comes_before_lost_pages_and_those_before_details(project):
+    pages = [f"/{number}/" for number in range(9)]
+    listed = [*(entry(each, COMMA) for each in pages), "/0/#top", "/1", "/2", "/gone/", BROKEN]
+    config = BUILT + "host: netlify\nrules: {url-duplicate: off, trailing-slash-mixed: off}"
+    page = run(project, built(listed, pages), config=config)
+    assert page.texts("article//h3") == [
+        "The sitemap file is broken 1 error",
+        "A listed page does not exist 1 error",
+        "A listed address leads on to another one 2 errors",
+        "A page's priority is not a valid number 9 errors",
+        "An address points to a part of a page 1 warning",
+    ]
+    first = ["#xml-syntax-error", "#page-missing-error", "#page-redirect-error"]
+    assert page.links("header/ol") == first
+    assert "4 of these can keep pages out of search. The rest are details." in page.texts("p")
+
+
+def test_says_what_fix_and_sync_would_mend(project):
+    listed = ["/gone/", entry("/", COMMA), entry("/a/", "<priority>high</priority>")]
+    page = run(project, built(listed, ["/", "/a/"]), config=BUILT)
+    assert [each.split(". ")[0] for each in page.texts("article//p[@class='quiet']")] == [
+        "For your developer: sitemap-guard --sync can take such entries out of the sitemap, "
+        "where that is safe",
+        "For your developer: sitemap-guard --fix can mend 1 of these",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("listed", "address", "values", "links"),
+    [
+        ("/чай/", "/чай/", [], ["/чай/"]),
+        (TEA + "#a", "/чай/#a", [f"Should be: {HOME}/чай/"], ["/чай/#a", "/чай/"]),
+        (entry(TEA, "<lastmod>вчера</lastmod>"), "/чай/", ["Found: вчера"], ["/чай/"]),
+        ("/50%/", "/50%/", [f"Should be: {HOME}/50%25/"], ["/50%/", "/50%25/"]),
+    ],
+)
+def test_an_address_is_decoded_and_is_a_link(project, listed, address, values, links):
+    page = run(project, document(listed))
+    assert page.texts(f"{ROWS}/b") == [HOME + address]
+    assert page.texts(f"{ROWS}/span")[1:] == [*values, "File: sitemap.xml", "Line: 3"]
+    assert page.links(ROWS) == [HOME + each for each in links]
+
+
+def test_an_address_in_a_message_is_decoded_and_is_a_link(project):
+    files = built([quote("/зелёный чай")], ["/зелёный чай/"])
+    page = run(project, files, config=BUILT + "host: netlify")
+    assert page.texts(f"{ROWS}/span")[0].endswith(f" {HOME}/зелёный чай/")
+    assert page.links(f"{ROWS}/span[1]") == [f"{HOME}/зелёный чай/"]
+
+
+@pytest.mark.parametrize(
+    "address", ["javascript:alert(1)", "ftp://example.uz/", "https://me:secret@example.uz/"]
+)
+def test_only_a_whole_web_address_is_a_link(project, address):
+    page = run(project, document(address))
+    assert (page.links(f"{ROWS}/b"), "secret" in page.text) == ([], False)
+
+
+def test_shows_the_cause_and_a_name_that_is_not_utf8(project):
+    project.write(document("/#top"))
+    report = sitemap_guard.check()
+    finding = report.findings[0]._replace(path="a\udcff.xml", cause=Cause("hugo.toml", 2))
+    assert page_of(report._replace(findings=[finding])).texts(f"{ROWS}/span")[-3:] == [
+        "Cause: hugo.toml, line 2",
+        "File: a\\udcff.xml",
+        "Line: 3",
+    ]
+
+
+def changes(page):
+    return page.texts("section[@id='changes']/div/*")
+
+
+def test_says_which_problems_are_new_and_which_are_gone(project):
+    project.commit(built(["/", "/a/", "/b/", "/still-gone/"], ["/", "/b/"]), BUILT)
+    (project.path / "public/b/index.html").unlink()
+    page = run(
+        project, built(["/", "/a/", "/b/", "/still-gone/"], ["/a/"]), "--compare=HEAD", config=BUILT
+    )
+    assert changes(page) == [
+        "Since the earlier version, 1 problem is new, and 1 is gone.",
+        "Compared with the earlier version (HEAD), the sitemaps list 0 new pages and no longer "
+        "list 0.",
+        "New problems",
+        "A listed page does not exist: 1",
+        "Problems that are gone",
+        "A listed page does not exist: 1",
+    ]
+
+
+def test_a_problem_after_a_break_is_not_called_gone(project):
+    old = {"sitemap-a.xml": document("/a b/", "/c d/"), "sitemap-b.xml": document("/e f/")}
+    project.commit(old, MIRRORED)
+    new = {
+        "sitemap-a.xml": document("/a b/", BROKEN, "/c d/"),
+        "sitemap-b.xml": document("/e%20f/"),
+    }
+    page = run(project, new, "--compare=HEAD")
+    assert changes(page)[0] == "Since the earlier version, 1 problem is new, and 1 is gone."
+
+
+def test_a_missing_page_is_not_called_new_if_the_earlier_pages_are_unknown(project):
+    files = built(["/", "/gone/"], ["/"]) | {"old/sitemap.xml": document("/", "/gone/")}
+    assert changes(run(project, files, "--compare=old/sitemap.xml", config=BUILT))[:2] == [
+        "Since the earlier version, 0 problems are new, and 0 are gone.",
+        "For 1 more problem, the earlier version does not show whether it is new.",
+    ]
+
+
+def test_a_list_of_urls_says_nothing_about_earlier_problems(project):
+    files = {"public/sitemap.xml": document(entry("/", COMMA)), "last.txt": f"{HOME}/\n"}
+    assert changes(run(project, files, "--compare=last.txt", config=ROOTED)) == [
+        "Compared with the earlier version (last.txt), the sitemaps list 0 new pages and no longer "
+        "list 0."
+    ]
+
+
+def test_the_baseline_also_tells_what_changed(project):
+    project.write(document("/a b/", "/c d/"), MIRRORED)
+    project.run("--update-baseline")
+    assert changes(run(project, document("/e f/"))) == [
+        "Since the known problems were recorded, 1 problem is new, and 2 are gone."
+    ]
+
+
+def test_lists_the_pages_that_were_removed_and_added(project):
+    project.commit(document("/", TEA), MIRRORED)
+    page = run(project, document("/", "/new/"), "--compare=HEAD")
+    assert page.texts("article//h3") == ["Pages no longer listed 1", "Pages newly listed 1"]
+    assert page.links(ROWS) == [f"{HOME}/чай/", f"{HOME}/new/"]
 
 
 def test_sitemaps_stand_against_both_limits_the_fullest_first():
     files = [File("a.xml", "sitemapindex", 2, 512), File("b.xml", "urlset", 50_001, 3 << 20)]
-    assert texts(Report(files), "label") == [
-        "50,001 of 50,000 URLs: over the limit",
+    assert page_of(Report(files)).texts("label") == [
+        "50,001 of 50,000 pages: over the limit",
         "3.0 MB of 50 MB",
         "2 of 50,000 sitemaps",
         "0.5 kB of 50 MB",
     ]
 
 
-def test_says_what_changed_and_what_was_not_checked():
-    change = Change("HEAD", 5, 1, 1, [HOME + TEA], [f"{HOME}/old/"])
-    report = Report(change=change, not_checked=["pages"], notes=["A note."])
-    assert texts(report, "h2") == ["What changed", "Not checked", "Notes"]
-    assert texts(report, "li") == [f"{HOME}/чай/", f"{HOME}/old/", "pages", "A note."]
-
-
 def test_no_text_becomes_markup(project):
-    text = "<marquee>"
-    report = check(
-        project, "/" + quote(text) + "#a", entry("/", f"<lastmod>{escape(text)}</lastmod>")
+    text = '"></script><marquee>'
+    project.write(
+        document("/" + quote(text) + "#a", entry("/", f"<lastmod>{escape(text)}</lastmod>"))
     )
+    report = sitemap_guard.check()
     marked = report.findings[0]._replace(
-        path=text, message=text, suggestion=text, cause=Cause(text, 1)
+        path=text, message=text, suggestion=text, cause=Cause(text, 1), help=text
     )
     report = report._replace(
-        findings=[*report.findings, marked],
+        findings=[marked, *report.findings],
         files=[File(text, "urlset", 1, 1)],
         change=Change(text, 1, 1, 1, [text], [text]),
+        sites=[f"https://{text}"],
         **{name: [text] for name in ("not_checked", "notes", "why_incomplete")},
     )
-    page = "\n".join(render(report))
-    assert text not in page
-    assert escape(text) in page
+    page = page_of(report)
+    assert ("<marquee" in page.text, len(page.texts("script"))) == (False, 2)
+    assert text in page.texts("li")
 
 
-def test_a_name_that_is_not_utf8_is_shown_escaped(project):
-    report = check(project, "/#top")
-    renamed = [each._replace(path="a\udcff.xml") for each in report.findings]
-    assert values(report._replace(findings=renamed))[-1] == ("Where", "a\\udcff.xml, line 3")
+def with_many(project, count, path):
+    """Make a report with one rare finding, which comes after many of another rule."""
+    project.write(document("/#top", "/a b/"), MIRRORED)
+    report = sitemap_guard.check()
+    common, rare = report.findings
+    urls = (f"{HOME}/{path}-{number}/" for number in range(count))
+    many = [common._replace(url=url + "#top", found=url + "#top", suggestion=url) for url in urls]
+    counts = [x._replace(total=count) if x.rule == common.rule else x for x in report.counts]
+    return report._replace(findings=[*many, rare], counts=counts)
 
 
-def test_memory_holds_neither_the_findings_nor_the_rows(project):
-    report = check(project, "/#top")
-    long = report.findings[0]._replace(suggestion="a" * 2000)
-    stream = (long._replace(line=line) for line in range(20_000))
-    list(render(report))  # so that no import is measured
+def test_holds_50_000_findings_and_the_short_lists_whole(project):
+    page = page_of(with_many(project, 60_000, "tea"))
+    assert [(len(each["rows"]), each["total"]) for each in page.lists] == [(1, 1), (49_999, 60_000)]
+    assert page.texts("p[@class='rest']") == [
+        "These are the first 100 of 60,000. Open this file in a browser for more."
+    ]
+
+
+def test_long_findings_fill_5_mb_in_flat_memory(project):
+    report = with_many(project, 10_000, "чай" * 300)
+    page = page_of(report)
+    assert 4_900_000 < len(page.text.encode()) <= 5_000_000
+    assert len(page.lists[0]["rows"]) == 1
     tracemalloc.start()
-    size = sum(map(len, render(report._replace(findings=stream))))
+    size = sum(len(line.encode()) for line in render(report))
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    assert peak < size / 4
+    assert peak < size / 2

@@ -1,0 +1,144 @@
+"""The first screen of the HTML report: the site, the verdict, and what the check did not show."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..results import Report
+from ..rules.catalog import RULES
+from ..rules.rule import ERROR
+from ..sentences import say
+from .html_text import decoded
+from .plain_rules import plain_rule
+
+_NAMED_SITES = 3
+
+
+class Verdict(NamedTuple):
+    mood: str  # the class that gives its colour: "error", "warning" or "good"
+    headline: str
+    meaning: str = ""
+
+
+class Figure(NamedTuple):
+    label: str
+    value: str
+    mood: str = ""
+
+
+def site_name(report: Report) -> str:
+    """Name the sites without their schemes. Where no site is known, name the files."""
+    names = [decoded(site).partition("://")[2].rstrip("/") for site in report.sites]
+    names = list(dict.fromkeys(names or (file.path for file in report.files)))
+    shown = ", ".join(names[:_NAMED_SITES])
+    if len(names) > _NAMED_SITES:
+        return say("{names} and {count:,} more", names=shown, count=len(names) - _NAMED_SITES)
+    return shown or say("Unknown site")
+
+
+def verdict(report: Report) -> Verdict:
+    if report.exit_status == 2:
+        meaning = say("This report is incomplete, so the site may have more problems.")
+        return Verdict("error", say("The check did not finish"), meaning)
+    return _why_failed(report) if report.exit_status else _how_passed(report)
+
+
+def _why_failed(report: Report) -> Verdict:
+    errors, warnings = report.errors, report.warnings
+    if errors:
+        headline = say(
+            "The check failed: {errors:,} {errors:error|errors}, "
+            "{warnings:,} {warnings:warning|warnings}",
+            errors=errors,
+            warnings=warnings,
+        )
+        return Verdict("error", headline, _how_serious(report))
+    if report.strict and warnings:
+        headline = say("The check failed: {count:,} {count:warning|warnings}", count=warnings)
+        meaning = say("There are no errors, but this check is set to fail on warnings too.")
+        return Verdict("error", headline, meaning)
+    if report.dry_run:
+        return Verdict("error", say("The check failed: the sitemap needs repairs"))
+    meaning = say("The mistakes were mended. The check passes once the changes are saved.")
+    return Verdict("warning", say("The check failed: the sitemap had to be repaired"), meaning)
+
+
+def _how_passed(report: Report) -> Verdict:
+    if not report.files:
+        meaning = say("This report says nothing about the site.")
+        return Verdict("warning", say("No sitemap was checked"), meaning)
+    if count := report.warnings:
+        headline = say("The check passed, with {count:,} {count:warning|warnings}", count=count)
+        return Verdict("warning", headline, _how_serious(report))
+    if count := sum(report.hidden):
+        headline = say(
+            "The check passed, but {count:,} {count:problem is|problems are} hidden", count=count
+        )
+        return Verdict("warning", headline)
+    if report.pages.checked < report.pages.listed:
+        return Verdict("warning", say("The check passed, but not every page was opened"))
+    return Verdict("good", say("No problems found"))
+
+
+def _how_serious(report: Report) -> str:
+    by_rule = report.by_rule
+    serious = sum(count for rule, count in by_rule.items() if plain_rule(rule).impact != "detail")
+    if not serious:
+        return say("Only details are wrong. No page is likely to be lost from search for them.")
+    if serious == sum(by_rule.values()):
+        return say("Pages can be lost from search until this is mended.")
+    return say(
+        "{count:,} of these can keep pages out of search. The rest are details.", count=serious
+    )
+
+
+def figures(report: Report) -> Iterator[Figure]:
+    listed, checked, _ = report.pages
+    with_errors = _part(report.pages_with_errors, listed)
+    if len(report.findings) < report.errors + report.warnings:  # --max-per-rule has left some out.
+        with_errors = say(
+            "{part:,} or more of {whole:,}", part=report.pages_with_errors, whole=listed
+        )
+    yield Figure(say("Pages with errors"), with_errors, "error" if report.pages_with_errors else "")
+    yield Figure(
+        say("Pages checked"), _part(checked, listed), "warning" if checked < listed else ""
+    )
+    errors = (count for count in report.counts if count.level == ERROR)
+    at_risk = {count.path for count in errors if plain_rule(count.rule).impact == "file"}
+    count = sum(file.path in at_risk for file in report.files)
+    yield Figure(say("Sitemaps at risk"), _part(count, len(report.files)), "error" if count else "")
+
+
+def _part(part: int, whole: int) -> str:
+    return say("{part:,} of {whole:,}", part=part, whole=whole)
+
+
+def omissions(report: Report) -> Iterator[str]:
+    """Say what the figures leave out: what could not be read or opened, and what was hidden."""
+    if count := len({each.path for each in report.counts if RULES[each.rule].stops}):
+        yield say(
+            "{count:,} {count:sitemap|sitemaps} could not be read to the end. "
+            "The pages after the break are not counted here.",
+            count=count,
+        )
+    if count := report.pages.listed - report.pages.checked:
+        yield say(
+            "{count:,} {count:page was|pages were} not opened, and may be missing or hidden "
+            "from search.",
+            count=count,
+        )
+    if count := report.hidden.baseline:
+        yield say(
+            "Hidden: {count:,} {count:problem|problems} on the list of known ones (the baseline).",
+            count=count,
+        )
+    if count := report.hidden.new_only:
+        yield say(
+            "Hidden: {count:,} {count:problem|problems} that the earlier version had too.",
+            count=count,
+        )
+    if count := report.hidden.ignore:
+        yield say(
+            "Hidden: {count:,} {count:problem|problems} at addresses that the check is set to "
+            "ignore.",
+            count=count,
+        )
