@@ -13,7 +13,7 @@ from itertools import groupby, islice
 from typing import NamedTuple
 
 from .. import limits, url
-from ..results import File, Report
+from ..results import Count, File, Finding, Report
 from ..rules.catalog import RULES
 from ..rules.rule import ERROR
 from ..scratch import Scratch
@@ -22,7 +22,7 @@ from ..version import VERSION
 from . import html_lists, html_verdict
 from .html_lists import RowList, shares
 from .html_text import as_html, decoded, marked_value
-from .plain_rules import plain_rule, urgency
+from .plain_rules import plain_rule, rule_in_effect, urgency
 from .selection import fullness
 from .wording import plain, remarks, repair_lines
 
@@ -82,16 +82,21 @@ def _digest(source: str) -> str:
 
 def _groups(report: Report, origin: str, scratch: Scratch) -> list[_Group]:
     """Sort the findings into groups, the most urgent first."""
+    indexes = {file.path for file in report.files if file.kind == "sitemapindex"}
+
+    def key_of(each: Count | Finding) -> tuple[str, str]:
+        return rule_in_effect(each.rule, each.path in indexes), each.level
+
     totals, repairable = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
     for count in report.counts:
-        totals[count.rule, count.level] += count.total
-        repairable[count.rule, count.level] += count.repairable
+        totals[key_of(count)] += count.total
+        repairable[key_of(count)] += count.repairable
     keys = sorted(totals, key=lambda key: (urgency(*key), -totals[key], key))
     quotas = shares([totals[key] for key in keys], _MOST_ROWS)
     lists = {key: RowList("-".join(key), totals[key], origin, scratch) for key in keys}
     wanted, helps = dict(zip(keys, quotas, strict=True)), {}
     for finding in report.findings:
-        if (key := (finding.rule, finding.level)) in wanted:
+        if (key := key_of(finding)) in wanted:
             lists[key].add(html_lists.finding_row(finding))
             helps[key] = finding.help or ""
             if lists[key].kept == wanted[key]:

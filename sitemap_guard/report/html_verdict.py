@@ -8,7 +8,7 @@ from ..rules.catalog import RULES
 from ..rules.rule import ERROR
 from ..sentences import say
 from .html_text import decoded
-from .plain_rules import plain_rule
+from .plain_rules import plain_rule, rule_in_effect
 
 _NAMED_SITES = 3
 
@@ -102,10 +102,20 @@ def figures(report: Report) -> Iterator[Figure]:
     yield Figure(
         say("Pages checked"), _part(checked, listed), "warning" if checked < listed else ""
     )
-    errors = (count for count in report.counts if count.level == ERROR)
-    at_risk = {count.path for count in errors if plain_rule(count.rule).impact == "file"}
-    count = sum(file.path in at_risk for file in report.files)
+    count = _sitemaps_at_risk(report)
     yield Figure(say("Sitemaps at risk"), _part(count, len(report.files)), "error" if count else "")
+
+
+def _sitemaps_at_risk(report: Report) -> int:
+    """Count those that have an error by which a whole sitemap can be lost."""
+    files = {file.path: file for file in report.files}
+    at_risk = set()
+    for count in report.counts:
+        if count.level == ERROR and (file := files.get(count.path)):
+            rule = rule_in_effect(count.rule, file.kind == "sitemapindex")
+            if plain_rule(rule).impact == "file":
+                at_risk.add(file)
+    return len(at_risk)
 
 
 def _part(part: int, whole: int) -> str:

@@ -6,7 +6,9 @@ from functools import cache
 from typing import NamedTuple
 
 from ..rules.catalog import RULES
+from ..rules.pages import MISSING
 from ..rules.rule import ERROR
+from ..rules.site import CHILD_MISSING
 from ..sentences import say
 
 IMPACTS = ("file", "pages", "detail")  # what a site can lose, the worst first
@@ -32,6 +34,11 @@ def in_english() -> dict[str, PlainRule]:
 def plain_rule(rule: str) -> PlainRule:
     texts = in_english()[rule]
     return texts._replace(title=say(texts.title), why=say(texts.why), action=say(texts.action))
+
+
+def rule_in_effect(rule: str, is_in_index: bool) -> str:
+    """Name the rule whose words fit a finding. A page that an index lists is a whole sitemap."""
+    return CHILD_MISSING.id if is_in_index and rule == MISSING.id else rule
 
 
 def urgency(rule: str, level: str) -> tuple[int, bool, bool, bool]:

@@ -112,7 +112,7 @@ def test_counts_a_page_once_however_many_errors_it_has(project):
     assert list(zip(page.texts("dt"), page.texts("dd"), strict=True)) == [
         ("Pages with errors", "2 of 4"),
         ("Pages checked", "4 of 4"),
-        ("Sitemaps at risk", "1 of 2"),
+        ("Sitemaps at risk", "2 of 2"),
     ]
     assert page.texts("header/ul/li") == [
         "1 sitemap could not be read to the end. The pages after the break are not counted here."
@@ -171,6 +171,17 @@ def test_a_lost_file_comes_before_lost_pages_and_those_before_details(project):
     first = ["#xml-syntax-error", "#page-missing-error", "#page-redirect-error"]
     assert page.links("header/ol") == first
     assert "4 of these can keep pages out of search. The rest are details." in page.texts("p")
+
+
+def test_a_missing_child_of_an_index_is_a_lost_file(project):
+    files = built(["/", "/a/", "/b/"], ["/"])
+    files["public/sitemap-index.xml"] = index("/sitemap.xml", "/sitemap-gone.xml")
+    page = run(project, files, config=BUILT)
+    assert page.texts("article//h3") == [
+        "One of the site's sitemaps was not found 1 error",
+        "A listed page does not exist 2 errors",
+    ]
+    assert page.texts("dd") == ["2 of 3", "3 of 3", "1 of 2"]
 
 
 def test_says_what_fix_and_sync_would_mend(project):
