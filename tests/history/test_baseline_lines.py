@@ -161,7 +161,7 @@ def test_an_update_that_meets_an_empty_site_changes_nothing(project, empty):
 def test_an_update_names_what_it_adds(project):
     project.check(document("/a b/"), UPDATE)
     project.write(document("/a b/", "/c d/", NO_LOC))
-    assert project.run(UPDATE).out.splitlines()[-3:] == [
+    assert project.run(UPDATE).out.splitlines()[-4:-1] == [
         "New in the baseline: 1 loc-missing, 1 url-unencoded.",
         "    + loc-missing sitemap.xml",
         f"    + url-unencoded {HOME}/c d/",
