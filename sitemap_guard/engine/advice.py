@@ -28,7 +28,7 @@ _ABOUT_ONE_URL = Need.MIRROR | Need.OWN_URL | Need.ROBOTS  # What needs only the
 
 
 class Advice:
-    """`web` is given if the run may still request pages."""
+    """Vets the URLs that findings suggest. `web` is given if pages may still be requested."""
 
     def __init__(self, project: Project, web: "Web | None", is_sampled: bool) -> None:
         self._project, self._web, self._is_sampled = project, web, is_sampled
@@ -47,7 +47,7 @@ class Advice:
         pages = [each for each in findings if _suggests_page(each, sitemap)]
         sound: dict[str, str] = {}
         if sitemap and pages:
-            # With a sample, only what a request has suggested is worth a further request.
+            # With --max-pages, request the suggestions only if all came from live checks.
             is_live = not self._is_sampled or all(each.basis == Basis.LIVE for each in pages)
             wanted = (each.suggestion for each in pages)
             sound = self.sound_pages(wanted, sitemap._replace(online=sitemap.online and is_live))

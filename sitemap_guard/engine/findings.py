@@ -82,7 +82,7 @@ class FileFindings:
         given: Value | Column,
         url_at: UrlAt | None = None,
     ) -> None:
-        """`given` is what the check was given. `url_at` serves where the values have none."""
+        """Record a problem, by default at `given`. `url_at` is a fallback for entries' URLs."""
         at = given if problem.at is None else problem.at
         if isinstance(at, Value):
             is_plain = not (problem.cause or self.settings.ignore.items)
@@ -141,7 +141,7 @@ class SiteFindings:
         self._storage = storage
         self.by_name: dict[str, FileFindings] = {}
         self.not_checked: dict[str, None] = {}  # a set in order
-        self.confirmed: list[FileFindings] = []  # These were set apart, and have proved true.
+        self.confirmed: list[FileFindings] = []  # a preview's noindex findings, once proved true
         self.record = Record(storage.scratch)
         self.reached = ""  # a sentence on how far the checks got, in case they are cut short
 

@@ -60,7 +60,7 @@ def _groups(listing: Listing) -> Iterator[tuple[int, frozenset[str]]]:
 
 
 def _unbalanced_buckets(files: list[Sitemap], origins: set[str]) -> set[int]:
-    """Find where to look closer, without remembering any entry. This is the hot path.
+    """Find the hash buckets where alternates may disagree, storing no entry. Keep this fast.
 
     A group is sound when each of its members lists the same set. To the bucket of its set, each
     entry adds its own hash times the number of members, and takes away all members' hashes. Over a

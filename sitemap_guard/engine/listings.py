@@ -15,7 +15,7 @@ _MEDIA = frozenset(("image:image", "video:video", "news:news"))
 
 
 class Lister:
-    """Entries past the protocol's limit are not compared with others, so that memory is bounded."""
+    """Makes one file's listings. To bound memory, only its first 50,000 entries are compared."""
 
     def __init__(self) -> None:
         self.entries = 0

@@ -22,7 +22,7 @@ PageCheck = tuple[Rule, EachPage, Basis]
 class PageTask(NamedTuple):
     sitemap: Sitemap
     deployment: Deployment
-    checks: Sequence[PageCheck]  # Those that hide others come first.
+    checks: Sequence[PageCheck]  # Checks whose finding skips the remaining ones come first.
     listing: Listing
     row: int
     key: str  # It is on the mirror even if the entry has a wrong scheme or www.

@@ -129,7 +129,7 @@ def _results(tasks: Iterator[PageTask], web: "Web | None") -> Iterator[PageResul
 
 
 def _once_let_in(results: Iterator[PageResult]) -> Iterator[PageResult]:
-    """Hold back the first refusals, which say nothing of their pages if the site refuses all."""
+    """Delay the first results until a page is not refused: the site may be blocking the run."""
     from ..net.pacing import REFUSALS, REFUSED
 
     held = []

@@ -19,7 +19,7 @@ class FileRecord(NamedTuple):
     """The rules that ran on one sitemap, by what they were given."""
 
     on_entries: RulesRun
-    on_valid_urls: RulesRun  # and on the file as a whole
+    on_valid_urls: RulesRun  # This also has the rules on the file as a whole.
     on_pages: RulesRun
     on_site: RulesRun
 

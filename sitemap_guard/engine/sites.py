@@ -36,7 +36,7 @@ def check_sites(
     web: "Web | None",
     max_pages: int | None,
 ) -> None:
-    """Add to `found`. `web` is given only when the pages may be requested."""
+    """Run the site, robots.txt and page rules into `found`. Without `web`, request no page."""
     deployments = project.deployments
     # With a sample, the alternates are looked up on disk, and not requested.
     found.record.is_sampled = bool(max_pages)

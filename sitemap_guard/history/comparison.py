@@ -29,7 +29,7 @@ class _UrlSet:
         self._hashes = array("q")  # of the unmatched URLs in the first file that has any
 
     def take(self, own: dict[int, set[int]], others: Iterable[set[int]]) -> None:
-        """`own` is one partition of hashes, by the number of their file."""
+        """Count one partition's URL hashes (`own`, by file number), and those not in `others`."""
         only = set().union(*own.values())
         self.total += len(only)
         for other in others:
@@ -64,10 +64,10 @@ class _Match(NamedTuple):
 
 
 def compare(earlier: EarlierState, project: Project) -> Project:
-    """Give the project its change and losses. A URL that moved within its site is no change."""
+    """Record the URLs added and lost since `earlier`. A move between a site's files is neither."""
     change, losses = _differences(earlier, project, lambda listing: listing.keys)
     if losses := [loss for loss in losses if loss.is_over_limit]:
-        # Only now is the slower comparison needed. It can clear a loss, but add none.
+        # Compare again, ignoring respelled URLs. This is slower, and can only clear losses.
         names = {loss.sitemap.name for loss in losses}
         _, by_page = _differences(earlier, project, lambda x: list(map(_repaired_key, x.keys)))
         losses = [loss for loss in by_page if loss.sitemap.name in names]

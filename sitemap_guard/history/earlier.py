@@ -147,7 +147,7 @@ def _failures(project: Project) -> Iterator[str]:
 
 
 def _in_folder(against: str, paths: list[str]) -> FolderPair:
-    """Pair a folder with the current one if it holds the same paths, or else with those named."""
+    """Pair `against` with the working folder if it has all `paths`, else with their own folder."""
     if os.path.isfile(against):
         return FolderPair(os.path.dirname(os.path.abspath(against)), _common_folder(paths))
     whole = FolderPair(os.path.abspath(against), os.getcwd())

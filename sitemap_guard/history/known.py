@@ -58,7 +58,7 @@ class KnownFindings:
         return use.hide_known(self.baseline, self._path, checked, sites)
 
     def _sites(self, project: Project) -> Iterable[NamedSite]:
-        """An unfinished run has no site, so that it updates nothing and calls nothing fixed."""
+        """Give the run's sites, or none if it is unfinished, so that no line is called fixed."""
         if project.why_incomplete:
             return ()
         return named_sites(project, self._arguments, self.baseline.naming, self.baseline.sizes())

@@ -39,7 +39,7 @@ def stem_of(address: str) -> str:
 
 
 def with_links(project: Project, plans: Mapping[str, Plan]) -> dict[str, Plan]:
-    """Add to each plan the links that must change. Every file that was read needs a plan."""
+    """Plan edits to the alternates and repeats of moved URLs. Each file read needs a plan."""
     linking = {name for name, plan in plans.items() if _has_links(plan)}
     if not linking or not any(map(_may_be_half_repaired, plans.values())):
         return dict(plans)

@@ -92,7 +92,7 @@ def _future(value: str, file: OpenSitemap) -> Problems:
 
 
 def _any_recent(dates: Sequence[str]) -> bool:
-    """Whether a date may be over a day ahead. It allows 16 hours for the zone and rounding."""
+    """Whether a date may be over 24 hours ahead. It tests for 8, as zones are ignored here."""
     return max(dates) >= time.strftime("%Y-%m-%dT%H", time.gmtime(time.time() + 8 * 3600))
 
 

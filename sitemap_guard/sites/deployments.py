@@ -31,7 +31,7 @@ _LIQUID = r"(?s)---\s.*\{[{%]"  # front matter, and then a tag
 
 
 def load_deployments(project: Project, web: "Web | None") -> list[Deployment]:
-    """The files must have been read, since the mirror may be inferred from their URLs."""
+    """Group the sitemaps into deployments. Read them first: their URLs may give the mirror."""
     groups: dict[tuple[object, ...], list[Sitemap]] = {}
     for sitemap in project.reported():
         if sitemap.was_read:

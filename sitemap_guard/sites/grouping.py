@@ -125,7 +125,7 @@ class _Grouping:
                 self._add_neighbours(first, site)
 
     def _mark_misaddressed(self, index: Gathered, unlisted: list[Gathered]) -> None:
-        """Find the sitemaps that an index means, but lists on another origin or on none."""
+        """Mark sitemaps whose file name the index lists in a relative or wrong-origin URL."""
         read, followed = self._read_index(index.source), set(self._locs(index))
         addresses = [*read.others, *(loc.url for loc in read.locs if loc not in followed)]
         names = {url.decode(url.bare(each)).rpartition("/")[2].lower() for each in addresses}
@@ -223,7 +223,7 @@ def _home_of(sitemap: Gathered) -> _Home:
 
 
 def _upwards(folder: str, site_root: str | None) -> Iterator[str]:
-    """Give a folder and those above it in the site or the repository, or else three above it."""
+    """Give a folder and its parents, up to `site-root`, else the repository, else three up."""
     top = site_root or repository_root(folder)
     if top is None:
         return islice(ancestors(folder), 4)

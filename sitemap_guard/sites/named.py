@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def add_named(arguments: Arguments, registry: Registry) -> list[Gathered]:
-    """Add them to the registry, and return all but the URLs that do not answer."""
+    """Register the sitemaps that arguments and robots.txt name. Omit failed URLs from the list."""
     web, online = registry.options.web, registry.options.online
     candidates = sorted(arguments.candidates, key=_plain_files_first)
     named = [sitemap for each in candidates for sitemap in _add_file(each, registry)]

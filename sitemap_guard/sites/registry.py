@@ -27,7 +27,7 @@ class LoadOptions(NamedTuple):
     settings_for: SettingsFor
     scratch: Scratch
     web: "Web | None" = None  # for the URL arguments and their children
-    online: bool = False  # and for what robots.txt or a local index names
+    online: bool = False  # also fetch the sitemaps that robots.txt or a local index names
     everything: bool = False  # a site's other files are read even where no rule needs them
     progress: Callable[[str], None] = lambda _: None
 
@@ -63,14 +63,14 @@ class Gathered:
 class Registry:
     def __init__(self, options: LoadOptions) -> None:
         self.options = options
-        self.skipped: dict[str, str] = {}  # the reason for each file's name
+        self.skipped: dict[str, str] = {}  # why each file was skipped, by its name
         self.folder, self.head = cache(Folder), cache(head_of)
         self.sitemaps: dict[str, Gathered] = {}  # by name
         self._by_real_path: dict[str, str] = {}
         self._real: Callable[[str], str] = lru_cache(maxsize=64)(os.path.realpath)
 
     def add(self, source: Source, settings: Settings) -> Gathered:
-        """A link goes by the name of its target, and an identical twin by that of the other."""
+        """Add a sitemap once. A symlink or identical `.gz` copy shares the entry added first."""
         name = source.name if source.name in self.sitemaps else self._first_name(source)
         if name not in self.sitemaps:
             self.sitemaps[name] = Gathered(source, settings, self.configured_web_root(settings))

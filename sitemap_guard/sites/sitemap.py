@@ -95,7 +95,7 @@ class Sitemap(NamedTuple):
     parent: str | None = None  # the name of the index that lists it
     is_misaddressed: bool = False  # An index lists it, but under a URL that does not lead to it.
     index_entries: tuple[IndexEntry, ...] = ()
-    may_have_lost_child: bool = False  # it does not list a named sitemap beside or below it
+    may_have_lost_child: bool = False  # A named sitemap in or below its folder is in no index.
     unreachable: Response | None = None  # for a URL argument that did not answer 200
     contents: Contents = UNREAD
 

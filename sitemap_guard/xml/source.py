@@ -42,7 +42,7 @@ class LimitError(StopError):
 
 
 def past_limit(sentence: str, offset: int = 0, element: int | None = None) -> LimitError:
-    """`sentence` is TOO_DEEP or TOO_MANY_ELEMENTS."""
+    """Make the error for XML past a limit. `sentence` is TOO_DEEP or TOO_MANY_ELEMENTS."""
     message = say(sentence, depth=limits.DEPTH, elements=limits.ENTRY_ELEMENTS)
     return LimitError(message, offset, element)
 

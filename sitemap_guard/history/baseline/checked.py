@@ -33,7 +33,7 @@ class CheckedLines:
         self._ran_in_site = [set[tuple[str, Basis]]() for _ in sites]
 
     def sightings(self) -> Iterator[tuple[Iterable[str], Sighting]]:
-        """Give all subjects that the run has met. This must be read before `includes` is asked."""
+        """Yield the URLs and files met, with the rules run. Exhaust this before `includes`."""
         deployments = {x.name: each for each in self._project.deployments for x in each.sitemaps}
         for number, site in enumerate(self._sites):
             for sitemap in site.sitemaps:

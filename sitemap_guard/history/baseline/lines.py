@@ -43,7 +43,7 @@ def as_field(text: str) -> str:
 
 
 def read(path: str) -> Iterator[Line]:
-    """A merge that keeps both sides may leave a second header, and lines of both formats."""
+    """Yield the baseline's lines. A git merge may leave two headers, and mix formats 1 and 2."""
     try:
         with open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
             texts = map(str.rstrip, iter(partial(file.readline, 48 * _LONGEST_FIELD), ""))

@@ -51,5 +51,5 @@ class Naming(NamedTuple):
 
 
 def any_file_named(source: Source) -> str:
-    """Name a file of an earlier state that was fetched, so that it stands for ours on disk."""
+    """Give a name, such as /sitemap.xml, that matches a file of that name in any folder."""
     return as_field("/" + source.file_name)

@@ -115,7 +115,7 @@ class Baseline:
         return is_new
 
     def count_fixed(self, checked: CheckedLines, for_update: bool) -> int:
-        """Count the known findings that `new_among` did not meet, though it would have."""
+        """Count known findings that were checked again and are gone. Call `new_among` first."""
         unmet = f"SELECT 1 FROM allowance WHERE used < number AND rule != '{SIZE}'"
         with database(self._database) as connection, connection:
             if not (for_update or connection.execute(unmet).fetchone()):
