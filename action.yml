@@ -30,6 +30,9 @@ inputs:
   rules:
     description: Levels as ID=LEVEL, one a line.
     default: ""
+  language:
+    description: The language of the reports, en or ru.
+    default: ""
   strict:
     description: Fail on warnings too.
     default: "false"
@@ -123,6 +126,7 @@ runs:
         INPUT_CHECK_PAGES: ${{ inputs.check-pages }}
         INPUT_HOST: ${{ inputs.host }}
         INPUT_RULES: ${{ inputs.rules }}
+        INPUT_LANGUAGE: ${{ inputs.language }}
         INPUT_STRICT: ${{ inputs.strict }}
         INPUT_ONLINE: ${{ inputs.online }}
         INPUT_PREVIEW: ${{ inputs.preview }}

@@ -6,6 +6,7 @@ from pathlib import Path
 from sitemap_guard.config.keys import HOSTS, OVERRIDE_KEYS, STYLES, TOP_KEYS, Key
 from sitemap_guard.report.manual import rules_page
 from sitemap_guard.rules.catalog import RULES
+from sitemap_guard.sentences import LANGUAGES
 
 PROJECT = Path(__file__).resolve().parent.parent
 Schema = dict[str, object]
@@ -67,6 +68,7 @@ def config_schema() -> Schema:
             "minimum": 0,
             "maximum": 100,
         },
+        "language": {"enum": LANGUAGES},
         "exclude": _some(_TEXT),
         "files": _some(_TEXT),
         "rules": _mapping(levels),

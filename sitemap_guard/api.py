@@ -9,6 +9,7 @@ from .errors import CheckError
 from .results import Report
 from .run import run
 from .scratch import Scratch
+from .sentences import speaking
 
 PathLike = str | os.PathLike[str]
 
@@ -31,7 +32,7 @@ def check(
     known = baseline if isinstance(baseline, bool) else os.fspath(baseline)
     words = [os.fspath(path) for path in named]
     request = Request(words, config, max_per_rule, jobs, baseline=known)
-    with Scratch() as scratch:
+    with speaking(config.language), Scratch() as scratch:
         report = run(request, scratch)
         if report.why_incomplete:
             raise CheckError("; ".join(report.why_incomplete))

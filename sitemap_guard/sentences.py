@@ -1,23 +1,56 @@
 """Make the sentences that users read, in a way that a catalogue can translate.
 
 A message is one whole sentence with named values, such as
-`say("The file has {count:,} {count:entry|entries}", count=3)`. The English text is the key in a
-catalogue. A count chooses among the forms that `|` separates.
+`say("The file has {count:,} {count:entry|entries}", count=3)`. The English text is the key in the
+Russian catalogue, ru.toml. A count chooses among the forms that `|` separates: two in English, and
+in Russian three, as for 1, 2 and 5.
 """
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from datetime import datetime
 
+LANGUAGES = ["en", "ru"]
+# A new thread or process does not inherit this, so whoever starts one must pass it on.
+_language = ContextVar("language", default="en")
+
+
+def language() -> str:
+    """Give the code of the language in which `say` speaks."""
+    return _language.get()
+
+
+@contextmanager
+def speaking(code: str) -> Iterator[None]:
+    before = _language.set(code)
+    try:
+        yield
+    finally:
+        _language.reset(before)
+
+
+@cache
+def catalogue(code: str) -> dict[str, str]:
+    import tomllib
+
+    with open(os.path.join(os.path.dirname(__file__), f"{code}.toml"), "rb") as file:
+        return tomllib.load(file)
+
 
 def say(sentence: str, /, **values: object) -> str:
-    if not values:
-        return sentence
-    if "|" in sentence:
+    """Translate a sentence and fill in its values. One that the catalogue lacks stays English."""
+    if (code := _language.get()) != "en" and sentence in catalogue(code):
+        sentence = catalogue(code)[sentence]
+        values = {name: _RussianCount(x) if isinstance(x, int) else x for name, x in values.items()}
+    elif "|" in sentence:
         values = {name: _Count(x) if isinstance(x, int) else x for name, x in values.items()}
-    return sentence.format_map(values)
+    return sentence.format_map(values) if values else sentence
 
 
 def later(sentence: str) -> str:
@@ -28,11 +61,6 @@ def later(sentence: str) -> str:
 _MONTHS = later(
     "January February March April May June July August September October November December"
 )
-
-
-def language() -> str:
-    """Give the code of the language in which `say` speaks."""
-    return "en"
 
 
 def date_in_words(moment: "datetime") -> str:
@@ -60,3 +88,13 @@ class _Count(int):
             return super().__format__(spec)
         singular, plural = spec.split("|")
         return singular if self == 1 else plural
+
+
+class _RussianCount(int):
+    def __format__(self, spec: str) -> str:
+        if "|" not in spec:
+            return super().__format__(spec).replace(",", " ")
+        one, few, many = spec.split("|")
+        if 11 <= self % 100 <= 14:
+            return many
+        return one if self % 10 == 1 else few if 2 <= self % 10 <= 4 else many

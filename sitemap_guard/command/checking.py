@@ -15,6 +15,7 @@ from ..report.wording import plain
 from ..results import Report
 from ..run import run
 from ..scratch import Scratch
+from ..sentences import speaking
 from ..url import is_url, mask
 from . import terminal
 from .options import Options, given_settings
@@ -27,7 +28,7 @@ def check(options: Options, commit: "Commit | None") -> int:
     """Return the exit status. Under `--hook`, `commit` takes the place of the arguments."""
     style, progress = options.format, terminal.ProgressLine()
     request = _request(options, progress)
-    with Scratch() as scratch:
+    with speaking(request.config.language), Scratch() as scratch:
         try:
             report = _run_on_commit(request, commit, scratch) if commit else run(request, scratch)
         finally:

@@ -58,16 +58,22 @@ def _instead_of_checking(options: Options) -> Iterable[str] | None:
     if options.help or options.version:
         return help_lines() if options.help else [f"sitemap-guard {VERSION}"]
     if options.list_rules or options.explain is not None:
-        from ..report import manual
-        from ..rules.catalog import RULES
-
-        if (rule := options.explain) is None:
-            return manual.rule_list()
-        if rule.lower() not in RULES:
-            raise CheckError(f"unknown rule {rule}{did_you_mean(rule, list(RULES))}")
-        return manual.explanation(RULES[rule.lower()])
+        return _about_rules(options)
     if options.init:
         from ..init.writing import init
 
         return init(options.arguments, options.config, given_settings(options))
     return None
+
+
+def _about_rules(options: Options) -> list[str]:
+    from ..config.config import Config
+    from ..report import manual
+    from ..rules.catalog import RULES
+    from ..sentences import speaking
+
+    rule = options.explain
+    if rule is not None and rule.lower() not in RULES:
+        raise CheckError(f"unknown rule {rule}{did_you_mean(rule, list(RULES))}")
+    with speaking(Config.load_layout(options.config, given_settings(options)).language):
+        return list(manual.explanation(RULES[rule.lower()]) if rule else manual.rule_list())

@@ -80,6 +80,7 @@ _SECTIONS = {
         Option("--site-root DIR", "the folder that is served at the primary mirror"),
         Option("--check-pages", "open each listed page in site-root"),
         Option("--host NAME", "what serves site-root, such as netlify; default auto"),
+        Option("--language CODE", "of the reports: en or ru"),
         Option("--rule ID=LEVEL", "error, warning or off; repeatable", _rule, ()),
     ],
     "checking": [
@@ -192,7 +193,7 @@ def _refuse_secret_without_scheme(word: str) -> None:
 
 def given_settings(options: Options) -> dict[str, object]:
     """Return the options that stand for a config key, by the name of that key."""
-    names = ("primary-mirror", "trailing-slash", "site-root", "check-pages", "host")
+    names = ("primary-mirror", "trailing-slash", "site-root", "check-pages", "host", "language")
     given = {name: getattr(options, name.replace("-", "_")) for name in names}
     if options.rule:
         given["rules"] = dict(options.rule)

@@ -8,7 +8,7 @@ from ..errors import CheckError
 from ..hosts.static import RULE_FILES
 from ..paths import ancestors, as_path, as_text, is_inside, names_in, project_top, relative
 from ..settings import Ignores, Settings
-from .keys import OVERRIDE_KEYS, SETTING_KEYS, TOP_KEYS, Glob, Layer, glob_matches, read_layer
+from .keys import OVERRIDE_KEYS, TOP_KEYS, Glob, Layer, glob_matches, read_layer
 from .nodes import Node, from_file, from_python
 
 FILE_NAMES = (".sitemap-guard.yaml", ".sitemap-guard.yml")
@@ -73,6 +73,7 @@ class Config:
     def _read(self, node: Node, folder: str, skipped: Container[str] = ()) -> None:
         self._folder = folder
         base = read_layer(node, TOP_KEYS, skipped)
+        self.language: str = base.pop("language", "en")
         self._exclude: list[Glob] = base.pop("exclude", [])
         self._layers = [base]  # and then one for each override
         self._override_files: list[list[Glob]] = []
@@ -107,7 +108,8 @@ class Config:
     def _read_options(self, options: Mapping[str, object], skipped: Container[str] = ()) -> None:
         for name, value in options.items():
             flag = "--rule" if name == "rules" else f"--{name}"
-            self._options |= read_layer(from_python({name: value}, flag), SETTING_KEYS, skipped)
+            self._options |= read_layer(from_python({name: value}, flag), TOP_KEYS, skipped)
+        self.language = self._options.pop("language", self.language)
         if root := self._options.get("site_root"):
             self._options["site_root"] = os.path.abspath(root.value)
 

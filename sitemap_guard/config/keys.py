@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .. import url
 from ..errors import did_you_mean
+from ..sentences import LANGUAGES
 from ..settings import Ignore
 from .nodes import Node
 
@@ -202,6 +203,7 @@ SETTING_KEYS = {
 OVERRIDE_KEYS = {"files": Key(_globs, "The files that these settings are for."), **SETTING_KEYS}
 TOP_KEYS = {
     **SETTING_KEYS,
+    "language": Key(lambda node: _choice(node, LANGUAGES), "The language of the reports."),
     "exclude": Key(_globs, "Files that are never checked."),
     "overrides": Key(_items, "Other settings for some files."),
 }

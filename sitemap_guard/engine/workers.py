@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from .. import limits
 from ..errors import CheckError
 from ..scratch import Scratch
-from ..sentences import say
+from ..sentences import language, say, speaking
 from ..xml.source import Source
 
 if TYPE_CHECKING:
@@ -85,7 +85,7 @@ def _in_workers(
         with _signals_held():  # Python would swallow a Ctrl-C that came in the middle of a fork
             for _ in range(count):
                 ours, theirs = Pipe()
-                worker = Process(target=_work, args=(function, theirs), daemon=True)
+                worker = Process(target=_work, args=(function, theirs, language()), daemon=True)
                 with theirs:  # closed here, so that the pipe ends when the worker does
                     worker.start()
                 workers[ours] = worker
@@ -126,10 +126,10 @@ def _outcomes(chunks: Sequence[object], idle: list[Any]) -> Iterator[Any]:
         ) from None
 
 
-def _work(function: Callable[[T], U], pipe: "Connection") -> None:
+def _work(function: Callable[[T], U], pipe: "Connection", code: str) -> None:
     """Answer each chunk of tasks with its results, or with the exception that stopped it."""
     _follow_parent()
-    with suppress(EOFError, OSError):  # the parent has gone
+    with speaking(code), suppress(EOFError, OSError):  # the parent has gone
         while chunk := pipe.recv():
             try:
                 pipe.send(list(map(function, chunk)))

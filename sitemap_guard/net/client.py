@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
+from contextvars import copy_context
 from functools import partial
 from itertools import chain
 from queue import SimpleQueue
@@ -101,7 +102,8 @@ class Client:
                 jobs.put((pending[-1], item))
                 if len(threads) < self._concurrency:
                     # It is a daemon, since nothing can interrupt a thread that looks up a name.
-                    thread = threading.Thread(target=_work, args=(task, jobs), daemon=True)
+                    work = partial(copy_context().run, _work, task, jobs)  # in this run's language
+                    thread = threading.Thread(target=work, daemon=True)
                     thread.start()
                     threads.append(thread)
                 if len(pending) > 64 * self._concurrency:
