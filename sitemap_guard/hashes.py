@@ -11,7 +11,7 @@ from itertools import chain, islice
 from . import limits
 from .scratch import Scratch, SpillFile
 
-Keys = Iterable[Sequence[str]]  # the keys of one file, a list at a time
+Keys = Iterable[Iterable[str]]  # the keys of one file, a list at a time
 
 _PARTITION_SIZE = 18_000  # a set of these fits in the processor's cache
 

@@ -1,6 +1,6 @@
 """The result of a run. No text in it holds a URL's password."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 
@@ -86,6 +86,9 @@ class Change(NamedTuple):
     removed: int
     added_examples: Sequence[str]
     removed_examples: Sequence[str]
+    # These are the whole lists. They can be read, more than once, until the scratch is closed.
+    added_urls: Iterable[str] = ()
+    removed_urls: Iterable[str] = ()
 
 
 class FindingsChange(NamedTuple):

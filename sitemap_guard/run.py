@@ -62,9 +62,10 @@ def _check(
     try:
         if earlier and project.reported():
             from .history.comparison import compare
+            from .history.removed import with_losses
 
             found.reached = "The files were checked, but not compared."
-            project = compare(earlier, project)
+            project = with_losses(project, compare(earlier, project))
         found.reached = "The files were checked, but no page."
         project = project._replace(
             losses=known.losses(project) if known else project.losses,

@@ -3,7 +3,7 @@
 import marshal
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from heapq import merge
 from itertools import chain, islice
@@ -173,6 +173,16 @@ class SpillList(Generic[T]):
 
     def __iter__(self) -> Iterator[T]:
         return chain(chain.from_iterable(self._blocks), self._held)
+
+
+class Repeatable(Generic[T]):
+    """Values that are made anew each time they are read, so that none is held in memory."""
+
+    def __init__(self, make: Callable[[], Iterable[T]]) -> None:
+        self._make = make
+
+    def __iter__(self) -> Iterator[T]:
+        return iter(self._make())
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from ..paths import as_text
 from ..results import Change, Count, File, Finding, Report, Skipped, UncheckedPages
 from ..rules.catalog import RULES
 from ..rules.rule import ERROR
-from ..scratch import Scratch, SpillList, in_order
+from ..scratch import Repeatable, Scratch, SpillList, in_order
 from ..sentences import say
 from ..sites.site import Project
 from ..url import mask
@@ -157,6 +157,8 @@ def _hidden(change: Change, hide: _Hide) -> Change:
         against=hide(change.against),
         added_examples=list(map(hide, change.added_examples)),
         removed_examples=list(map(hide, change.removed_examples)),
+        added_urls=Repeatable(lambda: map(hide, change.added_urls)),
+        removed_urls=Repeatable(lambda: map(hide, change.removed_urls)),
     )
 
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from urllib.parse import quote
 
 from ..results import BaselineUse, Fault, Finding, Report, UncheckedPages
@@ -21,13 +21,15 @@ def dumped(value: object) -> str:
 
 
 def as_json(report: Report) -> Iterator[str]:
-    """Give the one line of JSON in parts, so that the findings need not all be in memory."""
-    head = {
+    """Give the one line of JSON in parts, so that no long list need be in memory."""
+    change = report.change and report.change._replace(
+        added_urls=iter(report.change.added_urls), removed_urls=iter(report.change.removed_urls)
+    )
+    record = {
         "version": 1,
         "files": [file._asdict() for file in report.files],
         "skipped": [skipped._asdict() for skipped in report.skipped],
-    }
-    tail = {
+        "findings": map(_with_cause, report.findings),
         "counts": {"errors": report.errors, "warnings": report.warnings, "by_rule": report.by_rule},
         "pages": report.pages._asdict()
         | {"unchecked": list(map(_with_cause, report.pages.unchecked))},
@@ -35,15 +37,27 @@ def as_json(report: Report) -> Iterator[str]:
         "notes": report.notes,
         "problems": report.why_incomplete,
         "repairs": [repair._asdict() for repair in report.repairs],
-        "change": report.change and report.change._asdict(),
+        "change": change and change._asdict(),
         "baseline": report.baseline and _baseline(report.baseline),
     }
-    yield dumped(head).removesuffix("}") + ', "findings": ['
-    findings, separator = map(_with_cause, report.findings), ""
-    while block := list(islice(findings, 1000)):
-        yield separator + dumped(block)[1:-1]
-        separator = ", "
-    yield "], " + dumped(tail).removeprefix("{") + "\n"
+    return chain(_in_parts(record), ["\n"])
+
+
+def _in_parts(value: object) -> Iterator[str]:
+    """Write a value as `dumped` does. An iterator becomes an array, a block at a time."""
+    if isinstance(value, Iterator):
+        yield "["
+        for number, block in enumerate(iter(lambda: list(islice(value, 1000)), [])):
+            yield (", " if number else "") + dumped(block)[1:-1]
+        yield "]"
+    elif isinstance(value, dict):
+        yield "{"
+        for number, (key, each) in enumerate(value.items()):
+            yield (", " if number else "") + dumped(key) + ": "
+            yield from _in_parts(each)
+        yield "}"
+    else:
+        yield dumped(value)
 
 
 def _with_cause(record: Finding | UncheckedPages) -> dict[str, object]:

@@ -111,8 +111,8 @@ def _changed_pages(report: Report, origin: str, scratch: Scratch) -> dict[str, R
     lists = {}
     if change := report.change:
         for name, title, total, addresses in (
-            ("removed", say("Pages no longer listed"), change.removed, change.removed_examples),
-            ("added", say("Pages newly listed"), change.added, change.added_examples),
+            ("removed", say("Pages no longer listed"), change.removed, change.removed_urls),
+            ("added", say("Pages newly listed"), change.added, change.added_urls),
         ):
             if total:
                 lists[title] = RowList(name, total, origin, scratch)

@@ -68,8 +68,8 @@ def closing_lines(report: Report) -> Iterator[str]:
     lines = [*_count_by_rule(report), *wording.repair_lines(report)]
     if change := report.change:
         lines.append(wording.change_line(change))
-        lines += [f"    + {shortened(address)}" for address in change.added_examples[:3]]
-        lines += [f"    - {shortened(address)}" for address in change.removed_examples[:3]]
+        lines += [f"    + {shortened(address)}" for address in change.added_examples]
+        lines += [f"    - {shortened(address)}" for address in change.removed_examples]
     if report.files or report.counts or not report.why_incomplete:
         lines += [wording.totals_line(report), wording.pages_line(report)]
     if report.not_checked:

@@ -1,8 +1,11 @@
 import os
+import re
 import signal
 
 import pytest
 from documents import HOME, MIRRORED, document, index, packed
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 
 def pages(start, stop):
@@ -30,7 +33,41 @@ def test_against_a_revision_however_the_site_is_split(project):
             "removed": 2,
             "added_examples": [f"{HOME}/p100/"],
             "removed_examples": [f"{HOME}/p0/", f"{HOME}/p1/"],
+            "added_urls": [f"{HOME}/p100/"],
+            "removed_urls": [f"{HOME}/p0/", f"{HOME}/p1/"],
         }
+
+
+def addresses(*ranges):
+    return [f"{HOME}/p{n}/" for each in ranges for n in each]
+
+
+def test_the_lists_are_whole_and_the_examples_come_from_every_file(project):
+    starts = {"a.xml": 0, "b.xml": 200, "c.xml": 400, "d.xml": 600}
+    project.write(index(*(f"/{name}" for name in starts)))
+    project.commit({name: pages(n, n + 200) for name, n in starts.items()})
+    project.write({name: pages(n, n + 180) for name, n in starts.items()})
+    removed = project.check(None, "--compare=HEAD").report["change"]["removed_urls"]
+    assert removed == addresses(*(range(n + 180, n + 200) for n in starts.values()))
+    shown = re.findall(r"(?m)^    - (.*)", project.run("--compare=HEAD").out)
+    assert shown == addresses([180, 380, 580, 780, 181, 381, 581, 781, 182, 382])
+    page = project.run("--compare=HEAD", "--format=html").out
+    assert [each for each in removed if each.removeprefix(HOME) not in page] == []
+
+
+@given(st.lists(st.lists(st.integers(0, 30), min_size=1), min_size=4, max_size=4))
+@settings(max_examples=25)
+def test_the_lists_are_the_differences_of_the_sets(project, monkeypatch, files):
+    monkeypatch.setattr("sitemap_guard.history.url_set._BLOCK", 4)
+    names = [f"{state}/sitemap-{n}.xml" for state in ("old", "new") for n in (1, 2)]
+    project.write(
+        {name: document(*addresses(each)) for name, each in zip(names, files, strict=True)}
+    )
+    change = project.check(None, "new", "--compare=old").report["change"]
+    then, now = (dict.fromkeys(addresses(*each)) for each in (files[:2], files[2:]))
+    added, removed = [x for x in now if x not in then], [x for x in then if x not in now]
+    assert (change["added"], change["added_urls"]) == (len(added), added)
+    assert (change["removed"], change["removed_urls"]) == (len(removed), removed)
 
 
 @pytest.mark.parametrize(
