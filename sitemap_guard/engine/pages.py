@@ -119,8 +119,10 @@ def _sample(files: list[_File], most: int) -> _Sample | None:
     return sample
 
 
-def _hash(text: str) -> bytes:
-    return blake2b(text.encode(errors="surrogateescape"), digest_size=8).digest()
+def _hash(key: str) -> bytes:
+    """The origin is left out, so that a site gets the same sample wherever it is served."""
+    _, rest = url.split(key)
+    return blake2b(rest.encode(errors="surrogateescape"), digest_size=8).digest()
 
 
 def _results(tasks: Iterator[PageTask], web: "Web | None") -> Iterator[PageResult]:

@@ -94,3 +94,14 @@ def test_the_hosts_header_and_robots_txt_come_from_site_root(noindex, server, by
         "public/robots.txt": f"User-agent: *\nDisallow: /b/\nSitemap: {bystander.url}/sitemap.xml",
     }
     assert noindex(files) == [(3, "page-noindex"), (4, "robots-blocked")]
+
+
+def test_a_site_gets_the_same_sample_on_every_origin(project, server):
+    samples = []
+    with Server() as second:
+        for each in (server, second):
+            each.default = html()
+            each.routes["/sitemap.xml"] = document(*(f"{each.url}/p{n}/" for n in range(60)))
+            project.run(f"{each.url}/sitemap.xml", "--online", "--max-pages=5")
+            samples.append({path for path in each.requests if path.startswith("/p")})
+    assert (len(samples[0]), samples[0]) == (5, samples[1])
