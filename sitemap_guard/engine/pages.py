@@ -187,8 +187,12 @@ def _marks_only_some_pages(deployment: Deployment) -> bool:
 
     preview, top = deployment.live, deployment.sitemaps[0]
     assert isinstance(preview, Preview)
-    if not preview.has_page_without_noindex:
-        preview.get(url.from_key(top.settings.primary_mirror or f"{top.mirror}/"))
+    address = home = top.settings.primary_mirror or f"{top.mirror}/"
+    for _ in range(limits.REDIRECTS):  # The home page may redirect, as to a language's folder.
+        if preview.has_page_without_noindex or not address.startswith(home):
+            break
+        response = preview.get(url.from_key(address))
+        address = url.comparable(response.location) if response and response.location else ""
     return preview.has_page_without_noindex
 
 

@@ -105,3 +105,9 @@ def test_a_site_gets_the_same_sample_on_every_origin(project, server):
             project.run(f"{each.url}/sitemap.xml", "--online", "--max-pages=5")
             samples.append({path for path in each.requests if path.startswith("/p")})
     assert (len(samples[0]), samples[0]) == (5, samples[1])
+
+
+@pytest.mark.parametrize(("target", "lines"), [("/ru/", [3, 4]), ("/", [])])
+def test_the_home_page_is_followed_to_a_page_without_noindex(noindex, server, target, lines):
+    server.default, server.routes["/"], server.routes["/ru/"] = MARKED, moved(target), html()
+    assert noindex() == [(line, "page-noindex") for line in lines]
