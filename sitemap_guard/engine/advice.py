@@ -12,7 +12,7 @@ from ..errors import StoppedError
 from ..hosts.response import after_redirects
 from ..rules.needs import Basis, Need
 from ..rules.scopes import EachDeployment
-from ..rules.url_lists import DUPLICATE
+from ..rules.url_lists import DUPLICATE, SLASHES_MIXED
 from ..sites.site import Deployment, Project
 from ..sites.sitemap import Sitemap
 from ..xml.source import Source
@@ -51,6 +51,7 @@ class Advice:
             is_live = not self._is_sampled or all(each.basis == Basis.LIVE for each in pages)
             wanted = (each.suggestion for each in pages)
             sound = self.sound_pages(wanted, sitemap._replace(online=sitemap.online and is_live))
+            sound = _in_usual_slash_style(sound, pages)
 
         def vetted(finding: StoredFinding) -> str:
             address = finding.suggestion
@@ -111,6 +112,15 @@ class Advice:
 
             check_suggested_pages((draft, deployment), found, self._web if draft.online else None)
         yield from (finding for each in found if each.source == draft.source for finding in each)
+
+
+def _in_usual_slash_style(sound: dict[str, str], findings: list[StoredFinding]) -> dict[str, str]:
+    """Give each URL the slash that `trailing-slash-mixed` asks for, which a draft cannot show."""
+    usual = (sound.get(each.suggestion) for each in findings if each.rule == SLASHES_MIXED.id)
+    by_other_style = {
+        url.with_path(each, url.toggle_slash(url.path_of(each))): each for each in usual if each
+    }
+    return {first: by_other_style.get(last, last) for first, last in sound.items()}
 
 
 def _suggests_page(finding: StoredFinding, sitemap: Sitemap | None) -> bool:

@@ -155,3 +155,12 @@ def test_a_near_miss_is_never_another_page(project, missing, meant):
     files["sitemap.xml"] = document("/about/", missing)
     found = advice(project, missing, files, BUILT)
     assert [each for each in found if each[0].startswith("page-")] == [("page-missing", meant)]
+
+
+def test_a_suggestion_has_the_slash_that_another_finding_asks_for(project):
+    files = {f"{name}/index.html": html() for name in "abcч"}
+    files["sitemap.xml"] = document("/a/", "/b/", "/c/", "/ч")
+    assert advice(project, "/", files, BUILT + "host: vercel") == [
+        ("trailing-slash-mixed", "/%D1%87/"),
+        ("url-unencoded", "/%D1%87/"),
+    ]
