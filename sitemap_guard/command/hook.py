@@ -57,7 +57,7 @@ def commit_to_check(options: Options) -> Commit | None:
         sites = touched_sites(touched, config, all_sites=bool(own_touched))
     if sites and os.environ.get("PRE_COMMIT"):
         sites = not_yet_checked(sites, options, repository)
-    arguments = [path for site in sites for path in site]
+    arguments = [relative(path) for site in sites for path in site]
     urls = filter(is_url, options.arguments)
     return Commit([*arguments, *urls], Untracked(untracked.real_paths)) if sites else None
 

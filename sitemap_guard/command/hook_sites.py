@@ -36,7 +36,7 @@ def touched_sites(touched: list[str], config: Config, all_sites: bool) -> list[S
         by_root.setdefault(finder.root_of(path), []).append(path)
     governing = list(filter(governs_sitemaps, touched))
     sites = []
-    for root in filter(os.path.isdir, config.site_roots()):
+    for root in config.site_roots():
         is_governed = all_sites or any(_governs(path, root) for path in governing)
         sites += finder.sites_in(root, by_root.get(root, []), is_governed)
     sites += finder.sites_of(by_root.get(None, []))

@@ -189,6 +189,14 @@ def test_a_site_that_loses_its_only_sitemap_fails(project):
     )
 
 
+@pytest.mark.parametrize("command", [("rm", "-r", "public"), ("mv", "public", "www")])
+def test_a_site_that_loses_its_site_root_fails(project, command):
+    project.commit(site(), BUILT)
+    project.git(*command)
+    run = project.run("--hook")
+    assert (run.status, run.err.startswith("sitemap-guard: cannot read public:")) == (2, True)
+
+
 def test_a_robots_txt_that_names_an_untracked_sitemap_fails(project):
     project.commit({"public/index.html": html()}, BUILT)
     robots = {"public/robots.txt": f"Sitemap: {HOME}/sitemap.xml"}
