@@ -72,7 +72,7 @@ def _add_fetched(
 ) -> Gathered:
     sitemap = registry.add(source, settings.outside())
     sitemap.named = sitemap.reported = True
-    sitemap.key, sitemap.mirror = key, sitemap.mirror or url.origin_of(key)
+    sitemap.key, sitemap.mirror = sitemap.key or key, sitemap.mirror or url.origin_of(key)
     sitemap.in_robots |= in_robots
     return sitemap
 
@@ -99,7 +99,7 @@ def _in_live_robots(known: list[Gathered], web: "Web", registry: Registry) -> It
     """Add the sitemaps that the live robots.txt names, and that are not in the run already."""
     from ..pages.robots import sitemap_keys
 
-    keys = {each.key.removesuffix(".gz") for each in known if each.key}
+    keys = {key.removesuffix(".gz") for each in known for key in _public_keys(each)}
     # A file whose own URL is not known is taken to stand for the live one of its name.
     file_names = {each.source.file_name.removesuffix(".gz") for each in known if not each.key}
     for mirror, settings in {each.mirror: each.settings for each in known}.items():
@@ -118,3 +118,11 @@ def _in_live_robots(known: list[Gathered], web: "Web", registry: Registry) -> It
                 yield from _add_file(Candidate(on_disk(path), skippable=False), registry)
             elif not (fetched := web.fetch(url.from_key(key), settings, mirror)).failure:
                 yield _add_fetched(fetched.source, settings, key, in_robots=True, registry=registry)
+
+
+def _public_keys(sitemap: Gathered) -> Iterator[str]:
+    """Give the keys under which robots.txt may name a sitemap. It would not hold a token."""
+    for key in filter(None, (sitemap.key, url.key(sitemap.source.final_address))):
+        yield key
+        if url.query_tokens(key):
+            yield url.bare(key)

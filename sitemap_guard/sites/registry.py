@@ -67,10 +67,11 @@ class Registry:
         self.folder, self.head = cache(Folder), cache(head_of)
         self.sitemaps: dict[str, Gathered] = {}  # by name
         self._by_real_path: dict[str, str] = {}
+        self._by_final_url: dict[str, str] = {}
         self._real: Callable[[str], str] = lru_cache(maxsize=64)(os.path.realpath)
 
     def add(self, source: Source, settings: Settings) -> Gathered:
-        """Add a sitemap once. A symlink or identical `.gz` copy shares the entry added first."""
+        """Add a sitemap. It keeps its first name if a link, a twin or a redirect leads to it."""
         name = source.name if source.name in self.sitemaps else self._first_name(source)
         if name not in self.sitemaps:
             self.sitemaps[name] = Gathered(source, settings, self.configured_web_root(settings))
@@ -81,6 +82,8 @@ class Registry:
         sitemap.mirror, sitemap.unreachable = None, failure
 
     def _first_name(self, source: Source) -> str:
+        if source.final_address:
+            return self._by_final_url.setdefault(url.comparable(source.final_address), source.name)
         folder, file_name = os.path.split(source.path)
         real_folder = self._real(folder)
         real = source.path if real_folder == folder else os.path.join(real_folder, file_name)

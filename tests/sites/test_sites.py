@@ -196,3 +196,23 @@ def test_a_site_root_in_a_hidden_folder_is_searched(project):
     config = "overrides: {files: '.build/**', site-root: .build}"
     assert project.check(files, config=config).findings == [".build/sitemap.xml:1 file-empty"]
     assert project.run(".").status == 0
+
+
+@pytest.mark.parametrize(
+    ("argument", "in_robots"),
+    [
+        ("/old.xml", ["/map.xml"]),
+        ("/map.xml", ["/old.xml"]),
+        ("/", ["/old.xml", "/map.xml"]),
+        ("/map.xml?token=Abcdef123456", ["/map.xml"]),
+    ],
+)
+def test_a_sitemap_with_two_urls_is_read_once(project, server, argument, in_robots):
+    server.routes = {
+        "/robots.txt": "".join(f"Sitemap: {server.url}{path}\n" for path in in_robots),
+        "/old.xml": (301, {"Location": "/map.xml"}, ""),
+        "/map.xml": document(f"{server.url}/gone/"),
+        "/map.xml?token=Abcdef123456": document(f"{server.url}/gone/"),
+    }
+    run = project.check(None, server.url + argument, "--online")
+    assert (run.each("rule"), run.report["pages"]["listed"]) == (["page-status"], 1)
