@@ -13,6 +13,7 @@ from .results import Hidden, Report
 from .scratch import Scratch
 from .sites.deployments import load_deployments
 from .sites.grouping import load_sites
+from .sites.site import Project
 
 if TYPE_CHECKING:
     from .history.earlier import EarlierState
@@ -60,17 +61,12 @@ def _check(
         project = project._replace(why_incomplete=nothing_found(project, setup))
     found, online = SiteFindings(setup.storage), web if request.online else None
     try:
-        if earlier and project.reported():
-            from .history.comparison import compare
-            from .history.removed import with_losses
-
-            found.reached = "The files were checked, but not compared."
-            project = with_losses(project, compare(earlier, project))
         found.reached = "The files were checked, but no page."
-        project = project._replace(
-            losses=known.losses(project) if known else project.losses,
-            deployments=load_deployments(project, online),
-        )
+        project = project._replace(deployments=load_deployments(project, online))
+        if earlier and project.reported():
+            project = _compare(earlier, project, found)
+        if known:
+            project = project._replace(losses=known.losses(project))
         check_sites(project, found, request.progress, online, request.max_pages)
         if web and web.refusal:
             found.reached = "Some sitemaps were not fetched."
@@ -78,6 +74,17 @@ def _check(
     except (StoppedError, KeyboardInterrupt) as error:
         raise UnfinishedError(Checked.of(project, in_files, found), found.reached) from error
     return Checked.of(project, in_files, found), digests
+
+
+def _compare(earlier: "EarlierState", project: Project, found: SiteFindings) -> Project:
+    from .history.comparison import compare
+    from .history.removed import with_losses
+
+    reached, found.reached = found.reached, "The files were checked, but not compared."
+    comparison = compare(earlier, project)
+    found.skip(*comparison.not_checked)
+    found.reached = reached
+    return with_losses(project, comparison)
 
 
 def _load_baseline(setup: Setup) -> "KnownFindings":

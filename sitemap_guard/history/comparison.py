@@ -8,8 +8,9 @@ from .. import url
 from ..paths import ancestors
 from ..results import Change
 from ..scratch import Repeatable
+from ..sentences import say
 from ..sites.site import Project, Site
-from ..sites.sitemap import Sitemap
+from ..sites.sitemap import Absence, Sitemap
 from .earlier import EarlierState
 from .url_set import UrlSet, examples, in_partitions
 
@@ -27,6 +28,7 @@ class Comparison(NamedTuple):
     change: Change
     removed: dict[UrlSet, Match]  # The unmatched URLs of each set are those that its site has lost.
     new_files: set[str]
+    not_checked: list[str]
 
 
 def compare(earlier: EarlierState, project: Project) -> Comparison:
@@ -34,6 +36,8 @@ def compare(earlier: EarlierState, project: Project) -> Comparison:
     scratch, new = project.scratch, _new_files(earlier, project)
     current = UrlSet([each for site in project.sites for each in site.distinct_urlsets()], scratch)
     past = {UrlSet(x.then.distinct_urlsets(), scratch): x for x in _matches(earlier, project)}
+    broken = [each.name for each in current.files if not each.is_whole]
+    in_doubt: set[tuple[UrlSet, int]] = set()  # Some URLs of these files are now in a broken one.
     for held in in_partitions([current, *past], scratch):
         ours = held.pop(current, [])
         current.take(ours, (hashes for own in held.values() for *_, hashes in own))
@@ -43,9 +47,12 @@ def compare(earlier: EarlierState, project: Project) -> Comparison:
         is_any_gone = any(past[urls].is_gone for urls in held)
         anywhere = set[int]().union(*chain(*by_name.values())) if is_any_gone else set()
         in_new = set[int]().union(*(x for name in new.intersection(by_name) for x in by_name[name]))
+        in_broken = set[int]().union(*(x for name in broken for x in by_name.get(name, ())))
         for urls, own in held.items():
+            in_doubt.update((urls, file) for file, _, x in own if not x.isdisjoint(in_broken))
             in_site = (x for each in past[urls].now.sitemaps for x in by_name.get(each.name, ()))
             urls.take(own, [anywhere] if past[urls].is_gone else [in_new, *in_site])
+    not_checked = list(_leave_out_unread(past, in_doubt, project))
     change = Change(
         url.mask(earlier.against),
         before=sum(urls.total for urls in past),
@@ -56,7 +63,49 @@ def compare(earlier: EarlierState, project: Project) -> Comparison:
         added_urls=current,
         removed_urls=Repeatable(lambda: chain(*past)),
     )
-    return Comparison(change, {urls: x for urls, x in past.items() if urls.unmatched}, new)
+    removed = {urls: match for urls, match in past.items() if urls.unmatched}
+    return Comparison(change, removed, new, not_checked)
+
+
+def _leave_out_unread(
+    past: dict[UrlSet, Match], in_doubt: set[tuple[UrlSet, int]], project: Project
+) -> Iterator[str]:
+    """Take back the URLs that may lie in a part of the site that was not read, and say so.
+
+    An earlier file's losses stand only if it is whole now, and nothing shows that they went to a
+    file that is not.
+    """
+    whole = {_identity(each) for each in project.sitemaps() if each.is_whole}
+    anywhere = set(project.unanswered_in_robots()).union(*map(_unread, project.sites))
+    count = 0
+    for urls, match in past.items():
+        if unread := anywhere if match.is_gone else _unread(match.now):
+            has_new_file = not unread <= {
+                *map(_identity, match.then.sitemaps),
+                *_unread(match.then),
+            }
+            for file, sitemap in enumerate(urls.files):
+                if has_new_file or _identity(sitemap) not in whole or (urls, file) in in_doubt:
+                    count += urls.unmatched.pop(file, 0)
+    if count:
+        yield say(
+            "{count:,} of the earlier URLs {count:was|were} not compared, "
+            "because {count:it|they} may lie in a part of a sitemap that was not read.",
+            count=count,
+        )
+
+
+def _identity(sitemap: Sitemap) -> str:
+    """Name a file as both states would."""
+    return sitemap.key or sitemap.source.file_name
+
+
+def _unread(site: Site) -> set[str]:
+    """Identify the sitemaps that were not read to their end. A feed is never compared."""
+    entries = (entry for each in site.sitemaps for entry in each.index_entries)
+    absent = (x.url for x in entries if x.absence in (Absence.UNREACHABLE, Absence.ELSEWHERE))
+    broken = (x for x in site.sitemaps if not x.is_whole and x.contents.kind != "feed")
+    return {*map(url.comparable, absent), *map(_identity, broken)}
 
 
 def _new_files(earlier: EarlierState, project: Project) -> set[str]:

@@ -26,7 +26,6 @@ def with_losses(project: Project, comparison: Comparison) -> Project:
                 before=urls.total,
                 gone=urls.unmatched.total(),
                 now_invalid=max(0, match.now.invalid() - match.then.invalid()),
-                is_certain=all(each.is_whole for each in match.now.sitemaps if each.was_read),
             )
             if loss.is_over_limit:  # Only now is the slower comparison by page needed.
                 gone = listed.lacks(iter(urls), match)

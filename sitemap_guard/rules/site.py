@@ -528,15 +528,8 @@ SITEMAP_URL = Rule(
 )
 
 
-def _dropped(project: Project) -> SiteProblems:
-    for loss in project.losses:
-        if loss.is_over_limit and loss.is_certain:
-            yield Problem(_why_dropped(loss), file=loss.sitemap)
-        elif loss.is_over_limit:
-            sentence = later(
-                "URLs dropped from {name} were not checked, because the site was not read whole."
-            )
-            yield NotChecked(say(sentence, name=loss.sitemap.name))
+def _dropped(project: Project) -> Problems:
+    return (Problem(_why_dropped(x), file=x.sitemap) for x in project.losses if x.is_over_limit)
 
 
 def _why_dropped(loss: Loss) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
+from .. import url
 from ..hosts.response import Host, Response, after_redirects
 from ..pages.folder import WebRoot
 from ..results import Cause, Change
@@ -50,7 +51,6 @@ class Loss(NamedTuple):
     gone: int
     now_invalid: int = 0  # entries that are still there, but whose URL has become invalid
     example: str = ""  # A baseline holds only the number of URLs, so it can give none.
-    is_certain: bool = True  # all of the site was read
 
     @property
     def is_over_limit(self) -> bool:
@@ -86,6 +86,13 @@ class Project(NamedTuple):
 
     def reported(self) -> list[Sitemap]:
         return [each for each in self.sitemaps() if each.reported]
+
+    def unanswered_in_robots(self) -> list[str]:
+        """List the sitemaps that robots.txt names, and that may exist but could not be fetched."""
+        lines = (
+            x for each in self.deployments if each.robots for x in each.robots.unreachable.items()
+        )
+        return [url.comparable(address) for address, x in lines if x.status not in (404, 410)]
 
     def digests(self) -> dict[str, bytes]:
         """Take each named file's digest, so that a repair can leave one that changes later."""

@@ -248,3 +248,33 @@ def test_nor_is_one_whose_url_was_mended(project, faulty):
     assert (
         project.check(document(*(f"/{n}%20a/" for n in range(20))), "--compare=HEAD").findings == []
     )
+
+
+def cut_short(text, at):
+    return text[: text.index(f"/p{at}/")]
+
+
+@pytest.mark.parametrize(
+    ("files", "removed", "left_out"),
+    [
+        ({"a.xml": pages(5, 30), "b.xml": cut_short(pages(30, 60), 40)}, range(5), 20),
+        ({"a.xml": pages(0, 20), "b.xml": cut_short(pages(20, 60), 25)}, [], 35),
+        ({"a.xml": pages(0, 9), "c.xml": "", "sitemap.xml": index("/a.xml", "/c.xml")}, [], 51),
+        ({"sitemap.xml": index("/a.xml", "/b.xml").partition("/b.xml")[0]}, [], 30),
+    ],
+    ids=["another file", "shifted into it", "split into it", "the index"],
+)
+def test_no_url_is_removed_that_may_lie_in_an_unread_part(project, files, removed, left_out):
+    children = {"a.xml": pages(0, 30), "b.xml": pages(30, 60)}
+    project.commit(children | {"sitemap.xml": index("/a.xml", "/b.xml")})
+    run = project.check(files, "--compare=HEAD")
+    change = run.report["change"]
+    assert (change["removed"], change["removed_urls"]) == (len(removed), addresses(removed))
+    assert set(run.each("rule")) <= {"xml-syntax", "file-empty"}
+    assert (
+        run.report["not_checked"].count(
+            f"{left_out} of the earlier URLs were not compared, "
+            "because they may lie in a part of a sitemap that was not read."
+        )
+        == 1
+    )
