@@ -299,6 +299,18 @@ def test_lists_the_pages_that_were_removed_and_added(project):
     assert page.links(ROWS) == [f"{HOME}/чай/", f"{HOME}/new/"]
 
 
+def test_lists_every_removed_page_but_none_from_a_file_that_breaks_off(project):
+    teas, cups = ([f"/{name}-{number}/" for number in range(300)] for name in ("tea", "cup"))
+    project.commit({"sitemap-a.xml": document(*teas), "sitemap-b.xml": document(*cups)}, MIRRORED)
+    files = {
+        "sitemap-a.xml": document(teas[0]),
+        "sitemap-b.xml": document(cups[0], BROKEN, *cups[1:]),
+    }
+    [removed] = [x for x in run(project, files, "--compare=HEAD").lists if x["name"] == "removed"]
+    assert removed["total"] == 299
+    assert ["/" + address.strip() for [address] in removed["rows"]] == teas[1:]
+
+
 def test_sitemaps_stand_against_both_limits_the_fullest_first():
     files = [File("a.xml", "sitemapindex", 2, 512), File("b.xml", "urlset", 50_001, 3 << 20)]
     assert page_of(Report(files)).texts("label") == [
@@ -321,7 +333,7 @@ def test_no_text_becomes_markup(project):
     report = report._replace(
         findings=[marked, *report.findings],
         files=[File(text, "urlset", 1, 1)],
-        change=Change(text, 1, 1, 1, [text], [text]),
+        change=Change(text, 1, 1, 1, [], [], [text], [text]),
         sites=[f"https://{text}"],
         **{name: [text] for name in ("not_checked", "notes", "why_incomplete")},
     )
