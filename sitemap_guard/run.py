@@ -99,7 +99,7 @@ def _load_earlier_state(setup: Setup, known: "KnownFindings | None") -> "Earlier
 
     against, new_only = setup.request.compare or "", setup.request.new_only
     paths, with_findings = setup.arguments.paths, new_only or setup.request.compares_findings
-    earlier = load_earlier(against, paths, setup.loading, setup.workers, with_findings)
+    earlier = load_earlier(against, paths, setup.loading, setup.workers, with_findings, new_only)
     if known and new_only:
         from .history.new_only import known_in
 
@@ -116,7 +116,7 @@ def _report(
 ) -> Report:
     project = checked.project
     new, baseline = known.apply(checked) if known else (checked.findings, None)
-    not_checked = [*checked.not_checked, *left_out(project, setup, earlier)]
+    not_checked = [*checked.not_checked, *left_out(project, setup)]
     report = _with_advice(checked._replace(findings=new, not_checked=not_checked), setup)
     report = report._replace(baseline=baseline, dry_run=setup.request.diff is not None)
     if repaired:

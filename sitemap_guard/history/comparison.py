@@ -35,7 +35,8 @@ def compare(earlier: EarlierState, project: Project) -> Comparison:
     """Find the URLs that were added and removed. One that went to another file is neither."""
     scratch, new = project.scratch, _new_files(earlier, project)
     current = UrlSet([each for site in project.sites for each in site.distinct_urlsets()], scratch)
-    past = {UrlSet(x.then.distinct_urlsets(), scratch): x for x in _matches(earlier, project)}
+    matches = _matches_by_origin if earlier.is_list else _matches
+    past = {UrlSet(x.then.distinct_urlsets(), scratch): x for x in matches(earlier, project)}
     broken = [each.name for each in current.files if not each.is_whole]
     in_doubt: set[tuple[UrlSet, int]] = set()  # Some URLs of these files are now in a broken one.
     for held in in_partitions([current, *past], scratch):
@@ -52,7 +53,7 @@ def compare(earlier: EarlierState, project: Project) -> Comparison:
             in_doubt.update((urls, file) for file, _, x in own if not x.isdisjoint(in_broken))
             in_site = (x for each in past[urls].now.sitemaps for x in by_name.get(each.name, ()))
             urls.take(own, [anywhere] if past[urls].is_gone else [in_new, *in_site])
-    not_checked = list(_leave_out_unread(past, in_doubt, project))
+    not_checked = [*_leave_out_unread(past, in_doubt, project), *_invalid(earlier, past, project)]
     change = Change(
         url.mask(earlier.against),
         before=sum(urls.total for urls in past),
@@ -92,6 +93,17 @@ def _leave_out_unread(
             "{count:,} of the earlier URLs {count:was|were} not compared, "
             "because {count:it|they} may lie in a part of a sitemap that was not read.",
             count=count,
+        )
+
+
+def _invalid(earlier: EarlierState, past: dict[UrlSet, Match], project: Project) -> Iterator[str]:
+    compared = sum(each.valid for urls in past for each in urls.files)
+    count = sum(x.entries for site in earlier.project.sites for x in site.distinct_urlsets())
+    if count - compared > sum(site.invalid() for site in project.sites):
+        yield say(
+            "{count:,} of the earlier URLs {count:was|were} not compared, "
+            "for being invalid or off the mirror.",
+            count=count - compared,
         )
 
 
@@ -135,3 +147,15 @@ def _matches(earlier: EarlierState, project: Project) -> Iterator[Match]:
         else:
             nearest = filter(None, map(first_under.get, ancestors(path)))
             yield Match(then, *now[next(nearest, reported[0].source.path)], is_gone=True)
+
+
+def _matches_by_origin(earlier: EarlierState, project: Project) -> Iterator[Match]:
+    """Give each origin in a saved list to the site that has it, or else to one with no mirror."""
+    tops = [(site, x) for site in project.sites for x in site.sitemaps if x.reported]
+    tops.sort(key=lambda top: top[1].parent is not None)
+    for then in earlier.project.sites:
+        origin = then.sitemaps[0].mirror or ""
+        owners = (top for top in tops if top[1].settings.owns(origin, top[1].origin))
+        without_mirror = (top for top in tops if not top[1].settings.primary_mirror)
+        if origin and (found := next(chain(owners, without_mirror), None)):
+            yield Match(then, *found, is_gone=True)

@@ -11,7 +11,7 @@ from ..engine.files import UnfinishedError, check_files
 from ..engine.findings import FileFindings, Storage
 from ..engine.sites import check_offline
 from ..engine.workers import Workers
-from ..errors import CheckError
+from ..errors import CheckError, reason
 from ..hosts.static import RULE_FILES
 from ..paths import is_inside, relative, repository_root
 from ..project.git import export
@@ -22,8 +22,9 @@ from ..sites.arguments import read_arguments
 from ..sites.grouping import load_sites
 from ..sites.registry import LoadOptions, SettingsFor
 from ..sites.site import Project
-from ..xml.document import SITEMAP_ROOTS, open_document
-from ..xml.source import on_disk
+from ..xml.document import SITEMAP_ROOTS, Document, open_document
+from ..xml.source import StopError, on_disk
+from .saved_list import is_list, read_list
 
 _SUFFIXES = (".xml", ".gz", ".txt")
 _HOST_FILE = rf"^\.github/workflows/|(?:^|/)(?:CNAME|package\.json|{'|'.join(RULE_FILES)})$"
@@ -59,10 +60,16 @@ class EarlierState(NamedTuple):
     is_revision: bool
     findings: list[FileFindings]  # These are complete only if they were asked for.
     present_options: LoadOptions  # for loading the present sites, so that they can be compared
+    is_list: bool
 
 
 def load_earlier(
-    against: str, named: list[str], options: LoadOptions, workers: Workers, with_findings: bool
+    against: str,
+    named: list[str],
+    options: LoadOptions,
+    workers: Workers,
+    with_findings: bool,
+    new_only: bool,
 ) -> EarlierState:
     """`named` are the files and folders of this run, whose earlier versions are wanted."""
     paths = named or [os.getcwd()]
@@ -74,10 +81,29 @@ def load_earlier(
         folders = FolderPair(os.getcwd(), os.getcwd())
     else:
         folders = _in_folder(against, paths)
-    if os.path.isfile(against) and not _is_sitemap(against):
-        raise CheckError(f"--compare: {against} is not a sitemap")
-    project = _load_sites(against, paths, folders, options)
-    storage = Storage(options.scratch, limit=0 if with_findings else 1)
+    saved_list = _saved_list(against) if os.path.isfile(against) else None
+    if new_only and saved_list and saved_list.is_text:
+        saved_list = None  # It is checked as a text sitemap, since its findings are wanted.
+    findings: list[FileFindings] = []
+    if saved_list:
+        sites = read_list(saved_list, options.scratch)
+        project = Project(sites, options.scratch, is_excluded=lambda _path: False)
+    else:
+        project = _load_sites(against, paths, folders, options)
+        project, findings = _check(project, workers, with_findings)
+
+    def settings_for(path: str | None) -> Settings | None:
+        is_earlier = path and _is_part_of(against, path, folders) and path not in named
+        return None if is_earlier else options.settings_for(path)
+
+    present = options._replace(settings_for=settings_for, everything=True)
+    return EarlierState(against, folders, project, is_revision, findings, present, bool(saved_list))
+
+
+def _check(
+    project: Project, workers: Workers, with_findings: bool
+) -> tuple[Project, list[FileFindings]]:
+    storage = Storage(project.scratch, limit=0 if with_findings else 1)
     try:
         project, findings = check_files(project, storage, workers, known={})
     except UnfinishedError:  # The earlier state's findings are not to be reported.
@@ -86,13 +112,7 @@ def load_earlier(
         raise CheckError(f"--compare: {project.why_incomplete[0]}")
     if with_findings:
         findings += check_offline(project, storage, workers.progress)
-
-    def settings_for(path: str | None) -> Settings | None:
-        is_earlier = path and _is_part_of(against, path, folders) and path not in named
-        return None if is_earlier else options.settings_for(path)
-
-    present = options._replace(settings_for=settings_for, everything=True)
-    return EarlierState(against, folders, project, is_revision, findings, present)
+    return project, findings
 
 
 def _is_part_of(against: str, path: str, folders: FolderPair) -> bool:
@@ -130,11 +150,17 @@ def _load_sites(
     return project._replace(sites=sites)
 
 
-def _is_sitemap(path: str) -> bool:
-    document = open_document(on_disk(os.path.abspath(path)))
-    if document.is_text:
-        return url.is_url(document.head.lstrip())
-    return document.root() in SITEMAP_ROOTS
+def _saved_list(path: str) -> Document | None:
+    """Open a file if it is a list of URLs. Give None for an XML sitemap, and refuse any other."""
+    try:
+        document = open_document(on_disk(os.path.abspath(path)))
+        if is_list(document):
+            return document
+    except (OSError, StopError) as error:
+        raise CheckError(f"--compare: cannot read {path}: {reason(error)}") from error
+    if document.root() not in SITEMAP_ROOTS:
+        raise CheckError(f"--compare: {path} is neither a sitemap nor a list of URLs")
+    return None
 
 
 def _failures(project: Project) -> Iterator[str]:

@@ -61,21 +61,13 @@ def _without_sitemap(roots: list[str], project: Project) -> list[str]:
     return [root for root in unmet if not search(root).sitemaps]  # a search skips hidden folders
 
 
-def left_out(project: Project, setup: Setup, earlier: "EarlierState | None") -> Iterator[str]:
-    """Name what the search and the comparison did not check."""
+def left_out(project: Project, setup: Setup) -> Iterator[str]:
+    """Name what the search did not check."""
     for path in setup.arguments.outside:
         if not project.is_excluded(path):
             yield say(
                 "{path} was not checked, because it is a link that leads out of the repository.",
                 path=relative(path),
-            )
-    if earlier and project.reported():
-        then, now = (sum(site.invalid() for site in x.sites) for x in (earlier.project, project))
-        if then > now:
-            yield say(
-                "{count:,} of the earlier URLs {count:was|were} not compared, "
-                "for being invalid or off the mirror.",
-                count=then,
             )
 
 

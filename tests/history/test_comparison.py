@@ -180,11 +180,15 @@ def test_another_fault_is_not_also_a_loss(project, after, rule):
 
 
 @pytest.mark.parametrize(
-    ("name", "content"), [("report.json", "{}"), ("a.txt", "Notes"), ("a.xml", "<a/>"), ("a", "")]
+    ("name", "content"),
+    [("report.json", "{}"), ("a.txt", "Notes"), ("a.xml", "<a/>"), ("a.xml", "")],
 )
 def test_a_file_that_is_no_sitemap_is_no_earlier_state(project, name, content):
     run = project.check({name: content, "sitemap.xml": pages(0, 1)}, "--compare", name)
-    assert (run.status, run.err) == (2, f"sitemap-guard: --compare: {name} is not a sitemap\n")
+    assert (run.status, run.err) == (
+        2,
+        f"sitemap-guard: --compare: {name} is neither a sitemap nor a list of URLs\n",
+    )
 
 
 def test_a_renamed_folder_loses_only_what_no_site_lists(project):
@@ -218,7 +222,7 @@ def test_changed_endings_on_one_site_do_not_fail_another(project):
 def test_earlier_urls_on_another_host_are_said_to_be_unchecked(project):
     project.commit(pages(0, 20).replace(HOME, "https://www.example.uz"))
     run = project.check(pages(0, 2), "--compare=HEAD", config=MIRRORED)
-    assert (run.findings, run.report["not_checked"][-1]) == (
+    assert (run.findings, run.report["not_checked"][1]) == (
         [],
         "20 of the earlier URLs were not compared, for being invalid or off the mirror.",
     )
