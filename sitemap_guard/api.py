@@ -36,4 +36,4 @@ def check(
         report = run(request, scratch)
         if report.why_incomplete:
             raise CheckError("; ".join(report.why_incomplete))
-        return report._replace(findings=list(report.findings))
+        return report._replace(findings=list(report.findings), listed_urls=())

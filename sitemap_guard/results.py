@@ -165,6 +165,8 @@ class Report(NamedTuple):
     pages_with_errors: int = 0  # among the findings that `findings` holds
     findings_change: FindingsChange | None = None
     hidden: Hidden = Hidden()
+    listed_urls: Iterable[str] = ()  # for the `urls` format; it is read before the scratch closes
+    has_all_urls: bool = False  # There are some, and no broken sitemap hides others.
     strict: bool = False  # Warnings fail the run too.
 
     @property

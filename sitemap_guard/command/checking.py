@@ -1,8 +1,9 @@
 """Run the check that the options ask for, and write its reports."""
 
 import os
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from itertools import filterfalse
 from typing import TYPE_CHECKING, Any
 
 from ..config.config import Config
@@ -14,8 +15,8 @@ from ..report import github, text
 from ..report.wording import plain
 from ..results import Report
 from ..run import run
-from ..scratch import Scratch
-from ..sentences import speaking
+from ..scratch import Scratch, draft_path
+from ..sentences import say, speaking
 from ..url import is_url, mask
 from . import terminal
 from .options import Options, given_settings
@@ -28,19 +29,29 @@ def check(options: Options, commit: "Commit | None") -> int:
     """Return the exit status. Under `--hook`, `commit` takes the place of the arguments."""
     style, progress = options.format, terminal.ProgressLine()
     request = _request(options, progress)
+    lists = (os.path.normpath(path) for name, path in options.report if name == "urls")
+    if request.compare and os.path.normpath(request.compare) in filterfalse(os.path.exists, lists):
+        request = request._replace(compare=None, new_only=False)  # This run saves the first list.
     with speaking(request.config.language), Scratch() as scratch:
         try:
             report = _run_on_commit(request, commit, scratch) if commit else run(request, scratch)
         finally:
             progress.clear()
         report = report._replace(strict=bool(options.strict))
+        if options.compare and not request.compare:
+            note = say("{path} does not exist yet, so nothing was compared.", path=options.compare)
+            report = report._replace(notes=[*report.notes, note])
         for name, path in options.report:
             try:
                 _refuse_to_overwrite(path, report, request.config)
-                _save(path, _rendered(report, name, _limit(name, options)), "w")
+                parts = _rendered(report, name, _limit(name, options))
+                if name == "urls" and os.path.isfile(path):
+                    report = _replace_list(path, parts, report)
+                else:
+                    _save(path, parts, "w")
             except CheckError as error:
                 report = report._replace(why_incomplete=[*report.why_incomplete, str(error)])
-        if style in ("csv", "html"):  # These formats state their own encoding.
+        if style in ("csv", "html", "urls"):  # These formats are always UTF-8.
             terminal.prepare_streams(output_encoding="utf-8")
         terminal.write(_rendered(report, style, _limit(style, options), terminal.wants_colour()))
         _publish(report, style)
@@ -60,6 +71,22 @@ def _run_on_commit(request: Request, commit: "Commit", scratch: Scratch) -> Repo
             request = request._replace(baseline=False)
         report = run(request._replace(arguments=commit.arguments), scratch)
     return report._replace(notes=[*report.notes, *commit.notes()])
+
+
+def _replace_list(path: str, lines: Iterable[str], report: Report) -> Report:
+    """A later run may compare with the saved list, so only a whole one replaces it, in one step."""
+    if report.why_incomplete or not report.has_all_urls:
+        note = say(
+            "{path} was left as it is, because the sitemaps were not read whole or list nothing.",
+            path=path,
+        )
+        return report._replace(notes=[*report.notes, note])
+    with ExitStack() as cleanup, _writing(path):
+        target = os.path.realpath(path)
+        _save(draft := draft_path(target, cleanup), lines, "w")
+        os.chmod(draft, os.stat(target).st_mode)
+        os.replace(draft, target)
+    return report
 
 
 def _refuse_to_overwrite(path: str, report: Report, config: Config) -> None:
@@ -152,6 +179,10 @@ def _rendered(report: Report, style: str, limit: int, colour: bool = False) -> I
         from ..report import gitlab
 
         return gitlab.render(report)
+    if style == "urls":
+        from ..report import urls
+
+        return terminal.ended(urls.render(report))
     if style == "csv":
         from ..report import csv
 
@@ -182,9 +213,15 @@ def _publish(report: Report, style: str) -> None:
 
 
 def _save(path: str, parts: Iterable[str], mode: str) -> None:
-    try:
+    with _writing(path):
         os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
         with open(path, mode, encoding="utf-8", errors="backslashreplace", newline="\n") as file:
             file.writelines(parts)
+
+
+@contextmanager
+def _writing(path: str) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise CheckError(f"cannot write {path}: {reason(error)}") from error

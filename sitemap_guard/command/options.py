@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from .. import limits, url
 from ..errors import CheckError, did_you_mean
 
-FORMATS = ["text", "github", "json", "sarif", "gitlab", "csv", "html"]
+FORMATS = ["text", "github", "json", "sarif", "gitlab", "csv", "html", "urls"]
 _HINT = " (see --help)"
 Options = SimpleNamespace  # has the `arguments`, and each option's value under its name
 
@@ -98,7 +98,7 @@ _SECTIONS = {
             f"for silence, and for a page; default {limits.ANSWER_SECONDS:g}",
             _seconds,
         ),
-        Option("--compare REV|DIR|URL", "show the URLs added and removed since then"),
+        Option("--compare REV|PATH|URL", "show the URLs added and removed since then"),
         Option("--new-only", "drop the findings that the earlier state had too"),
     ],
     "old faults": [
@@ -112,7 +112,9 @@ _SECTIONS = {
     ],
     "output": [
         Option(
-            "--format FORMAT", "auto, text, github, json, sarif, gitlab, csv or html", report_format
+            "--format FORMAT",
+            "auto, text, github, json, sarif, gitlab, csv, html or urls",
+            report_format,
         ),
         Option("--report FORMAT:FILE", "also write a file; repeatable", _report, ()),
         Option(

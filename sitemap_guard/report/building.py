@@ -132,7 +132,15 @@ def build_report(
         faults=faults.result(),
         sites=list(map(hide, _home_pages(project))),
         pages_with_errors=with_errors.total,
+        listed_urls=Repeatable(lambda: map(scrub, _listed_urls(project))),
+        has_all_urls=project.has_all_urls(),
     )
+
+
+def _listed_urls(project: Project) -> Iterator[str]:
+    from .urls import distinct_urls
+
+    return iter(distinct_urls(project))
 
 
 def _home_pages(project: Project) -> list[str]:

@@ -13,7 +13,7 @@ from ..settings import Settings
 from ..xml.listing import Alternate
 from ..xml.source import Source, digest_of
 from ..xml.values import Value
-from .sitemap import Sitemap
+from .sitemap import Absence, Sitemap
 
 if TYPE_CHECKING:
     from ..pages.page import Page
@@ -40,6 +40,16 @@ class Site(NamedTuple):
 
     def was_read_whole(self) -> bool:
         return self.is_complete and all(each.is_whole for each in self.sitemaps)
+
+
+def hides_urls(sitemap: Sitemap) -> bool:
+    """Whether a part of it or a child is unread, or its URLs all have a wrong start."""
+    absences = {entry.absence for entry in sitemap.index_entries}
+    if absences & {Absence.UNREACHABLE, Absence.MISSING}:
+        return True
+    may_be_on_disk = Absence.ELSEWHERE in absences and not sitemap.settings.site_root
+    has_none_valid = bool(sitemap.entries) and not sitemap.valid
+    return not sitemap.is_whole or may_be_on_disk or has_none_valid
 
 
 class Loss(NamedTuple):
@@ -93,6 +103,16 @@ class Project(NamedTuple):
             x for each in self.deployments if each.robots for x in each.robots.unreachable.items()
         )
         return [url.comparable(address) for address, x in lines if x.status not in (404, 410)]
+
+    def has_all_urls(self) -> bool:
+        """Whether it lists some URL, and no fault of a sitemap can have hidden others."""
+        files = [
+            x
+            for x in self.sitemaps()
+            if (x.reported or x.unreachable) and x.contents.kind != "feed"
+        ]
+        is_broken = any(map(hides_urls, files)) or self.unanswered_in_robots()
+        return not is_broken and any(each.valid for each in files if each.lists_pages)
 
     def digests(self) -> dict[str, bytes]:
         """Take each named file's digest, so that a repair can leave one that changes later."""

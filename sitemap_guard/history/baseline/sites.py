@@ -13,8 +13,8 @@ from ...paths import is_inside
 from ...project.search import search, sitemaps_in
 from ...rules.needs import Basis
 from ...sites.arguments import Arguments
-from ...sites.site import Project, Site
-from ...sites.sitemap import Absence, Sitemap
+from ...sites.site import Project, Site, hides_urls
+from ...sites.sitemap import Sitemap
 from .lines import SIZE, Line, as_field
 from .naming import Naming
 
@@ -111,7 +111,7 @@ def _home(top: Sitemap) -> str:
 
 def _is_whole(sitemaps: list[Sitemap], project: Project, arguments: Arguments) -> bool:
     top = sitemaps[0]
-    if any(map(_hides_urls, sitemaps)):
+    if any(map(hides_urls, sitemaps)):
         return False
     if top.source.is_temporary:
         return True
@@ -125,13 +125,3 @@ def are_all_in_run(paths: list[str], project: Project) -> bool:
     known = [*(x.source.path for x in project.reported()), *map(os.path.abspath, project.skipped)]
     unknown = {x.removesuffix(".gz") for x in paths} - {x.removesuffix(".gz") for x in known}
     return all(map(project.is_excluded, unknown))
-
-
-def _hides_urls(sitemap: Sitemap) -> bool:
-    """Whether a part of it or a child is unread, or its URLs all have a wrong start."""
-    absences = {entry.absence for entry in sitemap.index_entries}
-    if absences & {Absence.UNREACHABLE, Absence.MISSING}:
-        return True
-    may_be_on_disk = Absence.ELSEWHERE in absences and not sitemap.settings.site_root
-    has_none_valid = bool(sitemap.entries) and not sitemap.valid
-    return not sitemap.is_whole or may_be_on_disk or has_none_valid
