@@ -1,15 +1,16 @@
 """One run, from a request to a report. Steps that few runs need are imported when they are used."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from .config.request import Request, Setup, set_up
 from .engine.files import Checked, FileResults, UnfinishedError, check_files
-from .engine.findings import SiteFindings
-from .engine.sites import check_sites
+from .engine.findings import FileFindings, SiteFindings, total
+from .engine.sites import check_sites, with_unchecked_sites
 from .errors import StoppedError
 from .report.building import build_report
 from .report.notes import left_out, notes, nothing_found
-from .results import Hidden, Report
+from .results import BaselineUse, Hidden, Report
 from .scratch import Scratch
 from .sites.deployments import load_deployments
 from .sites.grouping import load_sites
@@ -116,6 +117,8 @@ def _report(
 ) -> Report:
     project = checked.project
     new, baseline = known.apply(checked) if known else (checked.findings, None)
+    hidden = _hidden(checked.findings, new, baseline)
+    new = with_unchecked_sites(checked, new, setup.storage)
     not_checked = [*checked.not_checked, *left_out(project, setup)]
     report = _with_advice(checked._replace(findings=new, not_checked=not_checked), setup)
     report = report._replace(baseline=baseline, dry_run=setup.request.diff is not None)
@@ -135,15 +138,18 @@ def _report(
         report = report._replace(findings_change=findings_change(earlier, checked))
     return report._replace(
         notes=list(map(setup.scrub, notes(project, report, setup, earlier))),
-        hidden=_hidden(checked, report),
+        hidden=hidden,
     )
 
 
-def _hidden(checked: Checked, report: Report) -> Hidden:
-    found = sum(sum(each.counts.values()) for each in checked.findings)
-    known = found - report.errors - report.warnings
-    in_baseline = report.baseline.hidden if report.baseline else 0
-    return Hidden(in_baseline, known - in_baseline, sum(each.ignored for each in checked.findings))
+def _hidden(
+    found: Sequence[FileFindings], new: Sequence[FileFindings], baseline: BaselineUse | None
+) -> Hidden:
+    known = (
+        total(each.counts for each in found).total() - total(each.counts for each in new).total()
+    )
+    in_baseline = baseline.hidden if baseline else 0
+    return Hidden(in_baseline, known - in_baseline, sum(each.ignored for each in found))
 
 
 def _with_advice(checked: Checked, setup: Setup) -> Report:

@@ -12,6 +12,9 @@ from ..sites.sitemap import Sitemap
 
 NOT_ASKED = later("Pages are checked with --check-pages or --online.")
 OUTSIDE_ROOT = later("The sitemap is outside site-root.")
+PIPED = later("The sitemap comes from a pipe. Name its file in site-root, or pass --online.")
+FETCHED = later("The pages of a fetched sitemap are checked only with --online.")
+NOT_READ = later("The sitemaps that would list them could not be read.")
 NOT_VALID = later("The URL is not valid, or is not on the mirror.")
 OTHER_ORIGIN = later("The URL is on another origin than the mirror, which only --online checks.")
 IGNORED = later("The page rules are off or ignored for the URL.")
@@ -25,6 +28,7 @@ class Unchecked(NamedTuple):
     reason: str
     cause: Cause | None = None
     is_from_host: bool = False  # The host was asked, and could not answer.
+    is_by_choice: bool = False  # The user's own settings leave the page out.
 
 
 class PageCounts:
@@ -34,7 +38,7 @@ class PageCounts:
         # The rest is by the sitemap's name.
         self._counted: Counter[str] = Counter()
         self._checked: Counter[str] = Counter()
-        self._first_unknown: dict[str, tuple[str, Cause | None]] = {}
+        self._reasons: dict[str, Unchecked] = {}  # the first, or the first that a host gave
 
     def add(self, sitemap: Sitemap, why: Unchecked | None) -> None:
         """Count one entry. With no reason, its page was checked."""
@@ -42,23 +46,40 @@ class PageCounts:
         if why is None:
             self._checked[sitemap.name] += 1
             return
-        reason, cause, is_from_host = why
-        if is_from_host:
-            self._first_unknown.setdefault(sitemap.name, (reason, cause))
+        reason, cause = why.reason, why.cause
+        first = self._reasons.setdefault(sitemap.name, why)
+        if why.is_from_host and not first.is_from_host:
+            self._reasons[sitemap.name] = why
         causes = self._unchecked.setdefault(reason, Counter())
         has_room = cause in causes or len(causes) < _CAUSES_PER_REASON
         causes[cause if has_room else None] += 1
 
-    def unchecked_sites(self, project: Project) -> Iterator[UncheckedSite]:
-        """A site that is only partly in the run is left out, since its rest may be checkable."""
+    def unchecked_sites(self, project: Project, failing: set[str]) -> Iterator[UncheckedSite]:
+        """Give the sites whose pages were asked for, and of which no page was checked.
+
+        `failing` names the files with a reported error, which may already say why. A site that is
+        only partly in the run is left out, since its rest may be checkable.
+        """
         for site in project.sites:
-            files = [each for each in site.sitemaps if not each.is_index]
-            if not all(each.reported and each.asks_for_pages for each in files):
+            files = [each for each in site.sitemaps if not each.is_index] or site.sitemaps
+            is_asked = all(each.reported and _wants_pages(each) for each in files)
+            if not is_asked or any(self._checked[each.name] for each in files):
                 continue
-            unknown = [self._first_unknown[x.name] for x in files if x.name in self._first_unknown]
-            if unknown and not any(self._checked[each.name] for each in files):
+            reasons = [why for each in site.sitemaps if (why := self._why_none_checked(each))]
+            if not failing.isdisjoint(each.name for each in site.sitemaps):
+                reasons = [why for why in reasons if why.is_from_host]
+            if reasons := [why for why in reasons if not why.is_by_choice]:
                 top = next(each for each in site.sitemaps if each.reported)
-                yield UncheckedSite(top, *unknown[0])
+                why = max(reasons, key=lambda each: each.is_from_host)
+                yield UncheckedSite(top, why.reason, why.cause)
+
+    def _why_none_checked(self, sitemap: Sitemap) -> Unchecked | None:
+        """Return None for a sitemap that has no page to check."""
+        if sitemap.name in self._reasons:
+            return self._reasons[sitemap.name]
+        if sitemap.lists_pages and sitemap.entries:
+            return Unchecked(self._why_uncounted(sitemap))
+        return None if sitemap.is_whole else Unchecked(say(NOT_READ))
 
     def total(self, project: Project) -> Pages:
         unchecked = {reason: causes.copy() for reason, causes in self._unchecked.items()}
@@ -75,10 +96,21 @@ class PageCounts:
         return why_not_opened(sitemap)
 
 
+def _wants_pages(sitemap: Sitemap) -> bool:
+    """A sitemap from a pipe counts too, if `site-root` could have served its pages."""
+    settings, is_piped = sitemap.settings, sitemap.source.is_temporary and not sitemap.was_fetched
+    return sitemap.asks_for_pages or bool(
+        is_piped and settings.check_pages and settings.outside_root
+    )
+
+
 def why_not_opened(sitemap: Sitemap) -> str:
     """Say why the pages of a sitemap are not looked for on disk."""
-    is_outside = sitemap.settings.check_pages and not sitemap.source.is_temporary
-    return say(OUTSIDE_ROOT if is_outside else NOT_ASKED)
+    if sitemap.was_fetched:
+        return say(FETCHED)
+    if not sitemap.settings.check_pages:
+        return say(NOT_ASKED)
+    return say(PIPED if sitemap.source.is_temporary else OUTSIDE_ROOT)
 
 
 def _commonest_first(unchecked: dict[str, Counter[Cause | None]]) -> Iterator[UncheckedPages]:

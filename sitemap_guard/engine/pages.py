@@ -230,7 +230,8 @@ def _why_unchecked(result: PageResult) -> Unchecked | None:
     if response and response.status is not None:
         return None
     if task.why_not_requested:
-        return Unchecked(say(task.why_not_requested))
+        is_by_choice = task.why_not_requested in (IGNORED, NOT_SAMPLED)
+        return Unchecked(say(task.why_not_requested), is_by_choice=is_by_choice)
     if not task.sitemap.settings.opens_pages:
         return Unchecked(why_not_opened(task.sitemap))
     is_elsewhere = url.origin_of(task.key) != task.sitemap.origin

@@ -6,6 +6,9 @@ from typing import TYPE_CHECKING
 from .. import url
 from ..hosts.response import Host
 from ..rules import scopes
+from ..rules.catalog import RULES
+from ..rules.pages import UNCHECKED
+from ..rules.rule import ERROR
 from ..rules.scopes import Problem
 from ..sentences import say
 from ..sites.deployments import load_deployments
@@ -13,6 +16,7 @@ from ..sites.site import Deployment, Project, RobotsFile, Site
 from ..xml.values import Value
 from . import gaps
 from .checks import checks_for, checks_for_any
+from .files import Checked
 from .findings import FileFindings, SiteFindings, Storage
 from .linked_entries import entries_to_compare
 from .workers import Progress
@@ -61,9 +65,25 @@ def check_sites(
         for site in filter(None, map(alternates.site, project.sites)):
             _check_links(site, hosts, found, in_html=True)
     found.record.pages.is_finished = True
-    project = project._replace(unchecked_sites=list(found.record.pages.unchecked_sites(project)))
     for rule, scope, basis in checks_for_any(scopes.WholeProject, project.sitemaps()):
         found.add(rule, basis, scope.check(project))
+
+
+def with_unchecked_sites(
+    checked: Checked, reported: Sequence[FileFindings], storage: Storage
+) -> list[FileFindings]:
+    """Add `pages-unchecked`. It comes last, since a baseline may hide the error that says why."""
+    failing = {
+        each.source.name
+        for each in reported
+        if any(RULES[rule].level_in(each.settings) == ERROR for rule in each.counts)
+    }
+    sites = list(checked.record.pages.unchecked_sites(checked.project, failing))
+    project, found = checked.project._replace(unchecked_sites=sites), SiteFindings(storage)
+    for rule, scope, basis in checks_for_any(scopes.WholeProject, (each.top for each in sites)):
+        if rule is UNCHECKED:
+            found.add(rule, basis, scope.check(project))
+    return [*reported, *found]
 
 
 def _hosts(deployments: Sequence[Deployment], is_sampled: bool) -> dict[str, Host]:

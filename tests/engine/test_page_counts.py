@@ -132,3 +132,35 @@ def test_a_preview_that_redirects_to_the_mirror_is_told_once_what_it_needs(proje
 def test_a_server_config_that_is_not_read_is_named(project, name):
     run = project.check(site("/") | {name: ""}, config=BUILT)
     assert run.report["not_checked"][0] == (f"The rules in {name} were not checked. Use --preview.")
+
+
+@pytest.mark.parametrize(
+    ("sitemap", "errors", "reason"),
+    [
+        (document("http://localhost:4000/"), ["mirror-mismatch"], page_counts.NOT_VALID),
+        (document("https://staging.example.uz/"), None, page_counts.OTHER_ORIGIN),
+    ],
+)
+def test_a_site_with_no_page_checked_fails_unless_an_error_says_why(
+    project, sitemap, errors, reason
+):
+    config = BUILT + "verified-origins: [https://staging.example.uz]"
+    run = project.check(site() | {"public/sitemap.xml": sitemap}, config=config)
+    assert run.each("rule") == (errors or ["pages-unchecked"])
+    project.run("--update-baseline")
+    assert project.check().each("rule", "message") == [
+        ("pages-unchecked", f"None of the site's pages could be checked. {reason}")
+    ]
+
+
+def test_a_piped_sitemap_fails_if_pages_were_asked_for(project):
+    project.write(site("/"), BUILT)
+    with open("public/sitemap.xml") as file:
+        run = project.spawn("-", "--format=json", stdin=file)
+    assert (run.each("rule"), counts(run)) == (["pages-unchecked"], (0, [(1, page_counts.PIPED)]))
+
+
+def test_pages_that_the_user_leaves_out_fail_no_run(project, server):
+    options = "--online", f"--preview={server.url}"
+    run = project.check(document("/old/"), *options, config=MIRRORED + "ignore: {urls: /old/}")
+    assert (run.findings, counts(run)) == ([], (0, [(1, page_counts.IGNORED)]))
