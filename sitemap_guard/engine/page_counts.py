@@ -8,7 +8,7 @@ from ..paths import as_text, relative
 from ..results import Cause, Pages, UncheckedPages
 from ..sentences import later, say
 from ..sites.site import Project, UncheckedSite
-from ..sites.sitemap import Sitemap
+from ..sites.sitemap import Absence, Sitemap
 
 NOT_ASKED = later("Pages are checked with --check-pages or --online.")
 OUTSIDE_ROOT = later("The sitemap is outside site-root.")
@@ -79,7 +79,9 @@ class PageCounts:
             return self._reasons[sitemap.name]
         if sitemap.lists_pages and sitemap.entries:
             return Unchecked(self._why_uncounted(sitemap))
-        return None if sitemap.is_whole else Unchecked(say(NOT_READ))
+        found = sum(x.absence in (None, Absence.EXCLUDED) for x in sitemap.index_entries)
+        lacks_child = sitemap.is_index and found < sitemap.entries
+        return Unchecked(say(NOT_READ)) if lacks_child or not sitemap.is_whole else None
 
     def total(self, project: Project) -> Pages:
         unchecked = {reason: causes.copy() for reason, causes in self._unchecked.items()}

@@ -167,7 +167,7 @@ def _folded(name: str) -> str:
     return normalize("NFC", name).casefold()
 
 
-def missing_children(site: Site, project: Project, opens_pages: bool) -> Problems:
+def missing_children(site: Site, project: Project, opens_pages: bool) -> SiteProblems:
     """An index's absent child is `page-missing` if its pages are opened, and else a warning."""
     for index in site.sitemaps:
         is_reported = index.reported or index.may_have_lost_child
@@ -175,14 +175,21 @@ def missing_children(site: Site, project: Project, opens_pages: bool) -> Problem
             yield from _absent_children(index, project)
 
 
-def _absent_children(index: Sitemap, project: Project) -> Problems:
+def _absent_children(index: Sitemap, project: Project) -> SiteProblems:
     root = index.settings.site_root
     served = [
         each for each in project.deployments if each.web_root and each.web_root.folder.path == root
     ]
     for entry in index.index_entries:
-        is_missing = entry.absence is Absence.MISSING
-        if is_missing and not any(each.answers_without_file(entry.url) for each in served):
+        if entry.absence is not Absence.MISSING:
+            continue
+        if any(each.answers_without_file(entry.url) for each in served):
+            sentence = later(
+                "The sitemap {url} was not checked, because it has no file and only the host "
+                "can answer for it. Pass --online to check it."
+            )
+            yield NotChecked(say(sentence, url=entry.url))
+        else:
             yield Problem(say("There is no file for this sitemap"), at=entry.loc, file=index)
 
 

@@ -164,3 +164,11 @@ def test_pages_that_the_user_leaves_out_fail_no_run(project, server):
     options = "--online", f"--preview={server.url}"
     run = project.check(document("/old/"), *options, config=MIRRORED + "ignore: {urls: /old/}")
     assert (run.findings, counts(run)) == ([], (0, [(1, page_counts.IGNORED)]))
+
+
+@pytest.mark.parametrize(("others", "rules"), [([], ["pages-unchecked"]), (["/a.xml"], [])])
+def test_a_child_that_only_code_may_answer_is_named(project, others, rules):
+    files = {"public/sitemap.xml": index("/shop.xml", *others), "public/a.xml": document("/")}
+    run = project.check(site() | files | functions("/shop.xml"), config=BUILT)
+    assert run.each("rule") == rules
+    assert run.report["not_checked"][0].startswith(f"The sitemap {HOME}/shop.xml was not checked")
