@@ -18,6 +18,7 @@ class _Action(NamedTuple):
     folder_input: str
     default_folder: str = ""
     subfolder: str = ""
+    destination_input: str = ""  # It names the folder of the site that the files are put into.
 
 
 # Firebase and Workers are not here: they cannot be deployed without their config file.
@@ -25,8 +26,12 @@ _ACTIONS = {
     UPLOAD: _Action("github-pages", "path", "_site"),
     JEKYLL_BUILD: _Action("github-pages", "source", "."),
     "withastro/action": _Action("github-pages", "path", ".", "dist"),
-    "peaceiris/actions-gh-pages": _Action("github-pages", "publish_dir", "public"),
-    "jamesives/github-pages-deploy-action": _Action("github-pages", "folder"),
+    "peaceiris/actions-gh-pages": _Action(
+        "github-pages", "publish_dir", "public", destination_input="destination_dir"
+    ),
+    "jamesives/github-pages-deploy-action": _Action(
+        "github-pages", "folder", destination_input="target-folder"
+    ),
     "crazy-max/ghaction-github-pages": _Action("github-pages", "build_dir"),
     "nwtgck/actions-netlify": _Action("netlify", "publish-dir"),
     "cloudflare/pages-action": _Action("cloudflare-pages", "directory"),
@@ -50,6 +55,11 @@ _RUNNERS = (
     r"(?:\S*/)?"
 )
 _ELSEWHERE = r" (?:--cwd|--filter|--prefix|--workspace|--config-file|-f)\b"
+_PRODUCTION_BRANCH = r"(?:main|master|prod|production|release|trunk|\$\S*)(?!\S)"
+_PREVIEW_BRANCH = rf" --branch[= ](?!{_PRODUCTION_BRANCH})"
+# A condition that starts like this never holds when production is deployed.
+_NOT_FOR_PRODUCTION = r"(?:\$\{\{)?\s*(?:false\b|github\.event_name == 'pull_request')[^|]*"
+_HERE_DOCUMENT = r"""(?ms)(?<!<)<<-? *["'\\]?(\w+)["']?([^\n]*).*?(?:^\s*\1$|\Z)"""
 _SHELL_TOKEN = r"""(?x) \#.* | (?P<end>[\n;&|()])
     | (?P<word>(?:"(?:\\.|[^"\\])*+"?|'[^']*+'?|[^\s;&|()"'])++)"""
 _EXPRESSION = r"\$\{\{([^{}]*+)\}\}"
@@ -78,7 +88,19 @@ class Workflows(NamedTuple):
 def deploy_steps(checkout: Checkout) -> list[DeployStep]:
     """Find the steps that publish this site."""
     steps = workflows(checkout).steps
-    return [each for each in steps if checkout.is_published(checkout.repository, each.folder)]
+    return [
+        each
+        for each in steps
+        if checkout.is_published(checkout.repository, each.folder)
+        and _lands_at(each, checkout.base)
+    ]
+
+
+def _lands_at(step: DeployStep, base: str) -> bool:
+    """Whether the folder that a step deploys into, if it names one, ends the site's base path."""
+    name = _ACTIONS[step.action].destination_input if step.action else ""
+    folder = _input(dict(step.inputs), name).strip("./")
+    return not folder or base.endswith(f"/{folder}/")
 
 
 def workflows(checkout: Checkout) -> Workflows:
@@ -116,7 +138,7 @@ def _in_workflow(checkout: Checkout, path: str) -> Iterator[DeployStep]:
             _input(each, "defaults", "run", "working-directory") for each in (job, workflow)
         )
         job_folder = next(filter(None, defaults), "")
-        for step in {id(step): step for step in _mappings(job.get("steps"))}.values():
+        for step in _production_steps(job):
             name, _, version = _input(step, "uses").lower().partition("@")
             start = _input(step, "with", "workingDirectory") or _input(
                 step, "with", "working-directory"
@@ -137,6 +159,21 @@ def _in_workflow(checkout: Checkout, path: str) -> Iterator[DeployStep]:
                     yield DeployStep(host, path, os.path.join(project, each))
 
 
+def _production_steps(job: dict[Any, Any]) -> Iterator[dict[Any, Any]]:
+    """Yield the steps that may run for production, while the job works on this repository."""
+    for step in {id(step): step for step in _mappings(job.get("steps"))}.values():
+        if any(re.fullmatch(_NOT_FOR_PRODUCTION, _input(each, "if")) for each in (job, step)):
+            continue
+        action = _input(step, "uses").lower().partition("@")[0]
+        if action == "actions/checkout" and _input(step, "with", "path") in ("", "."):
+            repository = _input(step, "with", "repository")
+            if repository and "github." not in repository:  # as in `${{ github.repository }}`
+                return
+        branch = _input(step, "with", "branch") if action == "cloudflare/pages-action" else ""
+        if not branch or re.match(_PRODUCTION_BRANCH, branch):
+            yield step
+
+
 def _implied_folders(checkout: Checkout, host: str, project: str) -> tuple[str, ...]:
     """Guess the deployed folders, unless the project has the host's config, which names one."""
     config = os.path.join(checkout.repository, project, _CONFIGS[host])
@@ -151,7 +188,7 @@ def _deploy_commands(script: str) -> Iterator[tuple[str, str, str]]:
             here = os.path.join(here, command.partition(" ")[2])[:_LONGEST]
         for pattern, (host, default_folder) in _COMMANDS.items():
             found = re.match(_RUNNERS + pattern, command)
-            if found and not re.search(_ELSEWHERE, command):
+            if found and not re.search(f"{_ELSEWHERE}|{_PREVIEW_BRANCH}", command):
                 yield host, here, found[1] or default_folder
 
 
@@ -159,6 +196,7 @@ def _commands(script: str) -> Iterator[str]:
     """Split a shell script into commands without comments or quotes. `${{ x }}` becomes `$`."""
     words = []
     plain = re.sub(_EXPRESSION, "$", script).replace("\\\n", " ")
+    plain = re.sub(_HERE_DOCUMENT, r"\2", plain)  # Its text is data, and not commands.
     for token in re.finditer(_SHELL_TOKEN, plain + "\n"):
         if token["word"]:
             words.append(re.sub(r"""["'\s]""", "", token["word"]))

@@ -58,6 +58,14 @@ def workflow(*steps):
             + workflow("run: vercel --prod")[WORKFLOW]
         },
         {WORKFLOW: "pages: ["},
+        {WORKFLOW: "jobs: {a: {if: false, steps: [uses: peaceiris/actions-gh-pages@v4]}}"},
+        workflow("{run: vercel --prod, if: '${{ false }}'}"),
+        workflow("{run: vercel --prod, if: github.event_name == 'pull_request'}"),
+        workflow("{uses: peaceiris/actions-gh-pages@v4, with: {destination_dir: pr-preview/7}}"),
+        workflow("run: wrangler pages deploy public --branch preview"),
+        workflow("{uses: cloudflare/pages-action@v1, with: {directory: public, branch: dev}}"),
+        workflow("{uses: actions/checkout@v4, with: {repository: a/b}}", "run: vercel --prod"),
+        workflow('run: "cat <<EOF\\nnetlify deploy --prod --dir public\\nEOF"'),
     ],
 )
 def test_no_evidence_for_this_site(repo, files):
@@ -83,6 +91,9 @@ def test_no_evidence_for_this_site(repo, files):
             "github-pages",
             workflow("{uses: actions/upload-pages-artifact@v3, with: {path: ./public/}}"),
         ),
+        ("cloudflare-pages", workflow("run: wrangler pages deploy public --branch=main")),
+        ("vercel", workflow('run: "cat <<EOF >a\\ntea\\nEOF\\nvercel --prod"')),
+        ("vercel", workflow("{run: vercel --prod, if: github.event_name != 'pull_request'}")),
         ("netlify", {"netlify.toml": ""}),
         ("netlify", {"netlify.toml": '\ufeff[build]\r\npublish = "/public/"\r\n'}),
         ("netlify", {"netlify.toml": 'build.publish = "a"\ncontext.production.publish = "public"'}),
