@@ -5,11 +5,13 @@ the engine or the XML reader are imported.
 """
 
 import os
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..config.config import Config, governs_sitemaps
-from ..paths import is_inside, project_top, relative
+from ..hosts.static import OTHER_HOST_FILES
+from ..paths import ancestors, is_inside, project_top, relative
 from ..project import git
 from ..project.untracked import Untracked
 from ..sentences import say
@@ -46,7 +48,8 @@ def commit_to_check(options: Options) -> Commit | None:
     touched = _through_links([*given, *git.deleted(repository)], config)
     own_files = {config.path, os.path.abspath(options.baseline or config.baseline_path())}
     own_touched = own_files.intersection(touched)
-    if not (own_touched or any(_may_matter(path, config) for path in touched)):
+    governed = set(config.site_roots()) if own_touched else _hosted_by(touched, config, repository)
+    if not (own_touched or governed or any(_may_matter(path, config) for path in touched)):
         return None
 
     from .hook_sites import not_yet_checked, touched_sites
@@ -54,7 +57,7 @@ def commit_to_check(options: Options) -> Commit | None:
     # A file that the user names with `pre-commit run --files` is checked even if it is untracked.
     untracked = Untracked(lambda: set(git.untracked(repository)).difference(given))
     with untracked.treated_as_missing():
-        sites = touched_sites(touched, config, all_sites=bool(own_touched))
+        sites = touched_sites(touched, config, governed, all_sites=bool(own_touched))
     if sites and os.environ.get("PRE_COMMIT"):
         sites = not_yet_checked(sites, options, repository)
     arguments = [relative(path) for site in sites for path in site]
@@ -72,6 +75,22 @@ def _through_links(paths: list[str], config: Config) -> list[str]:
         for path in paths
         if is_inside(path, real)
     ]
+
+
+def _hosted_by(paths: list[str], config: Config, repository: str) -> set[str]:
+    """Find the site-roots whose host's answers depend on one of these files, such as a workflow."""
+    roots_below: dict[str, list[str]] = {}
+    for root in config.site_roots():
+        for folder in ancestors(root):
+            if is_inside(folder, repository):
+                roots_below.setdefault(folder, []).append(root)
+    return {
+        root
+        for path in paths
+        for folder in filter(roots_below.__contains__, ancestors(path))
+        if re.fullmatch(OTHER_HOST_FILES, relative(path, folder))
+        for root in roots_below[folder]
+    }
 
 
 def _may_matter(path: str, config: Config) -> bool:

@@ -28,8 +28,13 @@ _SHORTEST_FULL_BATCH = 2048
 _LONGEST_BATCH_SECONDS = 600
 
 
-def touched_sites(touched: list[str], config: Config, all_sites: bool) -> list[SitePaths]:
-    """`touched` has absolute paths, deleted ones too. A site with no sitemap is left out."""
+def touched_sites(
+    touched: list[str], config: Config, governed: set[str], all_sites: bool
+) -> list[SitePaths]:
+    """Find the sites that these absolute paths belong to. Deleted files are among them.
+
+    `governed` has site-roots that are known to be touched. A site with no sitemap is left out.
+    """
     finder = _Finder(config)
     by_root: dict[str | None, list[str]] = {}
     for path in touched:
@@ -37,7 +42,7 @@ def touched_sites(touched: list[str], config: Config, all_sites: bool) -> list[S
     governing = list(filter(governs_sitemaps, touched))
     sites = []
     for root in config.site_roots():
-        is_governed = all_sites or any(_governs(path, root) for path in governing)
+        is_governed = root in governed or any(_governs(path, root) for path in governing)
         sites += finder.sites_in(root, by_root.get(root, []), is_governed)
     sites += finder.sites_of(by_root.get(None, []))
     if not config.settings().site_root:

@@ -16,6 +16,14 @@ RULE_FILES = (
     "wrangler.json wrangler.jsonc wrangler.toml"
 ).split()
 
+# These are the other files that predictions read, from site-root or from any folder above it.
+OTHER_HOST_FILES = (
+    r"\.github/workflows/[^/]+\.ya?ml|\.gitlab-ci\.yml|package\.json|Makefile|deploy\.sh"
+    r"|(?:next|vite)\.config\.\w+|(?:_config|mkdocs)\.ya?ml|\.nojekyll|\.(?:vercel|assets)ignore"
+    r"|_routes\.json|_worker\.js(?:/.+)?|(?:src/)?(?:middleware|proxy|server)\.[cm]?[jt]sx?"
+    r"|(?:api|functions|netlify|\.netlify|\.vercel)/.+"
+)
+
 
 def predictor(
     setting: str, root: str, mirror: str, repository: str, pages: Folder | None

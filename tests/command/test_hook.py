@@ -52,6 +52,10 @@ def checked(run):
         ({"public/_headers": "/a/\n  X-Robots-Tag: noindex"}, ["4 page-noindex"]),
         ({"public/vendor/tea.css": ""}, []),
         ({"netlify.toml": ""}, []),
+        ({".github/workflows/deploy.yml": ""}, []),
+        ({"package.json": "{}"}, []),
+        ({"netlify/functions/shop.js": ""}, []),
+        ({"src/middleware.ts": ""}, []),
         ({CONFIG: BUILT + "# Tea"}, []),
     ],
 )
@@ -68,6 +72,7 @@ def test_a_change_that_can_decide_the_result_checks_the_site(project, changes, f
         (BUILT, {}),
         (BUILT, {"notes.md": "Tea", "requirements.txt": "tea", "pom.xml": "<project/>"}),
         (BUILT, {"old.html": None, "robots.txt": "", "other/netlify.toml": ""}),
+        (BUILT, {"other/package.json": "{}", "src/api/tea.js": "", ".github/CODEOWNERS": ""}),
         (BUILT, {"-x": "", "--fix": "", "-": ""}),
         (BUILT, {"vendor/sitemap.xml": BROKEN, "_layouts/sitemap.xml": "---\n---\n"}),
         (BUILT + "exclude: [tests]", {"tests/sitemap.xml": BROKEN}),
