@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -26,6 +27,8 @@ SitePaths = list[str]
 # half as long is the last batch, and needs to leave no record.
 _SHORTEST_FULL_BATCH = 2048
 _LONGEST_BATCH_SECONDS = 600
+# Outside every site-root, a file in such a folder is test data. Any other may be a build's source.
+_FIXTURE = r"(?i)(?:^|/)_*(?:tests?|specs?|e2e|fixtures?|test[-_]?data|mocks|snapshots)_*/"
 
 
 def touched_sites(
@@ -44,7 +47,12 @@ def touched_sites(
     for root in config.site_roots():
         is_governed = root in governed or any(_governs(path, root) for path in governing)
         sites += finder.sites_in(root, by_root.get(root, []), is_governed)
-    sites += finder.sites_of(by_root.get(None, []))
+    outside = by_root.get(None, [])
+    if config.site_roots():
+        outside = [
+            path for path in outside if not re.search(_FIXTURE, relative(path, project_top()))
+        ]
+    sites += finder.sites_of(outside)
     if not config.settings().site_root:
         # With no site-root, such a file is taken to govern the sitemaps below it.
         folders = {
