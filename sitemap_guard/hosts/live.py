@@ -158,6 +158,7 @@ class Web:
             return Source(path, address, is_temporary=True, unpacked_in_transit=body.is_packed)
 
         if address not in self._fetched:
+            self.client.scrub.add_sitemaps([address])
             permitted = [*settings.verified_origins, *([mirror] if mirror and not route else [])]
             answer = self.client.follow(address, store, permitted, there)
             if answer.content and not answer.unknown_encoding:

@@ -5,7 +5,7 @@ import threading
 import time
 import zlib
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from contextvars import copy_context
@@ -17,7 +17,7 @@ from typing import NamedTuple, TypeVar
 from .. import limits, url
 from ..errors import CheckError, reason
 from ..sentences import later, say
-from .credentials import Header, scrubber
+from .credentials import Header, Scrubber
 from .exchange import Connection, HttpAnswer
 from .pacing import Pace, RefusedError
 from .wire import Body, BrokenAnswerError
@@ -72,11 +72,11 @@ class Client:
         concurrency: int = limits.CONCURRENCY,
         timeout: float | None = None,
         entrances: Sequence[str] = (),
-        secret_urls: Iterable[str] = (),
+        secret_urls: Collection[str] = (),
     ) -> None:
         self._named, self._credentials = frozenset(named), credentials or {}
         # Takes the secrets out of a text that is to be shown or stored.
-        self.scrub = scrubber(chain.from_iterable(self._credentials.values()), secret_urls)
+        self.scrub = Scrubber(chain.from_iterable(self._credentials.values()), secret_urls)
         self._concurrency, self._entrances = concurrency, entrances
         self._timeout = timeout or limits.ANSWER_SECONDS
         self._slots = threading.Semaphore(concurrency)

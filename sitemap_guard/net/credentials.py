@@ -2,15 +2,15 @@
 
 import re
 from base64 import b64encode
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
-from html import escape
+from collections.abc import Collection, Iterable, Iterator
+from html import escape, unescape
 from typing import NamedTuple
 
 from .. import url
 from ..errors import CheckError
 
 _NAME = r"[\w!#$%&'*+.^`|~-]+"  # RFC 9110, 5.1
+_LONGEST_URL = 4096  # The start of a token's URL is looked for this far before it.
 _PUBLIC_HEADERS = ("Host", "X-Forwarded-Host", "User-Agent", "Accept", "Accept-Language")
 
 
@@ -63,33 +63,48 @@ def basic_authentication(login: str) -> Header:
     return Header("Authorization", f"Basic {token}", secrets)
 
 
-def scrubber(headers: Iterable[Header], addresses: Iterable[str] = ()) -> Callable[[str], str]:
-    """Make a function that hides secrets in a text, whether plain, percent-encoded or escaped.
+class Scrubber:
+    """Call this to hide the secrets in a text, whether plain, percent-encoded or escaped.
 
     The secrets of `headers` are hidden everywhere. A long value in the query of one of the
-    `addresses` may be an ordinary word, so it is hidden only in a URL with the same path.
+    `addresses` may be an ordinary word, so it is hidden only in a URL with a sitemap's path. The
+    host may be any, since a sitemap on a preview is also shown under the mirror's name.
     """
-    steps = [(pattern, r"\1***") for each in addresses for pattern in _token_patterns(each)]
-    steps += [(pattern, "***") for pattern in _secret_patterns(headers)]
-    replacements = [partial(re.compile(pattern, re.I).sub, new) for pattern, new in steps]
 
-    def scrub(text: str) -> str:
-        for replace in replacements:
-            text = replace(text)
+    def __init__(self, headers: Iterable[Header], addresses: Collection[str] = ()) -> None:
+        self._secrets = [re.compile(pattern, re.I) for pattern in _secret_patterns(headers)]
+        self._tokens = [
+            re.compile(rf"({_spelled(name)}){_spelled(value)}(?![\w-])", re.I)
+            for address in addresses
+            for name, value in (map(url.unquote, each) for each in url.query_tokens(address))
+        ]
+        self._paths: set[str] = set()
+        self.add_sitemaps(addresses)
+
+    def add_sitemaps(self, addresses: Iterable[str]) -> None:
+        """Hide the tokens in these URLs too, since a server may pass a token on to them."""
+        if self._tokens:
+            self._paths.update(_plain_path(each) for each in addresses if "?" in each)
+
+    def __call__(self, text: str) -> str:
+        for token in self._tokens:
+            text = token.sub(self._hidden_in_sitemap_url, text)
+        for secret in self._secrets:
+            text = secret.sub("***", text)
         return text
 
-    return scrub
+    def _hidden_in_sitemap_url(self, token: re.Match[str]) -> str:
+        before = token.string[max(0, token.start() - _LONGEST_URL) : token.start()]
+        slash, question = _spelled("/"), _spelled("?")
+        # One URL may stand in the query of another, so the matches overlap.
+        starts = re.findall(rf"(?i)(?=((?:{slash}{{2}}|(?<!\S)/)[^?]*?){question}\S*$)", before)
+        return token[1] + "***" if self._paths.intersection(map(_plain_path, starts)) else token[0]
 
 
-def _token_patterns(address: str) -> Iterator[str]:
-    """Yield a pattern for each token, with all that precedes the token as its group.
-
-    The host may be any, since a sitemap on a preview is also shown under the mirror's name.
-    """
-    slash, path = _spelled("/"), url.unquote(url.path_of(address)).strip("/")
-    start = rf"{slash}{slash}[^/\s]{{1,300}}{_spelled(path and '/' + path)}{slash}*{_spelled('?')}"
-    for name, value in url.query_tokens(address):
-        yield rf"({start}\S*?{_spelled(url.unquote(name))}){_spelled(url.unquote(value))}(?![\w-])"
+def _plain_path(address: str) -> str:
+    """Give a URL's path in one spelling. The URL may lack its scheme, or be encoded as a value."""
+    decoded = url.unquote(url.unquote(unescape(url.bare(address)))).lower()
+    return re.sub("^[a-z]*:?//[^/]*", "", decoded).replace("+", " ").strip("/")
 
 
 def _secret_patterns(headers: Iterable[Header]) -> Iterator[str]:

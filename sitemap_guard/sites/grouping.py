@@ -101,7 +101,10 @@ class _Grouping:
                     site = other
 
     def _locs(self, index: Gathered) -> list[Loc]:
-        return followed(index, self._read_index(index.source).locs)
+        read = self._read_index(index.source)
+        if web := self._registry.options.web:
+            web.client.scrub.add_sitemaps([*read.others, *(loc.url for loc in read.locs)])
+        return followed(index, read.locs)
 
     def group_the_rest(self, named: list[Gathered], searched: list[str]) -> None:
         """With no index, a site is the sitemaps under `site-root`, or else in one folder."""

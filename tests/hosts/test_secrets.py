@@ -253,3 +253,16 @@ def test_a_page_keeps_the_word_that_is_masked_in_the_sitemap_url(project, server
     run = project.check(None, f"{server.url}/sitemap.xml?section=green-tea")
     shown = f"{server.url}/sitemap.xml?section=***"
     assert run.each("path", "found") == [(shown, page) for page in pages]
+
+
+def test_a_token_that_an_index_repeats_is_in_no_output(project, server):
+    query = f"?key={SECRET}"
+    children = [f"{server.url}/a", f"{server.url}/gone.xml", "https://other.uz/b.xml"]
+    server.routes = {
+        f"/sitemap.xml{query}": index(*(child + query for child in children)),
+        f"/a{query}": document(f"{server.url}/a b"),
+    }
+    run = project.check(None, f"{server.url}/sitemap.xml{query}")
+    project.run(f"{server.url}/sitemap.xml{query}", "--update-baseline")
+    assert f"{server.url}/a?key=***:3 url-unencoded" in run.findings
+    assert SECRET not in run.out + project.read(".sitemap-guard-baseline.tsv").decode()

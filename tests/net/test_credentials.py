@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sitemap_guard.errors import CheckError
-from sitemap_guard.net.credentials import parse_headers, scrubber, split_login
+from sitemap_guard.net.credentials import Scrubber, parse_headers, split_login
 
 
 def test_header_lines_as_people_paste_them():
@@ -73,23 +73,23 @@ def test_a_password_that_breaks_its_url_is_not_echoed(password):
     ],
 )
 def test_scrubbing(header, text, expected):
-    assert scrubber(parse_headers(header))(text) == expected
+    assert Scrubber(parse_headers(header))(text) == expected
 
 
 def test_every_form_of_a_login_is_scrubbed():
     _, [header] = split_login("https://staging:s3cret@a.uz")
     text = f"staging:s3cret s3cret {header.value} staging.a.uz"
-    assert scrubber([header])(text) == "*** *** Basic *** staging.a.uz"
+    assert Scrubber([header])(text) == "*** *** Basic *** staging.a.uz"
 
 
 def test_a_token_in_the_place_of_the_user_is_scrubbed():
     _, headers = split_login("https://t0ken-4711@a.uz")
-    assert scrubber(headers)("/?key=t0ken-4711") == "/?key=***"
+    assert Scrubber(headers)("/?key=t0ken-4711") == "/?key=***"
 
 
 @given(st.text("ab1 /+=&<%'Чж", min_size=8).filter(lambda text: text == text.strip()))
 def test_a_secret_is_found_however_it_is_escaped(secret):
-    scrub = scrubber(parse_headers(f"X-Bypass: {secret}"))
+    scrub = Scrubber(parse_headers(f"X-Bypass: {secret}"))
     spellings = [secret, quote(secret), quote_plus(secret), quote(quote(secret)), escape(secret)]
     assert [scrub(f"({each})") for each in spellings] == ["(***)"] * 5
 
@@ -118,4 +118,4 @@ def test_a_secret_is_found_however_it_is_escaped(secret):
 )
 def test_a_token_is_hidden_only_in_its_own_url(given, text, expected):
     given, text, expected = (each.replace("TOKEN", "s3cret99") for each in (given, text, expected))
-    assert scrubber([], [f"https://a.uz{given}"])(text) == expected
+    assert Scrubber([], [f"https://a.uz{given}"])(text) == expected
