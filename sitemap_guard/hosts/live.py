@@ -180,19 +180,24 @@ class Web:
         origin = url.origin_of(key)
         settings = settings._replace(preview=_implied_preview(address, self.preview, settings))
         mirror = url.origin_of(settings.primary_mirror or origin)
-        if not key.endswith("/") or "?" in key:
+        folder, mark, query = url.from_key(key).partition("?")
+        # A URL such as /?sitemap=products is a sitemap. With a page there, the query is a token.
+        is_site = folder.endswith("/") and (
+            not mark
+            or (url.query_tokens(key) and self.fetch(address, settings, mirror).is_absent())
+        )
+        if not is_site:
             yield self._argument(address, settings, mirror)
             return
-        named = self._named_in_robots(origin, settings, mirror) if key == origin + "/" else []
-        for each in named or [self._usual_sitemap(url.from_key(key), settings, mirror)]:
-            yield self._argument(each, settings, mirror)._replace(in_robots=bool(named))
-
-    def _usual_sitemap(self, folder: str, settings: Settings, mirror: str) -> str:
-        """Return the first of the usual names that the server has, or else sitemap.xml."""
-        for name in _USUAL_NAMES:
-            if not self.fetch(folder + name, settings, mirror).is_absent():
-                return folder + name
-        return folder + _USUAL_NAMES[0]
+        named = self._named_in_robots(origin, settings, mirror) if folder == origin + "/" else []
+        for each in named:
+            is_same_server = url.origin_of(each) in (origin, settings.preview and mirror)
+            token = mark + query if is_same_server and "?" not in each else ""
+            yield self._argument(each + token, settings, mirror)._replace(in_robots=True)
+        if not named:
+            usual = [folder + name + mark + query for name in _USUAL_NAMES]
+            present = (x for x in usual if not self.fetch(x, settings, mirror).is_absent())
+            yield self._argument(next(present, usual[0]), settings, mirror)
 
     def _named_in_robots(self, origin: str, settings: Settings, mirror: str) -> list[str]:
         robots = self.robots(origin, settings, mirror)

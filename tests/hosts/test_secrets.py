@@ -266,3 +266,20 @@ def test_a_token_that_an_index_repeats_is_in_no_output(project, server):
     project.run(f"{server.url}/sitemap.xml{query}", "--update-baseline")
     assert f"{server.url}/a?key=***:3 url-unencoded" in run.findings
     assert SECRET not in run.out + project.read(".sitemap-guard-baseline.tsv").decode()
+
+
+@pytest.mark.parametrize("robots", ["User-agent: *", "Sitemap: {url}/sitemap.xml"])
+def test_a_sites_url_may_have_a_token(project, server, robots):
+    query = f"?key={SECRET}"
+    server.routes = {
+        f"/{query}": html(),
+        "/robots.txt": robots.format(url=server.url),
+        f"/sitemap.xml{query}": document(f"{server.url}/a b"),
+    }
+    run = project.check(None, f"{server.url}/{query}")
+    assert run.findings == [f"{server.url}/sitemap.xml?key=***:3 url-unencoded"]
+
+
+def test_a_sitemap_may_be_served_at_the_root_with_a_query(project, server):
+    server.routes["/?sitemap=products"] = document(f"{server.url}/a b")
+    assert project.check(None, f"{server.url}/?sitemap=products").each("rule") == ["url-unencoded"]
