@@ -63,6 +63,7 @@ def _with_page(response: Response, address: str) -> Response:
         sent = resolved(read_page(None, [(name, value.encode().decode("latin-1"))]), address)
         if sent.noindex and not page.noindex:
             page, response = page._replace(noindex=sent.noindex), response._replace(cause=cause)
+        page = page._replace(barred_by_headers=page.barred_by_headers | sent.barred_by_headers)
         if sent.canonicals:
             page = page._replace(canonicals=sent.canonicals + page.canonicals)
             response = response._replace(canonical_cause=cause)

@@ -1,6 +1,7 @@
 """A preview's pages, with the `X-Robots-Tag` that production would send."""
 
 from .. import url
+from ..pages.page import Page
 from .response import Host, Response
 
 
@@ -22,10 +23,12 @@ class Preview:
         page = response.page
         if page.noindex is None:
             self.has_page_without_noindex |= not page.is_headers_only
-        elif page.noindex.meta_name:
-            return response
         predicted = self._host_rules.get(address) if self._host_rules else None
-        if predicted and predicted.page and predicted.page.noindex:
-            page = page._replace(noindex=predicted.page.noindex)
+        sent = (predicted and predicted.page) or Page()
+        in_production = page._replace(barred_by_headers=sent.barred_by_headers)
+        if page.barred_by_tags:
+            return response._replace(page=in_production)
+        if predicted and sent.noindex:
+            page = in_production._replace(noindex=sent.noindex)
             return response._replace(page=page, hosts=predicted.hosts, cause=predicted.cause)
         return response._replace(page=page._replace(noindex=None, preview_noindex=page.noindex))

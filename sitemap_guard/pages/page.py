@@ -78,6 +78,15 @@ class Page(NamedTuple):
     is_headers_only: bool = False  # It is not HTML, or its body was not read.
     # A preview's X-Robots-Tag is set aside here, until it is clear that not every page has it.
     preview_noindex: Noindex | None = None
+    # These name the crawlers that are told noindex. The name "robots" stands for all of them.
+    barred_by_tags: frozenset[str] = frozenset()
+    barred_by_headers: frozenset[str] = frozenset()
+
+    @property
+    def only_barred_crawler(self) -> str:
+        """The crawler that is told `noindex` while the other is not, if there is one."""
+        barred = self.barred_by_tags | self.barred_by_headers
+        return min(barred) if len(barred) == 1 and "robots" not in barred else ""
 
     def refresh_target(self, key: str) -> str | None:
         """Give the URL that the page at `key` refreshes to, unless that is its own."""
@@ -100,9 +109,12 @@ def read_page(data: bytes | None, headers: Headers = ()) -> Page:
     in_headers = list(_header_links(headers))
     in_head = [tag for tag in links if tag.in_head]
     title = next((tag.text for tag in tags if tag.name == "title"), "")
+    noindexes = list(_noindexes(metas, headers))
     return Page(
         redirect=next(_refreshes(metas, headers), None) or _next_js_redirect(text, tags),
-        noindex=next(_noindexes(metas, headers), None),
+        noindex=next((noindex for _, noindex in noindexes), None),
+        barred_by_tags=frozenset(crawler for crawler, x in noindexes if x.meta_name),
+        barred_by_headers=frozenset(crawler for crawler, x in noindexes if not x.meta_name),
         canonicals=_canonicals(in_headers) + (_canonicals(in_head) or _canonicals(links)),
         alternates=_alternates(in_headers + in_head),
         base=_href(_first(tags, "base", "href")),
@@ -238,16 +250,18 @@ def _next_js_redirect(text: str, tags: list[Tag]) -> Reference | None:
     return Reference(_href(target), next(tag.line for tag in tags if tag.name == "html"))
 
 
-def _noindexes(metas: list[Tag], headers: Headers) -> Iterator[Noindex]:
+def _noindexes(metas: list[Tag], headers: Headers) -> Iterator[tuple[str, Noindex]]:
+    """Yield each `noindex` with the crawler that it addresses."""
     for tag in metas:
         if (name := tag.attributes.get("name", "").strip().lower()) in _CRAWLERS:
-            yield from _prohibitions(tag.attributes.get("content", ""), name, tag.line)
+            content = tag.attributes.get("content", "")
+            yield from ((name, each) for each in _prohibitions(content, name, tag.line))
     for value in _values(headers, "x-robots-tag"):
         # A crawler's name and a colon limit what follows to that crawler.
         parts = ["robots", *_ADDRESSEE.split(value)]
         for crawler, directives in zip(parts[::2], parts[1::2], strict=True):
             if crawler.lower() in _CRAWLERS:
-                yield from _prohibitions(directives, None, None)
+                yield from ((crawler.lower(), x) for x in _prohibitions(directives, None, None))
 
 
 def _prohibitions(directives: str, meta_name: str | None, line: int | None) -> Iterator[Noindex]:

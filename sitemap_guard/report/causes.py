@@ -115,7 +115,8 @@ class Causes:
         original, project = self._original(page), self._project_of(page)
         is_built = original is None or (original == page and project and project.is_output)
         sources = self._page_sources(site_root) if is_built else None
-        return sources.line_of(page, canonical=finding.leads_to) if sources else None
+        canonical = finding.leads_to if finding.rule == pages.NOT_CANONICAL.id else ""
+        return sources.line_of(page, canonical) if sources else None
 
     def _find_page_sources(self, site_root: str) -> PageSources | None:
         root = self._root(site_root)

@@ -404,7 +404,8 @@ def _noindex(page: ListedPage) -> Problems:
     else:
         sentence = later("Page says noindex in the X-Robots-Tag header")
     message = say(sentence, date=date, name=name, hosts=page.response.hosts)
-    yield Problem(message, cause=_tag_or_rule(page, page.html.noindex.line))
+    cause = _tag_or_rule(page, page.html.noindex.line)
+    yield Problem(message, cause=cause, leads_to=page.html.only_barred_crawler)
 
 
 NOINDEX = Rule(

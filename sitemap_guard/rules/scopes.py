@@ -33,7 +33,7 @@ class Problem(NamedTuple):
     edit: Value | None = None  # where the repair is written, if not at the finding
     file: Sitemap | RobotsFile | OtherFile | None = None  # needed if the check was given several
     cause: Cause | None = None  # the line in another file on disk that causes it
-    leads_to: str = ""  # a target, canonical or status; if it changes, the baseline does not match
+    leads_to: str = ""  # a target, canonical, status or crawler; the baseline must match it
     url_count: int = 0  # for a rule that reports once a file: how many URLs this stands for
 
 

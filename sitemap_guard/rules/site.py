@@ -363,7 +363,9 @@ def _ban_of(sentences: tuple[str, str], bans: Sequence[_Ban], robots: RobotsFile
         second_path=last.value[:80],
     )
     cause = None if robots.source.is_temporary else Cause(robots.source.path, first.number)
-    return Problem(message, cause=cause)
+    crawlers = [crawler for ban in bans for crawler in ban.crawlers]
+    is_only_one = crawlers in (["Googlebot"], ["Yandex"])
+    return Problem(message, cause=cause, leads_to=crawlers[0].lower() if is_only_one else "")
 
 
 def _bans(robots: RobotsFile, keys: Sequence[str]) -> dict[int, tuple[_Ban, ...]]:

@@ -517,3 +517,27 @@ def test_a_url_that_an_index_no_longer_leads_to_is_fixed(project):
     project.check(files, UPDATE)
     project.check({"a.xml": document("/a/")}, UPDATE)
     assert lines(project) == []
+
+
+FOR_YANDEX = '<meta name="yandex" content="noindex">'
+BANNED = "User-agent: {}\nDisallow: /\nAllow: /sitemap.xml\nSitemap: https://example.uz/sitemap.xml"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "rule"),
+    [
+        ("index.html", html(FOR_YANDEX + '<meta name="robots" content="none">'), "page-noindex"),
+        ("_headers", "/\n  X-Robots-Tag: noindex", "page-noindex"),
+        ("robots.txt", BANNED.format("*"), "robots-blocked"),
+    ],
+)
+def test_a_known_ban_for_one_crawler_does_not_hide_one_for_all(project, name, content, rule):
+    files = {
+        "public/sitemap.xml": document("/"),
+        "public/index.html": html(FOR_YANDEX),
+        "public/robots.txt": BANNED.format("Yandex"),
+    }
+    project.write(files, BUILT + "host: netlify")
+    project.run("--update-baseline")
+    assert project.check().findings == []
+    assert project.check({f"public/{name}": content}).each("rule") == [rule]

@@ -25,6 +25,7 @@ def test_a_whole_page(line_end):
     assert read(text.replace("\n", line_end)) == Page(
         redirect=Reference("d", 5),
         noindex=Noindex("yandex", 7),
+        barred_by_tags={"yandex"},
         canonicals=(Reference("c", 3),),
         alternates=(HtmlAlternate("ru", "/ru/", 4),),
         base="/a/",
@@ -47,6 +48,7 @@ def test_headers_count_where_the_body_is_not_html():
         (Reference("/a,b", None),),
         (HtmlAlternate("uz", "/ч", None),),
         is_headers_only=True,
+        barred_by_headers={"robots"},
     )
 
 

@@ -384,3 +384,10 @@ def test_and_so_does_its_canonical(project, named, cause):
     built = {"public/sitemap.xml": document("/tea/"), "public/tea/index.html": page}
     sources = {"content/tea.md": f"---\ncanonicalURL: {HOME}{named}\n---\n"}
     assert causes(project, sources, built, BUILT) == [("page-not-canonical", cause)]
+
+
+def test_a_noindex_for_one_crawler_stands_in_its_source_too(project):
+    page = html('<meta name="yandex" content="noindex">')
+    built = {"public/sitemap.xml": document("/tea/"), "public/tea/index.html": page}
+    sources = {"content/tea.md": HIDDEN}
+    assert causes(project, sources, built, BUILT) == [("page-noindex", "content/tea.md:3")]
