@@ -11,8 +11,10 @@ from typing import TYPE_CHECKING
 
 from .. import limits, url
 from ..hosts.cache import CachedHost
+from ..paths import as_text, relative
+from ..rules.pages import NOINDEX
 from ..rules.scopes import EachPage, Problem
-from ..sentences import say
+from ..sentences import later, say
 from ..sites.site import Deployment, ListedPage
 from ..sites.sitemap import Sitemap
 from .checks import checks_for
@@ -156,6 +158,14 @@ class _PageFindings:
         sitemap, page = result.task.sitemap, result.page
         if page is None:
             return
+        if (cause := page.response.passed_over_noindex) and NOINDEX.applies(
+            sitemap.settings, page.loc.text
+        ):
+            sentence = later(
+                "The noindex in {file} on line {line} was not checked, because it is not certain "
+                "that the host sends it. Check the live site with --online."
+            )
+            self._found.skip(say(sentence, file=as_text(relative(cause.path)), line=cause.line))
         for (rule, _, basis), problem in result.on_preview:
             self._on_preview.of(sitemap).add(rule, basis, problem, page.loc)
         for check, problem in result.problems:

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, NamedTuple
 from .. import limits, url
 from ..errors import CheckError, reason
 from ..pages.folder import WebRoot
-from ..pages.page import read_page, resolved
+from ..pages.page import Page, read_page, resolved
 from ..paths import relative
 from ..project.search import HTML_SUFFIXES
 from ..results import Cause
 from ..sentences import later, say
-from .response import MISSING, Response
+from .response import MISSING, Response, SentHeader
 
 if TYPE_CHECKING:
     from .prediction import Predictor
@@ -41,7 +41,9 @@ class BuiltSite(NamedTuple):
         if response.not_checked:
             return Response(not_checked=response.not_checked, cause=response.cause)
         if response.code_may_answer_first:
-            return _with_page(response._replace(hosts=""), address)
+            possible = response.possible_headers or response.headers
+            unsure = response._replace(hosts="", headers=(), possible_headers=possible)
+            return _with_page(unsure, address)
         if response.location or response.is_shell:
             return response
         if response.status in (200, None):
@@ -52,6 +54,17 @@ class BuiltSite(NamedTuple):
         withheld = response.file or (folder.page(path) if response.cause else None)
         return response._replace(file=withheld, missing_from=relative(folder.path))
 
+    def header_rules_for(self, address: str) -> Response:
+        """Apply only the header rules, even where code may answer. A preview shows the rest."""
+        key = url.comparable(address)
+        response = self.predictor.get(key) if self.web_root.path_of(key) is not None else MISSING
+        rules = Response(
+            headers=response.headers,
+            possible_headers=response.possible_headers,
+            hosts=response.hosts or self.hosts,
+        )
+        return _with_page(rules, address)
+
 
 def _with_page(response: Response, address: str) -> Response:
     """Add what the response's file and headers say to crawlers."""
@@ -59,15 +72,22 @@ def _with_page(response: Response, address: str) -> Response:
     if response.file and content and _UNFINISHED.match(content):
         return Response(None, not_checked=say(_TEMPLATE), cause=Cause(response.file, 1))
     page = resolved(read_page(content), address)
-    for name, value, cause in response.headers:
-        sent = resolved(read_page(None, [(name, value.encode().decode("latin-1"))]), address)
+    for header in response.headers:
+        sent, cause = resolved(_said_by(header), address), header.cause
         if sent.noindex and not page.noindex:
             page, response = page._replace(noindex=sent.noindex), response._replace(cause=cause)
         page = page._replace(barred_by_headers=page.barred_by_headers | sent.barred_by_headers)
         if sent.canonicals:
             page = page._replace(canonicals=sent.canonicals + page.canonicals)
             response = response._replace(canonical_cause=cause)
+    if response.possible_headers and not page.noindex:
+        causes = (each.cause for each in response.possible_headers if _said_by(each).noindex)
+        response = response._replace(passed_over_noindex=next(causes, None))
     return response._replace(page=page)
+
+
+def _said_by(header: SentHeader) -> Page:
+    return read_page(None, [(header.name, header.value.encode().decode("latin-1"))])
 
 
 def _read(file: str) -> bytes | None:

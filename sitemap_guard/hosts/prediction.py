@@ -85,13 +85,16 @@ class Predictor:
         answers = [resolver.answer(request) for resolver in self._resolvers]
         if self.hosts and answers.count(answers[0]) == len(answers):
             return answers[0]._replace(hosts=self.host_names)
-        return self._combined(path, answers)
+        possible = tuple(header for answer in answers for header in answer.headers)
+        return self._combined(path, answers)._replace(possible_headers=possible)
 
     def _combined(self, path: str, answers: list[Response]) -> Response:
         if self.hosts and any(each.not_checked or each.code_may_answer_first for each in answers):
+            headers = _common_headers(answers)
             if files := [each.file for each in answers if each.status == 200 and not each.is_shell]:
-                return Response(200, file=files[0], code_may_answer_first=True)
-            return next(each for each in answers if each.not_checked)
+                return Response(200, file=files[0], headers=headers, code_may_answer_first=True)
+            unknown = next(each for each in answers if each.not_checked)
+            return unknown._replace(headers=headers)
         if self.hosts and len({answer.location or answer.status for answer in answers}) == 1:
             return answers[0]._replace(
                 file=answers[0].file if len({answer.file for answer in answers}) == 1 else None,

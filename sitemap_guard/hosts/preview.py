@@ -2,6 +2,7 @@
 
 from .. import url
 from ..pages.page import Page
+from .built import BuiltSite
 from .response import Host, Response
 
 
@@ -11,7 +12,7 @@ class Preview:
     So the preview's own header is set aside, and the one in the host's files takes its place.
     """
 
-    def __init__(self, live: Host, mirror: str, host_rules: Host | None) -> None:
+    def __init__(self, live: Host, mirror: str, host_rules: BuiltSite | None) -> None:
         self._live, self._mirror, self._host_rules = live, mirror, host_rules
         self.has_page_without_noindex = False
 
@@ -23,12 +24,13 @@ class Preview:
         page = response.page
         if page.noindex is None:
             self.has_page_without_noindex |= not page.is_headers_only
-        predicted = self._host_rules.get(address) if self._host_rules else None
-        sent = (predicted and predicted.page) or Page()
+        predicted = self._host_rules.header_rules_for(address) if self._host_rules else Response()
+        sent = predicted.page or Page()
         in_production = page._replace(barred_by_headers=sent.barred_by_headers)
         if page.barred_by_tags:
             return response._replace(page=in_production)
-        if predicted and sent.noindex:
+        if sent.noindex:
             page = in_production._replace(noindex=sent.noindex)
             return response._replace(page=page, hosts=predicted.hosts, cause=predicted.cause)
-        return response._replace(page=page._replace(noindex=None, preview_noindex=page.noindex))
+        page = page._replace(noindex=None, preview_noindex=page.noindex)
+        return response._replace(page=page, passed_over_noindex=predicted.passed_over_noindex)

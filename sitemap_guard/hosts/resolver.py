@@ -77,17 +77,16 @@ class Resolver:
         answer = self._route(request)
         if answer.status == 404 and self._routing.falls_back_to_home_page:
             return answer._replace(sends_home_page=self._gets_home_page(request.path))
-        is_certain = not (answer.not_checked or answer.code_may_answer_first)
-        if not (self._routing.headers and is_certain and answer.status in (200, None)):
+        if not (self._routing.headers and answer.status in (200, None)):
             return answer
         sent: list[SentHeader] = []
         for _, rule, value in self._headers.matches(request):
-            if rule.unknown:
-                return _despite(rule, None if answer.is_shell else answer.file)
             if rule.force:
                 sent = [each for each in sent if each.name != rule.header]
-            if value:
+            if value and not rule.unknown:
                 sent.append(SentHeader(rule.header, value, rule.cause))
+            if rule.unknown and not (answer.not_checked or answer.code_may_answer_first):
+                answer = _despite(rule, None if answer.is_shell else answer.file)
         return answer._replace(headers=tuple(sent)) if sent else answer
 
     def _gets_home_page(self, path: str) -> bool:

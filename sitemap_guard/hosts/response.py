@@ -33,6 +33,8 @@ class Response(NamedTuple):
     headers: tuple[SentHeader, ...] = ()  # the X-Robots-Tag and Link headers that rules add
     # The file exists, but code, a condition or an unreadable config may answer before it.
     code_may_answer_first: bool = False
+    possible_headers: tuple[SentHeader, ...] = ()  # those that any of the possible hosts adds
+    passed_over_noindex: Cause | None = None  # a header rule that may apply, and is not counted
     missing_from: str | None = None  # the folder that has no page for it
     sends_home_page: bool = False  # the host sends its home page in place of the 404
     is_shell: bool = False  # a catch-all rewrite answers with the app's shell

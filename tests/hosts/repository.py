@@ -54,7 +54,8 @@ class Repository:
         else:
             text = str(answer.status or "-")
         text += "?" * answer.code_may_answer_first + self._at(answer.cause)
-        text += "".join(f" [{tag.value}{self._at(tag.cause)}]" for tag in answer.headers)
+        if not (answer.not_checked or answer.code_may_answer_first):  # Those count on a preview.
+            text += "".join(f" [{tag.value}{self._at(tag.cause)}]" for tag in answer.headers)
         if answer.may_redirect_to:
             text += " or " + answer.may_redirect_to.removeprefix(origin)
         return text

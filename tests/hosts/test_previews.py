@@ -111,3 +111,18 @@ def test_a_site_gets_the_same_sample_on_every_origin(project, server):
 def test_the_home_page_is_followed_to_a_page_without_noindex(noindex, server, target, lines):
     server.default, server.routes["/"], server.routes["/ru/"] = MARKED, moved(target), html()
     assert noindex() == [(line, "page-noindex") for line in lines]
+
+
+def test_the_hosts_header_counts_on_a_preview_and_is_named_on_disk_if_code_may_answer(
+    project, check, noindex, server
+):
+    server.default = html()
+    files = {
+        "netlify.toml": '[[edge_functions]]\npath = "/*"\nfunction = "csp"',
+        "public/_headers": "/a/*\n  X-Robots-Tag: noindex",
+        "public/a/index.html": html(),
+    }
+    assert noindex(files) == [(3, "page-noindex")]
+    run = check("--check-pages")
+    assert run.findings == []
+    assert run.report["not_checked"][-1].startswith("The noindex in public/_headers on line 2 was")
