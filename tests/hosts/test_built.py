@@ -75,7 +75,11 @@ def test_where_code_decides_nothing_is_missing(project):
     run = check(project, ["/", "/shop/tea"], files=files)
     assert (run.findings, run.report["not_checked"]) == (
         [],
-        ["1 page, because of firebase.json:1. Code decides what the host answers."],
+        [
+            "1 page, because of firebase.json:1. Code decides what the host answers.",
+            f"The sitemap {HOME}/shop/sitemap.xml was not checked, because it has no file and only "
+            "the host can answer for it. Pass --online to check it.",
+        ],
     )
 
 
