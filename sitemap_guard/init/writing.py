@@ -78,6 +78,8 @@ def init(arguments: list[str], path: str | None, options: Mapping[str, object]) 
     if "trailing-slash" in options:
         sites[0] = sites[0]._replace(style=settings.trailing_slash)
     lines = list(_config(sites, folder, given, names_host="host" in options))
+    if "language" in options:
+        lines += ["# The language of the reports.", f"language: {config.language}"]
     _write(target, lines)
     remarks = [line for site in sites for paragraph in _remarks(site) for line in (*paragraph, "")]
     said = [f"Wrote {relative(target)}:", "", *lines, "", *remarks]
