@@ -47,7 +47,7 @@ def say(sentence: str, /, **values: object) -> str:
     """Translate a sentence and fill in its values. One that the catalogue lacks stays English."""
     if (code := _language.get()) != "en" and sentence in catalogue(code):
         sentence = catalogue(code)[sentence]
-        values = {name: _RussianCount(x) if isinstance(x, int) else x for name, x in values.items()}
+        values = {name: _InRussian(x) for name, x in values.items()}
     elif "|" in sentence:
         values = {name: _Count(x) if isinstance(x, int) else x for name, x in values.items()}
     return sentence.format_map(values) if values else sentence
@@ -90,11 +90,18 @@ class _Count(int):
         return singular if self == 1 else plural
 
 
-class _RussianCount(int):
+class _InRussian:
+    """A value in a Russian sentence, where 1,234.5 is written 1 234,5."""
+
+    def __init__(self, value: object) -> None:
+        self._value = value
+
     def __format__(self, spec: str) -> str:
+        if not isinstance(number := self._value, int | float):
+            return format(self._value, spec)
         if "|" not in spec:
-            return super().__format__(spec).replace(",", " ")
+            return format(number, spec).replace(",", " ").replace(".", ",")
         one, few, many = spec.split("|")
-        if 11 <= self % 100 <= 14:
+        if 11 <= number % 100 <= 14:
             return many
-        return one if self % 10 == 1 else few if 2 <= self % 10 <= 4 else many
+        return one if number % 10 == 1 else few if 2 <= number % 10 <= 4 else many

@@ -8,6 +8,7 @@ from urllib.parse import quote
 from ..results import BaselineUse, Fault, Finding, Report, UncheckedPages
 from ..rules.catalog import RULES
 from ..rules.rule import OFF, Rule
+from ..sentences import say
 from ..version import VERSION
 from .selection import annotations
 from .wording import full_message, how_many, plain, repository_path
@@ -96,11 +97,11 @@ def as_sarif(report: Report) -> Iterator[str]:
 
 
 def _descriptor(rule: Rule) -> dict[str, object]:
-    advice = f"{rule.reason} {rule.help}".strip()
+    advice = f"{say(rule.reason)} {say(rule.help)}".strip()
     return {
         "id": rule.id,
-        "shortDescription": {"text": rule.summary},
-        "fullDescription": {"text": rule.reason},
+        "shortDescription": {"text": say(rule.summary)},
+        "fullDescription": {"text": say(rule.reason)},
         "help": {"text": advice, "markdown": advice},
         "helpUri": rule.source,
         "defaultConfiguration": {"enabled": False} if rule.level == OFF else {"level": rule.level},

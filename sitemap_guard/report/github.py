@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ..results import Report
 from .selection import annotations
 from .text import closing_lines
-from .wording import full_message, how_many, plain, repository_path
+from .wording import full_message, how_many, label, plain, repository_path
 
 
 def _escaped(message: str) -> str:
@@ -34,7 +34,7 @@ def render(report: Report, limit: int) -> Iterator[str]:
         where = {"file": path, "line": finding.line, "col": finding.column} if path else {}
         if cause := finding.cause:
             where = {"file": repository_path(cause.path), "line": cause.line}
-            rest.append(plain(f"cause: {where['file']}:{cause.line}"))
+            rest.append(plain(f"{label('cause')} {where['file']}:{cause.line}"))
         yield command(finding.level, "\n".join([heading, *rest]), **where, title=finding.rule)
     yield from closing_lines(report)
 

@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 
 from .. import limits
 from ..results import Change, Fault, Finding, Report
+from ..rules.rule import ERROR
 from ..sentences import say
 from . import wording
 from .plain_rules import plain_rule, urgency
 from .selection import fullness
-from .wording import details, plain, shortened
+from .wording import details, label, number, plain, shortened
 
 _ROWS = 50
 
@@ -62,15 +63,16 @@ def _findings(report: Report) -> Iterator[str]:
         about = [f"**{_prose(texts.title)}**", _prose(texts.why), _prose(texts.action)]
         about.append(f"`{finding.rule}`")
         lines = [_code(f"{finding.path}:{finding.line}:{finding.column}"), _prose(finding.message)]
-        lines += [f"{label}: {_code(value)}" for label, value in details(finding)]
+        lines += [f"{label(name)} {_code(value)}" for name, value in details(finding)]
         if cause := finding.cause:
-            lines.append(f"cause: {_code(f'{cause.path}:{cause.line}')}")
+            lines.append(f"{label('cause')} {_code(f'{cause.path}:{cause.line}')}")
         if finding.help:
             lines.append(_prose(finding.help))
-        count = f"{totals[finding.rule]:,}"
+        count = number(totals[finding.rule])
         if files[finding.rule] > 1:
             count = wording.how_many(Fault(finding, totals[finding.rule], files[finding.rule]))
-        rows.append(("<br>".join(about), finding.level, count, "<br>".join(lines)))
+        level = say("error") if finding.level == ERROR else say("warning")
+        rows.append(("<br>".join(about), level, count, "<br>".join(lines)))
     return _table(say("| Problem | Level | Count | First finding |"), "|---|---|--:|---|", rows)
 
 
@@ -93,8 +95,8 @@ def _files(report: Report) -> Iterator[str]:
         (
             _code(file.path),
             file.kind,
-            f"{file.entries:,} ({file.entries / limits.SITEMAP_ENTRIES:.0%})",
-            f"{file.bytes:,} ({file.bytes / limits.SITEMAP_BYTES:.0%})",
+            f"{number(file.entries)} ({file.entries / limits.SITEMAP_ENTRIES:.0%})",
+            f"{number(file.bytes)} ({file.bytes / limits.SITEMAP_BYTES:.0%})",
         )
         for file in files
     ]

@@ -8,7 +8,7 @@ from ..results import Finding, Report
 from ..sentences import say
 from . import wording
 from .selection import listed
-from .wording import details, plain, readable, shortened
+from .wording import LABELS, details, label, number, plain, readable, shortened
 
 _FEW_FINDINGS = 10
 _COLOURS = {"error": "1;31", "warning": "1;33", "place": "1", "use": "32", "quiet": "2"}
@@ -22,9 +22,9 @@ def render(report: Report, limit: int, colour: bool = False) -> Iterator[str]:
     totals = {(count.path, count.rule): count.total for count in report.counts}
     left = Counter((finding.path, finding.rule) for finding in listed(report, limit))
     unlisted = {group: totals[group] - count for group, count in left.items()}
-    explained = set()
+    explained, margins = set(), _margins()
     for finding in listed(report, limit):
-        yield from _finding(finding, colour)
+        yield from _finding(finding, margins, colour)
         group, fault = (finding.path, finding.rule), report.faults.get(finding.fault)
         left[group] -= 1
         if limit and fault and fault.files > 1:
@@ -39,29 +39,36 @@ def render(report: Report, limit: int, colour: bool = False) -> Iterator[str]:
             yield _painted(f"    {more}", "quiet", colour)
         if finding.help and not left[group] and finding.help not in explained:
             explained.add(finding.help)
-            yield from _wrapped(finding.help)
+            yield from _wrapped(finding.help, margins)
     if report.findings:
         yield ""
     yield from closing_lines(report)
 
 
-def _finding(finding: Finding, colour: bool) -> Iterator[str]:
+def _margins() -> dict[str, str]:
+    """Indent each label and pad it, so that the values line up. The key "" gives a blank one."""
+    labels = {"": ""} | {name: label(name) for name in LABELS}
+    width = max(map(len, labels.values()))
+    return {name: f"    {text:<{width}} " for name, text in labels.items()}
+
+
+def _finding(finding: Finding, margins: dict[str, str], colour: bool) -> Iterator[str]:
     place = _painted(plain(f"{finding.path}:{finding.line}:{finding.column}:"), "place", colour)
-    label = _painted(f"{finding.level}[{finding.rule}]", finding.level, colour)
-    yield f"{place} {label} {plain(shortened(finding.message, 600))}"
+    rule = _painted(f"{finding.level}[{finding.rule}]", finding.level, colour)
+    yield f"{place} {rule} {plain(shortened(finding.message, 600))}"
     for name, value in details(finding):
-        yield _painted(plain(f"    {name + ':':<6} {value}"), name, colour)
+        yield _painted(plain(margins[name] + value), name, colour)
         is_encoded = name != "use" and value.isascii() and not readable(value).isascii()
         if is_encoded and url.is_url(value):
-            yield _painted(plain(f"           {readable(value)}"), "quiet", colour)
+            yield _painted(plain(margins[""] + readable(value)), "quiet", colour)
     if cause := finding.cause:
-        yield _painted(plain(f"    cause: {cause.path}:{cause.line}"), "place", colour)
+        yield _painted(plain(f"{margins['cause']}{cause.path}:{cause.line}"), "place", colour)
 
 
-def _wrapped(advice: str) -> list[str]:
+def _wrapped(advice: str, margins: dict[str, str]) -> list[str]:
     from textwrap import wrap
 
-    return wrap(advice, 96, initial_indent="    help:  ", subsequent_indent=" " * 11)
+    return wrap(advice, 96, initial_indent=margins["help"], subsequent_indent=margins[""])
 
 
 def closing_lines(report: Report) -> Iterator[str]:
@@ -83,5 +90,5 @@ def _count_by_rule(report: Report) -> Iterator[str]:
     for count in report.counts:
         totals[f"{count.level}[{count.rule}]"] += count.total
     if totals.total() > _FEW_FINDINGS:
-        width = len(f"{max(totals.values()):,}")
-        yield from (f"  {total:>{width},} {label}" for label, total in totals.most_common())
+        width = len(number(max(totals.values())))
+        yield from (f"  {number(total):>{width}} {rule}" for rule, total in totals.most_common())

@@ -15,6 +15,13 @@ _SKIPPED = {
     "twin": later("Skipped {path}: the same as its plain file."),
     "excluded": later("Skipped {path}: excluded."),
 }
+LABELS = {
+    "found": later("found:"),
+    "entry": later("entry:"),
+    "use": later("use:"),
+    "cause": later("cause:"),
+    "help": later("help:"),
+}
 _NOT_CHECKED_LINES = 12
 
 
@@ -38,12 +45,16 @@ def readable(address: str) -> str:
     return decoded if decoded.isprintable() else address
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def label(name: str) -> str:
+    return say(LABELS[name])
+
+
+def number(count: int) -> str:
+    return say("{count:,}", count=count)
 
 
 def details(finding: Finding) -> Iterator[tuple[str, str]]:
-    """Give the bad value, the entry and the right value, each with its label."""
+    """Give the bad value, the entry and the right value, each with its key in `LABELS`."""
     if finding.found:
         yield "found", shortened(finding.found)
     if finding.url and finding.url != finding.found:
@@ -55,7 +66,7 @@ def details(finding: Finding) -> Iterator[tuple[str, str]]:
 def full_message(finding: Finding) -> list[str]:
     lines = [
         shortened(finding.message, 600),
-        *(f"{label}: {value}" for label, value in details(finding)),
+        *(f"{label(name)} {value}" for name, value in details(finding)),
     ]
     return [plain(line) for line in (*lines, finding.help) if line]
 
@@ -144,7 +155,7 @@ def _baseline_lines(baseline: BaselineUse) -> Iterator[str]:
 
 
 def _by_rule(counts: Mapping[str, int]) -> str:
-    return ", ".join(f"{count:,} {rule}" for rule, count in counts.items())
+    return ", ".join(f"{number(count)} {rule}" for rule, count in counts.items())
 
 
 def remarks(report: Report) -> Iterator[str]:
