@@ -42,7 +42,7 @@ class UnfinishedError(CheckError):
         self.checked, self.reached = checked, reached
 
     def __str__(self) -> str:
-        why = self.__cause__ if isinstance(self.__cause__, StoppedError) else "interrupted"
+        why = self.__cause__ if isinstance(self.__cause__, StoppedError) else say("interrupted")
         return f"{why}. {self.reached}"
 
 
@@ -67,7 +67,9 @@ def check_files(
         for sitemap, result in zip(new, workers.map(status, task, new, sources), strict=True):
             results[sitemap.name] = result
     except KeyboardInterrupt as error:
-        reached = f"It stopped after {len(results):,} of {len(wanted):,} sitemaps."
+        reached = say(
+            "It stopped after {done:,} of {total:,} sitemaps.", done=len(results), total=len(wanted)
+        )
         so_far = Checked.of(*_outcome(project, results), SiteFindings(storage))
         raise UnfinishedError(so_far, reached) from error
     return _outcome(project, results)
@@ -79,7 +81,7 @@ def _outcome(
     findings, reasons = [], list(project.why_incomplete)
     for sitemap in project.reported():
         if isinstance(outcome := results.get(sitemap.name), str):
-            reasons.append(f"cannot read {sitemap.name}: {outcome}")
+            reasons.append(say("cannot read {name}: {why}", name=sitemap.name, why=outcome))
         elif outcome and outcome.findings:
             findings.append(outcome.findings)
     return with_results(project, results)._replace(why_incomplete=reasons), findings
@@ -98,7 +100,7 @@ def _try_file(
     except OSError as error:
         path = sitemap.source.path
         if os.path.islink(path) and not os.path.exists(path):
-            return f"it is a link to {os.readlink(path)}, which does not exist"
+            return say("it is a link to {path}, which does not exist", path=os.readlink(path))
         return reason(error)
 
 

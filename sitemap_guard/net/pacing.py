@@ -12,6 +12,7 @@ from time import monotonic
 from typing import NoReturn, TypeVar
 
 from ..errors import CheckError, StoppedError
+from ..sentences import say
 from .exchange import HttpAnswer
 
 T = TypeVar("T")
@@ -33,10 +34,11 @@ class RefusedError(StoppedError):
 
     def __init__(self, origin: str, answer: HttpAnswer[T]) -> None:
         self.status = answer.status
-        advice = "Lower --concurrency, or try later"
+        advice = say("Lower --concurrency, or try later")
         if answer.status in LOCKED:
-            advice = "A firewall must let the agent sitemap-guard through"
-        super().__init__(f"{origin} is refusing the checker. {answer.trouble}. {advice}")
+            advice = say("A firewall must let the agent sitemap-guard through")
+        refusal = say("{origin} is refusing the checker", origin=origin)
+        super().__init__(". ".join([refusal, answer.trouble, advice]))
 
 
 class Pace:

@@ -13,6 +13,7 @@ from ..errors import reason
 from ..paths import is_inside, relative
 from ..project.search import search
 from ..scratch import Scratch
+from ..sentences import say
 from ..xml.source import Source, on_disk
 
 
@@ -49,7 +50,7 @@ def read_arguments(words: Iterable[str], skip_foreign: bool, scratch: Scratch) -
                 arguments.urls.append(word)
             elif word == "-":
                 if sys.stdin is None:
-                    raise OSError("standard input is closed")
+                    raise OSError(say("standard input is closed"))
                 stdin = cast(BufferedIOBase, sys.stdin.buffer)
                 arguments.candidates.append(_copied(stdin, "<stdin>", scratch))
             elif stat.S_ISDIR(mode := os.stat(word).st_mode):
@@ -61,7 +62,9 @@ def read_arguments(words: Iterable[str], skip_foreign: bool, scratch: Scratch) -
                 with open(word, "rb") as pipe:
                     arguments.candidates.append(_copied(pipe, word, scratch))
         except (OSError, ValueError) as error:
-            arguments.why_incomplete.append(f"cannot read {word}: {reason(error)}")
+            arguments.why_incomplete.append(
+                say("cannot read {name}: {why}", name=word, why=reason(error))
+            )
     return arguments
 
 
@@ -73,7 +76,9 @@ def _add_folder(folder: str, arguments: Arguments) -> None:
     arguments.robots.extend(found.robots)
     arguments.outside.extend(sorted(found.outside))
     for path, error in found.unreadable.items():
-        arguments.why_incomplete.append(f"cannot search {relative(path)}: {reason(error)}")
+        arguments.why_incomplete.append(
+            say("cannot search {name}: {why}", name=relative(path), why=reason(error))
+        )
 
 
 def _copied(stream: BufferedIOBase, name: str, scratch: Scratch) -> Candidate:

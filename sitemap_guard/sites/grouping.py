@@ -10,6 +10,7 @@ from typing import NamedTuple
 from .. import limits, url
 from ..paths import ancestors, is_inside, repository_root
 from ..project.search import may_have_alternates, search, sitemaps_in
+from ..sentences import say
 from ..xml.source import on_disk
 from .arguments import Arguments
 from .indexes import Loc, entries_of, followed, read_index, web_root_of
@@ -40,7 +41,7 @@ def _unreadable(sites: list[Site]) -> Iterator[str]:
     for sitemap in (each for site in sites for each in site.sitemaps):
         for address, response in sitemap.failures():
             if response.not_checked:
-                yield f"cannot read {address}: {response.not_checked}"
+                yield say("cannot read {name}: {why}", name=address, why=response.not_checked)
 
 
 class _Members:
