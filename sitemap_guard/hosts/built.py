@@ -25,11 +25,18 @@ _TEMPLATE = later("The file is a template or a script, and not the finished page
 class BuiltSite(NamedTuple):
     web_root: WebRoot
     predictor: "Predictor"
+    reads_links: bool = False
 
     @property
     def hosts(self) -> str:
         """Name the hosts that the evidence allows. The text is empty if there are none."""
         return self.predictor.host_names
+
+    def file_of(self, key: str) -> str | None:
+        """Find the file that is served for a key, at that URL or at another ending."""
+        response = MISSING if self.web_root.path_of(key) is None else self.predictor.get(key)
+        is_served = (response.status or 0) < 400 and not response.is_shell
+        return response.file if is_served else None
 
     def get(self, address: str) -> Response | None:
         key = url.comparable(address)
@@ -43,11 +50,11 @@ class BuiltSite(NamedTuple):
         if response.code_may_answer_first:
             possible = response.possible_headers or response.headers
             unsure = response._replace(hosts="", headers=(), possible_headers=possible)
-            return _with_page(unsure, address)
+            return _with_page(unsure, address, self.reads_links)
         if response.location or response.is_shell:
             return response
         if response.status in (200, None):
-            return _with_page(response, address)
+            return _with_page(response, address, self.reads_links)
         if response.may_redirect_to:  # A missing page matters more than a possible redirect.
             response = MISSING
         folder = self.web_root.folder
@@ -63,15 +70,15 @@ class BuiltSite(NamedTuple):
             possible_headers=response.possible_headers,
             hosts=response.hosts or self.hosts,
         )
-        return _with_page(rules, address)
+        return _with_page(rules, address, with_links=False)
 
 
-def _with_page(response: Response, address: str) -> Response:
+def _with_page(response: Response, address: str, with_links: bool) -> Response:
     """Add what the response's file and headers say to crawlers."""
     content = _read(response.file) if response.file else None
     if response.file and content and _UNFINISHED.match(content):
         return Response(None, not_checked=say(_TEMPLATE), cause=Cause(response.file, 1))
-    page = resolved(read_page(content), address)
+    page = resolved(read_page(content, with_links=with_links), address)
     for header in response.headers:
         sent, cause = resolved(_said_by(header), address), header.cause
         if sent.noindex and not page.noindex:

@@ -1,4 +1,4 @@
-"""The tags that describe an HTML page, found where a browser with scripts on would find them.
+"""The tags that describe an HTML page, and its links, found where a browser would find them.
 
 This follows https://html.spec.whatwg.org/multipage/parsing.html, but builds no tree: a whole
 parser is many times too slow. No pattern backtracks, so the time is linear on any input.
@@ -7,6 +7,7 @@ parser is many times too slow. No pattern backtracks, so the time is linear on a
 import re
 from collections import deque
 from collections.abc import Iterator
+from functools import lru_cache
 from html import unescape
 from html.entities import html5
 from typing import NamedTuple
@@ -50,6 +51,16 @@ _ORDINARY = re.compile(
 # For speed: a `meta` with none of these, such as Open Graph's many, says nothing to a crawler.
 _META_KEY = re.compile("name|http-equiv|charset")
 _SCRIPT_MARK = re.compile(rf"<!(?=--)|-->|</?script{_NAME_END}", _FLAGS)
+# The content of these holds no links. Crawlers do follow the links in a `noscript`.
+_UNSHOWN = "|".join(
+    rf"{name}{_NAME_END}(?:[^<]*+<(?!/{name}{_NAME_END}))*+"
+    for name in (*sorted(_RAW_TEXT - {"noscript"}), "template")
+)
+# One match passes over all other tags, and captures the attributes of the next `a`.
+_UP_TO_ANCHOR = (
+    rf"(?:[^<]*+<(?!a{_NAME_END})(?:{_UNSHOWN}|/?{_NAME}{_ATTRIBUTES}|{_COMMENT}|))*+"
+    rf"[^<]*+(?:<a({_ATTRIBUTES})/?>|.*)"
+)
 _REFERENCE = re.compile(r"&(?:#\d{1,32};?|#x[\da-f]{1,32};?|([a-z\d]++[;=]?))", _FLAGS)
 
 
@@ -107,6 +118,19 @@ def descriptive_tags(text: str) -> Iterator[Tag]:
             line += text.count("\n", counted, start)
             counted = start
             yield Tag(name, _attributes(attributes), line, in_head, content)
+
+
+def followed_links(text: str) -> list[str]:
+    """List the `href` of each `a` that is not marked `nofollow`."""
+    anchors = dict.fromkeys(re.findall(_UP_TO_ANCHOR, text, _FLAGS))
+    return [href for href in map(_followed_href, anchors) if href]
+
+
+@lru_cache(maxsize=1024)  # Menus repeat on every page.
+def _followed_href(source: str) -> str | None:
+    attributes = _attributes(source)
+    is_followed = "nofollow" not in attributes.get("rel", "").lower().replace(",", " ").split()
+    return attributes.get("href") if is_followed else None
 
 
 def _starts_body(name: str, is_end: bool, head_closed: bool) -> bool:

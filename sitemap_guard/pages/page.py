@@ -5,11 +5,12 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import urljoin
 
 from .. import url
-from .markup import Tag, descriptive_tags
+from .markup import Tag, descriptive_tags, followed_links
 
 Headers = Sequence[tuple[str, str]]
 
@@ -43,6 +44,7 @@ _PHP_ERROR = (
 _PHP_ERROR_LENGTH = 20_000
 _LINK = re.compile(r'<([^<>]*+)>((?:"[^"]*+"?|[^",<]++)*+)')
 _LINK_PARAMETER = re.compile(r';\s*+([\w*-]++)\s*+(?:=\s*+("[^"]*+|[^\s;]*+))?')
+_DOCUMENT_TAG = r"(?i)<(?:!doctype|head|body)[\s>]"
 _LONGEST_BASE = 2048  # no sitemap may list a longer URL, and each link repeats the base
 
 
@@ -70,11 +72,13 @@ class Page(NamedTuple):
     noindex: Noindex | None = None
     canonicals: tuple[Reference, ...] = ()
     alternates: tuple[HtmlAlternate, ...] = ()
+    links: tuple[str, ...] = ()  # the `a` links that crawlers follow, if they were asked for
     base: str = ""
     title: str = ""
     lang: str = ""
     is_empty: bool = False
     is_php_error: bool = False  # The page is nothing but PHP's fatal error.
+    is_fragment: bool = False  # It is a piece of HTML for other pages to include.
     is_headers_only: bool = False  # It is not HTML, or its body was not read.
     # A preview's X-Robots-Tag is set aside here, until it is clear that not every page has it.
     preview_noindex: Noindex | None = None
@@ -100,7 +104,7 @@ class Page(NamedTuple):
         return not (self.noindex or self.refresh_target(key) or self.other_canonical(key))
 
 
-def read_page(data: bytes | None, headers: Headers = ()) -> Page:
+def read_page(data: bytes | None, headers: Headers = (), with_links: bool = False) -> Page:
     """`data` is None if the body was not read. In `headers`, each byte is a character."""
     html = data if is_html(headers) else None
     text, tags = ("", []) if html is None else _read_html(html, headers)
@@ -109,7 +113,10 @@ def read_page(data: bytes | None, headers: Headers = ()) -> Page:
     in_headers = list(_header_links(headers))
     in_head = [tag for tag in links if tag.in_head]
     title = next((tag.text for tag in tags if tag.name == "title"), "")
-    noindexes = list(_noindexes(metas, headers))
+    directives = list(_directives(metas, headers))
+    noindexes = list(_noindexes(directives))
+    has_links = with_links and not any(each.has("nofollow") for each in directives)
+    is_document = any(tag.name in ("html", "title") for tag in tags)
     return Page(
         redirect=next(_refreshes(metas, headers), None) or _next_js_redirect(text, tags),
         noindex=next((noindex for _, noindex in noindexes), None),
@@ -117,11 +124,13 @@ def read_page(data: bytes | None, headers: Headers = ()) -> Page:
         barred_by_headers=frozenset(crawler for crawler, x in noindexes if not x.meta_name),
         canonicals=_canonicals(in_headers) + (_canonicals(in_head) or _canonicals(links)),
         alternates=_alternates(in_headers + in_head),
+        links=tuple(followed_links(text)) if has_links else (),
         base=_href(_first(tags, "base", "href")),
         title=" ".join(title.split()),
         lang=_first(tags, "html", "lang").strip(),
         is_empty=html is not None and (not text or text.isspace()),
         is_php_error=not tags and bool(re.match(_PHP_ERROR, text[:_PHP_ERROR_LENGTH])),
+        is_fragment=html is not None and not (is_document or re.search(_DOCUMENT_TAG, text)),
         is_headers_only=html is None,
     )
 
@@ -138,7 +147,24 @@ def resolved(page: Page, address: str, public: Callable[[str], str] = str) -> Pa
         redirect=redirect and redirect._replace(href=absolute(redirect.href, redirect.line)),
         canonicals=tuple(x._replace(href=absolute(x.href, x.line)) for x in page.canonicals),
         alternates=tuple(x._replace(href=absolute(x.href, x.line)) for x in page.alternates),
+        links=tuple(map(public, _linked_urls(page.links, base))),
     )
+
+
+def _linked_urls(hrefs: Sequence[str], base: str) -> Iterator[str]:
+    """Resolve the links without their fragments. A link with a query is left out."""
+    folder, top = url.folder_of(base), url.origin_of(base) + "/"
+    for href in hrefs:
+        # The less of the base that is passed, the likelier it is that the result is in the cache.
+        is_rooted = href.startswith(("/", "http://", "https://"))
+        if address := _linked_url(top if is_rooted else folder, href):
+            yield address
+
+
+@lru_cache(maxsize=4096)
+def _linked_url(folder: str, href: str) -> str | None:
+    path = _href(href).partition("#")[0]
+    return join(folder, path) if path and "?" not in path else None
 
 
 def join(base: str, reference: str) -> str:
@@ -250,27 +276,40 @@ def _next_js_redirect(text: str, tags: list[Tag]) -> Reference | None:
     return Reference(_href(target), next(tag.line for tag in tags if tag.name == "html"))
 
 
-def _noindexes(metas: list[Tag], headers: Headers) -> Iterator[tuple[str, Noindex]]:
-    """Yield each `noindex` with the crawler that it addresses."""
+class _Directives(NamedTuple):
+    """What one `meta` tag or X-Robots-Tag header tells Google or Yandex."""
+
+    crawler: str
+    text: str
+    meta_name: str | None = None
+    line: int | None = None
+
+    def has(self, prohibition: str) -> bool:
+        """`none` stands for both `noindex` and `nofollow`."""
+        # Values are left out: "max-image-preview: none" forbids only previews.
+        words = re.split(r"[\s,;]+", re.sub(r":\s*[\w-]*", ":", self.text.lower()))
+        return prohibition in words or "none" in words
+
+
+def _directives(metas: list[Tag], headers: Headers) -> Iterator[_Directives]:
     for tag in metas:
         if (name := tag.attributes.get("name", "").strip().lower()) in _CRAWLERS:
-            content = tag.attributes.get("content", "")
-            yield from ((name, each) for each in _prohibitions(content, name, tag.line))
+            yield _Directives(name, tag.attributes.get("content", ""), name, tag.line)
     for value in _values(headers, "x-robots-tag"):
         # A crawler's name and a colon limit what follows to that crawler.
         parts = ["robots", *_ADDRESSEE.split(value)]
-        for crawler, directives in zip(parts[::2], parts[1::2], strict=True):
+        for crawler, text in zip(parts[::2], parts[1::2], strict=True):
             if crawler.lower() in _CRAWLERS:
-                yield from ((crawler.lower(), x) for x in _prohibitions(directives, None, None))
+                yield _Directives(crawler.lower(), text)
 
 
-def _prohibitions(directives: str, meta_name: str | None, line: int | None) -> Iterator[Noindex]:
-    # Values are left out: "max-image-preview: none" forbids only previews.
-    words = re.split(r"[\s,;]+", re.sub(r":\s*[\w-]*", ":", directives.lower()))
-    if "noindex" in words or "none" in words:
-        yield Noindex(meta_name, line)
-    if (expiry := _EXPIRY.search(directives)) and _is_past(date := expiry[1].strip()):
-        yield Noindex(meta_name, line, date)
+def _noindexes(directives: list[_Directives]) -> Iterator[tuple[str, Noindex]]:
+    """Yield each `noindex` with the crawler that it addresses."""
+    for each in directives:
+        if each.has("noindex"):
+            yield each.crawler, Noindex(each.meta_name, each.line)
+        if (expiry := _EXPIRY.search(each.text)) and _is_past(date := expiry[1].strip()):
+            yield each.crawler, Noindex(each.meta_name, each.line, date)
 
 
 def _is_past(date: str) -> bool:

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sitemap_guard import limits
-from sitemap_guard.pages.markup import descriptive_tags
+from sitemap_guard.pages.markup import descriptive_tags, followed_links
 
 RAW_TEXT = "script style title textarea noscript noframes noembed iframe xmp".split()
 TAGS = [
@@ -96,3 +96,23 @@ def test_a_page_of_unclosed_markup_is_got_through(repeated):
     """Were the time quadratic, this test would seem to hang."""
     text = "<link a><p>" + repeated * (limits.PAGE_BYTES // 4 // len(repeated)) + "<meta "
     assert scanned(text) == [("link", {"a": ""}, True)]
+
+
+@pytest.mark.parametrize(
+    "hidden",
+    [
+        "<!-- <a href=no> -->",
+        "<script>'<a href=no>'</script >",
+        "<TEXTAREA><p><a href=no></textarea>",
+        "<template><a href=no></template>",
+        "<p title='<a href=no>'>",
+        "<abbr href=no>1 < 2</a href=no>",
+    ],
+)
+def test_only_an_anchor_that_a_browser_shows_is_a_link(hidden):
+    assert followed_links(f"<a href=1>{hidden}<a title='>' href='2'/><a href=cut") == ["1", "2"]
+
+
+@pytest.mark.parametrize("piece", ["<a ", "<a href='", "<!--", "<script>", "<", "<p ", "x"])
+def test_links_are_found_in_linear_time(piece):
+    assert followed_links("<a href=1>" + piece * 300_000) == ["1"]

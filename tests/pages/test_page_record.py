@@ -71,7 +71,7 @@ def test_headers_count_where_the_body_is_not_html():
 )
 def test_the_encoding(meta, codec, content_type):
     page = read_page((meta + CANONICAL).encode(codec), [("Content-Type", content_type)])
-    assert page == Page(canonicals=(Reference("/ч/", 1),))
+    assert page == Page(canonicals=(Reference("/ч/", 1),), is_fragment=True)
 
 
 @pytest.mark.parametrize(
