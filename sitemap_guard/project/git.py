@@ -1,14 +1,21 @@
-"""What git knows: the files that it tracks or ignores, and those of a revision."""
+"""What git knows: the files that it tracks or ignores, their dates, and those of a revision."""
 
 import os
 import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 
 from .. import limits
 from ..errors import CheckError, reason
+from ..paths import relative, repository_root
 from ..scratch import append, temporary_space
 
 _REGULAR_FILES = (b"100644", b"100755")
+# The options after the format undo what a user's git config may set.
+_LOG = (
+    "log", "-z", "--name-status", "--format=@%cI %D",
+    "--decorate=full", "--root", "--no-renames", "--no-follow", "--no-show-signature", "--no-color",
+)  # fmt: skip
 
 
 def export(
@@ -75,6 +82,44 @@ def deleted(repository: str) -> list[str]:
     if committed is None:  # the two have no common ancestor
         committed = _paths(repository, *diff, "--end-of-options", before, after, "--")
     return staged + (committed or [])
+
+
+def last_changes(folder: str) -> dict[str, str] | None:
+    """Date the last commit of each file that is tracked under `folder`, with one git process.
+
+    The keys are `folder` joined with each file's path, and the dates are in the W3C form, with the
+    committer's zone. The result is None if the clone is too shallow to know them.
+    """
+    real = os.path.realpath(folder)
+    if (repository := repository_root(real)) is None:
+        return {}
+    inner = relative(real, repository)
+    prefix = "" if inner == "." else inner + "/"
+    dates: dict[str, str] = {}
+    date = ""
+    fields = _streamed(repository, *_LOG, "--", f":(literal){prefix}" if prefix else ".")
+    for field in fields:
+        if field.startswith("@"):
+            date, _, names = field[1:].partition(" ")
+            if "grafted" in names.split(", "):  # It marks where a clone's history ends.
+                return None
+        elif status := field.strip():
+            name = next(fields, "").removeprefix(prefix).replace("/", os.sep)
+            dates.setdefault(os.path.join(folder, name), "" if status == "D" else date)
+    return {file: date for file, date in dates.items() if date}
+
+
+def _streamed(repository: str, *arguments: str) -> Iterator[str]:
+    """Yield the fields, each ended by a NUL, of an output that may be too long to hold."""
+    command, rest = ["git", "-C", repository, *arguments], b""
+    with (
+        suppress(OSError),  # Without git, no file is tracked.
+        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as git,
+    ):
+        assert git.stdout
+        while chunk := git.stdout.read(limits.MIB):
+            *fields, rest = (rest + chunk).split(b"\0")
+            yield from map(os.fsdecode, fields)
 
 
 def own_file(repository: str, name: str) -> str:
