@@ -5,7 +5,9 @@ The hashes are Python's own. They differ between processes, so only the main one
 
 from array import array
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain, islice
 
 from . import limits
@@ -14,6 +16,26 @@ from .scratch import Scratch, SpillFile
 Keys = Iterable[Iterable[str]]  # the keys of one file, a list at a time
 
 _PARTITION_SIZE = 18_000  # a set of these fits in the processor's cache
+_BUCKETS = 16_384  # With a million keys, a search goes through about 60 of them.
+
+
+class KeySet:
+    """A set that takes only eight bytes for a key, since it holds nothing but the key's hash."""
+
+    def __init__(self, keys: Iterable[str] = ()) -> None:
+        self._buckets: defaultdict[int, array[int]] = defaultdict(partial(array, "q"))
+        for key in keys:
+            self.add(key)
+
+    def add(self, key: str) -> bool:
+        """Add a key, and tell whether it is new."""
+        bucket = self._buckets[hash(key) % _BUCKETS]
+        if is_new := hash(key) not in bucket:
+            bucket.append(hash(key))
+        return is_new
+
+    def __contains__(self, key: str) -> bool:
+        return hash(key) in self._buckets.get(hash(key) % _BUCKETS, ())
 
 
 class Partition:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from .. import url
 from ..errors import CheckError, reason
+from ..hashes import KeySet
 from ..hosts.response import Host, Response
 from ..hosts.static import predictor
 from ..pages.folder import Folder, WebRoot, best_base
@@ -90,15 +91,15 @@ def _listed_in(sitemaps: list[Sitemap]) -> Callable[[str], bool]:
     """Few runs ask whether a page is listed, so the URLs are collected at the first question."""
 
     @cache
-    def listed() -> set[int]:
-        return {
-            hash(url.without_ending(url.bare(key)))
+    def listed() -> KeySet:
+        return KeySet(
+            url.without_ending(url.bare(key))
             for sitemap in sitemaps
             for listing in sitemap.listings_of_pages()
             for key in sitemap.on_mirror(listing.keys)
-        }
+        )
 
-    return lambda key: hash(url.without_ending(url.bare(key))) in listed()
+    return lambda key: url.without_ending(url.bare(key)) in listed()
 
 
 def built_site(web_root: WebRoot, host: str, check_pages: bool) -> "BuiltSite | None":
