@@ -39,6 +39,12 @@ TRACKING = (
     r"(?i)[?&;](?:utm_\w*|gclid|yclid|ysclid|fbclid|msclkid|_openstat"
     r"|phpsessid|jsessionid|aspsessionid\w*|sess(?:ion)?_?id|sid(?==[0-9a-f]{26}))(?:=|&|$)"
 )
+# These two match the end of a path.
+OWNERSHIP_FILE = (
+    r"/(google|yandex_)[0-9a-f]{16}(\.html|/)?|/BingSiteAuth\.xml"
+    r"|/(baidu_verify_[\w-]+|naver[0-9a-f]{32,40})\.html"
+)
+APP_SHELL = r"^/200\.html|/offline-plugin-app-shell-fallback(/|/index\.html)?"
 UNSAFE_ASCII = "".join(map(chr, range(1, 33))) + '"<>\x7f'
 # A run of unsafe characters, or a stray `%`. `re` is far quicker if a pattern starts with a set.
 UNSAFE = r"[^\x00!#$&-;=?-~](?:(?<!%)[^\x00!#-;=?-~]*|(?![0-9A-Fa-f]{2}))"

@@ -30,13 +30,17 @@ class Untracked:
 _CURRENT: ContextVar[Untracked | None] = ContextVar("untracked", default=None)
 
 
-def is_untracked(path: str) -> bool:
-    """Whether the file, or the one that it is a link to, is to be treated as missing."""
+def is_untracked(path: str, is_wanted: bool = True) -> bool:
+    """Whether the file, or the one that it is a link to, is to be treated as missing.
+
+    The hook tells the user to add such a file if the run wanted it.
+    """
     untracked = _CURRENT.get()
     if not (untracked and untracked.real_paths()):
         return False
     found = {path, os.path.realpath(path)} & untracked.real_paths()
-    untracked.wanted |= found
+    if is_wanted:
+        untracked.wanted |= found
     return bool(found)
 
 

@@ -41,13 +41,8 @@ _NOT_PAGES = {
     later("This is a sitemap, not a page; a sitemap index is the place for it"): (
         r"[/_.-]sitemap[^/]*\.xml(\.gz)?|/sitemap\.txt"
     ),
-    later("This is a search engine's ownership file, not a page"): (
-        r"/(google|yandex_)[0-9a-f]{16}(\.html|/)?|/BingSiteAuth\.xml"
-        r"|/(baidu_verify_[\w-]+|naver[0-9a-f]{32,40})\.html"
-    ),
-    later("This is an app's empty shell, not a page"): (
-        r"^/200\.html|/offline-plugin-app-shell-fallback(/|/index\.html)?"
-    ),
+    later("This is a search engine's ownership file, not a page"): url.OWNERSHIP_FILE,
+    later("This is an app's empty shell, not a page"): url.APP_SHELL,
 }
 # A page in one of these is about the thing that it is named for, as /tags/normalize.css is.
 _TOPIC_FOLDER = r"/(tags?|topics?|category|categories|wiki|glossary|packages?)/[^/]+$"
