@@ -20,6 +20,7 @@ from ..sentences import say
 from ..sites.deployments import built_site
 from ..sites.sitemap import Contents, OpenSitemap, Sitemap
 from ..xml.batch import Batch, OtherRootError, read_batches
+from ..xml.dates import newest
 from ..xml.document import FEED_ROOTS, open_document
 from ..xml.listing import Listing
 from ..xml.mending import PatchKind
@@ -52,10 +53,9 @@ def check_file(
         source, settings, sitemap.mirror, document, folder, now, sitemap.online, built_at
     )
     checks = checks_for(sitemap)
+    new_check = partial(_FileCheck, file, checks, storage, is_child=sitemap.parent is not None)
     with _collector_paused():
-        return read_batches(
-            document, lambda batches: _FileCheck(file, checks, storage).run(batches, tick)
-        )
+        return read_batches(document, lambda batches: new_check().run(batches, tick))
 
 
 @lru_cache(maxsize=1)
@@ -83,8 +83,9 @@ def _shared_dict(*items: tuple[str, int]) -> Mapping[str, int]:
 
 
 class _FileCheck:
-    def __init__(self, file: OpenSitemap, checks: Checks, storage: Storage) -> None:
+    def __init__(self, file: OpenSitemap, checks: Checks, storage: Storage, is_child: bool) -> None:
         self._file, self._checks, self._storage = file, checks, storage
+        self._is_child, self._newest_lastmod = is_child, ""
         self._findings = FileFindings(file.source, file.settings, storage)
         self._stateful = [
             (rule, scope.check(), basis) for rule, scope, basis in checks.of(scopes.AcrossBatches)
@@ -129,6 +130,7 @@ class _FileCheck:
             media=tuple(self._media),
             first_surplus=self._lister.first_surplus,
             first_invalid_byte=self._first_invalid_byte,
+            newest_lastmod=self._newest_lastmod,
             variants=self._variants or None,
         )
         for rule, check, basis in self._stateful:
@@ -183,6 +185,9 @@ class _FileCheck:
         for rule, scope, basis in self._checks.of(scopes.EachBatch):
             if scope.only_if is None or scope.only_if(batch):
                 self._add(rule, basis, scope.check(batch, file), WHOLE_FILE, batch)
+        if self._is_child and "lastmod" in batch.names:
+            dates = newest(batch.texts("lastmod").values, file.now), self._newest_lastmod
+            self._newest_lastmod = newest(dates, file.now)
         self._check_and_store_listing(batch)
 
     def _check_and_store_listing(self, batch: Batch) -> None:

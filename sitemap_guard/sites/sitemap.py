@@ -47,6 +47,7 @@ class Contents(NamedTuple):
     media: tuple[str, ...] = ()  # those of MEDIA_URLS that it has
     first_surplus: int | None = None  # the place of the 50,001st entry
     first_invalid_byte: int | None = None  # an offset
+    newest_lastmod: str = ""  # the newest sound one, if an index lists this file
     variants: SpillFile | None = None  # listings of the URLs that have only a wrong scheme or www
 
     @property
@@ -169,7 +170,13 @@ class Sitemap(NamedTuple):
 
 
 def media_urls(sitemap: Sitemap, names: Sequence[str], scratch: Scratch) -> Iterator[Column]:
-    """Give the URLs of images or videos. Listings leave them out, so the file is read again."""
+    """Give the URLs of images or videos."""
+    if any(name in sitemap.contents.media for name in names):
+        yield from read_texts(sitemap, names, scratch)
+
+
+def read_texts(sitemap: Sitemap, names: Sequence[str], scratch: Scratch) -> Iterator[Column]:
+    """Read the file again, for the texts of elements that its listings leave out."""
 
     def collect(batches: Iterator[Batch]) -> SpillFile:
         spill = SpillFile(scratch, limits.MIB)
@@ -180,9 +187,8 @@ def media_urls(sitemap: Sitemap, names: Sequence[str], scratch: Scratch) -> Iter
                     spill.append((column.values, entries))
         return spill
 
-    if any(name in sitemap.contents.media for name in names):
-        for values, entries in read_batches(open_document(sitemap.source), collect):
-            yield Column(list(entries), values, url_at=entries.get)
+    for values, entries in read_batches(open_document(sitemap.source), collect):
+        yield Column(list(entries), values, url_at=entries.get)
 
 
 def commonest_origin(origins: Mapping[str, int], settings: Settings) -> str | None:

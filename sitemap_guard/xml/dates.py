@@ -1,6 +1,7 @@
 """Read W3C dates. `fromisoformat` and the XSD both accept forms that Google refuses."""
 
 import re
+from collections.abc import Sequence
 from datetime import date
 from functools import lru_cache
 
@@ -43,3 +44,35 @@ def ended_before(value: str, deadline: float) -> bool:
     if start is None or len(value) < FULL_DATE:
         return False
     return start + (0 if "T" in value else DAY) < deadline
+
+
+def is_days_older(old: str, new: str) -> bool:
+    """Whether one full date is more than a day before another.
+
+    If either has no time, only their days are compared, each as it is written.
+    """
+    if FULL_DATE in (len(old), len(new)):
+        old, new = old[:FULL_DATE], new[:FULL_DATE]
+    start, end = moment(old), moment(new)
+    return len(old) >= FULL_DATE and start is not None and end is not None and end - start > DAY
+
+
+def is_sound(value: str, now: float) -> bool:
+    """Whether it is a full date that is neither a zero date nor more than a day ahead."""
+    return len(value) >= FULL_DATE and DAY <= (moment(value) or 0) <= now + DAY
+
+
+def newest(values: Sequence[str], now: float) -> str:
+    """Find the newest sound date. The result is empty if there is none.
+
+    For speed, few of them are read: among the dates of one zone, the newest sorts last.
+    """
+    newest_in_zones = []
+    while values:
+        if is_sound(last := max(values), now):
+            newest_in_zones.append(last)
+            zone = last[-1] if last.endswith("Z") else last[FULL_DATE:][-len("+05:00") :]
+            values = [each for each in values if not each.endswith(zone)]
+        else:
+            values = [each for each in values if is_sound(each, now)]
+    return max(newest_in_zones, key=lambda each: moment(each) or 0, default="")
