@@ -1,5 +1,6 @@
 """The engine's record of which rules it ran on which file and URL."""
 
+from collections import defaultdict
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -32,10 +33,14 @@ class Record:
         # These are the URLs on which some page rules did not run, each with the ids of those.
         self.passed_over: SpillList[tuple[str, list[str]]] = SpillList(scratch)
         self.partly_answered: set[str] = set()  # the names of sitemaps with an unanswered page
+        # By a deployment's first sitemap, these are the rules that could not look at all of it.
+        self.unfinished: defaultdict[str, RulesRun] = defaultdict(frozenset)
         self.is_sampled = False
 
     def of(self, sitemap: Sitemap, deployment: Deployment) -> FileRecord:
         ran = _sorted(checks_for(sitemap, deployment.robots), sitemap.is_index, self.is_sampled)
+        if unfinished := self.unfinished.get(deployment.sitemaps[0].name):
+            ran = FileRecord(*(part - unfinished for part in ran))
         if deployment.is_preview:  # It cannot show a noindex that production sends with every page.
             return ran._replace(on_pages=ran.on_pages - {(NOINDEX.id, Basis.LIVE)})
         return ran

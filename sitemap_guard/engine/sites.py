@@ -125,7 +125,9 @@ def _check_deployments(
             scopes.EachDeployment, deployment.sitemaps, deployment.robots
         ):
             for result in scope.check(deployment, project):
-                if isinstance(result, Problem) and isinstance(result.file, RobotsFile):
+                if not isinstance(result, Problem):
+                    found.record.unfinished[deployment.sitemaps[0].name] |= {(rule.id, basis)}
+                elif isinstance(result.file, RobotsFile):
                     place = result.at.place if isinstance(result.at, Value) else 0
                     seen = result.file.source.name, rule.id if place else result.message, place
                     if seen in on_robots:
