@@ -16,7 +16,7 @@ def written(name, content, server):
     content = content.replace("[today]", str(date.today())).replace("[server]", server)
     content = re.sub(r"\[([\d,]+) letters]", lambda found: "a" * number(found[1]), content)
     content = re.sub(r"\[([\d,]+) spaces]", lambda found: " " * number(found[1]), content)
-    content = content.replace("[blank line]", "")
+    content = content.replace("[blank line]", "").removeprefix("[committed] ")
     content = re.sub(r"\[U\+(\w+)]", lambda found: chr(int(found[1], 16)), content)
     how, content = re.fullmatch(r"(?:\[(exactly|index|packed.*?)] )?(.*)", content, re.S).groups("")
     content = re.sub(
@@ -40,6 +40,10 @@ def run_example(project, server, rule, example, *more):
     files = [("sitemap.xml", example.sitemap)] * bool(example.sitemap) + list(example.files)
     contents = {name: written(name, content, server.url) for name, content in files}
     server.routes = {"/" + name.removesuffix("index.html"): body for name, body in contents.items()}
+    for name in (name for name, content in files if content.startswith("[committed]")):
+        project.write({name: contents[name]})
+        project.git("add", name)
+        project.git("commit", "--allow-empty", "--message=Add a page")
     options = example.options.replace("[server]", server.url).split()
     return project.check(contents, *options, f"--rule={rule.id}=true", *more, config=example.config)
 

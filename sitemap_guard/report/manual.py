@@ -19,7 +19,8 @@ changes a rule's level. [The protocol](protocol.md) maps each requirement to its
 In an example, a bare URL stands for an entry with that `loc`, and the declaration and root are
 left out unless they matter. Square brackets abbreviate: `[50,001 times]` repeats a line, counting
 in `[n]`; `[today]` is today's date and `[server]` a web server's URL; `[index]`, `[packed]` and
-`[exactly]` make a file an index, gzip, or just the text shown.
+`[exactly]` make a file an index, gzip, or just the text shown. A `[committed]` file was
+committed to git today.
 """
 
 

@@ -3,6 +3,7 @@
 from types import ModuleType
 
 from . import (
+    completeness,
     extensions,
     file_and_xml,
     language_versions,
@@ -32,6 +33,7 @@ CHAPTERS = {
     "Extensions": _rules_in(extensions),
     "Language versions": _rules_in(language_versions),
     "Pages": _rules_in(pages),
+    "Missing pages and stale dates": _rules_in(completeness),
     "The site": _rules_in(site),
 }
 RULES = {rule.id: rule for rules in CHAPTERS.values() for rule in rules}

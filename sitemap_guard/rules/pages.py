@@ -7,16 +7,13 @@ from functools import lru_cache, partial
 
 from .. import url
 from ..hosts.response import NO_SUCH_PAGE, Response
-from ..pages.folder import WebRoot
 from ..paths import as_path, as_text, names_in, relative
-from ..project.search import HTML_SUFFIXES, head_of, search
 from ..results import Cause
 from ..sentences import later, say
-from ..sites.site import Deployment, ListedPage, OtherFile, Project, Site
+from ..sites.site import Deployment, ListedPage, Project, Site
 from ..sites.sitemap import Absence, Sitemap, media_urls
 from ..xml.document import open_document
-from ..xml.source import on_disk
-from ..xml.values import OFFSET, WHOLE_FILE, Value
+from ..xml.values import OFFSET, Value
 from .needs import Need
 from .rule import (
     ERROR,
@@ -24,7 +21,6 @@ from .rule import (
     GOOGLE_SITEMAPS,
     IMAGE,
     LOC,
-    OFF,
     ROOTED,
     TEA,
     WARNING,
@@ -490,69 +486,6 @@ UNCHECKED = Rule(
     loses_urls=True,
 )
 
-
-def _unlisted(deployment: Deployment, project: Project) -> SiteProblems:
-    web_root, host = deployment.web_root, deployment.built
-    if not (web_root and host):
-        return
-    if not _were_all_read(deployment, web_root, project):
-        message = say("Unlisted pages were not looked for, because some sitemaps were not read.")
-        yield NotChecked(message)
-        return
-    for file in _pages_in(web_root):
-        if deployment.is_listed(web_root.key_of(file)):
-            continue
-        for key in _keys_of_page(web_root.key_of(file)):
-            response = host.get(address := url.from_key(key))
-            if response and response.page and response.page.is_indexable(key):
-                message = say("This page is in no sitemap")
-                yield Problem(
-                    message,
-                    at=WHOLE_FILE._replace(text=address, url=address),
-                    file=OtherFile(on_disk(file), deployment.sitemaps[0].settings),
-                )
-                break
-
-
-def _were_all_read(deployment: Deployment, web_root: WebRoot, project: Project) -> bool:
-    known = {each.source.path.removesuffix(".gz") for each in deployment.sitemaps}
-    for path in search(web_root.folder.path).sitemaps:
-        is_other = path.removesuffix(".gz") not in known and not project.is_excluded(path)
-        if is_other and head_of(on_disk(path)).reason_to_skip(is_served=True) is None:
-            return False
-    return all(
-        site.was_read_whole()
-        for site in project.sites
-        if any(each.source.path.removesuffix(".gz") in known for each in site.sitemaps)
-    )
-
-
-def _pages_in(web_root: WebRoot) -> Iterator[str]:
-    """Yield the HTML files, except the error page."""
-    for folder, inner, names in os.walk(web_root.folder.path):
-        inner[:] = [name for name in inner if not name.startswith(".") and name != "node_modules"]
-        for file in (os.path.join(folder, name) for name in names if name.endswith(HTML_SUFFIXES)):
-            if not web_root.key_of(file).endswith(("/404.html", "/404/index.html")):
-                yield file
-
-
-def _keys_of_page(key: str) -> list[str]:
-    """List the URLs at which a page's file may be served, the likeliest first."""
-    if key.endswith("/index.html"):
-        return [key.removesuffix("index.html"), key.removesuffix("/index.html"), key]
-    return [key, key.removesuffix(".html")]
-
-
-UNLISTED = Rule(
-    "page-unlisted",
-    OFF,
-    "An indexable, canonical page is in no sitemap",
-    "With `check-pages`. Crawlers can find it only by links.",
-    GOOGLE_SITEMAPS,
-    bad=built("")._replace(files=(*built("").files, ("coffee/index.html", "<html></html>"))),
-    good=built(""),
-    check=EachDeployment(_unlisted, Need.BUILD | Need.SIBLINGS),
-)
 
 _STYLE_SHEET = r"""<\?xml-stylesheet\s[^>]*?href\s*=\s*["']([^"'>]+)"""
 _ASSETS = ("image:loc", "video:thumbnail_loc", "video:content_loc")

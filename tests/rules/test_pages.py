@@ -138,18 +138,6 @@ def test_with_no_mirror_the_pages_show_the_base(project):
     assert run.findings == ["public/sitemap.xml:5 page-missing"]
 
 
-def test_unlisted_pages(project):
-    pages = {
-        "index.html": html(),
-        "404.html": html(),
-        "a.html": html(NOINDEX),
-        "b/index.html": html(),
-    }
-    pages["copy.html"] = html('<link rel=canonical href="/">')
-    run = check(project, pages, "/", config=BUILT + "rules: {page-unlisted: on}")
-    assert run.each("path", "url") == [("public/b/index.html", f"{HOME}/b/")]
-
-
 def test_a_base_is_not_guessed_from_some_of_the_urls(project):
     config = "site-root: public\ncheck-pages: true"
     run = check(
@@ -198,7 +186,6 @@ MESSAGES = {
     "pages-unchecked": [
         "None of the site's pages could be checked. Code decides what the host answers."
     ],
-    "page-unlisted": ["This page is in no sitemap"],
     "asset-missing": ["There is no file for this image or video"],
 }
 
