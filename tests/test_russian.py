@@ -1,6 +1,7 @@
 """Reports in Russian, and the catalogue that they come from."""
 
 import ast
+import os
 import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -129,6 +130,12 @@ def test_the_option_beats_the_config_and_the_locale_has_no_say(project, monkeypa
     assert project.check(document("/#a")).each("message") == [FRAGMENT_IN_ENGLISH]
     assert project.check(config="language: RU").each("message") == [FRAGMENT]
     assert project.check({}, "--language=en").each("message") == [FRAGMENT_IN_ENGLISH]
+
+
+@pytest.mark.parametrize("option", ["--strict", "--list-rules"])
+def test_russian_is_readable_through_a_pipe_with_a_western_encoding(project, option):
+    project.write(document("/#a"), "language: ru")
+    assert "якорь" in project.spawn(option, env=os.environ | {"PYTHONIOENCODING": "cp1252"}).out
 
 
 def test_an_unknown_language_is_refused(project):

@@ -33,6 +33,7 @@ def check(options: Options, commit: "Commit | None") -> int:
     if request.compare and os.path.normpath(request.compare) in filterfalse(os.path.exists, lists):
         request = request._replace(compare=None, new_only=False)  # This run saves the first list.
     with speaking(request.config.language), Scratch() as scratch:
+        terminal.prepare_streams()
         try:
             report = _run_on_commit(request, commit, scratch) if commit else run(request, scratch)
         finally:

@@ -76,4 +76,5 @@ def _about_rules(options: Options) -> list[str]:
     if rule is not None and rule.lower() not in RULES:
         raise CheckError(f"unknown rule {rule}{did_you_mean(rule, list(RULES))}")
     with speaking(Config.load_layout(options.config, given_settings(options)).language):
+        terminal.prepare_streams()
         return list(manual.explanation(RULES[rule.lower()]) if rule else manual.rule_list())

@@ -8,12 +8,17 @@ from contextlib import suppress
 from io import TextIOWrapper
 
 from ..errors import CheckError, reason
+from ..sentences import language
 from ..url import mask
 
 
 def prepare_streams(output_encoding: str | None = None) -> None:
-    """Have a character escaped, and raise no error, if the stream's encoding lacks it."""
-    for stream, encoding in ((sys.stdout, output_encoding), (sys.stderr, None)):
+    """Have a character escaped, and raise no error, if the stream's encoding lacks it.
+
+    Russian is always written as UTF-8, since the locale's encoding may lack every letter of it.
+    """
+    both = None if language() == "en" else "utf-8"
+    for stream, encoding in ((sys.stdout, output_encoding or both), (sys.stderr, both)):
         if isinstance(stream, TextIOWrapper):
             stream.reconfigure(encoding=encoding, errors="backslashreplace")
 
