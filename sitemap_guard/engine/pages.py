@@ -51,7 +51,7 @@ def check_pages(
     findings = _PageFindings(found, sums_up=True)
     total, start = sum(sitemap.entries for sitemap, _ in files), time.monotonic()
     for done, result in enumerate(_recorded(results, found.record), 1):
-        found.reached = f"It stopped after {done:,} of {total:,} pages."
+        found.reached = say("It stopped after {done:,} of {total:,} pages.", done=done, total=total)
         if web or done % 100 == 0:
             progress(_progress(done, total, time.monotonic() - start))
         findings.add(result)

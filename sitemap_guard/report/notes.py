@@ -12,7 +12,7 @@ from ..project.search import search
 from ..results import Report
 from ..rules.catalog import RULES
 from ..rules.rule import ERROR
-from ..sentences import say
+from ..sentences import later, say
 from ..sites.site import Project
 
 if TYPE_CHECKING:
@@ -39,8 +39,8 @@ def nothing_found(project: Project, setup: Setup) -> list[str]:
     if not searched:
         return []
     folders = map(relative, searched)
-    where = ", ".join("this folder" if each == "." else each for each in folders)
-    advice = (
+    where = ", ".join(say("this folder") if each == "." else each for each in folders)
+    advice = say(
         "Build the site first, or name the file. If the build wrote none: "
         "Check the site's public URL in whatever writes the sitemap."
     )
@@ -48,9 +48,10 @@ def nothing_found(project: Project, setup: Setup) -> list[str]:
 
     if builder := find_project(searched[0], repository_root(searched[0]) or os.getcwd()):
         advice += " " + builder.generator.url_help
+    sentence = later("no sitemap found in {where}. {advice}")
     if project.skipped and not project.sites:
-        return [f"no sitemap found in {where} except those skipped. {advice}"]
-    return [f"no sitemap found in {where}. {advice}"]
+        sentence = later("no sitemap found in {where} except those skipped. {advice}")
+    return [say(sentence, where=where, advice=advice)]
 
 
 def _without_sitemap(roots: list[str], project: Project) -> list[str]:
