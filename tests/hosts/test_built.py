@@ -79,6 +79,7 @@ def test_where_code_decides_nothing_is_missing(project):
             "1 page, because of firebase.json:1. Code decides what the host answers.",
             f"The sitemap {HOME}/shop/sitemap.xml was not checked, because it has no file and only "
             "the host can answer for it. Pass --online to check it.",
+            "Unlisted pages were not looked for, because some sitemaps were not read.",
         ],
     )
 
