@@ -17,6 +17,7 @@ ROBOTS_BYTES = 500 * KIB
 HEADER_BYTES = 1 * MIB  # of one HTTP answer; browsers and curl accept less
 PAGE_BYTES = 2 * MIB  # Googlebot indexes the first 2 MB of a page, counted unpacked
 UNLISTED_VERSIONS = 200  # that are looked up for one page's HTML
+REMOVED_PAGES = 1000  # that --online requests after --compare
 REDIRECTS = 10  # that Googlebot follows
 ANSWER_SECONDS = 20.0
 CONCURRENCY = 8  # requests at once

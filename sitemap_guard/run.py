@@ -65,7 +65,7 @@ def _check(
         found.reached = "The files were checked, but no page."
         project = project._replace(deployments=load_deployments(project, online))
         if earlier and project.reported():
-            project = _compare(earlier, project, found)
+            project = _compare(earlier, project, found, setup)
         if known:
             project = project._replace(losses=known.losses(project))
         check_sites(project, found, request.progress, online, request.max_pages)
@@ -77,15 +77,19 @@ def _check(
     return Checked.of(project, in_files, found), digests
 
 
-def _compare(earlier: "EarlierState", project: Project, found: SiteFindings) -> Project:
+def _compare(
+    earlier: "EarlierState", project: Project, found: SiteFindings, setup: Setup
+) -> Project:
     from .history.comparison import compare
     from .history.removed import with_losses
 
     reached, found.reached = found.reached, "The files were checked, but not compared."
     comparison = compare(earlier, project)
-    found.skip(*comparison.not_checked)
+    web = setup.loading.web if setup.request.online else None
+    project, gaps = with_losses(project, comparison, web, setup.request.max_pages)
+    found.skip(*comparison.not_checked, *gaps)
     found.reached = reached
-    return with_losses(project, comparison)
+    return project._replace(change=comparison.change)
 
 
 def _load_baseline(setup: Setup) -> "KnownFindings":

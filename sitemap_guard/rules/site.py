@@ -556,7 +556,8 @@ DROPPED = Rule(
     "More than `max-drop` of a site's URLs, and at least 10, against `--compare` or the number in "
     "the baseline. A sitemap can lose half its pages and still be valid. "
     "A page is not gone if its URL has changed only in its "
-    "final slash, `.html` or `index.html`, or lost a fault such as `//` or a tracking parameter.",
+    "final slash, `.html` or `index.html`, or lost a fault such as `//` or a tracking parameter. "
+    "Nor is one that redirects for good to a listed URL, by the host's rules or with `--online`.",
     GOOGLE_SITEMAPS,
     bad=Example(
         f"[60 times] {_PAGES}",
@@ -572,4 +573,37 @@ DROPPED = Rule(
     "With --compare, raise max-drop, or pass --rule urls-dropped=warning this once.",
     check=WholeProject(_dropped),
     loses_urls=True,
+)
+
+
+def _removed(project: Project) -> Problems:
+    dropped = {each.sitemap.name for each in project.losses if each.is_over_limit}
+    message = say("This page is no longer listed, and answers 404 with no redirect")
+    for sitemap, addresses in project.removed_pages:
+        if not (sitemap.name in dropped and DROPPED.is_on(sitemap.settings)):
+            for address in addresses:
+                at = WHOLE_FILE._replace(text=address, url=address)
+                yield Problem(message, at=at, file=sitemap)
+
+
+def _after_renaming(redirects: str) -> Example:
+    files = (
+        ("../old/sitemap.xml", "https://example.uz/green-tea/"),
+        ("tea/index.html", "<html></html>"),
+        ("_redirects", redirects),
+    )
+    return Example(TEA, files, f"{ROOTED}\ncheck-pages: true\nhost: netlify", "--compare ../old")
+
+
+REMOVED = Rule(
+    "page-removed",
+    WARNING,
+    "A page that was listed is no longer, and answers 404",
+    "With `--compare`, and `check-pages` or `--online`. Links to the page break, and its place in "
+    "search is lost. It is not reported on top of `urls-dropped`.",
+    f"{GOOGLE}/crawling-indexing/301-redirects",
+    bad=_after_renaming("/coffee/ /tea/ 301"),
+    good=_after_renaming("/green-tea/ /tea/ 301"),
+    help="If the page has moved or has a successor, redirect its URL there with 301.",
+    check=WholeProject(_removed, Need.SIBLINGS | Need.ANSWERS),
 )

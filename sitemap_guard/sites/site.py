@@ -1,6 +1,6 @@
 """Sitemaps that belong together, and the pages and robots.txt that are served with them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -89,6 +89,8 @@ class Project(NamedTuple):
     deployments: Sequence["Deployment"] = ()  # once the files have been read
     change: Change | None = None  # since the earlier state
     losses: Sequence[Loss] = ()
+    # These are each site's main file and its earlier URLs that answer 404. They can be read once.
+    removed_pages: Sequence[tuple[Sitemap, Iterator[str]]] = ()
     unchecked_sites: Sequence[UncheckedSite] = ()
 
     def sitemaps(self) -> list[Sitemap]:

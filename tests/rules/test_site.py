@@ -202,6 +202,7 @@ MESSAGES = {
         "40 of the 100 URLs in ../old are gone (40%; max-drop is 20%), such as "
         "https://example.uz/p60/"
     ],
+    "page-removed": ["This page is no longer listed, and answers 404 with no redirect"],
 }
 
 
