@@ -82,8 +82,9 @@ def test_the_hooks(project, checkout, manager, tmp_path, monkeypatch):
     assert commit({}) == (0, [])
 
 
-@posix_only
-def test_the_action(project, checkout, tmp_path):
+@pytest.fixture
+def action(project, checkout, tmp_path):
+    """Run the Action's script in the current folder. Give its status, annotations and outputs."""
     [step] = [step for step in ACTION["runs"]["steps"] if "run" in step]
     (tmp_path / "script").write_text(step["run"])
 
@@ -106,28 +107,69 @@ def test_the_action(project, checkout, tmp_path):
         ]
         return done.returncode, annotations, " ".join(outputs.values())
 
+    return run
+
+
+@posix_only
+def test_the_action(project, checkout, action):
     shadows = {f"{name}.py": "raise SystemExit(9)" for name in ("venv", "yaml", "sitemap_guard")}
     project.commit(
         shadows | {"my site/a/sitemap.xml": document("/a b/"), "-b/sitemap.xml": document("/#b")}
     )
     broken, warned = ("my site/a/sitemap.xml", "url-unencoded"), ("-b/sitemap.xml", "url-fragment")
-    assert run() == (1, [warned, broken], "1 1 2 2 0")
-    assert run(working_directory="my site", paths="**/*.xml\n\n", primary_mirror=HOME) == (
+    assert action() == (1, [warned, broken], "1 1 2 2 0")
+    assert action(working_directory="my site", paths="**/*.xml\n\n", primary_mirror=HOME) == (
         1,
         [broken],
         "1 0 1 1 0",
     )
-    assert run(paths="-b", python=sys.executable, report="sarif:a.sarif") == (
+    assert action(paths="-b", python=sys.executable, report="sarif:a.sarif") == (
         0,
         [warned],
         "0 1 1 1 0",
     )
-    assert run(paths="-b", strict="True") == (1, [warned], "0 1 1 1 0")
-    assert run(compare="HEAD", new_only="true", rules="element-order=error") == (0, [], "0 0 2 2 0")
+    assert action(paths="-b", strict="True") == (1, [warned], "0 1 1 1 0")
+    assert action(compare="HEAD", new_only="true", rules="element-order=error") == (
+        0,
+        [],
+        "0 0 2 2 0",
+    )
     for mistake in ({"paths": "$(touch pwned)*"}, {"strict": "yes"}, {"config": "none.yaml"}):
-        assert run(**mistake) == (2, [(None, "sitemap-guard")], "0 0 0 0 0")
+        assert action(**mistake) == (2, [(None, "sitemap-guard")], "0 0 0 0 0")
     assert project.git("status", "--short").stdout == "?? a.sarif\n"
     assert project.git("-C", checkout, "status", "--short", "--ignored").stdout == ""
+
+
+@posix_only
+def test_the_weekly_recipe(project, action, server, tmp_path, monkeypatch):
+    blocks = re.findall(
+        r"```yaml\n(.*?)```", (PROJECT / "docs/hook-and-action.md").read_text(), re.S
+    )
+    [recipe] = [each.replace(HOME, server.url) for each in blocks if "schedule:" in each]
+    _, check, keep = yaml.safe_load(recipe)["jobs"]["sitemap"]["steps"]
+    assert keep["if"] == "${{ !cancelled() }}"
+    monkeypatch.setenv("no_proxy", "127.0.0.1," + os.environ.get("no_proxy", ""))
+    project.commit({"README": ""})
+    project.git("clone", "--bare", ".", remote := tmp_path / "remote")
+
+    def week(number, paths, redirects=(), length=None):
+        """Run the job in a new clone. Give its status, its findings and the list that it left."""
+        server.routes = dict.fromkeys(paths, "<html></html>")
+        server.routes |= {old: (301, {"Location": new}, "") for old, new in redirects}
+        server.routes["/sitemap.xml"] = document(*paths).replace(HOME, server.url)[:length]
+        project.git("clone", remote, clone := tmp_path / f"week {number}")
+        monkeypatch.chdir(clone)
+        status, annotations, _ = action(**{x: str(value) for x, value in check["with"].items()})
+        subprocess.run(["bash", "-e", "-c", keep["run"]], check=True)
+        saved = project.git("-C", remote, "show", f"HEAD:{check['with']['compare']}").stdout
+        return status, [rule for _, rule in annotations], saved.replace(server.url, "").split()
+
+    blog, news = ([f"/{folder}/{n}/" for n in range(12)] for folder in ("blog", "news"))
+    moves = zip(blog, news, strict=True)
+    assert week(1, ["/", "/tea/", *blog]) == (0, [], ["/", "/tea/", *blog])
+    assert week(2, ["/", *news], moves) == (0, ["page-removed"], ["/", *news])
+    assert week(3, ["/", *news], length=300) == (1, ["xml-syntax"], ["/", *news])
+    assert week(4, ["/"]) == (1, ["urls-dropped"], ["/"])
 
 
 @posix_only
