@@ -11,7 +11,6 @@ ENTRY_BYTES = 8 * MIB
 ENTRY_ELEMENTS = 50_000
 ENTRY_PATCHES = 100_000
 DEPTH = 32
-SIBLING_BYTES = 256 * KIB  # searched for a sign of alternates, in a file that was not named
 CONFIG_BYTES = 1 * MIB
 ROBOTS_BYTES = 500 * KIB
 HEADER_BYTES = 1 * MIB  # of one HTTP answer; browsers and curl accept less

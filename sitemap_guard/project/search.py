@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
+from .. import limits
 from ..paths import ancestors, is_inside, names_in, relative, repository_root
 from ..xml.document import SITEMAP_ROOTS, open_document
 from ..xml.source import Source
@@ -159,11 +160,11 @@ def head_of(source: Source) -> Head:
         return Head()  # The check of the file will report the error.
 
 
-def may_have_alternates(source: Source, within: int) -> bool:
-    """Whether the first `within` characters mention the xhtml namespace or its prefix."""
+def may_have_alternates(source: Source) -> bool:
+    """Whether the file mentions the xhtml namespace or its prefix."""
     before = ""
     with suppress(OSError):  # The check of the file will report the error.
-        for chunk in Text(source).beginning(within):
+        for chunk in Text(source).beginning(limits.STREAM_BYTES):
             if (before := before[-4:] + chunk).rfind("xhtml") >= 0:
                 return True
     return False

@@ -7,7 +7,7 @@ from functools import cache
 from itertools import islice, takewhile
 from typing import NamedTuple
 
-from .. import limits, url
+from .. import url
 from ..paths import ancestors, is_inside, repository_root
 from ..project.search import may_have_alternates, search, sitemaps_in
 from ..sentences import say
@@ -202,14 +202,10 @@ def _needs_siblings(sitemaps: list[Gathered], options: LoadOptions) -> bool:
     """Whether to read the files that were not asked for, which language versions need."""
     if all(each.reported or each.unreachable for each in sitemaps):
         return False
+    if options.everything:
+        return True
     is_any_reported = any(each.reported for each in sitemaps)
-    return options.everything or (is_any_reported and any(map(_may_have_alternates, sitemaps)))
-
-
-def _may_have_alternates(sitemap: Gathered) -> bool:
-    """Only the start of a sibling is searched, so that a hook on one file stays quick."""
-    within = limits.STREAM_BYTES if sitemap.reported else limits.SIBLING_BYTES
-    return may_have_alternates(sitemap.source, within)
+    return is_any_reported and any(may_have_alternates(each.source) for each in sitemaps)
 
 
 class _Home(NamedTuple):

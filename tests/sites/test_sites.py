@@ -170,8 +170,9 @@ def test_a_source_file_that_governs_nothing_says_so(project):
     )
 
 
-@pytest.mark.parametrize(("named", "before"), [("ru/sitemap.xml", 9000), ("uz/sitemap.xml", 900)])
-def test_a_namespace_declared_far_below_the_root_brings_the_siblings(project, named, before):
+@pytest.mark.parametrize("named", ["ru/sitemap.xml", "uz/sitemap.xml"])
+def test_a_namespace_declared_far_below_the_root_brings_the_siblings(project, named):
+    before = 9000
     links = PAIR.replace("xhtml:link", 'link xmlns="http://www.w3.org/1999/xhtml"')
     russian = document(*(f"/ru/{n}/" for n in range(1000, 1000 + before)), entry("/ru/", links))
     files = TWO | {"ru/sitemap.xml": russian, "uz/sitemap.xml": document("/uz/")}
