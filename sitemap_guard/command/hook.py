@@ -32,12 +32,14 @@ class Commit(NamedTuple):
         names = sorted(map(relative, self.untracked.wanted))
         for name in names[:_NAMES_IN_A_NOTE]:
             yield say(
-                "{name} is not in git, so it counts as missing. Run `git add {word}`.",
+                "{name} is not committed, so it counts as missing. Run `git add {word}`.",
                 name=name,
                 word=quote(name),
             )
         if (count := len(names)) > _NAMES_IN_A_NOTE:
-            yield say("In all, {count:,} such files are not in git; see `git status`.", count=count)
+            yield say(
+                "In all, {count:,} such files are not committed; see `git status`.", count=count
+            )
 
 
 def commit_to_check(options: Options) -> Commit | None:
@@ -55,7 +57,7 @@ def commit_to_check(options: Options) -> Commit | None:
     from .hook_sites import not_yet_checked, touched_sites
 
     # A file that the user names with `pre-commit run --files` is checked even if it is untracked.
-    untracked = Untracked(lambda: set(git.untracked(repository)).difference(given))
+    untracked = Untracked(lambda: set(git.uncommitted(repository)).difference(given))
     with untracked.treated_as_missing():
         sites = touched_sites(touched, config, governed, all_sites=bool(own_touched))
     if sites and os.environ.get("PRE_COMMIT"):

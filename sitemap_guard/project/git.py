@@ -11,6 +11,7 @@ from ..paths import relative, repository_root
 from ..scratch import append, temporary_space
 
 _REGULAR_FILES = (b"100644", b"100755")
+_DIFF = ("diff", "-z", "--name-only", "--no-renames", "--no-relative")
 # The options after the format undo what a user's git config may set.
 _LOG = (
     "log", "-z", "--name-status", "--format=@%cI %D",
@@ -63,9 +64,16 @@ def tracked(repository: str) -> list[str]:
     return _paths(repository, "ls-files", "-z") or []
 
 
-def untracked(repository: str) -> list[str]:
-    """List the files that git neither tracks nor ignores."""
-    return _paths(repository, "ls-files", "-z", "--others", "--exclude-standard") or []
+def uncommitted(repository: str) -> list[str]:
+    """List the files that git does not ignore, and that are not in what pre-commit is checking.
+
+    That is the staged commit, or else the last of the commits that are being pushed.
+    """
+    untracked = _paths(repository, "ls-files", "-z", "--others", "--exclude-standard") or []
+    if not (pushed := os.environ.get("PRE_COMMIT_TO_REF")):
+        return untracked
+    only_staged = "--cached", "--diff-filter=A", "--end-of-options", pushed, "--"
+    return untracked + (_paths(repository, *_DIFF, *only_staged) or [])
 
 
 def deleted(repository: str) -> list[str]:
@@ -73,7 +81,7 @@ def deleted(repository: str) -> list[str]:
 
     A renamed file's old name counts as deleted.
     """
-    diff = ("diff", "-z", "--name-only", "--no-renames", "--no-relative", "--diff-filter=D")
+    diff = (*_DIFF, "--diff-filter=D")
     staged = _paths(repository, *diff, "--cached") or []
     if not (before := os.environ.get("PRE_COMMIT_FROM_REF")):
         return staged

@@ -109,7 +109,7 @@ def test_a_mistake_in_a_rule_is_reported_once_a_site_is_checked(project):
 
 
 def git_add(name):
-    return f"{name} is not in git, so it counts as missing. Run `git add {name}`."
+    return f"{name} is not committed, so it counts as missing. Run `git add {name}`."
 
 
 @pytest.mark.parametrize(
@@ -315,6 +315,15 @@ def test_a_real_push(project, manager, tmp_path):
     assert outcome(project.git("push", "origin", "HEAD", check=False)) == (1, ["page-missing"])
     assert outcome(run("run", "--from-ref=HEAD~2", "--to-ref=HEAD")) == (1, ["page-missing"])
     assert outcome(run("run", "--from-ref=HEAD~1", "--to-ref=HEAD")) == (0, [])
+
+
+def test_a_page_that_is_only_staged_is_missing_from_a_push(project, manager):
+    run = manager(site())
+    project.commit({"public/sitemap.xml": document("/", "/a/", "/b/")})
+    stage(project, {"public/b/index.html": html()})
+    assert outcome(run("run", "--from-ref=HEAD~1", "--to-ref=HEAD")) == (1, ["page-missing"])
+    project.commit({})
+    assert outcome(run("run", "--from-ref=HEAD~2", "--to-ref=HEAD")) == (0, [])
 
 
 def test_the_users_files_and_args(manager):
