@@ -45,22 +45,29 @@ class _Part(NamedTuple):
 class _Compiled(NamedTuple):
     regex: re.Pattern[str]
     fixed_ways: int
-    stops: list[str]  # for each repeat that can end at several places, what must come next
+    stops: list[re.Pattern[str]]  # Each finds the places at which a repeat can end.
 
 
 class Regex:
-    """An expression for a whole text. It is compiled when a text first resembles it."""
+    """An expression for a whole text, or with `is_unanchored` for any part of one.
 
-    def __init__(self, source: str, ignores_case: bool = False) -> None:
-        self.source, self._ignores_case = source, ignores_case
+    It is compiled when a text first resembles it.
+    """
+
+    def __init__(
+        self, source: str, ignores_case: bool = False, is_unanchored: bool = False
+    ) -> None:
+        self.source, self._ignores_case, self._is_unanchored = source, ignores_case, is_unanchored
 
     @cached_property
     def fixed_text(self) -> str:
         """The text that every match has, with a WILDCARD for each part that varies."""
         if len(self._branches) != 1:
             return WILDCARD
-        fixed, at_boundary = "", True
-        for part in reversed(self._branches[0]):
+        parts = [*self._before_match, *self._branches[0]]
+        is_open = self._is_unanchored and not (parts and parts[-1] == _Part("anchor", "$"))
+        fixed, at_boundary = (WILDCARD, False) if is_open else ("", True)
+        for part in reversed(parts):
             first = _first([part._replace(quantifier="")], "") if part.quantifier else ""
             if part.kind == "unsupported":
                 fixed, at_boundary = WILDCARD, False
@@ -76,19 +83,22 @@ class Regex:
 
     def match(self, text: str) -> dict[str, str] | None:
         """Return the captures by name and by number, or None if the text does not match."""
+        if not (found := self.find(text)):
+            return None
+        return {str(n): each for n, each in enumerate(found.groups(""), 1)} | found.groupdict("")
+
+    def find(self, text: str) -> re.Match[str] | None:
         folded = text.casefold() if self._ignores_case else text
-        if not folded.startswith(self._prefix):
+        if not folded.startswith(self._prefix) or self._longest_part not in folded:
             return None
         if self._compiled is None:
             raise UndecidableError
         regex, ways, stops = self._compiled
         for stop in stops:
-            ways *= folded.count(stop.casefold() if self._ignores_case else stop) + 1
+            ways *= len(stop.findall(text)) + 1
         if ways > MOST_WAYS:
             raise UndecidableError
-        if not (found := regex.fullmatch(text)):
-            return None
-        return {str(n): each for n, each in enumerate(found.groups(""), 1)} | found.groupdict("")
+        return regex.search(text) if self._is_unanchored else regex.fullmatch(text)
 
     @cached_property
     def _prefix(self) -> str:
@@ -96,22 +106,34 @@ class Regex:
         return prefix.casefold() if self._ignores_case else prefix
 
     @cached_property
+    def _longest_part(self) -> str:
+        part = max(self.fixed_text.split(WILDCARD), key=len).strip("/")
+        return part.casefold() if self._ignores_case else part
+
+    @cached_property
     def _branches(self) -> Sequence[Sequence[_Part]]:
         if len(self.source) > MOST_CHARACTERS or self.source.count("(") > MOST_GROUPS:
             return [[_Part("unsupported", self.source)]]
         return _parse(re.finditer(_TOKEN, self.source))
 
+    @property
+    def _before_match(self) -> list[_Part]:
+        """Stand for the text that a search passes over, unless each branch starts with `^`."""
+        is_at_start = all(parts and parts[0] == _Part("anchor", "^") for parts in self._branches)
+        return [_Part("set", ".", "*")] if self._is_unanchored and not is_at_start else []
+
     @cached_property
     def _compiled(self) -> _Compiled | None:
+        flags = re.ASCII | re.DOTALL | (re.IGNORECASE if self._ignores_case else re.NOFLAG)
+        whole = [[*self._before_match, _Part("group", "(", branches=self._branches)]]
         try:
             with warnings.catch_warnings(action="ignore"):  # about sets such as [a||b]
-                choices = list(_choices(self._branches, None, in_repeat=False))
-                case = re.IGNORECASE if self._ignores_case else re.NOFLAG
-                regex = re.compile(self.source, re.ASCII | re.DOTALL | case)
+                choices = list(_choices(whole, None, in_repeat=False))
+                stops = [re.compile(each, flags) for each in choices if isinstance(each, str)]
+                regex = re.compile(self.source, flags)
         except (re.error, UndecidableError):
             return None
-        fixed_ways = prod(each for each in choices if isinstance(each, int))
-        return _Compiled(regex, fixed_ways, [each for each in choices if isinstance(each, str)])
+        return _Compiled(regex, prod(each for each in choices if isinstance(each, int)), stops)
 
 
 def _parse(tokens: Iterator[re.Match[str]]) -> list[list[_Part]]:
@@ -151,7 +173,7 @@ def _first(parts: Sequence[_Part], after: str | None) -> str | None:
 def _choices(
     branches: Sequence[Sequence[_Part]], after: str | None, in_repeat: bool
 ) -> Iterator[int | str]:
-    """Yield each place that can match in several ways, as their count or the next character."""
+    """Yield each place that can match in several ways, as their count or as a `_stop`."""
     own: list[int | str] = [len(branches)] if len(branches) > 1 else []
     for parts in branches:
         for position, part in enumerate(parts, 1):
@@ -161,7 +183,7 @@ def _choices(
             if part.kind == "lookaround":
                 yield from _choices(part.branches, None, in_repeat=False)
                 if in_repeat and _has_repeat(part):  # each round may read to the end
-                    yield ""
+                    yield "."
             elif part.kind == "group" and part.quantifier.startswith(("*", "+", "{")):
                 again = _first([part._replace(quantifier="")], "") or ""
                 yield from _choices(part.branches, again, in_repeat=True)
@@ -170,10 +192,27 @@ def _choices(
             if part.branches and (count := re.match(r"\{(\d+)", part.quantifier)):
                 own.append(int(count[1]) + 1)
             if part.quantifier and following is not None and not _has_one_end(part, following):
-                own.append(2 if part.quantifier.startswith("?") else following)
+                own.append(
+                    2
+                    if part.quantifier.startswith("?")
+                    else _stop(part, parts[position:], following)
+                )
     if own and in_repeat:  # the ways multiply with each round
         raise UndecidableError
     yield from own
+
+
+def _stop(repeat: _Part, rest: Sequence[_Part], following: str) -> str:
+    """Make a pattern for one character, which occurs about as often as the repeat has ends."""
+    if following:
+        return re.escape(following)
+    while (
+        rest and rest[0].kind == "group" and len(rest[0].branches) == 1 and not rest[0].quantifier
+    ):
+        rest = rest[0].branches[0]
+    if rest and rest[0].kind == "set" and not rest[0].quantifier:
+        return rest[0].text
+    return re.escape(repeat.text) if repeat.kind == "literal" else "."
 
 
 def _has_repeat(part: _Part) -> bool:
