@@ -1,0 +1,1 @@
+"""Predict what Apache answers under a site's .htaccess files."""
