@@ -87,8 +87,8 @@ def _clues(checkout: Checkout) -> Iterator[tuple[str, str]]:
     if file and domain and not domain.endswith(".surge.sh"):
         yield GITHUB_PAGES.id, file
     with suppress(UnreadableError):
-        if (file := checkout.published(".htaccess")) and routing_line(checkout, file):
-            yield PLAIN.id, file
+        if line := routing_line(checkout):
+            yield PLAIN.id, line.path
 
 
 def _readers_of_shared_files(checkout: Checkout, found: set[str]) -> Iterator[StaticHost]:

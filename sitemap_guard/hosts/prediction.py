@@ -11,10 +11,10 @@ from .checkout import Build
 from .detection import EVERY_HOST, StaticHost
 from .headers import for_crawlers
 from .matching import HostRules
-from .providers.plain import PLAIN, SERVER_SCRIPTS, script_for
+from .providers.plain import PLAIN, HtaccessFiles, script_for
 from .resolver import Files, Resolver
 from .response import MISSING, UNDECIDED, Response, SentHeader
-from .routing import OUTSIDE, SCRIPT, UNBUILT, HostRequest, HostRule
+from .routing import OUTSIDE, SCRIPT, SERVER_SCRIPTS, UNBUILT, HostRequest, HostRule, Routing
 
 
 def forced_rules(hosts: Sequence[StaticHost]) -> list[HostRule]:
@@ -36,19 +36,24 @@ class Predictor:
         base: str,
         pages: Folder | None,
         asks_every_host: bool,
+        htaccess: HtaccessFiles | None,
         build: Build | None = None,
     ) -> None:
         self.hosts = hosts  # those that the setting and the evidence allow
         self.host_names = _names(hosts)
         self._possible_hosts = EVERY_HOST if asks_every_host and not hosts else hosts
         self._may_run_scripts = not hosts or any(host.id == PLAIN.id for host in hosts)
+        self._htaccess = htaccess if self._may_run_scripts else None
         self._files = files = Files(pages, base) if pages else None
         self._forced = HostRules(forced_rules(hosts))
         self._resolvers = [Resolver(host.routing, files) for host in self._possible_hosts]
         # Some sites use a bundler and still deploy this very folder. They have a home page in it.
         is_unbuilt = build and pages and not pages.page("")
         self._build_config = Cause(build.config) if build and build.config else None
-        self._rules_alone = Predictor(hosts, base, None, False) if is_unbuilt else None
+        self._rules_alone = None
+        if is_unbuilt:
+            htaccess = htaccess and htaccess.without_pages()
+            self._rules_alone = Predictor(hosts, base, None, False, htaccess)
 
     def get(self, key: str) -> Response:
         """Predict the answer for the key of a URL on the mirror."""
@@ -76,13 +81,19 @@ class Predictor:
 
     def _by_hosts(self, request: HostRequest) -> Response:
         path = request.path
+        by_apache = self._htaccess.answer(request) if self._htaccess else None
         if not self.hosts:
+            if by_apache and (decided := _decided_by_htaccess(by_apache)):
+                return decided
             # By default, half of the hosts redirect only a folder's URL that lacks its slash.
             answer = self._by_file_rule(path)
             is_index = (answer.file or "").endswith(("index.html", "index.htm"))
             if not is_index or path.endswith(("/", ".html")):
                 return answer
-        answers = [resolver.answer(request) for resolver in self._resolvers]
+        answers = [
+            by_apache if by_apache and host.id == PLAIN.id else resolver.answer(request)
+            for host, resolver in zip(self._possible_hosts, self._resolvers, strict=True)
+        ]
         if self.hosts and answers.count(answers[0]) == len(answers):
             return answers[0]._replace(hosts=self.host_names)
         possible = tuple(header for answer in answers for header in answer.headers)
@@ -117,6 +128,15 @@ class Predictor:
             return Response(not_checked=say(OUTSIDE))
         file = self._files.page(path)
         return Response(200, file=file) if file else MISSING
+
+
+def _decided_by_htaccess(answer: Response) -> Response | None:
+    """Where no host is known, an .htaccess still counts for the URLs that its lines decide."""
+    cause = answer.headers[0].cause if answer.headers else answer.cause
+    if cause and cause.path.endswith(".htaccess"):
+        host = StaticHost(PLAIN.id, PLAIN.name, (cause.path,), Routing({}))
+        return answer._replace(hosts=_names([host]))
+    return answer if answer.code_may_answer_first else None
 
 
 def _names(hosts: Sequence[StaticHost]) -> str:

@@ -19,6 +19,8 @@ SCRIPT = later("A script on the server makes the page.")
 PROJECT_SITE = later("GitHub Pages may serve another repository's site at that path.")
 OUTSIDE = later("The answer comes from outside site-root.")
 
+SERVER_SCRIPTS = (".php", ".phtml", ".asp", ".aspx", ".jsp", ".cfm", ".cgi")
+
 
 class HostRequest(NamedTuple):
     """The parts of a requested URL's key."""

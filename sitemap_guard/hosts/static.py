@@ -42,6 +42,7 @@ def predictor(
     from .checkout import Checkout, build_from
     from .detection import detect
     from .prediction import Predictor, forced_rules
+    from .providers.plain import HtaccessFiles
 
     build = None if server else build_from(root, repository)
     checkout = Checkout(root, mirror.removesuffix("/") + "/", repository, folders, build)
@@ -52,4 +53,6 @@ def predictor(
         hosts, pages = behind(hosts, checkout, server), pages and Folder(server.pages)
     if not pages and not forced_rules(hosts):
         return None
-    return Predictor(hosts, checkout.base, pages, setting == "auto", build)
+    is_read = not server and setting != "other"
+    htaccess = HtaccessFiles(checkout, pages, setting == "plain") if is_read else None
+    return Predictor(hosts, checkout.base, pages, setting == "auto", htaccess, build)

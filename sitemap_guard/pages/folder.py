@@ -31,7 +31,8 @@ class Folder:
         self._listings: OrderedDict[str, dict[str, str]] = OrderedDict()
         self._names = 0
 
-    def _entries(self, folder: str) -> dict[str, str]:
+    def entries(self, folder: str) -> dict[str, str]:
+        """Say of each name in an inner folder whether it is a "file", a "folder" or neither."""
         if (entries := self._listings.pop(folder, None)) is None:
             entries = self._list(folder)
             self._names += _NAMES_FOR_A_LISTING + len(entries)
@@ -60,10 +61,10 @@ class Folder:
         *folders, name = map(_as_file_name, _segments(path))
         here = self.path
         for folder in folders:
-            if self._entries(here).get(folder) != "folder":
+            if self.entries(here).get(folder) != "folder":
                 return None
             here += os.sep + folder
-        entries = self._entries(here)
+        entries = self.entries(here)
         if entries.get(name) != "file" and self.path.endswith(NEXT_PAGES):
             name += NEXT_BODY
         file = here + os.sep + name

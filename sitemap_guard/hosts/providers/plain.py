@@ -1,19 +1,23 @@
-"""nginx or Apache with no rules. What an .htaccess file routes is not predicted."""
+"""nginx or Apache, serving a folder. apache/ predicts what an .htaccess file changes."""
 
 import os
-import re
+from functools import cached_property
+from typing import TYPE_CHECKING
 
+from ... import url
 from ...pages.folder import Folder
-from ...paths import as_text, relative
+from ...paths import as_path
 from ...project.assignments import Table
-from ...project.untracked import is_untracked
 from ...results import Cause
 from ..checkout import Checkout, Provider
 from ..code import code
-from ..regex import Regex
-from ..routing import Endings, Routing
+from ..patterns import EVERYTHING
+from ..response import Response
+from ..routing import Endings, HostRequest, Routing
 
-SERVER_SCRIPTS = (".php", ".phtml", ".asp", ".aspx", ".jsp", ".cfm", ".cgi")
+if TYPE_CHECKING:
+    from .apache.server import Apache
+
 _DEEPEST_SCRIPT = 8  # in folders; it bounds the work for a very long path
 # A folder without an index is forbidden on nginx, and listed on Debian's Apache.
 _ENDINGS: Endings = {
@@ -41,20 +45,49 @@ def script_for(path: str, pages: Folder) -> str | None:
     return pages.file("index.php")
 
 
-def routing_line(checkout: Checkout, path: str) -> Cause | None:
-    """Where an .htaccess file changes what a URL answers, and not just how it is cached."""
-    return checkout.first_line(path, _ROUTES)
+def routing_line(checkout: Checkout) -> Cause | None:
+    """Find where the top .htaccess changes what a URL answers, and not just how it is cached."""
+    path = checkout.published(".htaccess")
+    return checkout.first_line(path, _ROUTES) if path else None
 
 
 def _routing(checkout: Checkout, config: Table) -> Routing:
-    rules = []
-    for path in checkout.files_under(checkout.root):
-        is_htaccess = os.path.basename(path) == ".htaccess" and not is_untracked(path)
-        if is_htaccess and (line := routing_line(checkout, path)):
-            folder = as_text(relative(path, checkout.root)).removesuffix(".htaccess")
-            below = re.escape((checkout.base + folder).rstrip("/")) + "(?:/.*)?"
-            rules.append(code(Regex(below), line))
-    return Routing(_ENDINGS, rules=rules)
+    """As a rule, an .htaccess only says that it may decide any URL. `HtaccessFiles` says how."""
+    line = routing_line(checkout)
+    return Routing(_ENDINGS, rules=[code(EVERYTHING, line)] if line else [])
+
+
+class HtaccessFiles:
+    """A site's .htaccess files. They are found as URLs lead to them, and read only then."""
+
+    def __init__(self, checkout: Checkout, pages: Folder | None, is_host_set: bool) -> None:
+        self._checkout, self._pages, self._is_host_set = checkout, pages, is_host_set
+        self._base, self._has_top_file = checkout.base, bool(checkout.published(".htaccess"))
+
+    def without_pages(self) -> "HtaccessFiles":
+        return HtaccessFiles(self._checkout, None, self._is_host_set)
+
+    def answer(self, request: HostRequest) -> Response | None:
+        """Return None if no .htaccess lies on the way to the URL."""
+        is_governed = self._has_top_file or self._has_inner_file(request.path)
+        return self._apache.answer(request) if is_governed else None
+
+    def _has_inner_file(self, path: str) -> bool:
+        if not self._pages:
+            return False
+        here, entries = self._pages.path, self._pages.entries(self._pages.path)
+        for name in as_path(url.unquote(path[len(self._base) :])).split("/"):
+            if entries.get(name) != "folder":
+                return False
+            if ".htaccess" in (entries := self._pages.entries(here := here + os.sep + name)):
+                return True
+        return False
+
+    @cached_property
+    def _apache(self) -> "Apache":
+        from .apache.server import Apache
+
+        return Apache(self._checkout, self._pages, self._is_host_set)
 
 
 PLAIN = Provider("plain", "a plain server", _ENDINGS, _routing)

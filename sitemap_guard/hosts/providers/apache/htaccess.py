@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from .... import url
-from ....project.configs import UnreadableError
+from ....project.assignments import UnreadableError
 from ....results import Cause
 from ....sentences import later, say
 from ...checkout import Checkout
