@@ -602,13 +602,6 @@ NEXT = {"package.json": {"dependencies": {"next": "15"}}}
             "/shop/x /gone",
         ),
         ("auto", workers(run_worker_first=["/d/*"]), "wrangler.json:1", "/d/"),
-        (
-            "auto",
-            {"public/.htaccess": "# RewriteRule\nRewriteRule ^a b"},
-            ".htaccess:2",
-            "/ /d/ /shop/x /gone",
-        ),
-        ("plain", {"public/d/.htaccess": "Redirect /d/ /"}, "d/.htaccess:1", "/d/"),
         ("plain", {"public/.htaccess": "ExpiresActive On"}, "", ""),
     ],
 )

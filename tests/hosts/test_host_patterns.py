@@ -70,7 +70,16 @@ def test_common_patterns(translate, source, matching, others):
 )
 def test_slow_or_foreign_patterns_are_declined(source):
     with pytest.raises(UndecidableError):
-        Regex(source).match("/" + "a" * 200)
+        Regex(source).match("/" + "a" * 200 + "b")
+
+
+def test_an_unanchored_pattern_matches_any_part_and_counts_each_start():
+    request_line = "GET /" + "%D1%87" * 60 + ".html HTTP/1.1"
+    usual = Regex(r"\s/+(.+?)\.html[\s?]", is_unanchored=True)
+    assert usual.match(request_line) == {"1": "%D1%87" * 60}
+    assert Regex("^b|c$", is_unanchored=True).match("abca") is None
+    with pytest.raises(UndecidableError):
+        Regex(r".*.*\d", is_unanchored=True).match("a" * 200)
 
 
 def test_a_declined_pattern_concerns_only_the_paths_that_start_like_it():
