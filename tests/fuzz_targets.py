@@ -216,6 +216,29 @@ def host_rules(data):
             assert command(root / "sitemap.xml", "--site-root", root, "--check-pages")[0] < 2
 
 
+def htaccess(data):
+    """Whatever the files hold, each URL gets a well-formed answer, and CRLF changes nothing."""
+    top, _, inner = data.replace(b"\r", b"").partition(b"====")
+    answers = []
+    with saved(b"", "empty") as empty:
+        repository = Repository(empty.parent)
+        for ending in (b"\n", b"\r\n"):
+            files = {"public/.htaccess": top, "public/d/.htaccess": inner}
+            files = {name: text.replace(b"\n", ending) for name, text in files.items()}
+            repository.write(files, "index.html a.html d/index.html")
+            site = repository.predictor("plain", mirror=HOME)
+            answers.append([site.get(url.key(HOME + path)) for path in [*PATHS, "/ч/b.html"]])
+        if rules_alone := repository.predictor("plain", mirror=HOME, pages=False):
+            assert all(rules_alone.get(url.key(HOME + path)).status != 200 for path in PATHS)
+    assert answers[0] == answers[1]
+    for answer in answers[0]:
+        assert (answer.status is None) == bool(answer.not_checked)
+        assert answer.status is None or 200 <= answer.status < 600
+        assert bool(answer.location) == (300 <= (answer.status or 0) < 400)
+        assert not answer.location or (answer.location.isascii() and url.is_url(answer.location))
+        assert not answer.cause or 1 <= answer.cause.line <= data.count(b"\n") + 1
+
+
 def host_patterns(data):
     """A path, a space and a pattern. In any syntax, we agree with `re` or decline to match."""
     path, _, source = data.decode(errors="replace").replace("\0", "").partition(" ")
@@ -343,6 +366,37 @@ WRANGLER = """{ // a Worker
 "main": "a.js", /* its files */ "assets": {"directory": "./public",
   "html_handling": "drop-trailing-slash", "run_worker_first": ["/d/*", "!/d/a",],},
 "env": {"a": {"assets": {}}}}"""
+HTACCESS = [
+    r"""<IfModule mod_rewrite.c>
+RewriteEngine On
+RewriteBase /
+RewriteCond %{HTTPS} !=on [OR]
+RewriteCond %{THE_REQUEST} \s/+(.+?)\.html[\s?] [NC]
+RewriteRule ^ "https\://%{HTTP_HOST}/%1?a" [R=301,L,QSA]
+RewriteRule ^ч - [E=a:b,C,S=1]
+RewriteCond %{REQUEST_FILENAME}.html -f
+RewriteRule ^(.*)$ \
+  $1.html [END]
+</IfModule>
+====
+RewriteRule !^i ../%{ENV:a} [DPI]""",
+    """Options +MultiViews -Indexes
+Redirect 301 /a/ /d/
+RedirectMatch ^/ч/(.*) https://example.uz/$1#a
+ErrorDocument 404 /a.html
+<Files "a*">
+Header always set X-Robots-Tag "noindex"
+</Files>
+====
+DirectoryIndex a.html /index.html
+FallbackResource /a.html
+Order allow,deny
+Allow from all
+<Limit GET>
+Require all granted
+</Limit>""",
+]
+HTACCESS_WORDS = [*" \n\"'<>", *"$1 %1 %{ ${ </ ../ R=404, [P] [G] off".split(), "<If a>\n"]
 HOST_FILES = {
     "public/_redirects": REDIRECTS,
     "public/_headers": HEADERS,
@@ -385,6 +439,7 @@ TARGETS = {
         [f"{name}\n{content}" for name, content in HOST_FILES.items()],
         [*PATTERN_WORDS, *SETTING_WORDS, " 200", " 404!", "https://", "../"],
     ),
+    htaccess: (HTACCESS, [*PATTERN_WORDS, *HTACCESS_WORDS]),
     host_patterns: (
         ["a/b.c /:x/*", "a/b /:x(a|b)/:y*{/}?", "a/b.js /**/*.@(js|{c,d})", r"a1 ^/(?<x>\w)\d+$"],
         PATTERN_WORDS,
