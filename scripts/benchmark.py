@@ -69,6 +69,8 @@ SETS: dict[str, Callable[[Path], None]] = {
     "no-redirects": partial(w.with_redirects, count=0),
     "splats": partial(w.with_splats, count=2000),
     "no-splats": partial(w.with_splats, count=0),
+    "htaccess": partial(w.on_apache, has_htaccess=True),
+    "no-htaccess": partial(w.on_apache, has_htaccess=False),
     "workflows": partial(w.with_workflows, count=100),
     "few-workflows": partial(w.with_workflows, count=10),
     "renamed": partial(w.renamed, count=3000),
@@ -142,6 +144,12 @@ def rows(schema: str | None) -> Iterator[Row]:
         guard("splats"),
         guard("no-splats", label="no rules"),
         3,
+    )
+    yield Row(
+        "`--check-pages`, 10,000 pages under 500 `Redirect` lines and the usual rewrites",
+        guard("htaccess"),
+        guard("no-htaccess", label="no `.htaccess`"),
+        2,
     )
     yield Row(
         "100 sites with a workflow each",

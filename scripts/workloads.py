@@ -21,6 +21,17 @@ _XHTML = ' xmlns:xhtml="http://www.w3.org/1999/xhtml"'
 _CYRILLIC = quote("каталог/зелёный-чай")
 
 Entry = Callable[[int], str]
+_USUAL_REWRITES = r"""RewriteEngine On
+RewriteCond %{HTTPS} off
+RewriteRule ^(.*)$ https://%{HTTP_HOST}/$1 [R=301,L]
+RewriteCond %{HTTP_HOST} !^www\. [NC]
+RewriteRule ^(.*)$ https://www.%{HTTP_HOST}/$1 [R=301,L]
+RewriteCond %{THE_REQUEST} \s/+(.+?)\.html[\s?] [NC]
+RewriteRule ^ /%1 [R=301,L,NE]
+RewriteCond %{REQUEST_FILENAME} !-d
+RewriteCond %{REQUEST_FILENAME}.html -f
+RewriteRule ^(.*)$ $1.html [L]
+"""
 
 
 def write(path: Path, entries: Iterable[str], root: str = "urlset", xhtml: bool = False) -> None:
@@ -199,6 +210,14 @@ def with_splats(folder: Path, count: int) -> None:
     configured(folder, plain, 50_000, site_root=".")
     rules = (f"/old/{n}/* /catalog/section-{n}/:splat 301!\n" for n in range(count))
     (folder / "_redirects").write_text("".join(rules))
+
+
+def on_apache(folder: Path, has_htaccess: bool) -> None:
+    """10,000 pages. The .htaccess has the usual rewrites, and 500 redirects from old URLs."""
+    built(folder, map(address, range(10_000)), cards=1)
+    old = (f"Redirect 301 /catalog/section-{n % 97}/old-{n}/ {address(n)}\n" for n in range(500))
+    if has_htaccess:
+        (folder / ".htaccess").write_text(_USUAL_REWRITES + "".join(old))
 
 
 def with_workflows(folder: Path, count: int) -> None:
