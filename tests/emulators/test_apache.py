@@ -46,13 +46,13 @@ def folder(certificate):
         yield Path(name)
 
 
-def compare(folder, files, addresses, record_property):
+def compare(folder, files, addresses, record_property, *options):
     """Fail on any wrong answer, with the pages or without. Return the share that is decided."""
     root = folder / "site"
     for name, content in files.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    apache = ["/usr/sbin/apache2", "-X", "-d", folder, "-f", HERE / "apache.conf"]
+    apache = ["/usr/sbin/apache2", "-X", "-d", folder, "-f", HERE / "apache.conf", *options]
     done = subprocess.run(
         ["unshare", "-n", sys.executable, HERE / "ask_server.py", *apache],
         input=json.dumps(addresses).encode(),
@@ -103,6 +103,105 @@ def test_generated_files(folder, seed, record_property):
     assert compare(folder, files, addresses, record_property) > 0.5
 
 
+ON = "RewriteEngine On\n"
+MOVED = "RewriteRule ^a\\.html$ /d/ [R=301,L]\n"
+UNUSUAL_FILES = [
+    "\ufeff" + ON + MOVED,
+    "\ufeff# Tea\n" + ON + MOVED,
+    "<IfModule mod_rewrite.c>\n" + ON + MOVED,
+    "<IfModule !mod_rewrite.c>\n" + ON + MOVED,
+    "<IfModule mod_rewrite.c>\n" + ON + MOVED + "</IfModule> # rewrites",
+    "<IfModule mod_rewrite.c>\n" + ON + MOVED + "</IfModule>\n</IfModule>",
+    "<Files a.html>\nRequire all denied",
+    "# A comment goes on \\\nRedirect /a.html /d/",
+    MOVED,
+    MOVED + ON,
+    "RewriteEngine On # for the move\n" + MOVED,
+    ON + "RewriteRule ^a\\.html$ /d/ [R=301,L] # moved",
+    ON + "RewriteRule ^a\\.html$ /d/ # moved",
+    ON + "RewriteRule ^a\\.html$ /d/ [R=301, L]",
+    ON + "RewriteRule ^a\\.html$ /d/ [R=301,,L]",
+    ON + "RewriteRule ^a\\.html$ /d/ [R=301,Z]",
+    ON + "RewriteRule ^a\\.html$ /d/ [R=399]",
+    ON + "RewriteRule ^a\\.html$ /d/ [R=999]",
+    ON + "RewriteRule ^a\\.html$ /d/ [R=503,L]",
+    ON + "RewriteRule ^a\\.html$ /d/ [L,OR]",
+    ON + "RewriteRule ^a\\.html$ - [R=301,L]",
+    ON + "RewriteRule ^a\\.html$ d/ [R=301,L]",
+    ON + "RewriteRule ^a\\.html$ /d/ [R=301]\nRewriteRule /d/$ /e/ [R=302]",
+    ON + "RewriteRule ^a\\.html$ /d/ [R=301]\nRewriteRule . - [L]",
+    ON + "RewriteRule ^(a /d/",
+    ON + "RewriteRule ^[a /d/",
+    ON + "RewriteRule *.html /d/",
+    ON + "RewriteRule ^a\\ b\\.html$ /d/ [R=301,L]",
+    ON + 'RewriteRule "^a b(.*)" "/c d$1" [R=301,L]',
+    ON + "RewriteRule ^(.*)$ /index.html?page=$1 [L]",
+    ON + "RewriteRule ^(.*)$ index.html?page=$1 [L]",
+    ON + "RewriteRule ^(.*)$ /d/$1 [L]",
+    ON + "RewriteRule ^(x{0,8})$ $1x [L]\nRewriteRule ^x{9}$ a.html [L]",
+    ON + "RewriteRule ^(x{0,9})$ $1x [L]\nRewriteRule ^x{10}$ a.html [L]",
+    ON + "RewriteRule ^(x{0,10})$ $1x [L]\nRewriteRule ^x{11}$ a.html [L]",
+    ON + "RewriteBase /sub\nRewriteRule ^gone$ a.html [L]",
+    ON + "RewriteCond %{HTTPS} off [OR]\n" + MOVED,
+    ON + "RewriteCond %{HTTPS} off [L]\n" + MOVED,
+    ON + 'RewriteCond %{QUERY_STRING} !=""\n' + MOVED,
+    ON + "RewriteCond %{REQUEST_URI} ^/(a)\nRewriteCond %1 !b\nRewriteRule ^ /%1%2.x [R,L]",
+    ON + "RewriteCond %{THE_REQUEST} //\nRewriteRule (.*) /$1 [R=301,L]",
+    ON + "Options -FollowSymLinks\n" + MOVED,
+    ON + "ErrorDocument 404 /a.html\n" + MOVED,
+    ON + "ErrorDocument 404 /a.html\nRewriteRule ^a - [F]",
+    ON + "<If \"%{HTTPS} == 'on'\">\n" + MOVED + "</If>",
+    "ErrorDocument 404 /lost.html",
+    "ErrorDocument 404 Sorry, no such page",
+    "ErrorDocument 404 /a.html # ours",
+    "ErrorDocument 403 https://example.uz/\nDeny from all",
+    "ErrorDocument 410 /a.html\nRedirect 410 /d",
+    "Redirect 301 /a.html /d/ # moved",
+    "Redirect 301 /a.html d/",
+    "Redirect 301 a.html /d/",
+    "Redirect 301 / https://example.kz",
+    "Redirect 301 /d/ https://example.kz/?from=",
+    "Redirect 410 /a.html /d/",
+    "Redirect 404 /a.html",
+    "Redirect 999 /a.html",
+    "Redirect /index.html /",
+    "Redirect 301 /a%20b.html /d/\nRedirect 301 /a.html /%D1%87",
+    'Redirect 301 "/a b.html" "/c d"',
+    "RedirectMatch 301 ^/a(.*) d$1",
+    "RedirectMatch 301 ^/a(.*) /%D1%87$1&b",
+    "RedirectTemp /a.html /d/",
+    "Options Indexes -MultiViews",
+    "Options All -Indexes",
+    "Options MultiViews",
+    "Options +Tea",
+    "DirectoryIndex disabled\nOptions -Indexes",
+    "DirectoryIndex p.html\nDirectoryIndex a.html",
+    "FallbackResource /lost.html",
+    "FallbackResource index.html",
+    "FallbackResource disabled",
+    "Order Allow,Deny\nAllow from all\nDeny from 192.0.2.1",
+    "Order Allow,Deny\nAllow from all\nDeny from none",
+    "Order Deny,Allow\nDeny from all\nAllow from none",
+    "Order Allow, Deny\nAllow from all",
+    "Deny from all\n<Files a.html>\nAllow from all\n</Files>",
+    "Require all denied\n<Files *.html>\nRequire all granted\n</Files>",
+    "Require all denied\nSatisfy any",
+    "<RequireAll>\nRequire all granted\nRequire all denied\n</RequireAll>",
+    "<Files [ab].html>\nRequire all denied\n</Files>",
+    "Header set X-Robots-Tag noindex, nofollow",
+    "Header set X-Robots-Tag: noindex\nHeader always unset X-Robots-Tag",
+    "Header set X-Robots-Tag noindex env=staging",
+]
+
+
+@pytest.mark.parametrize("content", UNUSUAL_FILES, ids=range(len(UNUSUAL_FILES)))
+def test_unusual_files(folder, content, record_property):
+    pages = ["index.html", "a.html", "a b.html", "d/index.html", "d/p.html", "e/p.html"]
+    paths = "/ /a /a.html /a.html?b=%D1%87 /a%20b.html /d /d/ /d//p.html /d%2Fp.html /e/ /gone /x"
+    files = {name: name for name in pages} | {".htaccess": content}
+    compare(folder, files, [ORIGIN + path for path in paths.split()], record_property)
+
+
 @pytest.mark.parametrize("path", OWN_FILES, ids=lambda path: path.name)
 def test_own_files(folder, path, record_property):
     """The site has the pages and scripts that the file names, and its words are asked for."""
@@ -119,4 +218,4 @@ def test_own_files(folder, path, record_property):
     ]
     paths += ["/", "/?page=2", "/menu.pdf", *(quote(f"/{word}") for word in sorted(words)[:200])]
     files = {name: name for name in pages} | {".htaccess": content}
-    compare(folder, files, on_each_origin(random, paths), record_property)
+    compare(folder, files, on_each_origin(random, paths), record_property, "-DWITH_PHP_SETTINGS")

@@ -17,7 +17,7 @@ class Config:
     def __init__(self, files: Sequence[Htaccess], sections: Sequence[Section]) -> None:
         self.files, self._sections = files, sections
         self.settings = {name: x for each in sections for name, x in each.settings.items()}
-        self._doubt = next((each.doubt for each in sections if each.doubt), None)
+        self._unknown = next((each.unknown for each in sections if each.unknown), None)
         self._rules = next((each.rules for each in reversed(files) if each.rules), None)
         self._for_names = [x for file in files for x in file.sections[1:] if not x.is_empty]
         self._extended = cache(lambda more: Config(files, [*sections, *more]))
@@ -27,13 +27,13 @@ class Config:
         name = path.rpartition("/")[2]
         more = [x for x in self._for_names if x.files and request.search(x.files, name, x.cause)]
         config = self._extended(tuple(more)) if more else self
-        if config._doubt:
-            raise UnknownAnswerError(*config._doubt)
+        if config._unknown:
+            raise UnknownAnswerError(*config._unknown)
         return config
 
     def depends_on_files(self, path: str, request: Request) -> bool:
         """Whether even a redirect depends on where in `path` the folders end."""
-        guards = [x for x in self._for_names if x.access or x.doubt]
+        guards = [x for x in self._for_names if x.access or x.unknown]
         return self.is_on("multiviews") or any(
             x.files and request.search(x.files, name, x.cause)
             for x in guards
@@ -53,7 +53,7 @@ class Config:
 
     @cached_property
     def denial(self) -> Cause | None:
-        """The line that refuses access. Of each module's lines, the last section's count."""
+        """Find the line that refuses access. For each module, the last section overrides."""
         sections = [each.access for each in reversed(self._sections)]
         required = next((each["require"] for each in sections if "require" in each), [])
         older = next((each for each in sections if each.keys() - {"require"}), {})
@@ -76,8 +76,8 @@ class Config:
 def _denial_by_require(lines: Sequence[Setting]) -> Cause | None:
     if not lines or any(each.words == ["all", "granted"] for each in lines):
         return None
-    if doubtful := [each for each in lines if each.words != ["all", "denied"]]:
-        raise UnknownAnswerError(CONDITION, doubtful[0].cause)
+    if conditional := [each for each in lines if each.words != ["all", "denied"]]:
+        raise UnknownAnswerError(CONDITION, conditional[0].cause)
     return lines[0].cause
 
 

@@ -1,48 +1,59 @@
 """Read the directives of an .htaccess file that decide what a URL answers."""
 
+import codecs
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from .... import url
 from ....project.assignments import UnreadableError
 from ....results import Cause
-from ....sentences import later, say
+from ....sentences import later
 from ...checkout import Checkout
 from ...headers import LINK, NAMES
 from ...matching import MOST_TRIED, HostRules
-from ...regex import Regex
+from ...regex import UNSUPPORTED, Regex
 from ...routing import CONDITION, TOO_MANY, HostRule
 from .request import LONGEST_TEXT, UNPREDICTABLE, UnknownAnswerError, as_bytes
 from .rewrite import (
     REDIRECTS,
-    STATUS_NAMES,
     Condition,
     Rule,
     RuleSet,
     read_condition,
     read_pattern,
     read_rule,
+    read_status,
 )
 
 _INVALID = later("The file cannot be read: Apache would refuse this line.")
+_HAS_BOM = later("The file cannot be read: Apache on Linux refuses its byte order mark.")
 _WORD = re.compile(r""""((?:\\.|[^"])*+)"?|'((?:\\.|[^'])*+)'?|((?:\\[ \t]|[^ \t])++)""")
 # We take a server to have these modules. It may or may not have any other one.
 _USUAL_MODULES = (
     r"(mod_)?(rewrite|alias|headers|dir|mime|negotiation|autoindex|env|setenvif|expires|deflate"
     r"|filter|ssl|authz_core|authz_host|access_compat)(\.c|_module)"
 )
-_SETTINGS = "directoryindex directoryslash fallbackresource rewriteengine".split()
 _ACCESS = "allow deny order require satisfy".split()
 _UNPREDICTED = (
     r"(rewrite|redirect|alias|scriptalias|proxypass).*|acceptpathinfo|action|checkspelling"
     r"|directoryindexredirect|passenger(approot|enabled)|sslrequire(ssl)?"
 )
+_OPTION = "(indexes|includes(noexec)?|followsymlinks|symlinksifownermatch|execcgi|multiviews)"
+# Apache refuses the whole file unless the words after these directives fit their patterns.
+_SYNTAX = {
+    "directoryindex": ".+",
+    "directoryslash": "(on|off)( .*)?",
+    "fallbackresource": r"\S+",
+    "options": rf"(all|none|[+-]{_OPTION})( [+-]{_OPTION})*|(all|none|{_OPTION})( {_OPTION})*",
+    "order": "allow,deny|deny,allow|mutual-failure",
+    "rewriteengine": "(on|off)( .*)?",
+}
 _RUNS_CODE = "(?i)php|cgi|server-parsed|proxy:|includes|wsgi|script"
 
 
 class Setting(NamedTuple):
-    words: Sequence[str]
+    words: list[str]
     cause: Cause
 
 
@@ -62,11 +73,11 @@ class Section:
         self.settings: dict[str, Setting] = {}  # A later section overrides each one.
         self.access: dict[str, list[Setting]] = {}
         self.headers: list[Header] = []
-        self.doubt: tuple[str, Cause] | None = None  # why no answer under this section is known
+        self.unknown: tuple[str, Cause] | None = None  # why no answer under this section is known
 
     @property
     def is_empty(self) -> bool:
-        return not (self.settings or self.access or self.headers or self.doubt)
+        return not (self.settings or self.access or self.headers or self.unknown)
 
 
 class Htaccess:
@@ -82,7 +93,7 @@ class Htaccess:
         try:
             self._read(_lines(checkout, path))
         except (UnreadableError, UnknownAnswerError) as error:
-            self.sections[0].doubt = str(error), error.cause or Cause(path)
+            self.sections[0].unknown = str(error), error.cause or Cause(path)
         self.redirect_index = HostRules(self.redirects)
         self.rules = (
             RuleSet(self._rules, folder, self._base) if self._has_rewrite_directive else None
@@ -94,16 +105,16 @@ class Htaccess:
             try:
                 self._read_line(text, cause, blocks)
             except (ValueError, LookupError):
-                raise UnreadableError(say(_INVALID), cause) from None
+                raise UnknownAnswerError(_INVALID, cause) from None
             if len(self.sections) + len(blocks[-1].section.headers) > MOST_TRIED:
                 raise UnknownAnswerError(TOO_MANY, cause)
         if blocks[-1].name not in ("", "ifmodule") or blocks[-1].is_skipped:
-            raise UnreadableError(say(_INVALID), blocks[-1].start or cause)
+            raise UnknownAnswerError(_INVALID, blocks[-1].start or cause)
 
     def _read_line(self, text: str, cause: Cause, blocks: list["_Block"]) -> None:
         block = blocks[-1]
         if text.startswith("</"):
-            if text.split()[0].lower() != f"</{blocks.pop().name}>" or not blocks:
+            if text.lower() != f"</{blocks.pop().name}>" or not blocks:
                 raise ValueError(text)
         elif text.startswith("<"):
             name, *words = _words(text[1 : text.rindex(">")])
@@ -115,6 +126,7 @@ class Htaccess:
             self._read_directive(name.lower(), words, cause, block)
 
     def _opened(self, block: "_Block", words: list[str]) -> "_Block":
+        """Return the block as its opening tag, whose arguments are `words`, changes it."""
         assert block.start
         if block.is_skipped or block.name == "requireany":
             return block
@@ -127,7 +139,7 @@ class Htaccess:
         if block.name == "filesmatch" or words[0] == "~":
             files = read_pattern(words[-1].removeprefix("(?i)"), words[-1].startswith("(?i)"))
         else:
-            files = Regex(re.escape(words[0]).replace(r"\*", ".*").replace(r"\?", "."))
+            files = Regex(re.sub(r"\[\w+\]|.", _glob_part, words[0]))
         self.sections.append(Section(block.start, files))
         return block._replace(section=self.sections[-1])
 
@@ -139,7 +151,6 @@ class Htaccess:
             # A rule for a module that may be absent gets a condition that cannot be known.
             unknown = [] if is_certain else [read_condition(["%{MODULE}", "."], cause)]
             self._rules.append(read_rule(words, cause, unknown + self._conditions))
-            self._conditions = []
         elif name == "rewritebase":
             [self._base] = words
             if not self._base.startswith("/"):
@@ -150,11 +161,14 @@ class Htaccess:
             rule = _redirect(name, [_unescaped(each) for each in words], cause)
             self.redirects.append(rule if is_certain else rule._replace(unknown=CONDITION))
         else:
-            is_open = block.condition and name != "rewriteengine"
-            section = Section(cause) if is_open else block.section
+            # Under a condition, a directive is read aside only to learn whether it matters.
+            condition = None if name == "rewriteengine" else block.condition
+            section = Section(cause) if condition else block.section
             _read_setting(section, name, [_unescaped(each) for each in words], cause)
-            if block.condition and is_open and not section.is_empty:
-                block.section.doubt = CONDITION, block.condition
+            if condition and not section.is_empty:
+                block.section.unknown = CONDITION, condition
+        if name == "rewriterule":
+            self._conditions = []
         self._has_rewrite_directive |= name.startswith("rewrite")
 
 
@@ -170,16 +184,24 @@ class _Block(NamedTuple):
 
 def _lines(checkout: Checkout, path: str) -> Iterator[tuple[Cause, str]]:
     """Yield each line that is not a comment. A final backslash joins the next line to it."""
-    parts: list[str] = []
-    for number, line in enumerate([*checkout.read(path).split("\n"), ""], 1):
+    lines, parts = checkout.read(path).split("\n"), []
+    with open(path, "rb") as file:
+        if file.read(3) == codecs.BOM_UTF8:
+            raise UnknownAnswerError(_HAS_BOM, Cause(path))
+    for number, line in enumerate([*lines, ""], 1):
         parts.append(line.removesuffix("\r").removesuffix("\\"))
         if not line.endswith(("\\", "\\\r")):
             cause, text = Cause(path, number + 1 - len(parts)), "".join(parts).strip(" \t\r")
             if "\r" in text or "\0" in text:
-                raise UnreadableError(say(_INVALID), cause)
+                raise UnknownAnswerError(_INVALID, cause)
             if text and not text.startswith("#"):
                 yield cause, as_bytes(text)
             parts = []
+
+
+def _glob_part(part: re.Match[str]) -> str:
+    wildcards = {"*": ".*", "?": ".", "[": UNSUPPORTED}
+    return part[0] if len(part[0]) > 1 else wildcards.get(part[0], re.escape(part[0]))
 
 
 def _words(text: str) -> list[str]:
@@ -192,14 +214,13 @@ def _unescaped(word: str) -> str:
 
 
 def _read_setting(section: Section, name: str, words: list[str], cause: Cause) -> None:
-    """Pass over a directive that routes nothing."""
-    if name in ("directoryslash", "rewriteengine") and words[0].lower() not in ("on", "off"):
-        raise ValueError(words[0])
-    if name in _SETTINGS:
-        earlier = section.settings.get(name) if name == "directoryindex" else None
-        section.settings[name] = Setting(
-            [*(earlier.words if earlier else ()), words[0], *words[1:]], cause
-        )
+    """Record a directive in its section, or pass over it if it routes nothing."""
+    if name in _SYNTAX and not re.fullmatch(_SYNTAX[name], " ".join(words), re.IGNORECASE):
+        raise ValueError(name)
+    if name == "directoryindex" and name in section.settings:
+        section.settings[name].words.extend(words)
+    elif name in ("directoryindex", "directoryslash", "fallbackresource", "rewriteengine"):
+        section.settings[name] = Setting(words, cause)
     elif name in _ACCESS and words[-1].lower() != "none":  # `Allow from none` names no visitor.
         section.access.setdefault(name, []).append(Setting([x.lower() for x in words], cause))
     elif name == "errordocument":
@@ -214,44 +235,36 @@ def _read_setting(section: Section, name: str, words: list[str], cause: Cause) -
             for extension in words[1:] or ["*"]:
                 section.settings["handler " + extension.lower().lstrip(".")] = Setting([], cause)
     elif re.fullmatch(_UNPREDICTED, name) and words[0].lower() != "off":
-        section.doubt = UNPREDICTABLE, cause
+        section.unknown = UNPREDICTABLE, cause
 
 
 def _options(words: list[str]) -> dict[str, str]:
-    """Options without a sign replace all the others, and may not be mixed with signed ones."""
-    words = [each.lower() for each in words]
-    signed = {x[1:]: "on" if x[0] == "+" else "off" for x in words if x.startswith(("+", "-"))}
-    if signed and not words[0].startswith(("+", "-", "all", "none")):
-        raise ValueError(words[0])
-    if signed and not all(each.startswith(("+", "-")) for each in words[1:]):
-        raise ValueError(words[-1])
-    if words[0].startswith(("+", "-")):
-        return signed
-    named = ["followsymlinks", "indexes"] if words[0] == "all" else words
-    return (
-        dict.fromkeys(["followsymlinks", "indexes", "multiviews"], "off")
-        | dict.fromkeys(named, "on")
-        | signed
-    )
+    """Say which options are turned on or off. One without a sign turns all the others off."""
+    states = {}
+    if not words[0].startswith(("+", "-")):
+        state = "on" if words[0].lower() == "all" else "off"
+        states = {"followsymlinks": state, "indexes": state, "multiviews": "off"}
+    return states | {x.lstrip("+-").lower(): "off" if x[0] == "-" else "on" for x in words}
 
 
 def _header(words: list[str], cause: Cause) -> Iterator[Header]:
-    """An action of "unknown" stands for one that depends on a condition or edits the value."""
+    """Yield the header if it speaks to crawlers. With a condition or a variable, it is unknown."""
     table = words.pop(0).lower() if words[0].lower() in ("always", "onsuccess") else "onsuccess"
-    action, name, *rest = words
-    action, name = action.lower(), name.lower().removesuffix(":")
-    value = "" if action == "unset" else "".join(rest[:1])
+    action, name = words[0].lower(), words[1].lower().removesuffix(":")
+    value, *condition = ["", *words[2:]] if action in ("unset", "echo") else words[2:]
+    if action not in ("edit", "edit*") and not re.match("env=|expr=|early|$", "".join(condition)):
+        raise ValueError(condition)
     if name in NAMES and (name != LINK or action == "unset" or "canonical" in value.lower()):
-        is_plain = len(rest) == (action != "unset") and not re.search("%|^expr=", value)
+        is_plain = not (condition or re.search("%|^expr=", value))
         is_known = is_plain and action in ("add", "append", "merge", "set", "unset")
         yield Header(table, action if is_known else "unknown", name, value, cause)
 
 
 def _redirect(name: str, words: list[str], cause: Cause) -> HostRule:
-    """Turn a prefix into a pattern too. `force` marks it, since its target is not a template."""
+    """Read a line of mod_alias. `force` marks a Redirect, whose target gets the rest of a path."""
     status = 301 if name == "redirectpermanent" else 302
-    if (first := STATUS_NAMES.get(words[0].lower(), words[0])).isdecimal():
-        status, words = int(first), words[1:]
+    if re.fullmatch("(?i)[0-9]+|permanent|temp|seeother|gone", words[0]):
+        status = read_status(words.pop(0))
     if status not in REDIRECTS and status < 400:
         raise UnknownAnswerError(UNPREDICTABLE, cause)
     source, target = words if status in REDIRECTS else [*words, "/"]

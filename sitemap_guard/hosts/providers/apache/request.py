@@ -17,16 +17,17 @@ from ...routing import PATTERN, TOO_MANY, HostRequest
 DOCUMENT_ROOT = "/document-root"  # It stands for the site's folder on the server.
 LONGEST_TEXT = 8_190  # Apache refuses a longer request line.
 UNPREDICTABLE = later("The .htaccess has a line whose effect on the URL cannot be predicted.")
+NEEDS_FILES = ""  # This reason is not shown. The answer depends on pages that are not checked.
 _MOST_MATCHES = 2_000  # for one request, over all of its passes
 _GOOGLEBOT = "Mozilla/5.0 (compatible; Googlebot/2.1; +http://www.google.com/bot.html)"
 
 
 class UnknownAnswerError(Exception):
-    """The request has reached a line whose effect is not known. The message is the reason."""
+    """The request has reached a line whose effect is not known."""
 
     def __init__(self, reason: str, cause: Cause | None) -> None:
         super().__init__(reason)
-        self.cause = cause
+        self.reason, self.cause = reason, cause
 
 
 class Request:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from http import HTTPStatus
 from typing import NamedTuple
 
 from .... import url
@@ -14,6 +15,7 @@ from ...routing import CONDITION, PROXY, TOO_MANY, HostRule
 from .request import (
     DOCUMENT_ROOT,
     LONGEST_TEXT,
+    NEEDS_FILES,
     UNPREDICTABLE,
     Request,
     UnknownAnswerError,
@@ -21,16 +23,17 @@ from .request import (
     group,
 )
 
-STATUS_NAMES = {"permanent": "301", "temp": "302", "seeother": "303", "gone": "410"}
+_STATUS_NAMES = {"permanent": "301", "temp": "302", "seeother": "303", "gone": "410"}
 REDIRECTS = (301, 302, 303, 307, 308)
 # Apache knows these flags, each by a short and a long name. Any other one breaks the file.
 _FLAGS = (
     "c:chain co:cookie dpi:discardpath e:env end f:forbidden g:gone l:last nc:nocase ne:noescape "
-    "ns:nosubreq nv:novary or:ornext p:proxy pt:passthrough qsa:qsappend qsd:qsdiscard r:redirect "
+    "ns:nosubreq p:proxy pt:passthrough qsa:qsappend qsd:qsdiscard r:redirect "
     "s:skip t:type b bctls bne bnp:backrefnoplus h:handler n:next qsl:qslast unc unsafeallow3f "
     "unsafeprefixstat"
 ).split()
-_SHORT_NAMES = {name: flag.split(":")[0] for flag in _FLAGS for name in flag.split(":")}
+_RULE_FLAGS = {name: flag.split(":")[0] for flag in _FLAGS for name in flag.split(":")}
+_CONDITION_FLAGS = {"nc": "nc", "nocase": "nc", "nv": "nv", "or": "or", "ornext": "or"}
 _UNPREDICTED_FLAGS = frozenset("b bctls bne bnp h n p qsl unsafeallow3f".split())
 _FILE_TESTS = ("-d", "-f", "-l", "-s")
 _REFERENCE = re.compile(r"(\\.|[$%][0-9]|[$%]\{[^{}]*\}?)")
@@ -63,17 +66,22 @@ def read_pattern(source: str, ignores_case: bool = False) -> Regex:
     return Regex(source, ignores_case, is_unanchored=True)
 
 
-def _read_flags(words: Sequence[str]) -> Iterator[tuple[str, str]]:
+def read_status(word: str) -> int:
+    """Raise ValueError for anything but a status that Apache knows."""
+    return HTTPStatus(int(_STATUS_NAMES.get(word.lower(), word))).value
+
+
+def _read_flags(words: Sequence[str], known: dict[str, str]) -> Iterator[tuple[str, str]]:
     if words and not re.fullmatch(r"\[.*\]", words[0]):
         raise ValueError(words[0])
-    for flag in filter(None, words[0][1:-1].split(",") if words else ()):
+    for flag in words[0][1:-1].removesuffix(",").split(",") if words else ():
         name, _, value = flag.strip().partition("=")
-        yield _SHORT_NAMES[name.lower()], value
+        yield known[name.lower()], value
 
 
 def read_condition(words: Sequence[str], cause: Cause) -> Condition:
     subject, written, *rest = words
-    flags, test = dict(_read_flags(rest)), written.removeprefix("!")
+    flags, test = dict(_read_flags(rest, _CONDITION_FLAGS)), written.removeprefix("!")
     if test.startswith("=") and test != "=":
         test = "^" + re.escape("" if test == '=""' else test[1:]) + "$"
     is_pattern = subject.lower() != "expr" and not re.match("[<>].|-.$|-(eq|ne|[gl][et]).", test)
@@ -83,11 +91,11 @@ def read_condition(words: Sequence[str], cause: Cause) -> Condition:
 
 def read_rule(words: Sequence[str], cause: Cause, conditions: Sequence[Condition]) -> Rule:
     source, target, *rest = words
-    flags = dict(listed := list(_read_flags(rest)))
+    flags = dict(listed := list(_read_flags(rest, _RULE_FLAGS)))
     flags["s"] = str(max(0, int(flags.get("s") or 0)))
     status = 403 if "f" in flags else 410 if "g" in flags else 0
     if "r" in flags and not status:
-        status = int(STATUS_NAMES.get(flags["r"].lower(), flags["r"]) or 302)
+        status = read_status(flags["r"] or "temp")
     pattern = read_pattern(source.removeprefix("!"), "nc" in flags)
     assignments = [value for name, value in listed if name == "e"]
     is_negated = source.startswith("!")
@@ -131,7 +139,7 @@ class Pass:
         for rule, holds in self._matching(is_subrequest):
             is_sure &= bool(holds)
             if not is_sure and (rule.status or url.is_url(rule.target)):
-                raise UnknownAnswerError("", rule.cause)
+                raise UnknownAnswerError(NEEDS_FILES, rule.cause)
             if not is_sure:
                 continue
             if not _UNPREDICTED_FLAGS.isdisjoint(rule.flags):
@@ -176,46 +184,46 @@ class Pass:
         self._rule_match = self._request.search(rule.pattern, subject, rule.cause)
         if bool(self._rule_match) == rule.is_negated:
             return False
-        doubt = None
+        unknown = None
         try:
             if not self._conditions_hold(rule.conditions):
                 return False
         except UnknownAnswerError as error:
-            doubt = error
+            unknown = error
         for assignment in rule.assignments:
             name, _, value = assignment.partition(":")
             key = "ENV:" + name.lstrip("!").upper()
-            self._request.variables[key] = None if doubt else self._expanded(value)
+            self._request.variables[key] = None if unknown else self._expanded(value)
         has_effect = rule.flags.keys() - {"co", "e", "nc", "s", "t"} or rule.flags["s"] != "0"
         if rule.target == "-" and not has_effect:
             return False
-        if doubt and str(doubt):
-            raise doubt
-        return None if doubt else True
+        if unknown and unknown.reason != NEEDS_FILES:
+            raise unknown
+        return None if unknown else True
 
     def _conditions_hold(self, conditions: Sequence[Condition]) -> bool:
         """A condition that is not known matters only if the others leave the result open."""
         self._condition_match = None
-        doubt = doubt_in_group = None
+        unknown = unknown_in_group = None
         group_holds = False  # A group is the conditions that OR joins.
         for condition in conditions:
             try:
-                group_holds = group_holds or self._holds(condition, doubt or doubt_in_group)
+                group_holds = group_holds or self._holds(condition, unknown or unknown_in_group)
             except UnknownAnswerError as error:
-                doubt_in_group = doubt_in_group or error
+                unknown_in_group = unknown_in_group or error
             if not condition.has_or:
-                if not (group_holds or doubt_in_group):
+                if not (group_holds or unknown_in_group):
                     return False
-                doubt = doubt or (None if group_holds else doubt_in_group)
-                group_holds, doubt_in_group = False, None
-        if doubt:
-            raise doubt
+                unknown = unknown or (None if group_holds else unknown_in_group)
+                group_holds, unknown_in_group = False, None
+        if unknown:
+            raise unknown
         return True
 
-    def _holds(self, condition: Condition, earlier_doubt: UnknownAnswerError | None) -> bool:
+    def _holds(self, condition: Condition, earlier_unknown: UnknownAnswerError | None) -> bool:
         cause, subject, test, is_negated, _ = condition
-        if earlier_doubt and re.search("%[0-9]", subject):
-            raise earlier_doubt
+        if earlier_unknown and re.search("%[0-9]", subject):
+            raise earlier_unknown
         if (text := self._expanded(subject)) is None:
             raise UnknownAnswerError(CONDITION, cause)
         if isinstance(test, Regex):
@@ -226,7 +234,7 @@ class Pass:
         if test not in _FILE_TESTS:
             raise UnknownAnswerError(UNPREDICTABLE, cause)
         if not self._request.has_file:
-            raise UnknownAnswerError("", cause)
+            raise UnknownAnswerError(NEEDS_FILES, cause)
         return self._request.has_file(test, text) != is_negated
 
     def _expanded(self, template: str) -> str | None:

@@ -28,6 +28,7 @@ from .htaccess import Htaccess
 from .request import (
     DOCUMENT_ROOT,
     LONGEST_TEXT,
+    NEEDS_FILES,
     UNPREDICTABLE,
     Request,
     UnknownAnswerError,
@@ -109,8 +110,9 @@ class Apache:
                 return answer
             return self._with_error_document(answer, document.words[0], document.cause, request)
         except UnknownAnswerError as error:
-            reason = str(error)
-            return Response(not_checked=say(reason), cause=error.cause) if reason else UNDECIDED
+            if error.reason == NEEDS_FILES:
+                return UNDECIDED
+            return Response(not_checked=say(error.reason), cause=error.cause)
 
     def _with_error_document(
         self, answer: Response, document: str, cause: Cause, request: Request
