@@ -138,24 +138,26 @@ class Pass:
         is_sure = True  # Without the site's files, we may not know which rules have applied.
         for rule, holds in self._matching(is_subrequest):
             is_sure &= bool(holds)
-            if not is_sure and (rule.status or url.is_url(rule.target)):
-                raise UnknownAnswerError(NEEDS_FILES, rule.cause)
             if not is_sure:
+                if rule.status or url.is_url(rule.target) or "?" in rule.target:
+                    raise UnknownAnswerError(NEEDS_FILES, rule.cause)
                 continue
             if not _UNPREDICTED_FLAGS.isdisjoint(rule.flags):
                 raise UnknownAnswerError(PROXY if "p" in rule.flags else UNPREDICTABLE, rule.cause)
             if rule.status >= 400:
                 return Rewritten(rule.cause, rule.status)
-            if rule.status not in (0, *REDIRECTS) or (
-                changer and changer.status > rule.status == 0
-            ):
+            follows_redirect = url.is_url(self._filename) and rule.target != "-"
+            if rule.status not in (0, *REDIRECTS) or (follows_redirect and not rule.status):
                 raise UnknownAnswerError(UNPREDICTABLE, rule.cause)
             if rule.target != "-":
                 self._substitute(changer := rule)
-                is_sure = self._request.has_file is not None or url.is_url(self._filename)
             self._request.has_ended |= "end" in rule.flags
             if "l" in rule.flags or "end" in rule.flags or "pt" in rule.flags:
                 break
+            # What the later rules see of a changed path depends on where the files end.
+            is_sure = bool(self._request.has_file or not changer or rule is self._rules.rules[-1])
+        if not is_sure and url.is_url(self._filename):
+            raise UnknownAnswerError(NEEDS_FILES, None)
         return self._result(changer) if changer else None
 
     def _matching(self, is_subrequest: bool) -> Iterator[tuple[Rule, bool | None]]:

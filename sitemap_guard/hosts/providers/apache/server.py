@@ -158,9 +158,11 @@ class Apache:
             cause = config.settings["multiviews"].cause
             if variant := self._variant(found, cause):
                 # Apache tries the variant in a subrequest, and then takes it for the request.
-                if self._look_up(found.path + variant, request, depth + 1)[0].status != 200:
+                path = found.path + variant + found.path_info
+                tried, _ = self._look_up(path, request, depth + 1)
+                if tried.status != 200 and tried != MISSING:
                     raise UnknownAnswerError(UNPREDICTABLE, cause)
-                return self._look_up(found.path + variant + found.path_info, request, depth)
+                return self._look_up(path, request, depth)
         rewritten = None
         if rules := config.rules_for(found.path, request):
             rewritten = Pass(rules, request, found.path, found.path_info).run(depth > 0)
