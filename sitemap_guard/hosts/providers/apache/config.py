@@ -5,9 +5,8 @@ from functools import cache, cached_property
 
 from ....results import Cause
 from ...response import SentHeader
-from ...routing import CONDITION
 from .htaccess import Header, Htaccess, Section, Setting
-from .request import UNPREDICTABLE, Request, UnknownAnswerError, as_letters
+from .request import CONDITIONAL, UNPREDICTABLE, Request, UnknownAnswerError, as_letters
 from .rewrite import RuleSet
 
 
@@ -65,7 +64,7 @@ class Config:
         sent: list[Header] = []
         for header in (each for section in self._sections for each in section.headers):
             if header.action == "unknown":
-                raise UnknownAnswerError(CONDITION, header.cause)
+                raise UnknownAnswerError(CONDITIONAL, header.cause)
             if header.action in ("set", "unset"):
                 sent = [x for x in sent if (x.table, x.name) != (header.table, header.name)]
             if header.value:
@@ -77,7 +76,7 @@ def _denial_by_require(lines: Sequence[Setting]) -> Cause | None:
     if not lines or any(each.words == ["all", "granted"] for each in lines):
         return None
     if conditional := [each for each in lines if each.words != ["all", "denied"]]:
-        raise UnknownAnswerError(CONDITION, conditional[0].cause)
+        raise UnknownAnswerError(CONDITIONAL, conditional[0].cause)
     return lines[0].cause
 
 
@@ -92,5 +91,5 @@ def _denial_by_order(lines: dict[str, list[Setting]]) -> Cause | None:
     if winning in for_all or losing not in lines:
         return for_all.get("deny", order and order.cause) if denies_by_default else None
     if winning in lines or losing not in for_all:  # The answer depends on the visitor's address.
-        raise UnknownAnswerError(CONDITION, (lines.get(winning) or lines[losing])[0].cause)
+        raise UnknownAnswerError(CONDITIONAL, (lines.get(winning) or lines[losing])[0].cause)
     return for_all.get("deny")

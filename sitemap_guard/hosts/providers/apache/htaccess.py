@@ -13,8 +13,8 @@ from ...checkout import Checkout
 from ...headers import LINK, NAMES
 from ...matching import MOST_TRIED, HostRules
 from ...regex import UNSUPPORTED, Regex
-from ...routing import CONDITION, TOO_MANY, HostRule
-from .request import LONGEST_TEXT, UNPREDICTABLE, UnknownAnswerError, as_bytes
+from ...routing import TOO_MANY, HostRule
+from .request import CONDITIONAL, LONGEST_TEXT, UNPREDICTABLE, UnknownAnswerError, as_bytes
 from .rewrite import (
     REDIRECTS,
     Condition,
@@ -159,14 +159,14 @@ class Htaccess:
             pass  # cPanel writes this into the top folder, which has nothing to inherit.
         elif name in ("redirect", "redirectmatch", "redirectpermanent", "redirecttemp"):
             rule = _redirect(name, [_unescaped(each) for each in words], cause)
-            self.redirects.append(rule if is_certain else rule._replace(unknown=CONDITION))
+            self.redirects.append(rule if is_certain else rule._replace(unknown=CONDITIONAL))
         else:
             # Under a condition, a directive is read aside only to learn whether it matters.
             condition = None if name == "rewriteengine" else block.condition
             section = Section(cause) if condition else block.section
             _read_setting(section, name, [_unescaped(each) for each in words], cause)
             if condition and not section.is_empty:
-                block.section.unknown = CONDITION, condition
+                block.section.unknown = CONDITIONAL, condition
         if name == "rewriterule":
             self._conditions = []
         self._has_rewrite_directive |= name.startswith("rewrite")

@@ -17,6 +17,7 @@ from ...routing import PATTERN, TOO_MANY, HostRequest
 DOCUMENT_ROOT = "/document-root"  # It stands for the site's folder on the server.
 LONGEST_TEXT = 8_190  # Apache refuses a longer request line.
 UNPREDICTABLE = later("The .htaccess has a line whose effect on the URL cannot be predicted.")
+CONDITIONAL = later("The .htaccess tests more than the URL, such as an address or a cookie.")
 NEEDS_FILES = ""  # This reason is not shown. The answer depends on pages that are not checked.
 _MOST_MATCHES = 2_000  # for one request, over all of its passes
 _GOOGLEBOT = "Mozilla/5.0 (compatible; Googlebot/2.1; +http://www.google.com/bot.html)"

@@ -11,8 +11,9 @@ from ....results import Cause
 from ...matching import MOST_TRIED, HostRules
 from ...patterns import EVERYTHING
 from ...regex import Regex
-from ...routing import CONDITION, PROXY, TOO_MANY, HostRule
+from ...routing import PROXY, TOO_MANY, HostRule
 from .request import (
+    CONDITIONAL,
     DOCUMENT_ROOT,
     LONGEST_TEXT,
     NEEDS_FILES,
@@ -227,7 +228,7 @@ class Pass:
         if earlier_unknown and re.search("%[0-9]", subject):
             raise earlier_unknown
         if (text := self._expanded(subject)) is None:
-            raise UnknownAnswerError(CONDITION, cause)
+            raise UnknownAnswerError(CONDITIONAL, cause)
         if isinstance(test, Regex):
             match = self._request.search(test, text, cause)
             if match and not is_negated:
@@ -263,7 +264,7 @@ class Pass:
         written_path, mark, written_query = rule.target.replace("\\?", "?").partition("?")
         path, query = self._expanded(written_path), self._expanded(written_query)
         if path is None or query is None:
-            raise UnknownAnswerError(CONDITION, rule.cause)
+            raise UnknownAnswerError(CONDITIONAL, rule.cause)
         if "?" in path or (re.match(r"\w+:", path) and not url.is_url(path)):
             raise UnknownAnswerError(UNPREDICTABLE, rule.cause)
         if not (path.startswith("/") or url.is_url(path)):
