@@ -73,13 +73,17 @@ def _missing(page: ListedPage) -> Problems:
     if folder is None:
         return
     similar = None if response.file else partial(_similar_page, page=page, folder=folder)
-    cause = response.cause if response.file else None
+    # On other hosts, the rule that answers where there is no file is mostly their error page.
+    is_apache_rule = response.cause and response.cause.path.endswith(".htaccess")
+    cause = response.cause if response.file or is_apache_rule else None
     yield Problem(_why_missing(response, folder), suggest=similar, cause=cause)
 
 
 def _why_missing(response: Response, folder: str) -> str:
     is_here = folder == os.curdir
-    if response.file and response.sends_home_page:
+    if response.status == 500:
+        sentence = later("{hosts} would answer 500: a rule loops or leads to no valid URL")
+    elif response.file and response.sends_home_page:
         sentence = later("{hosts} would send the home page: it does not serve {file}")
     elif response.file:
         sentence = later("{hosts} would answer {status}: it does not serve {file}")
@@ -194,7 +198,8 @@ MISSING = Rule(
     ERROR,
     "The host would answer 404 for a listed URL",
     "With `check-pages`. Where no host is known, the exact file is tried, then `x/index.html` or "
-    "`.htm`, and for `x` also `x.html`. Letter case counts, as it does on most servers.",
+    "`.htm`, and for `x` also `x.html`. Letter case counts, as it does on most servers. "
+    "A 403, a 410 or a rewrite loop from an `.htaccess` counts too.",
     GOOGLE_SITEMAPS,
     bad=built("", "https://example.uz/Tea/"),
     good=built(""),
