@@ -310,4 +310,4 @@ def _filled(template: str, match: re.Match[str]) -> str:
 
 def _location(target: str, query: str) -> str:
     origin, rest = url.split(as_letters(f"{target}?{query}" if query else target))
-    return origin + url.encode(rest)
+    return url.encode((url.sound_origin(origin) or origin) + rest)
