@@ -129,9 +129,9 @@ LINKED = Rule(
     "linked-page-unlisted",
     WARNING,
     "An indexable, canonical page that the listed pages lead to is in no sitemap",
-    "With `check-pages`. The `a` links are followed from each listed page, and on through unlisted "
-    "pages and a list's later pages. A link with a query or `nofollow` is not followed. The pages "
-    "that `page-unlisted` leaves out are left out here too.",
+    "With `check-pages` or `--online`. The `a` links are followed from each listed page, and on "
+    "through unlisted pages and a list's later pages. A link with a query or `nofollow` is not "
+    "followed. The pages that `page-unlisted` leaves out are left out here too.",
     GOOGLE_SITEMAPS,
     bad=_LINKING,
     good=_LINKING._replace(sitemap=f"{_LINKING.sitemap}\nhttps://example.uz/coffee/"),
