@@ -59,7 +59,7 @@ _PRODUCTION_BRANCH = r"(?:main|master|prod|production|release|trunk|\$\S*)(?!\S)
 _PREVIEW_BRANCH = rf" --branch[= ](?!{_PRODUCTION_BRANCH})"
 # A condition that starts like this never holds when production is deployed.
 _NOT_FOR_PRODUCTION = r"(?:\$\{\{)?\s*(?:false\b|github\.event_name == 'pull_request')[^|]*"
-_HERE_DOCUMENT = r"""(?ms)(?<!<)<<-? *["'\\]?(\w+)["']?([^\n]*).*?(?:^\s*\1$|\Z)"""
+_HERE_DOCUMENT = r"""(?ms)(?<!<)<<-? *["'\\]?(\w+)["']?([^\n]*).*?(?:^[ \t]*\1$|\Z)"""
 _SHELL_TOKEN = r"""(?x) \#.* | (?P<end>[\n;&|()])
     | (?P<word>(?:"(?:\\.|[^"\\])*+"?|'[^']*+'?|[^\s;&|()"'])++)"""
 _EXPRESSION = r"\$\{\{([^{}]*+)\}\}"

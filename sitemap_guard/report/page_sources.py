@@ -16,7 +16,7 @@ _INDEX_NAMES = ("index", "_index", "page", "+page", "readme")
 _CONTENT_FOLDERS = ("app", "content", "docs", "pages", "routes", "source", "src")
 _LANGUAGE = r"\.([a-z]{2}(?:-[a-z]{2,4})?)$"  # as in Hugo's tea.ru.md
 # In prose, only front matter, a tag or a directive's option says something to crawlers.
-_SETTING = r"""[\s"':-]*[\w.-]+["']?\s*[:=]|\s*<"""
+_SETTING = r"""[\s"':-]*+[\w.-]+["']?\s*[:=]|\s*<"""
 _NOINDEX = r"(?i)no[_-]?index(?![\w-]|\W*(?:false|no)\b)"
 _COMMENT = r"\s*(?:#|//|<!--|\{/\*|\*)"
 

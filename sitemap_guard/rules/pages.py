@@ -492,7 +492,7 @@ UNCHECKED = Rule(
 )
 
 
-_STYLE_SHEET = r"""<\?xml-stylesheet\s[^>]*?href\s*=\s*["']([^"'>]+)"""
+_STYLE_SHEET = r"""<\?xml-stylesheet\s[^<>]*?href\s*=\s*["']([^"'>]+)"""
 _ASSETS = ("image:loc", "video:thumbnail_loc", "video:content_loc")
 
 

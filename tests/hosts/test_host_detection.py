@@ -93,6 +93,7 @@ def test_no_evidence_for_this_site(repo, files):
         ),
         ("cloudflare-pages", workflow("run: wrangler pages deploy public --branch=main")),
         ("vercel", workflow('run: "cat <<EOF >a\\ntea\\nEOF\\nvercel --prod"')),
+        ("vercel", workflow('run: "cat <<A' + "\\n" * 500_000 + 'tea\\nA\\nvercel --prod"')),
         ("vercel", workflow("{run: vercel --prod, if: github.event_name != 'pull_request'}")),
         ("netlify", {"netlify.toml": ""}),
         ("netlify", {"netlify.toml": '\ufeff[build]\r\npublish = "/public/"\r\n'}),

@@ -386,6 +386,12 @@ def test_and_so_does_its_canonical(project, named, cause):
     assert causes(project, sources, built, BUILT) == [("page-not-canonical", cause)]
 
 
+def test_a_source_with_a_very_long_line_of_dashes(project):
+    built = {"public/sitemap.xml": document("/tea/"), "public/tea/index.html": NOINDEX}
+    sources = {"content/tea.md": "-" * 1_000_000 + "\nrobots: noindex"}
+    assert causes(project, sources, built, BUILT) == [("page-noindex", "content/tea.md:2")]
+
+
 def test_a_noindex_for_one_crawler_stands_in_its_source_too(project):
     page = html('<meta name="yandex" content="noindex">')
     built = {"public/sitemap.xml": document("/tea/"), "public/tea/index.html": page}

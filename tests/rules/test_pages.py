@@ -214,6 +214,12 @@ def test_a_missing_page_names_the_one_that_was_meant(project, path, file, meant)
     assert run.each("rule", "suggestion") == [("page-missing", meant and HOME + meant)]
 
 
+def test_many_style_sheet_instructions_that_never_end(project):
+    content = document("/").replace("?>", f"?><!--{'<?xml-stylesheet ' * 200_000}-->")
+    files = {"public/index.html": html(), "public/sitemap.xml": content}
+    assert project.check(files, config=BUILT).findings == []
+
+
 def test_missing_images_videos_and_style_sheets(project):
     images = (
         element("image:image", element("image:loc", each))
