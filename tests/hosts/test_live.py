@@ -14,6 +14,7 @@ from documents import HOME, MIRRORED, document, html, index, packed
 from server import Server
 
 from sitemap_guard import limits
+from sitemap_guard.version import VERSION
 
 
 def online(project, server, *paths, options=()):
@@ -137,7 +138,7 @@ def test_a_packed_page_and_a_polite_request(project, server):
 
     server.routes["/%D1%87/"] = page
     assert online(project, server, "/ч/").each("rule") == ["page-noindex", "url-unencoded"]
-    assert agents == ["sitemap-guard/1.0.0"]
+    assert agents == [f"sitemap-guard/{VERSION}"]
 
 
 def test_retries_honour_retry_after(project, server):
