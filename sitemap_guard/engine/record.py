@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ..rules import scopes
 from ..rules.needs import Basis, Need
 from ..rules.pages import NOINDEX
+from ..rules.site import REMOVED
 from ..scratch import Scratch, SpillList
 from ..sites.site import Deployment
 from ..sites.sitemap import Sitemap
@@ -36,11 +37,14 @@ class Record:
         # By a deployment's first sitemap, these are the rules that could not look at all of it.
         self.unfinished: defaultdict[str, RulesRun] = defaultdict(frozenset)
         self.is_sampled = False
+        self.is_compared = False
 
     def of(self, sitemap: Sitemap, deployment: Deployment) -> FileRecord:
         ran = _sorted(checks_for(sitemap, deployment.robots), sitemap.is_index, self.is_sampled)
         if unfinished := self.unfinished.get(deployment.sitemaps[0].name):
             ran = FileRecord(*(part - unfinished for part in ran))
+        if not self.is_compared:  # Only an earlier state shows which pages were removed.
+            ran = ran._replace(on_site=frozenset(x for x in ran.on_site if x[0] != REMOVED.id))
         if deployment.is_preview:  # It cannot show a noindex that production sends with every page.
             return ran._replace(on_pages=ran.on_pages - {(NOINDEX.id, Basis.LIVE)})
         return ran

@@ -72,6 +72,17 @@ def test_each_page_is_named_where_the_loss_is_allowed(project, config):
     assert run.findings == ["1 page-removed"] * 12
 
 
+def test_only_a_comparison_shows_that_a_known_removal_is_mended(project):
+    project.write(site(["/", "/lost/"], ["/"]), BUILT)
+    project.run("--compare=last", "--update-baseline")
+
+    def fixed(files, *options):
+        return project.check(files, *options, config=BUILT).report["baseline"]["fixed"]
+
+    assert fixed({}) == 0
+    assert fixed({"_redirects": "/lost/ / 301"}, "--compare=last") == 1
+
+
 def check_live(project, server, before, now, *options):
     server.routes |= dict.fromkeys(now, PAGE)
     server.routes["/sitemap.xml"] = document(*now).replace(HOME, server.url)
