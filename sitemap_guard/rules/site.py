@@ -569,7 +569,8 @@ DROPPED = Rule(
         (("../old/sitemap.xml", f"[100 times] {_PAGES}"),),
         options="--compare ../old",
     ),
-    help="If the pages were removed on purpose, run --update-baseline to accept the number. "
+    help="If the pages have moved, redirect them with 301. "
+    "If they were removed on purpose, run --update-baseline to accept the number. "
     "With --compare, raise max-drop, or pass --rule urls-dropped=warning this once.",
     check=WholeProject(_dropped),
     loses_urls=True,
