@@ -89,6 +89,7 @@ class Change(NamedTuple):
     # These are the whole lists. They can be read, more than once, until the scratch is closed.
     added_urls: Iterable[str] = ()
     removed_urls: Iterable[str] = ()
+    unread: int = 0  # earlier URLs that may lie in a part of a sitemap that was not read
 
 
 class FindingsChange(NamedTuple):

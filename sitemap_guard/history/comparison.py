@@ -53,7 +53,7 @@ def compare(earlier: EarlierState, project: Project) -> Comparison:
             in_doubt.update((urls, file) for file, _, x in own if not x.isdisjoint(in_broken))
             in_site = (x for each in past[urls].now.sitemaps for x in by_name.get(each.name, ()))
             urls.take(own, [anywhere] if past[urls].is_gone else [in_new, *in_site])
-    not_checked = [*_leave_out_unread(past, in_doubt, project), *_invalid(earlier, past, project)]
+    unread = _leave_out_unread(past, in_doubt, project)
     change = Change(
         url.mask(earlier.against),
         before=sum(urls.total for urls in past),
@@ -63,15 +63,16 @@ def compare(earlier: EarlierState, project: Project) -> Comparison:
         removed_examples=examples(past),
         added_urls=current,
         removed_urls=Repeatable(lambda: chain(*past)),
+        unread=unread,
     )
     removed = {urls: match for urls, match in past.items() if urls.unmatched}
-    return Comparison(change, removed, new, not_checked)
+    return Comparison(change, removed, new, list(_gaps(unread, earlier, past, project)))
 
 
 def _leave_out_unread(
     past: dict[UrlSet, Match], in_doubt: set[tuple[UrlSet, int]], project: Project
-) -> Iterator[str]:
-    """Take back the URLs that may lie in a part of the site that was not read, and say so.
+) -> int:
+    """Take back the URLs that may lie in a part of the site that was not read, and count them.
 
     An earlier file's losses stand only if it is whole now, and nothing shows that they went to a
     file that is not.
@@ -88,15 +89,18 @@ def _leave_out_unread(
             for file, sitemap in enumerate(urls.files):
                 if has_new_file or _identity(sitemap) not in whole or (urls, file) in in_doubt:
                     count += urls.unmatched.pop(file, 0)
-    if count:
+    return count
+
+
+def _gaps(
+    unread: int, earlier: EarlierState, past: dict[UrlSet, Match], project: Project
+) -> Iterator[str]:
+    if unread:
         yield say(
             "{count:,} of the earlier URLs {count:was|were} not compared, "
             "because {count:it|they} may lie in a part of a sitemap that was not read.",
-            count=count,
+            count=unread,
         )
-
-
-def _invalid(earlier: EarlierState, past: dict[UrlSet, Match], project: Project) -> Iterator[str]:
     compared = sum(each.valid for urls in past for each in urls.files)
     count = sum(x.entries for site in earlier.project.sites for x in site.distinct_urlsets())
     if count - compared > sum(site.invalid() for site in project.sites):

@@ -180,9 +180,8 @@ def _first_screen(report: Report, groups: list[_Group]) -> Iterator[str]:
         yield f'<div><dt>{label}</dt><dd class="{mood or "plain"}">{value}</dd></div>'
     yield "</dl>"
     yield from _list(list(html_verdict.omissions(report)))
-    if lines := list(_change_lines(report)):
-        link = f'<a href="#changes">{say("See what changed")}</a>'
-        yield f"<p>{as_html(lines[0])} {link}</p>"
+    if summary := " ".join(_change_summary(report)):
+        yield f'<p>{as_html(summary)} <a href="#changes">{say("See what changed")}</a></p>'
     if groups:
         yield f"<h2>{say('What to mend first')}</h2><ol>"
         for group in groups[:_FIRST_TO_MEND]:
@@ -256,6 +255,12 @@ def _what_changed(report: Report, changed: dict[str, RowList], room: int) -> Ite
         return
     yield f'<section id="changes"><h2>{say("What changed")}</h2><div class="card about">'
     yield from (f"<p>{as_html(line)}</p>" for line in lines)
+    if report.change and report.change.removed:
+        note = say(
+            "A page whose address has changed counts as no longer listed, "
+            "even if the old address redirects to the new one."
+        )
+        yield f'<p class="quiet">{note}</p>'
     if change := report.findings_change:
         yield from _by_rule(say("New problems"), change.new)
         yield from _by_rule(say("Problems that are gone"), change.fixed)
@@ -268,8 +273,15 @@ def _what_changed(report: Report, changed: dict[str, RowList], room: int) -> Ite
     yield "</section>"
 
 
+def _change_summary(report: Report) -> Iterator[str]:
+    """Give the first line of "What changed", and the removed pages if that line lacks them."""
+    lines = list(_change_lines(report))
+    yield from lines[:1]
+    if len(lines) > 1 and report.change and (count := report.change.removed):
+        yield say("{count:,} {count:page is|pages are} no longer listed.", count=count)
+
+
 def _change_lines(report: Report) -> Iterator[str]:
-    """The first line also stands on the first screen."""
     if change := report.findings_change:
         yield say(
             "Since the earlier version, {new:,} {new:problem is|problems are} new, "

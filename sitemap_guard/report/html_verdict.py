@@ -130,6 +130,12 @@ def omissions(report: Report) -> Iterator[str]:
             "The pages after the break are not counted here.",
             count=count,
         )
+    if report.change and report.change.unread:
+        yield say(
+            "{count:,} {count:page|pages} of the earlier version may be lost from search "
+            "because a sitemap could not be read.",
+            count=report.change.unread,
+        )
     if count := report.pages.listed - report.pages.checked:
         yield say(
             "{count:,} {count:page was|pages were} not opened, and may be missing or hidden "

@@ -35,6 +35,7 @@ def test_against_a_revision_however_the_site_is_split(project):
             "removed_examples": [f"{HOME}/p0/", f"{HOME}/p1/"],
             "added_urls": [f"{HOME}/p100/"],
             "removed_urls": [f"{HOME}/p0/", f"{HOME}/p1/"],
+            "unread": 0,
         }
 
 

@@ -306,7 +306,17 @@ def test_lists_every_removed_page_but_none_from_a_file_that_breaks_off(project):
         "sitemap-a.xml": document(teas[0]),
         "sitemap-b.xml": document(cups[0], BROKEN, *cups[1:]),
     }
-    [removed] = [x for x in run(project, files, "--compare=HEAD").lists if x["name"] == "removed"]
+    page = run(project, files, "--compare=HEAD")
+    assert page.texts("header/ul/li")[1] == (
+        "299 pages of the earlier version may be lost from search because a sitemap could not be "
+        "read."
+    )
+    assert page.texts("header/p")[-1] == (
+        "Since the earlier version, 2 problems are new, and 0 are gone. "
+        "299 pages are no longer listed. See what changed"
+    )
+    assert changes(page)[2].startswith("A page whose address has changed counts as no longer")
+    [removed] = [x for x in page.lists if x["name"] == "removed"]
     assert removed["total"] == 299
     assert ["/" + address.strip() for [address] in removed["rows"]] == teas[1:]
 
