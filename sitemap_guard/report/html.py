@@ -21,7 +21,7 @@ from ..sentences import date_in_words, language, later, say
 from ..version import VERSION
 from . import html_lists, html_verdict
 from .html_lists import RowList, shares
-from .html_text import as_html, decoded, marked_value
+from .html_text import as_html, decoded, marked_value, with_whole_numbers
 from .plain_rules import plain_rule, rule_in_effect, urgency
 from .selection import fullness
 from .wording import plain, remarks, repair_lines
@@ -173,11 +173,12 @@ def _first_screen(report: Report, groups: list[_Group]) -> Iterator[str]:
     made = say("Sitemap report, {date}", date=date_in_words(datetime.now(UTC)))
     yield f'<header class="card {mood}"><p class="quiet">{made}</p>'
     yield f"<h1>{as_html(html_verdict.site_name(report))}</h1>"
-    yield f'<p id="verdict">{headline}</p><p>{meaning}</p>'
+    yield with_whole_numbers(f'<p id="verdict">{headline}</p><p>{meaning}</p>')
     yield from _list(report.why_incomplete)
     yield "<dl>"
     for label, value, mood in html_verdict.figures(report):
-        yield f'<div><dt>{label}</dt><dd class="{mood or "plain"}">{value}</dd></div>'
+        yield f'<div><dt>{label}</dt><dd class="{mood or "plain"}">{with_whole_numbers(value)}</dd>'
+        yield "</div>"
     yield "</dl>"
     yield from _list(list(html_verdict.omissions(report)))
     if summary := " ".join(_change_summary(report)):

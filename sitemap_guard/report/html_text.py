@@ -26,6 +26,11 @@ def marked_as_html(marked: str) -> str:
     return "".join(parts)
 
 
+def with_whole_numbers(text: str) -> str:
+    """Keep a number on one line where spaces divide its thousands, as they do in Russian."""
+    return re.sub(r"(?<=\d) (?=\d{3}\b)", "&nbsp;", text)
+
+
 def marked_sentence(text: str) -> str:
     parts = _ADDRESS.split(shortened(text, _LONGEST_TEXT))
     if len(text) > _LONGEST_TEXT:  # An address may have been cut, so none becomes a link.

@@ -119,6 +119,12 @@ def test_counts_a_page_once_however_many_errors_it_has(project):
     ]
 
 
+def test_a_russian_number_is_not_split_between_lines(project):
+    page = run(project, document(*(f"/{n} a/" for n in range(1001))), "--language=ru")
+    assert page.root.find(".//dd").text == "1\xa0001 из 1\xa0001"
+    assert "1\xa0001 ошибка" in page.root.find(".//p[@id='verdict']").text
+
+
 def test_one_finding_can_stand_for_every_page_of_a_file(project):
     page = run(project, document("https://example.com/", "https://example.com/a/"), config="")
     assert page.texts("dd")[0] == "2 of 2"
