@@ -84,6 +84,8 @@ def _with_page(response: Response, address: str, with_links: bool) -> Response:
         if sent.noindex and not page.noindex:
             page, response = page._replace(noindex=sent.noindex), response._replace(cause=cause)
         page = page._replace(barred_by_headers=page.barred_by_headers | sent.barred_by_headers)
+        if sent.has_nofollow_header:
+            page = page._replace(has_nofollow_header=True)
         if sent.canonicals:
             page = page._replace(canonicals=sent.canonicals + page.canonicals)
             response = response._replace(canonical_cause=cause)

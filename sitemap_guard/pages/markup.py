@@ -122,6 +122,8 @@ def descriptive_tags(text: str) -> Iterator[Tag]:
 
 def followed_links(text: str) -> list[str]:
     """List the `href` of each `a` that is not marked `nofollow`."""
+    if "<a" not in text and "<A" not in text:
+        return []
     anchors = dict.fromkeys(re.findall(_UP_TO_ANCHOR, text, _FLAGS))
     return [href for href in map(_followed_href, anchors) if href]
 

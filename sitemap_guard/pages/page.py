@@ -72,7 +72,8 @@ class Page(NamedTuple):
     noindex: Noindex | None = None
     canonicals: tuple[Reference, ...] = ()
     alternates: tuple[HtmlAlternate, ...] = ()
-    links: tuple[str, ...] = ()  # the `a` links that crawlers follow, if they were asked for
+    links: tuple[str, ...] = ()  # the `a` links that the HTML lets crawlers follow, on request
+    has_nofollow_header: bool = False
     base: str = ""
     title: str = ""
     lang: str = ""
@@ -91,6 +92,10 @@ class Page(NamedTuple):
         """The crawler that is told `noindex` while the other is not, if there is one."""
         barred = self.barred_by_tags | self.barred_by_headers
         return min(barred) if len(barred) == 1 and "robots" not in barred else ""
+
+    @property
+    def followed_links(self) -> tuple[str, ...]:
+        return () if self.has_nofollow_header else self.links
 
     def refresh_target(self, key: str) -> str | None:
         """Give the URL that the page at `key` refreshes to, unless that is its own."""
@@ -115,7 +120,8 @@ def read_page(data: bytes | None, headers: Headers = (), with_links: bool = Fals
     title = next((tag.text for tag in tags if tag.name == "title"), "")
     directives = list(_directives(metas, headers))
     noindexes = list(_noindexes(directives))
-    has_links = with_links and not any(each.has("nofollow") for each in directives)
+    nofollows = [each for each in directives if each.has("nofollow")]
+    has_links = with_links and not any(each.meta_name for each in nofollows)
     is_document = any(tag.name in ("html", "title") for tag in tags)
     return Page(
         redirect=next(_refreshes(metas, headers), None) or _next_js_redirect(text, tags),
@@ -125,6 +131,7 @@ def read_page(data: bytes | None, headers: Headers = (), with_links: bool = Fals
         canonicals=_canonicals(in_headers) + (_canonicals(in_head) or _canonicals(links)),
         alternates=_alternates(in_headers + in_head),
         links=tuple(followed_links(text)) if has_links else (),
+        has_nofollow_header=any(not each.meta_name for each in nofollows),
         base=_href(_first(tags, "base", "href")),
         title=" ".join(title.split()),
         lang=_first(tags, "html", "lang").strip(),

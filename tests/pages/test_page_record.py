@@ -47,6 +47,7 @@ def test_headers_count_where_the_body_is_not_html():
         Noindex(None, None),
         (Reference("/a,b", None),),
         (HtmlAlternate("uz", "/ч", None),),
+        has_nofollow_header=True,
         is_headers_only=True,
         barred_by_headers={"robots"},
     )
