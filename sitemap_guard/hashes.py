@@ -34,6 +34,9 @@ class KeySet:
             bucket.append(hash(key))
         return is_new
 
+    def __bool__(self) -> bool:
+        return bool(self._buckets)
+
     def __contains__(self, key: str) -> bool:
         return hash(key) in self._buckets.get(hash(key) % _BUCKETS, ())
 

@@ -55,7 +55,7 @@ def check_sites(
     for deployment in deployments:
         for sitemap in deployment.sitemaps:
             found.skip(*gaps.in_file(sitemap))
-    _check_deployments(deployments, project, found)
+    _check_deployments(deployments, project, found, after_pages=False)
     if web or any(each.built for each in deployments):
         from .html_alternates import HtmlAlternates
         from .pages import check_pages
@@ -65,6 +65,9 @@ def check_sites(
         for site in filter(None, map(alternates.site, project.sites)):
             _check_links(site, hosts, found, in_html=True)
     found.record.pages.is_finished = True
+    if found.record.is_sampled:
+        deployments = [each._replace(live=None) for each in deployments]
+    _check_deployments(deployments, project, found, after_pages=True)
     for rule, scope, basis in checks_for_any(scopes.WholeProject, project.sitemaps()):
         found.add(rule, basis, scope.check(project))
 
@@ -116,7 +119,7 @@ def _check_links(site: Site, hosts: dict[str, Host], found: SiteFindings, in_htm
 
 
 def _check_deployments(
-    deployments: Sequence[Deployment], project: Project, found: SiteFindings
+    deployments: Sequence[Deployment], project: Project, found: SiteFindings, after_pages: bool
 ) -> None:
     on_robots: set[tuple[str, object, int]] = set()  # two mirrors may share one robots.txt
     for deployment in deployments:
@@ -124,6 +127,8 @@ def _check_deployments(
         for rule, scope, basis in checks_for_any(
             scopes.EachDeployment, deployment.sitemaps, deployment.robots
         ):
+            if scope.after_pages != after_pages:
+                continue
             for result in scope.check(deployment, project):
                 if not isinstance(result, Problem):
                     found.record.unfinished[deployment.sitemaps[0].name] |= {(rule.id, basis)}

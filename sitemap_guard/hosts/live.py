@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeVar
 
 from .. import limits, url
 from ..errors import StoppedError
+from ..hashes import KeySet
 from ..net.client import Client, Route
 from ..net.credentials import Header
 from ..net.exchange import HttpAnswer
@@ -143,8 +144,12 @@ class Web:
         base = settings.primary_mirror if has_path and settings.primary_mirror else mirror + "/"
         return Route(url.from_key(base), url.from_key(preview))
 
-    def site(self, settings: Settings, mirror: str | None) -> "LiveSite":
-        return LiveSite(self.client, self.route(settings, mirror), self._answers)
+    def site(
+        self, settings: Settings, mirror: str | None, keeps_link: Callable[[str], bool]
+    ) -> "LiveSite":
+        robots = partial(self.robots, mirror or "", settings, mirror)
+        route = self.route(settings, mirror)
+        return LiveSite(self.client, route, self._answers, robots, keeps_link, KeySet())
 
     def fetch(
         self, address: str, settings: Settings, mirror: str | None, limit: int = limits.STREAM_BYTES
@@ -272,22 +277,25 @@ class LiveSite(NamedTuple):
     client: Client
     route: Route | None
     answers: _SavedResponses
+    robots: Callable[[], Fetched]
+    keeps_link: Callable[[str], bool]  # Saving every link of every page would fill the disk.
+    leading_on: KeySet  # the keys that gave a link that was kept, a redirect or no clear answer
 
     def get(self, address: str) -> Response:
-        request = self.route, url.page_key(address)
-        return self.answers.get(request, partial(self._request, address))
+        key = url.page_key(address)
+        response = self.answers.get((self.route, key), partial(self._request, address))
+        if response.location or response.is_unclear or (response.page and response.page.links):
+            self.leading_on.add(key)
+        return response
 
     def _request(self, address: str) -> Response:
         route = self.route
         target, public = (route.there(address), route.back) if route else (address, str)
         answer = self.client.get(target, _read, also_404=NO_SUCH_PAGE in address)
         if answer.content:
-            not_checked = _failure(answer).not_checked
-            return Response(
-                answer.status,
-                page=resolved(answer.content, address, public),
-                not_checked=not_checked,
-            )
+            page = resolved(answer.content, address, public)
+            page = page._replace(links=tuple(filter(self.keeps_link, page.links)))
+            return Response(answer.status, page=page, not_checked=_failure(answer).not_checked)
         if answer.location is None:
             return _failure(answer)
         if target != address and url.page_key(answer.location) == url.page_key(address):
@@ -301,4 +309,4 @@ def _read(body: Body) -> Page:
     if is_html(headers):
         while (room := limits.PAGE_BYTES - len(data)) and (chunk := body.read(room)):
             data += chunk
-    return read_page(None if body.unknown_encoding else bytes(data), headers)
+    return read_page(None if body.unknown_encoding else bytes(data), headers, with_links=True)

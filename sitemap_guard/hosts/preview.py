@@ -3,7 +3,8 @@
 from .. import url
 from ..pages.page import Page
 from .built import BuiltSite
-from .response import Host, Response
+from .live import LiveSite
+from .response import Response
 
 
 class Preview:
@@ -12,12 +13,12 @@ class Preview:
     So the preview's own header is set aside, and the one in the host's files takes its place.
     """
 
-    def __init__(self, live: Host, mirror: str, host_rules: BuiltSite | None) -> None:
-        self._live, self._mirror, self._host_rules = live, mirror, host_rules
+    def __init__(self, live: LiveSite, mirror: str, host_rules: BuiltSite | None) -> None:
+        self.live, self._mirror, self._host_rules = live, mirror, host_rules
         self.has_page_without_noindex = False
 
     def get(self, address: str) -> Response | None:
-        response = self._live.get(address)
+        response = self.live.get(address)
         is_ours = url.is_variant(url.sound_origin(url.origin_of(address)), self._mirror)
         if not (is_ours and response and response.page and response.status == 200):
             return response
@@ -26,6 +27,7 @@ class Preview:
             self.has_page_without_noindex |= not page.is_headers_only
         predicted = self._host_rules.header_rules_for(address) if self._host_rules else Response()
         sent = predicted.page or Page()
+        page = page._replace(has_nofollow_header=sent.has_nofollow_header)
         in_production = page._replace(barred_by_headers=sent.barred_by_headers)
         if page.barred_by_tags:
             return response._replace(page=in_production)

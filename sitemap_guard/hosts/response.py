@@ -49,6 +49,11 @@ class Response(NamedTuple):
         return not (self.status or self.not_checked or self.headers or self.may_redirect_to)
 
     @property
+    def is_unclear(self) -> bool:
+        """Whether a request left it open if there is a page, as a timeout or a 503 does."""
+        return bool(self.not_checked) or self.status in (0, 429) or (self.status or 0) >= 500
+
+    @property
     def has_no_file(self) -> bool:
         return self.is_shell or self.missing_from is not None
 

@@ -1,19 +1,20 @@
 """The rules on what the sitemaps lack: pages that they do not list, and later dates."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, cast
 
 from .. import url
 from ..project.search import head_of, search
 from ..sentences import say
-from ..sites.site import Deployment, OtherFile, Project, Site
+from ..sites.site import Deployment, ListedPage, OtherFile, Project, Site
 from ..sites.sitemap import Sitemap, read_texts
 from ..xml.dates import FULL_DATE, is_days_older, is_sound
 from ..xml.source import on_disk
 from ..xml.values import WHOLE_FILE, Value
 from .needs import Need
-from .pages import built
+from .pages import built, soft_404
 from .rule import GOOGLE_SITEMAPS, LOC, OFF, PROTOCOL, WARNING, Example, Rule
 from .scopes import EachDeployment, EachSite, NotChecked, Problem, Problems, SiteProblems
 
@@ -30,11 +31,13 @@ def _built(deployment: Deployment) -> "BuiltSite | None":
     )
 
 
-def _crawl(deployment: Deployment, host: "Host", home: str) -> "Crawl":
+def _crawl(deployment: Deployment, project: Project, host: "Host", home: str) -> "Crawl":
+    """Another site may lie in a folder of this one, and list the pages there."""
     from ..sites.crawl import Crawl
 
-    robots = deployment.robots.content if deployment.robots else None
-    return Crawl(host, home, deployment.sitemaps[0].settings, robots, deployment.is_listed)
+    top, robots = deployment.sitemaps[0], deployment.robots.content if deployment.robots else None
+    sharing = [each for each in project.deployments if each.sitemaps[0].origin == top.origin]
+    return Crawl(host, home, top.settings, robots, lambda k: any(x.is_listed(k) for x in sharing))
 
 
 def _on_its_file(message: str, page: "FoundPage", deployment: Deployment) -> Problems:
@@ -53,9 +56,45 @@ def _were_all_read(deployment: Deployment, project: Project) -> bool:
     names = {each.name for each in deployment.sitemaps}
     for site in project.sites:
         shared = [each.name in names for each in site.sitemaps]
-        if any(shared) and not (all(shared) and site.was_read_whole()):
+        is_whole = site.was_read_whole() or _are_main_sitemaps(site.sitemaps, deployment)
+        if any(shared) and not (all(shared) and is_whole):
             return False
-    return not _has_other_sitemap_on_disk(deployment, project)
+    return not (_robots_names_other(deployment) or _has_other_sitemap_on_disk(deployment, project))
+
+
+def _are_main_sitemaps(sitemaps: Sequence[Sitemap], deployment: Deployment) -> bool:
+    """Whether they were fetched from where crawlers look. Any other may be an index's child."""
+    if not all(each.was_fetched and each.lists_pages and each.is_whole for each in sitemaps):
+        return False
+    named = set(map(_sitemap_path, deployment.robots.named if deployment.robots else ()))
+    named.add(url.path_of(_home(deployment)) + "sitemap.xml")
+    return any(_sitemap_path(each.key or "") in named for each in sitemaps)
+
+
+def _robots_names_other(deployment: Deployment) -> bool:
+    """Whether robots.txt names a further sitemap that has no file, but may be served."""
+    if not (robots := deployment.robots):
+        return False
+    known = {_sitemap_path(deployment.key_of(each) or "") for each in deployment.sitemaps}
+    for address in (line.value for line in robots.content.sitemaps):
+        key, failure = url.key(address), robots.unreachable.get(address)
+        if not key or _sitemap_path(key) in known or (failure and not failure.is_unclear):
+            continue
+        has_file = deployment.web_root and deployment.web_root.file(key)
+        is_served = robots.lines_were_requested or deployment.answers_without_file(address)
+        if is_served and not has_file:
+            return True
+    return False
+
+
+def _sitemap_path(key: str) -> str:
+    """The origin is left out, since robots.txt often has a wrong one."""
+    return url.path_of(key).removesuffix(".gz")
+
+
+def _home(deployment: Deployment) -> str:
+    top = deployment.sitemaps[0]
+    return top.settings.primary_mirror or f"{top.mirror}/"
 
 
 def _has_other_sitemap_on_disk(deployment: Deployment, project: Project) -> bool:
@@ -73,7 +112,7 @@ def _unlisted(deployment: Deployment, project: Project) -> SiteProblems:
     if not _were_all_read(deployment, project):
         yield _some_were_not_read()
         return
-    for page in _crawl(deployment, host, host.web_root.base).among_files(host.web_root):
+    for page in _crawl(deployment, project, host, host.web_root.base).among_files(host.web_root):
         yield from _on_its_file(say("This page is in no sitemap"), page, deployment)
 
 
@@ -109,7 +148,7 @@ def _linked_on_disk(deployment: Deployment, project: Project) -> SiteProblems:
         return LINKED.applies(settings, page.url) and not UNLISTED.applies(settings, page.url)
 
     # Reading the links means reading every page again, so first see whether a page is unlisted.
-    crawl = _crawl(deployment, host, host.web_root.base)
+    crawl = _crawl(deployment, project, host, host.web_root.base)
     if not any(map(is_reported, crawl.among_files(host.web_root, any_canonical=True))):
         return
     if not _were_all_read(deployment, project):
@@ -119,6 +158,46 @@ def _linked_on_disk(deployment: Deployment, project: Project) -> SiteProblems:
     message = say("The site links to this page, but it is in no sitemap")
     for page in filter(is_reported, crawl.by_links(_listed_pages(deployment), project.scratch)):
         yield from _on_its_file(message, page, deployment)
+
+
+def _linked_online(deployment: Deployment, project: Project, live: "Host") -> SiteProblems:
+    from ..sites.live_crawl import LinkedPages
+
+    settings, home = deployment.sitemaps[0].settings, _home(deployment)
+    host = LinkedPages(live, deployment.is_listed, partial(LINKED.applies, settings))
+    if not host.site.leading_on:
+        return
+    if not _were_all_read(deployment, project):
+        yield _some_were_not_read()
+        return
+    robots = host.robots(deployment, home)
+    if robots is None:
+        yield NotChecked(say("Links were not followed, because robots.txt gave no answer."))
+        return
+    crawl = _crawl(deployment, project, host, home)._replace(robots=robots, prepare=host.prepare)
+    starts = (each for each in _listed_pages(deployment) if each[1] in host.site.leading_on)
+    build = _built(deployment)
+    for page in crawl.by_links(starts, project.scratch):
+        number, place = cast("tuple[int, int]", page.start)
+        at, response = Value(place, page.url, url=page.url), page.response
+        assert response.page
+        listed = ListedPage(
+            at, at, page.key, (), response, response.page, home, live, deployment.is_listed
+        )
+        is_named = build and build.file_of(page.key) and UNLISTED.applies(settings, page.url)
+        if not (is_named or any(soft_404(listed))):
+            message = say("This entry's links lead to a page that is in no sitemap")
+            yield Problem(message, at=at, file=deployment.sitemaps[number])
+    yield from map(NotChecked, host.not_checked())
+
+
+def _linked(deployment: Deployment, project: Project) -> SiteProblems:
+    """The live site overrules the built one."""
+    if deployment.live:
+        return _linked_online(deployment, project, deployment.live)
+    if deployment.sitemaps[0].online and not _built(deployment):
+        return [NotChecked(say("Unlisted pages were not looked for, because of --max-pages."))]
+    return _linked_on_disk(deployment, project)
 
 
 _LINKING = _WITH_COFFEE._replace(
@@ -136,7 +215,7 @@ LINKED = Rule(
     bad=_LINKING,
     good=_LINKING._replace(sitemap=f"{_LINKING.sitemap}\nhttps://example.uz/coffee/"),
     help="Add the page to the sitemap. If it should not be found, give it a noindex meta tag.",
-    check=EachDeployment(_linked_on_disk, Need.BUILD | Need.SIBLINGS),
+    check=EachDeployment(_linked, Need.ANSWERS | Need.SIBLINGS, after_pages=True),
 )
 
 

@@ -344,7 +344,7 @@ def _no_content(page: ListedPage) -> Problems:
         yield Problem(say("Page holds only PHP's fatal error"), cause=cause)
 
 
-def _soft_404(page: ListedPage) -> Problems:
+def soft_404(page: ListedPage) -> Problems:
     if page.response.file or not page.html.title:
         return
     # A site with several languages says "not found" in each of them.
@@ -383,7 +383,7 @@ SOFT_404 = Rule(
     f"{GOOGLE}/crawling-indexing/http-network-errors",
     bad=_served("tea/")._replace(files=(*_SOFT, ("tea/index.html", "<title>Not found</title>"))),
     good=_served("tea/")._replace(files=(*_SOFT, ("tea/index.html", "<title>Tea</title>"))),
-    check=[EachPage(_no_content), EachPage(_soft_404)],
+    check=[EachPage(_no_content), EachPage(soft_404)],
     help="Mend the page. If it is gone, remove its entry and have the server answer 404.",
 )
 

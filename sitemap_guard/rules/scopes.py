@@ -111,6 +111,8 @@ class EachDeployment(NamedTuple):
 
     check: Callable[[Deployment, Project], SiteProblems]
     needs: Need
+    # It runs once the listed pages were requested. With `--max-pages` it is given no live site.
+    after_pages: bool = False
 
 
 class EachSite(NamedTuple):

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from .. import limits, url
@@ -49,6 +49,8 @@ class Crawl(NamedTuple):
     settings: Settings
     robots: "Robots | None" = None
     is_listed: Callable[[str], bool] = lambda _key: False
+    # It is told the keys that will be asked for next, so that it can request them all at once.
+    prepare: Callable[[list[str]], None] | None = None
 
     def among_files(self, web_root: WebRoot, any_canonical: bool = False) -> Iterator[FoundPage]:
         """Give the page of each HTML file, whether or not anything links to it.
@@ -71,11 +73,14 @@ class Crawl(NamedTuple):
         A start is a label, made of plain values, and a key. The host must read links.
         """
         followed, found = KeySet(), KeySet()
-        key_of = lru_cache(maxsize=4096)(self._key_of)  # Most links stand on many pages.
+        # Most links stand on many pages.
+        key_of = lru_cache(maxsize=4096)(partial(key_of_link, url.origin_of(self.home)))
 
         def new_pages(links: Sequence[str]) -> Iterator[FoundPage]:
-            for key in map(key_of, links):
-                page = self.page_at(key) if followed.add(key) else None
+            keys = [key for key in map(key_of, links) if followed.add(key)]
+            if self.prepare:
+                self.prepare(list(filter(self._is_wanted, map(self._usual_form, keys))))
+            for page in map(self.page_at, keys):
                 if page and found.add(url.without_ending(page.key)):
                     yield page
 
@@ -86,7 +91,7 @@ class Crawl(NamedTuple):
             for label, source, links in level:
                 for page in new_pages(links):
                     assert page.response.page
-                    following.append((label, page.key, page.response.page.links))
+                    following.append((label, page.key, page.response.page.followed_links))
                     if not _LATER_PAGE.search(page.key):
                         yield page._replace(start=label, linked_from=source)
             level = following
@@ -101,8 +106,7 @@ class Crawl(NamedTuple):
 
     def _after_redirects(self, key: str, any_canonical: bool) -> FoundPage | None:
         for _ in range(limits.REDIRECTS):
-            is_wanted = self._may_be_missed(key) and not self._is_blocked(key)
-            if not (is_wanted and (response := self.host.get(url.from_key(key)))):
+            if not (self._is_wanted(key) and (response := self.host.get(url.from_key(key)))):
                 return None
             page, target = response.page, response.redirect_target(key)
             if page and not target and (canonical := page.other_canonical(key)):
@@ -122,14 +126,9 @@ class Crawl(NamedTuple):
             response = self.host.get(url.from_key(key))
             target = url.page_key(response.location) if response and response.location else ""
             if not _is_same_page(target, key):
-                return response.page.links if response and response.page else ()
+                return response.page.followed_links if response and response.page else ()
             key = target
         return ()
-
-    def _key_of(self, link: str) -> str:
-        """A link with the wrong scheme or `www` still leads to the site's own page."""
-        (origin, rest), mirror = url.split(url.comparable(link)), url.origin_of(self.home)
-        return (mirror if url.is_variant(origin, mirror) else origin) + re.sub("//+", "/", rest)
 
     def _usual_form(self, key: str) -> str:
         """Drop `index.html`, and follow `trailing-slash`."""
@@ -147,9 +146,9 @@ class Crawl(NamedTuple):
         is_page = path.lower().endswith(("/", *_PAGE_SUFFIXES)) or not url.is_file_path(path)
         return is_page and not _NEVER_LISTED.search(path)
 
-    def _is_blocked(self, key: str) -> bool:
-        groups = self.robots.groups.values() if self.robots else ()
-        return any(group.forbidding([url.split(key)[1]]) for group in groups)
+    def _is_wanted(self, key: str) -> bool:
+        groups, path = self.robots.groups.values() if self.robots else (), url.split(key)[1]
+        return self._may_be_missed(key) and not any(each.forbidding([path]) for each in groups)
 
 
 def reachable_pages(
@@ -172,6 +171,12 @@ def reachable_pages(
     yield from crawl.by_links(((key, key) for key in keys), scratch)
 
 
+def key_of_link(mirror: str, link: str) -> str:
+    """A link with the wrong scheme or `www` still leads to the site's own page."""
+    origin, rest = url.split(url.comparable(link))
+    return (mirror if url.is_variant(origin, mirror) else origin) + re.sub("//+", "/", rest)
+
+
 def _is_same_page(key: str, other: str) -> bool:
     return url.without_ending(key) == url.without_ending(other)
 
@@ -179,6 +184,8 @@ def _is_same_page(key: str, other: str) -> bool:
 def _is_indexable_document(response: Response) -> bool:
     page = response.page
     if not (page and response.status == 200) or response.not_checked:
+        return False
+    if response.passed_over_noindex:
         return False
     return not (page.noindex or page.is_fragment or page.is_headers_only)
 

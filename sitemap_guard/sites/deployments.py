@@ -3,8 +3,9 @@
 import os
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice
+from threading import Lock
 from typing import TYPE_CHECKING
 
 from .. import url
@@ -58,12 +59,14 @@ def _deployment(sitemaps: list[Sitemap], firsts: list[Sitemap], web: "Web | None
     if is_preview and settings.outside_root and settings.primary_mirror:
         production = WebRoot(settings.primary_mirror, Folder(settings.outside_root))
     robots = _robots(sitemaps[0], production, web, not_checked)
-    live: Host | None = web.site(settings, mirror) if web else None
-    if live and is_preview:
+    is_listed = _listed_in(sitemaps)
+    site = web.site(settings, mirror, _leads_to_unlisted(mirror or "", is_listed)) if web else None
+    live: Host | None = site
+    if site and is_preview:
         from ..hosts.preview import Preview
 
         host_rules = production and built_site(production, settings.host, check_pages=False)
-        live = Preview(live, mirror or "", host_rules)
+        live = Preview(site, mirror or "", host_rules)
         not_checked.append(
             say("A preview cannot show an X-Robots-Tag that production sends with every page.")
         )
@@ -81,7 +84,6 @@ def _deployment(sitemaps: list[Sitemap], firsts: list[Sitemap], web: "Web | None
                 say("{hosts} would not serve the robots.txt that was checked.", hosts=answer.hosts)
             )
     hosts = built.hosts if built else ""
-    is_listed = _listed_in(sitemaps)
     return Deployment(
         sitemaps, is_listed, web_root, robots, built, hosts, not_checked, live, is_preview
     )
@@ -99,7 +101,23 @@ def _listed_in(sitemaps: list[Sitemap]) -> Callable[[str], bool]:
             for key in sitemap.on_mirror(listing.keys)
         )
 
-    return lambda key: url.without_ending(url.bare(key)) in listed()
+    def is_listed(key: str) -> bool:
+        with lock:  # The threads that request pages ask at the same time.
+            return url.without_ending(url.bare(key)) in listed()
+
+    lock = Lock()
+    return is_listed
+
+
+def _leads_to_unlisted(mirror: str, is_listed: Callable[[str], bool]) -> Callable[[str], bool]:
+    from .crawl import key_of_link
+
+    @lru_cache(maxsize=4096)  # Most links stand on many pages.
+    def leads_to_unlisted(link: str) -> bool:
+        key = key_of_link(mirror, link)
+        return url.origin_of(key) == mirror and not is_listed(key)
+
+    return leads_to_unlisted
 
 
 def built_site(web_root: WebRoot, host: str, check_pages: bool) -> "BuiltSite | None":
