@@ -37,6 +37,7 @@ _RULE_FLAGS = {name: flag.split(":")[0] for flag in _FLAGS for name in flag.spli
 _CONDITION_FLAGS = {"nc": "nc", "nocase": "nc", "nv": "nv", "or": "or", "ornext": "or"}
 _UNPREDICTED_FLAGS = frozenset("b bctls bne bnp h n p qsl unsafeallow3f".split())
 _FILE_TESTS = ("-d", "-f", "-l", "-s")
+_ESCAPE = re.compile(r"\\(?:(?P<code>x[0-9A-Fa-f]{2}|[nrt])|.)")
 _REFERENCE = re.compile(r"(\\.|[$%][0-9]|[$%]\{[^{}]*\}?)")
 
 
@@ -64,7 +65,12 @@ def read_pattern(source: str, ignores_case: bool = False) -> Regex:
     syntax = re.sub(r"\\.|\[\^?+.(?:\\.|\[:\w+:\]|[^\]])*+\]?", "x", source)
     if syntax.count("(") != syntax.count(")") or syntax.startswith(("*", "+", "?")):
         raise ValueError(source)
-    return Regex(source, ignores_case, is_unanchored=True)
+    return Regex(_ESCAPE.sub(_plain_character, source), ignores_case, is_unanchored=True)
+
+
+def _plain_character(escape: re.Match[str]) -> str:
+    """Write a character that is given by its code as itself, which is all that `Regex` knows."""
+    return re.escape(escape[0].encode().decode("unicode_escape")) if escape["code"] else escape[0]
 
 
 def read_status(word: str) -> int:
