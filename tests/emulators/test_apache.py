@@ -171,6 +171,7 @@ UNUSUAL_FILES = [
     "RedirectMatch 301 ^/a(.*) /%D1%87$1&b",
     "RedirectTemp /a.html /d/",
     ON + r"RewriteRule ^\x61\x2E[\x61-\x7A]+\t?$|\\x /d/ [R=301,L]",
+    ON + "RewriteCond %{HTTP_REFERER} ^$\n" + MOVED,
     "Options Indexes -MultiViews",
     "Options All -Indexes",
     "Options MultiViews",

@@ -37,6 +37,7 @@ def answers(folder, htaccess, paths, **options):
         ("rewriteengine on\r\nRewriteRule ^a \\\r\n /d/ [r=301]\r\n", {"/a": "301 /d/@2"}),
         (ON + 'RewriteRule ^/?$ "https\\:\\/\\/tea\\.kz" [R=301]', {"/": "301 https://tea.kz@2"}),
         (ON + r"RewriteRule ^\xD1[\x80-\xBF]\x2E\t?$ - [G]", {"/ч.": "410@2", "/чa": "404"}),
+        (ON + "RewriteCond %{HTTP_REFERER} spam\nRewriteRule ^ - [F]", {"/a.html": "a.html"}),
         ("Redirect /d /e", {"/d/p.html": "302 /e/p.html@1", "/dd": "404"}),
         ("Redirect /a https://чай.рф/ч", {"/a": "302 https://xn--80as4b.xn--p1ai/%D1%87@1"}),
         ("Redirect 301 /index.html /", {"/": "301 /@1"}),
