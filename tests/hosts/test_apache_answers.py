@@ -38,6 +38,7 @@ def answers(folder, htaccess, paths, **options):
         (ON + 'RewriteRule ^/?$ "https\\:\\/\\/tea\\.kz" [R=301]', {"/": "301 https://tea.kz@2"}),
         (ON + r"RewriteRule ^\xD1[\x80-\xBF]\x2E\t?$ - [G]", {"/ч.": "410@2", "/чa": "404"}),
         (ON + "RewriteCond %{HTTP_REFERER} spam\nRewriteRule ^ - [F]", {"/a.html": "a.html"}),
+        ("AddHandler server-parsed .html", {"/a.html": "a.html"}),
         ("Redirect /d /e", {"/d/p.html": "302 /e/p.html@1", "/dd": "404"}),
         ("Redirect /a https://чай.рф/ч", {"/a": "302 https://xn--80as4b.xn--p1ai/%D1%87@1"}),
         ("Redirect 301 /index.html /", {"/": "301 /@1"}),

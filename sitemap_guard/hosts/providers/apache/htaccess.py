@@ -49,7 +49,7 @@ _SYNTAX = {
     "order": "allow,deny|deny,allow|mutual-failure",
     "rewriteengine": "(on|off)( .*)?",
 }
-_RUNS_CODE = "(?i)php|cgi|server-parsed|proxy:|includes|wsgi|script"
+_RUNS_CODE = "(?i)php|cgi|proxy:|wsgi|script"
 
 
 class Setting(NamedTuple):
@@ -230,7 +230,7 @@ def _read_setting(section: Section, name: str, words: list[str], cause: Cause) -
         section.settings |= {x: Setting([state], cause) for x, state in _options(words).items()}
     elif name == "header":
         section.headers += _header(words, cause)
-    elif name in ("addhandler", "addtype", "addoutputfilter", "sethandler", "forcetype"):
+    elif name in ("addhandler", "addtype", "sethandler", "forcetype"):
         if re.search(_RUNS_CODE, words[0]) and not re.search("(java|ecma|post)script", words[0]):
             for extension in words[1:] or ["*"]:
                 section.settings["handler " + extension.lower().lstrip(".")] = Setting([], cause)
