@@ -105,6 +105,7 @@ def test_generated_files(folder, seed, record_property):
 
 ON = "RewriteEngine On\n"
 MOVED = "RewriteRule ^a\\.html$ /d/ [R=301,L]\n"
+LOGIN = "AuthType Basic\nAuthName Tea\nRequire valid-user\n"
 UNUSUAL_FILES = [
     "\ufeff" + ON + MOVED,
     "\ufeff# Tea\n" + ON + MOVED,
@@ -172,6 +173,12 @@ UNUSUAL_FILES = [
     "RedirectTemp /a.html /d/",
     ON + r"RewriteRule ^\x61\x2E[\x61-\x7A]+\t?$|\\x /d/ [R=301,L]",
     ON + "RewriteCond %{HTTP_REFERER} ^$\n" + MOVED,
+    LOGIN + ON + MOVED,
+    LOGIN + "ErrorDocument 401 https://example.uz/",
+    LOGIN + "ErrorDocument 401 /a.html\n<Files a.html>\nRequire all granted\n</Files>",
+    LOGIN + "Require all denied\n<Files a.html>\nDeny from all\n</Files>",
+    LOGIN + "<Files a.html>\nAuthType None\n</Files>",
+    "AuthType Basic\nRequire user ali",
     "Options Indexes -MultiViews",
     "Options All -Indexes",
     "Options MultiViews",

@@ -7,6 +7,7 @@ from repository import Repository
 PAGES = "index.html a.html d/index.html d/p.html e/p.html app.php"
 ON = "RewriteEngine On\n"
 NO_FILE = "RewriteCond %{REQUEST_FILENAME} !-f\nRewriteCond %{REQUEST_FILENAME} !-d\n"
+LOGIN = "AuthType Basic\nAuthName Tea\nRequire valid-user\n"
 BY_ADDRESS = "RewriteCond %{REMOTE_ADDR} ^10\\.\n"
 
 
@@ -39,6 +40,8 @@ def answers(folder, htaccess, paths, **options):
         (ON + r"RewriteRule ^\xD1[\x80-\xBF]\x2E\t?$ - [G]", {"/ч.": "410@2", "/чa": "404"}),
         (ON + "RewriteCond %{HTTP_REFERER} spam\nRewriteRule ^ - [F]", {"/a.html": "a.html"}),
         ("AddHandler server-parsed .html", {"/a.html": "a.html"}),
+        ({"d/": LOGIN}, {"/d/p.html": "401@d/.htaccess:3", "/a.html": "a.html"}),
+        (LOGIN + "ErrorDocument 401 https://example.uz/", {"/a.html": "401@3"}),
         ("Redirect /d /e", {"/d/p.html": "302 /e/p.html@1", "/dd": "404"}),
         ("Redirect /a https://чай.рф/ч", {"/a": "302 https://xn--80as4b.xn--p1ai/%D1%87@1"}),
         ("Redirect 301 /index.html /", {"/": "301 /@1"}),
@@ -74,6 +77,8 @@ def test_the_line_that_decides(tmp_path, htaccess, expected):
         (ON + "RewriteRule ^d/(.+)+$ /", 2),
         (ON + "<IfModule LiteSpeed>\nRewriteRule ^d/ - [G]\n</IfModule>", 3),
         ('<If "%{TIME_HOUR} > 20">\nRedirect /d /\n</If>', 2),
+        ("<Files [px].html>\nRequire valid-user\n</Files>", 2),
+        (f"<Files [px].html>\n{LOGIN}Require ip 192.0.2.1\n</Files>", 4),
         ("<Files [px].html>\nRequire ip 192.0.2.1\n</Files>", 2),
     ],
 )

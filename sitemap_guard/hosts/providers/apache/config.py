@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from functools import cache, cached_property
 
 from ....results import Cause
-from ...response import SentHeader
+from ...response import Response, SentHeader
 from .htaccess import Header, Htaccess, Section, Setting
 from .request import CONDITIONAL, UNPREDICTABLE, Request, UnknownAnswerError, as_letters
 from .rewrite import RuleSet
+
+_ON_BY_DEFAULT = ("directoryslash", "followsymlinks", "indexes")
 
 
 class Config:
@@ -39,26 +41,40 @@ class Config:
             for name in path.split("/")
         )
 
-    def is_on(self, name: str, default: bool = False) -> bool:
-        return self.settings[name].words[0].lower() == "on" if name in self.settings else default
+    def word(self, name: str) -> str:
+        """Return a setting's first word, or else Apache's default."""
+        setting = self.settings.get(name)
+        return setting.words[0].lower() if setting else "on" if name in _ON_BY_DEFAULT else "off"
+
+    def is_on(self, name: str) -> bool:
+        return self.word(name) == "on"
 
     def rules_for(self, path: str, request: Request) -> RuleSet | None:
         """Only the innermost file's rules apply, and not to its own folder without the slash."""
         if not (self._rules and self.is_on("rewriteengine")) or path + "/" == self._rules.folder:
             return None
-        if not (self.is_on("followsymlinks", True) or self.is_on("symlinksifownermatch")):
+        if not (self.is_on("followsymlinks") or self.is_on("symlinksifownermatch")):
             raise UnknownAnswerError(UNPREDICTABLE, self.settings["followsymlinks"].cause)
         return None if request.has_ended else self._rules
 
     @cached_property
-    def denial(self) -> Cause | None:
-        """Find the line that refuses access. For each module, the last section overrides."""
+    def denial(self) -> Response | None:
+        """Refuse access, if a line does. For each module, the last section overrides."""
         sections = [each.access for each in reversed(self._sections)]
         required = next((each["require"] for each in sections if "require" in each), [])
         older = next((each for each in sections if each.keys() - {"require"}), {})
         if "satisfy" in older:
             raise UnknownAnswerError(UNPREDICTABLE, older["satisfy"][0].cause)
-        return _denial_by_order(older) or _denial_by_require(required)
+        if cause := _denial_by_order(older):
+            return Response(403, cause=cause)
+        if not required or any(each.words == ["all", "granted"] for each in required):
+            return None
+        if not (others := [each for each in required if each.words != ["all", "denied"]]):
+            return Response(403, cause=required[0].cause)
+        has_login = self.word("authtype") == "basic" and "authname" in self.settings
+        if has_login and all(each.words[0] in ("user", "valid-user") for each in others):
+            return Response(401, cause=others[0].cause)
+        raise UnknownAnswerError(CONDITIONAL, others[0].cause)
 
     def sent_headers(self) -> tuple[SentHeader, ...]:
         sent: list[Header] = []
@@ -70,14 +86,6 @@ class Config:
             if header.value:
                 sent.append(header)
         return tuple(SentHeader(x.name, as_letters(x.value), x.cause) for x in sent)
-
-
-def _denial_by_require(lines: Sequence[Setting]) -> Cause | None:
-    if not lines or any(each.words == ["all", "granted"] for each in lines):
-        return None
-    if conditional := [each for each in lines if each.words != ["all", "denied"]]:
-        raise UnknownAnswerError(CONDITIONAL, conditional[0].cause)
-    return lines[0].cause
 
 
 def _denial_by_order(lines: dict[str, list[Setting]]) -> Cause | None:

@@ -34,6 +34,7 @@ _USUAL_MODULES = (
     r"(mod_)?(rewrite|alias|headers|dir|mime|negotiation|autoindex|env|setenvif|expires|deflate"
     r"|filter|ssl|authz_core|authz_host|access_compat)(\.c|_module)"
 )
+_SETTINGS = "authname authtype directoryindex directoryslash fallbackresource rewriteengine".split()
 _ACCESS = "allow deny order require satisfy".split()
 _UNPREDICTED = (
     r"(rewrite|redirect|alias|scriptalias|proxypass).*|acceptpathinfo|action|checkspelling"
@@ -42,6 +43,8 @@ _UNPREDICTED = (
 _OPTION = "(indexes|includes(noexec)?|followsymlinks|symlinksifownermatch|execcgi|multiviews)"
 # Apache refuses the whole file unless the words after these directives fit their patterns.
 _SYNTAX = {
+    "authname": ".+",
+    "authtype": r"\S+",
     "directoryindex": ".+",
     "directoryslash": "(on|off)( .*)?",
     "fallbackresource": r"\S+",
@@ -219,13 +222,14 @@ def _read_setting(section: Section, name: str, words: list[str], cause: Cause) -
         raise ValueError(name)
     if name == "directoryindex" and name in section.settings:
         section.settings[name].words.extend(words)
-    elif name in ("directoryindex", "directoryslash", "fallbackresource", "rewriteengine"):
+    elif name in _SETTINGS:
         section.settings[name] = Setting(words, cause)
     elif name in _ACCESS and words[-1].lower() != "none":  # `Allow from none` names no visitor.
         section.access.setdefault(name, []).append(Setting([x.lower() for x in words], cause))
     elif name == "errordocument":
         status, document = words
-        section.settings[f"errordocument {int(status)}"] = Setting([document], cause)
+        if status != "401" or not url.is_url(document):  # Apache does not redirect a login.
+            section.settings[f"errordocument {int(status)}"] = Setting([document], cause)
     elif name == "options":
         section.settings |= {x: Setting([state], cause) for x, state in _options(words).items()}
     elif name == "header":

@@ -153,7 +153,7 @@ class Apache:
         found = found if self._pages else found._replace(path=path, path_info="")
         config = config.for_file(found.path, request)
         if config.denial:
-            return Response(403, cause=config.denial), config
+            return config.denial, config
         if not found.kind and config.is_on("multiviews"):
             cause = config.settings["multiviews"].cause
             if variant := self._variant(found, cause):
@@ -174,11 +174,7 @@ class Apache:
             return redirect, config
         if not self._pages:
             return Response(headers=config.sent_headers()), config
-        if (
-            found.kind == "folder"
-            and not path.endswith("/")
-            and config.is_on("directoryslash", True)
-        ):
+        if found.kind == "folder" and not path.endswith("/") and config.is_on("directoryslash"):
             location = _location(request.origin + escaped(path) + "/", request.query)
             return Response(301, location=location), config
         file = found.file if found.kind == "file" else None
@@ -215,7 +211,7 @@ class Apache:
             failure = failure if answer.status in (404, _RESTART) else answer
         if failure or not found.kind:
             return failure or MISSING, config
-        if config.is_on("indexes", True):
+        if config.is_on("indexes"):
             raise UnknownAnswerError(GENERATED, Cause(found.file))
         return Response(403, cause=config.settings["indexes"].cause), config
 
