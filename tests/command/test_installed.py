@@ -152,11 +152,13 @@ def test_the_weekly_recipe(project, action, server, tmp_path, monkeypatch):
     project.commit({"README": ""})
     project.git("clone", "--bare", ".", remote := tmp_path / "remote")
 
-    def week(number, paths, redirects=(), length=None):
+    def week(number, paths, redirects=(), length=None, is_down=False):
         """Run the job in a new clone. Give its status, its findings and the list that it left."""
         server.routes = dict.fromkeys(paths, "<html></html>")
         server.routes |= {old: (301, {"Location": new}, "") for old, new in redirects}
         server.routes["/sitemap.xml"] = document(*paths).replace(HOME, server.url)[:length]
+        if is_down:
+            server.routes = dict.fromkeys(server.routes, (500, {}, ""))
         project.git("clone", remote, clone := tmp_path / f"week {number}")
         monkeypatch.chdir(clone)
         status, annotations, _ = action(**{x: str(value) for x, value in check["with"].items()})
@@ -169,7 +171,9 @@ def test_the_weekly_recipe(project, action, server, tmp_path, monkeypatch):
     assert week(1, ["/", "/tea/", *blog]) == (0, [], ["/", "/tea/", *blog])
     assert week(2, ["/", *news], moves) == (0, ["page-removed"], ["/", *news])
     assert week(3, ["/", *news], length=300) == (1, ["xml-syntax"], ["/", *news])
-    assert week(4, ["/"]) == (1, ["urls-dropped"], ["/"])
+    assert week(4, ["/", *news], is_down=True) == (1, ["sitemap-unreachable"], ["/", *news])
+    assert week(5, ["/"]) == (1, ["urls-dropped"], ["/"])
+    assert week(6, ["/"]) == (0, [], ["/"])
 
 
 @posix_only
