@@ -1,10 +1,14 @@
 """Show a repair as a unified diff without context. A long line is cut to the changed part."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 
 from ..url import mask
+from ..xml.document import open_document
 from ..xml.locator import Cursor
+from ..xml.source import Source
+from .drafts import Draft
 from .plans import Plan
 from .splicing import Segment
 
@@ -13,9 +17,37 @@ _EXCERPT = 30
 _BREAK = re.compile(r"\r\n?|\n")
 
 
-def diff_lines(plan: Plan) -> Iterator[str]:
+def draft_lines(draft: Draft) -> Iterator[str]:
     """Yield the lines without their last LF."""
-    yield from (f"--- a/{plan.sitemap.name}", f"+++ b/{plan.sitemap.name}")
+    source = draft.plan.sitemap.source
+    is_new = not (source.draft or os.path.exists(source.path))
+    yield from ("--- /dev/null" if is_new else f"--- a/{draft.name}", f"+++ b/{draft.name}")
+    if draft.is_rewritten:
+        yield from _whole_file(None if is_new else source, source._replace(draft=draft.path))
+    else:
+        yield from _hunks(draft.plan)
+
+
+def _whole_file(old: Source | None, new: Source) -> Iterator[str]:
+    removed, added = (sum(1 for _ in _lines_of(each)) for each in (old, new))
+    yield f"@@ -{int(removed > 0)},{removed} +1,{added} @@"
+    for sign, source in (("-", old), ("+", new)):
+        for line in _lines_of(source):
+            yield sign + line.removesuffix("\n")
+            if not line.endswith("\n"):
+                yield "\\ No newline at end of file"
+
+
+def _lines_of(source: Source | None) -> Iterator[str]:
+    rest = ""
+    for chunk in open_document(source).text.chunks() if source else ():
+        *lines, rest = (rest + chunk).split("\n")
+        yield from (line + "\n" for line in lines)
+    if rest:
+        yield rest
+
+
+def _hunks(plan: Plan) -> Iterator[str]:
     old_cursor, new_cursor = Cursor(), Cursor()
     hunk: _Hunk | None = None
     behind = ""
@@ -61,7 +93,12 @@ class _Hunk:
 
     def lines(self, ahead: str) -> Iterator[str]:
         end = _BREAK.search(ahead, 0, _WHOLE_LINE)
-        if end and self._column <= _WHOLE_LINE:
+        if self._column == 1 and all(x[-1:] in ("", "\n") for x in (self.old, self.new)):
+            old, new = (text.split("\n")[:-1] for text in (self.old, self.new))
+            # A range of no lines is given by the line before it.
+            old_start, new_start = self._line - (not old), self._new_line - (not new)
+            yield f"@@ -{old_start},{len(old)} +{new_start},{len(new)} @@"
+        elif end and self._column <= _WHOLE_LINE:
             whole = (self._before + text + ahead[: end.end()] for text in (self.old, self.new))
             old, new = (text.removesuffix("\n").split("\n") for text in whole)
             yield f"@@ -{self._line},{len(old)} +{self._new_line},{len(new)} @@"

@@ -3,7 +3,7 @@
 import gzip
 import os
 import stat
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack, suppress
 from functools import cache, partial
 from shutil import copy2
@@ -16,7 +16,6 @@ from ..errors import reason
 from ..rules.file_and_xml import ENCODING
 from ..scratch import draft_path, remove
 from ..sentences import later, say
-from ..sites.site import Project
 from ..xml.document import open_document
 from ..xml.source import Source, StopError, digest_of
 from .plans import Plan
@@ -30,63 +29,91 @@ class Draft(NamedTuple):
     result: FileResult | None = None  # None if the draft is the same as the file
     skipped: frozenset[int] = frozenset()  # the elements whose edit could not be made
     failure: str | None = None  # why it could not be written or read
+    is_rewritten: bool = False  # It is a new file, or keeps little of the old one.
 
     def has_other_entries(self) -> bool:
         new = self.result and self.result.contents
-        return bool(new and not (new.is_whole and new.entries == self.plan.sitemap.entries))
+        planned = self.plan.sitemap.entries + self.plan.growth
+        return bool(new and not (new.is_whole and new.entries == planned))
 
 
 class Drafter:
     """`cleanup` removes the drafts that are not renamed. A dry run keeps them in the scratch."""
 
     def __init__(self, workers: Workers, cleanup: ExitStack, is_dry: bool) -> None:
-        self._workers, self._cleanup = workers, cleanup
-        self._draft_of = cache(
-            lambda path: workers.scratch.new_path() if is_dry else draft_path(path, cleanup)
-        )
+        self._workers, self._cleanup, self._is_dry = workers, cleanup, is_dry
+        self.scratch = workers.scratch
+        self._draft_of = cache(self._new_path)
+
+    def _new_path(self, source: Source) -> str:
+        return self.scratch.new_path() if self._is_dry else draft_path(source.path, self._cleanup)
 
     def write(self, plans: Collection[Plan]) -> list[Draft]:
-        sources = [plan.sitemap.source for plan in plans]
-        tasks = [Draft(x.sitemap.name, x, self._draft_of(x.sitemap.source.path)) for x in plans]
-        storage = Storage(self._workers.scratch, room=(4 << 20) // (len(tasks) + 3))
-        work = partial(_write_and_read, storage=storage)
-        status = later("Repairing sitemaps: {done:,} of {total:,}")
-        return list(self._workers.map(status, work, tasks, sources))
+        """Draft each plan and check the draft. A file's next draft overwrites this one."""
+        drafts = [Draft(x.sitemap.name, x, self._draft_of(x.sitemap.source)) for x in plans]
+        return self._each(_write_and_read, drafts, [plan.sitemap.source for plan in plans])
 
-    def rename(self, drafts: list[Draft], project: Project, digests: dict[str, bytes]) -> None:
+    def store(self, chunks: Iterable[bytes], beside: Source) -> str:
+        """Write a draft that is packed if `beside` is, and return its path."""
+        is_packed = os.path.exists(beside.path) and beside.is_packed()
+        _write(path := self._new_path(beside), chunks, is_packed, mode=0o666)
+        return path
+
+    def read(self, drafts: list[Draft]) -> list[Draft]:
+        """Check the drafts that were stored."""
+        return self._each(_read, drafts, [Source(each.path, each.name) for each in drafts])
+
+    def _each(
+        self, work: Callable[..., Draft], drafts: list[Draft], sources: list[Source]
+    ) -> list[Draft]:
+        storage = Storage(self.scratch, room=(4 << 20) // (len(drafts) + 3))
+        status = later("Repairing sitemaps: {done:,} of {total:,}")
+        return list(self._workers.map(status, partial(work, storage=storage), drafts, sources))
+
+    def rename(
+        self, drafts: list[Draft], is_excluded: Callable[[str], bool], digests: dict[str, bytes]
+    ) -> None:
         """Put all the drafts in place or none, since links follow pages from file to file.
 
-        The order lets a further run finish after a kill. A twin goes before the file that was
-        named, and links before their pages, so that what is left to do still has its findings.
+        A twin goes just before the file that was named, so that after a kill a further run still
+        has that file's findings.
         """
-        twins, files = {}, {}
-        for draft in sorted(drafts, key=lambda each: any(each.plan.moves())):
-            files[draft.plan.sitemap.source.path] = draft.path
-            if twin := kept_twin(draft, project):
-                twins[twin] = draft_path(twin, self._cleanup)
-                _write(twins[twin], Source(draft.path, "").chunks(), Source(twin, "").is_packed())
+        renames = []
         for draft in drafts:
-            if digest_of(draft.plan.sitemap.source.path) != digests.get(draft.name):
+            if twin := kept_twin(draft, is_excluded):
+                copy = draft_path(twin, self._cleanup)
+                _write(copy, Source(draft.path, "").chunks(), Source(twin, "").is_packed())
+                renames.append((twin, copy))
+            renames.append((draft.plan.sitemap.source.path, draft.path))
+        for draft in drafts:
+            path = draft.plan.sitemap.source.path
+            digest = digest_of(path) if os.path.lexists(path) else None
+            if digest != digests.get(draft.name) and digest != digest_of(draft.path):
                 raise OSError(say("{name} changed during the run", name=draft.name))
-        _replace(twins | files)
+        _replace(renames)
 
 
-def kept_twin(draft: Draft, project: Project) -> str | None:
+def kept_twin(draft: Draft, is_excluded: Callable[[str], bool]) -> str | None:
     twin = twin_of(draft.plan.sitemap.source.path)
-    return None if twin and project.is_excluded(twin) else twin
+    return None if twin and is_excluded(twin) else twin
 
 
 def _write_and_read(draft: Draft, storage: Storage) -> Draft:
-    sitemap, skipped, result = draft.plan.sitemap, set[int](), None
+    skipped: set[int] = set()
     try:
         if _write_draft(draft.plan, draft.path, skipped):
-            source = sitemap.source._replace(path=draft.path)
-            result = check_file(sitemap._replace(source=source), storage)
+            draft = _read(draft, storage)
     except (OSError, StopError, UnicodeEncodeError) as error:
         return draft._replace(failure=reason(error))
-    if result and result.findings:
-        result.findings.source = sitemap.source  # where they will be once the draft is renamed
-    return draft._replace(result=result, skipped=frozenset(skipped))
+    return draft._replace(skipped=frozenset(skipped))
+
+
+def _read(draft: Draft, storage: Storage) -> Draft:
+    sitemap = draft.plan.sitemap
+    result = check_file(sitemap._replace(source=sitemap.source._replace(draft=draft.path)), storage)
+    if result.findings:
+        result.findings.source = sitemap.source._replace(draft="")  # as after the rename
+    return draft._replace(result=result)
 
 
 def _write_draft(plan: Plan, path: str, skipped: set[int]) -> bool:
@@ -111,9 +138,9 @@ def _write_draft(plan: Plan, path: str, skipped: set[int]) -> bool:
     return differs
 
 
-def _write(path: str, chunks: Iterable[bytes], packed: bool) -> None:
+def _write(path: str, chunks: Iterable[bytes], packed: bool, mode: int = 0o600) -> None:
     remove(path)
-    with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+    with open(path, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
         if packed:
             with gzip.GzipFile("", "wb", 6, file, mtime=0) as packer:
                 packer.writelines(chunks)
@@ -123,23 +150,25 @@ def _write(path: str, chunks: Iterable[bytes], packed: bool) -> None:
         os.fsync(file.fileno())
 
 
-def _replace(drafts: dict[str, str]) -> None:
+def _replace(renames: list[tuple[str, str]]) -> None:
     """Put each draft in the place of its file, with that file's owner and mode.
 
     If one cannot be, as when Windows has the file locked, the earlier ones are put back.
     """
-    for path, draft in drafts.items():
+    for path, draft in (each for each in renames if os.path.exists(each[0])):
         facts = os.stat(path)
         if hasattr(os, "chown"):
             with suppress(PermissionError):
                 os.chown(draft, facts.st_uid, facts.st_gid)
         os.chmod(draft, stat.S_IMODE(facts.st_mode))
     with ExitStack() as cleanup, ExitStack() as undo:
-        for number, (path, draft) in enumerate(drafts.items(), 1):
-            if number == len(drafts):  # Nothing can fail after it, so it needs no copy.
-                os.replace(draft, path)
-            else:
-                old = copy2(path, draft_path(path, cleanup))
-                os.replace(draft, path)
+        for number, (path, draft) in enumerate(renames, 1):
+            # Nothing can fail after the last rename, so that needs no copy.
+            needs_copy = number < len(renames) and os.path.exists(path)
+            old = copy2(path, draft_path(path, cleanup)) if needs_copy else None
+            os.replace(draft, path)
+            if old:
                 undo.callback(os.replace, old, path)
+            elif number < len(renames):
+                undo.callback(remove, path)
         undo.pop_all()

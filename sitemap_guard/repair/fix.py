@@ -1,7 +1,7 @@
-"""Run `--fix` in four steps: plan the repairs, draft the files, check the drafts, and rename."""
+"""Repair in four steps: plan the repairs, draft the files, check the drafts, and rename."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from itertools import chain
 from typing import NamedTuple
@@ -12,11 +12,10 @@ from ..engine.workers import Workers
 from ..errors import reason
 from ..paths import relative
 from ..results import Repair
-from ..sites.site import Project
 from ..xml.source import StopError
 from ..xml.values import OFFSET
 from .checking import Checker, identity
-from .diff import diff_lines
+from .diff import draft_lines
 from .drafts import Draft, Drafter, kept_twin
 from .planner import Planner
 
@@ -37,45 +36,59 @@ def repair(
     show: Callable[[str], None] | None,
 ) -> Repaired:
     """`wanted` are the findings to repair. With `show`, change nothing and pass it the diff."""
-    planner, checker = Planner(checked, wanted, workers.scratch), Checker(checked, workers)
+    planner, checker = Planner(checked, wanted, False), Checker(checked, workers, False)
+    is_excluded = checked.project.is_excluded
     with ExitStack() as cleanup:
         drafter = Drafter(workers, cleanup, is_dry=show is not None)
-        while True:  # until the drafts have nothing more to repair, and no new error
-            plans = planner.plans()
-            drafts = drafter.write(plans.values())
-            if planner.leave_broken(drafts):
-                continue
-            drafts = [each for each in drafts if each.result]
-            after, new_errors = checker.check(drafts)
-            if not (planner.add_repairs(drafts, after) or planner.leave_causes(new_errors, plans)):
-                break
-        if show:
-            for line in chain.from_iterable(diff_lines(each.plan) for each in drafts):
-                show(line)
-        else:
-            try:
-                drafter.rename(drafts, checked.project, digests)
-            except (OSError, StopError) as error:
-                for each in drafts:
-                    planner.note_failure(each.name, reason(error))
-                drafts = []
-    repairs = [*_repairs(drafts, after, checked.project), *planner.refusals()]
-    written = [] if show else drafts
+        drafts, after = _repair_values(planner, drafter, checker)
+        remaining = by_file(after)
+        counts = {x.name: _count_repaired(x, remaining.get(x.name, [])) for x in drafts}
+        # Links go before their pages, so that after a kill the pages still have their findings.
+        with_moves = {each.name: each for each in drafts if any(each.plan.moves())}
+        try:
+            drafts.sort(key=lambda each: each.name in with_moves)
+            if not show:
+                drafter.rename(drafts, is_excluded, digests)
+        except (OSError, StopError) as error:
+            for name in dict.fromkeys(each.name for each in drafts) or planner.faulty_names():
+                planner.note_failure(name, reason(error))
+            return Repaired(list(planner.refusals()), planner.why_incomplete, {}, (), 0)
+        for line in chain.from_iterable(map(draft_lines, drafts)) if show else ():
+            assert show
+            show(line)
+    repairs = [*_repairs(drafts, counts, is_excluded), *planner.refusals()]
+    written, moved = ([], []) if show else (drafts, list(with_moves.values()))
     return Repaired(
         sorted(repairs, key=lambda each: each.path),
         planner.why_incomplete,
         {(x.name, x.plan.sitemap.mirror): x.result for x in written if x.result},
-        ((x.old, x.new) for y in written for x in y.plan.moves() if x.place not in y.skipped),
+        ((x.old, x.new) for y in moved for x in y.plan.moves() if x.place not in y.skipped),
         sum(sum(each.by_rule.values()) for each in repairs) if show else 0,
     )
 
 
-def _repairs(drafts: list[Draft], after: list[FileFindings], project: Project) -> Iterator[Repair]:
-    names, remaining = {each.name for each in drafts}, by_file(after)
-    for draft in drafts:
-        counts = _count_repaired(draft, remaining.get(draft.name, []))
-        yield Repair(draft.name, dict(sorted(counts.items())))
-        if (twin := kept_twin(draft, project)) and relative(twin) not in names:
+def _repair_values(
+    planner: Planner, drafter: Drafter, checker: Checker
+) -> tuple[list[Draft], list[FileFindings]]:
+    """Return the drafts and their findings, once they have no new error and no more to repair."""
+    while True:
+        plans = planner.plans()
+        drafts = drafter.write(plans.values())
+        if planner.leave_broken(drafts):
+            continue
+        drafts = [each for each in drafts if each.result]
+        after, new_errors = checker.check(drafts)
+        if not (planner.add_repairs(drafts, after) or planner.leave_causes(new_errors, plans)):
+            return drafts, after
+
+
+def _repairs(
+    drafts: list[Draft], counts: Mapping[str, Counter[str]], is_excluded: Callable[[str], bool]
+) -> Iterator[Repair]:
+    by_name = {each.name: each for each in drafts}
+    for name, draft in by_name.items():
+        yield Repair(name, dict(sorted(counts.get(name, Counter()).items())))
+        if (twin := kept_twin(draft, is_excluded)) and relative(twin) not in by_name:
             yield Repair(relative(twin), {})
 
 

@@ -1,7 +1,7 @@
 """Step 1: decide which repairs to make, and revise that by what the drafts show."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain
 
@@ -9,13 +9,12 @@ from .. import url
 from ..engine.files import Checked
 from ..engine.findings import FileFindings, StoredFinding, by_file
 from ..results import Repair
-from ..scratch import Scratch
 from ..sentences import later, say
 from ..xml.values import OFFSET
 from .checking import NewError, identity, to_blame
 from .drafts import Draft
 from .links import with_links
-from .plans import Plan, RepairId
+from .plans import NewValue, Plan, RepairId
 from .refusals import Reason, built_hosts, judge_endings, objection_to
 
 _ATTEMPTS = 10  # to find the repairs that cause new errors; after that, whole files are left
@@ -33,18 +32,23 @@ _SPLIT = later(
 class Planner:
     """Every dictionary is by the file's name. A revision returns whether to plan again."""
 
-    def __init__(self, checked: Checked, wanted: Sequence[FileFindings], scratch: Scratch) -> None:
-        self._project, self._scratch = checked.project, scratch
+    def __init__(self, checked: Checked, wanted: Sequence[FileFindings], is_sync: bool) -> None:
+        self._project, self._scratch = checked.project, checked.project.scratch
         self._sitemaps = {each.name: each for each in self._project.sitemaps() if each.was_read}
         self._hosts = built_hosts(self._project)
         # A finding that a baseline hides is among those before, but is not wanted.
         self._before, self._wanted = by_file(checked.findings), by_file(wanted)
         self._later: defaultdict[str, list[FileFindings]] = defaultdict(list)
         # These say why a whole file is left, and why one rule's repair of an element is.
-        self._objections = {x: why for x, y in self._sitemaps.items() if (why := objection_to(y))}
+        self._objections = {
+            x: why for x, y in self._sitemaps.items() if (why := objection_to(y, is_sync))
+        }
         self._left: defaultdict[str, dict[tuple[int, str], Reason]] = defaultdict(dict)
         self._skipped: dict[str, frozenset[int]] = {}
         self._attempts = 0
+        self._faulty = {x for x, y in self._wanted.items() if any(each.repairable for each in y)}
+        self._plans: dict[str, Plan] = {}
+        self.new_values: dict[str, Iterable[NewValue]] = {}  # from `--sync`
         self.why_incomplete: list[str] = []
         for name, findings in self._wanted.items():
             self._leave_unsafe_moves(name, findings)
@@ -58,20 +62,41 @@ class Planner:
                 break
             for move, name in stuck.items():
                 self._leave(move, Reason(_LINKS_STAY, name))
-        return {x: y for x, y in plans.items() if x not in self._objections and y.has_work()}
+        self._plans = plans
+        return {name: plan for name, plan in self.writable_plans().items() if plan.has_work()}
+
+    def writable_plans(self) -> dict[str, Plan]:
+        """Give the latest plan of each file that may be written, even if it has no work."""
+        return {name: plan for name, plan in self._plans.items() if self.is_writable(name)}
+
+    def is_writable(self, name: str) -> bool:
+        return name in self._sitemaps and name not in self._objections
+
+    def may_change(self, name: str) -> bool:
+        """Ask about a file that needs a change, so that the report says why if it gets none."""
+        self._faulty.add(name)
+        return self.is_writable(name)
+
+    def faulty_names(self) -> list[str]:
+        return sorted(filter(self.is_writable, self._faulty))
+
+    def forget(self, name: str, places: Container[int]) -> None:
+        """Say nothing of the repairs that were left in entries that are now dropped."""
+        self._left[name] = {x: why for x, why in self._left[name].items() if x[0] not in places}
 
     def _own_plan(self, name: str) -> Plan:
         sitemap, left = self._sitemaps[name], frozenset(self._left.get(name, ()))
         if name in self._objections:
             return Plan(sitemap, self._scratch, ())
-        return Plan(sitemap, self._scratch, self._wanted.get(name, ()), self._later[name], left)
+        plan = Plan(sitemap, self._scratch, self._wanted.get(name, ()), self._later[name], left)
+        return plan._replace(new_values=self.new_values.get(name, ()))
 
     def _leave(self, repair: RepairId, why: Reason) -> None:
         name, place, rule = repair
         self._left[name][place, rule] = why
 
     def _leave_unsafe_moves(self, name: str, findings: Sequence[FileFindings]) -> None:
-        if name in self._sitemaps and name not in self._objections:
+        if self.is_writable(name):
             for each, why in judge_endings(self._sitemaps[name], self._hosts.get(name), findings):
                 if why:
                     self._leave((name, each.edit_place, each.rule), why)
@@ -127,7 +152,7 @@ class Planner:
                 reasons |= {(Reason(_SPLIT), place) for place in self._skipped.get(name, ())}
                 for why, count in sorted(Counter(why for why, _ in reasons).items()):
                     yield Repair(name, {}, say(why.sentence, count=count, name=why.name))
-            elif sitemap.reported and any(x.repairable for x in self._wanted.get(name, ())):
+            elif sitemap.reported and name in self._faulty:
                 yield Repair(name, {}, self._objections[name])
 
 

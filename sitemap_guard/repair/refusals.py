@@ -85,12 +85,12 @@ def _is_page(response: Response) -> bool:
     return response.status == 200 and not (response.is_shell or response.may_redirect_to)
 
 
-def objection_to(sitemap: Sitemap) -> str | None:
-    """Say why `--fix` may not write a file that has been read, if it may not."""
+def objection_to(sitemap: Sitemap, follows_indexes: bool = False) -> str | None:
+    """Say why a repair may not write a file that has been read, if it may not."""
     path = sitemap.source.path
     if sitemap.source.is_temporary:
         return say("it is not a file on disk")
-    if not sitemap.named:
+    if not (sitemap.named or (follows_indexes and sitemap.reported)):
         return say("only its index was named; name this file too")
     if not sitemap.is_whole:
         return say("reading it stopped; mend that by hand first")
@@ -99,16 +99,16 @@ def objection_to(sitemap: Sitemap) -> str | None:
     # A link at the very top is the machine's own, as /tmp is on macOS.
     if any(map(os.path.islink, list(ancestors(path))[:-2] or [path])):
         return say("it is reached through a link")
-    if os.path.islink(_other_name(path)) and (twin := twin_of(path)):
+    if os.path.islink(other_name(path)) and (twin := twin_of(path)):
         return say("its twin {name} is a link", name=os.path.basename(twin))
     return None
 
 
 def twin_of(path: str) -> str | None:
     """Find the copy of a file, with or without gzip, that is to be kept identical to it."""
-    other = _other_name(path)
+    other = other_name(path)
     return other if os.path.isfile(other) and are_twins(path.removesuffix(".gz")) else None
 
 
-def _other_name(path: str) -> str:
+def other_name(path: str) -> str:
     return path.removesuffix(".gz") if path.endswith(".gz") else path + ".gz"

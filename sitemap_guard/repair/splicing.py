@@ -7,7 +7,6 @@ from html import unescape
 from operator import itemgetter
 from typing import NamedTuple
 
-from ..xml.document import Document
 from ..xml.locator import numbered
 from ..xml.pieces import WHITE_SPACE, Lines, Piece
 from ..xml.values import NAMES
@@ -41,17 +40,17 @@ class _Queue:
 
 
 def segments(
-    document: Document, in_text: Iterable[Edit], on_elements: Iterable[Edit], skipped: set[int]
+    pieces: Iterable[Piece], in_text: Iterable[Edit], on_elements: Iterable[Edit], skipped: set[int]
 ) -> Iterator[Segment]:
     """Yield the whole text. The edits must come in order, and at most one for each value.
 
     An element whose edit cannot be made is added to `skipped`.
     """
     by_offset, by_ordinal = _Queue(in_text), _Queue(on_elements)
-    for piece, ordinals in numbered(document.pieces()):
+    for piece, ordinals in numbered(pieces):
         small: dict[int, Splice] = {}
         insertions = []
-        for edit in by_offset.before(piece.end):
+        for edit in by_offset.before(piece.end + 1 if piece.last else piece.end):
             at = edit.place - piece.offset
             if edit.old:
                 small[at] = at, at + len(edit.old), edit.new
@@ -69,10 +68,15 @@ def segments(
             else:
                 skipped.add(edit.place)
         done = 0
-        for start, end, new in sorted([*insertions, *large, *small.values()], key=itemgetter(0)):
-            yield piece.text[done:start], piece.text[start:end], new
-            done = end
+        for start, end, new in sorted([*insertions, *small.values(), *large], key=itemgetter(0)):
+            if start >= done:  # An edit inside an entry that is removed is not needed.
+                yield piece.text[done:start], piece.text[start:end], new
+                done = end
         yield piece.text[done:], "", ""
+
+
+def escaped(text: str) -> str:
+    return _SPECIAL.sub(lambda special: _ESCAPES[special[0]], text)
 
 
 def _attributes(tag: re.Match[str]) -> list[re.Match[str]]:

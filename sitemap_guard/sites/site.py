@@ -117,10 +117,10 @@ class Project(NamedTuple):
         return not is_broken and any(each.valid for each in files if each.lists_pages)
 
     def digests(self) -> dict[str, bytes]:
-        """Take each named file's digest, so that a repair can leave one that changes later."""
+        """Take each reported file's digest, so that a repair can leave one that changes later."""
         digests = {}
         for sitemap in self.sitemaps():
-            if sitemap.named and not sitemap.source.is_temporary:
+            if sitemap.reported and not sitemap.source.is_temporary:
                 with suppress(OSError):  # Checking the file will say why it cannot be read.
                     digests[sitemap.name] = digest_of(sitemap.source.path)
         return digests

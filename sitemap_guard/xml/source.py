@@ -52,11 +52,12 @@ def unpacks_too_far() -> StopError:
 
 
 class Source(NamedTuple):
-    path: str  # where the bytes are
+    path: str  # where the file is
     name: str  # what the user knows it as: a relative path, a URL or <stdin>
     is_temporary: bool = False  # `path` is a temporary copy of a stream
     unpacked_in_transit: bool = False  # it came with Content-Encoding: gzip
     final_address: str = ""  # the URL that answered, after any redirects
+    draft: str = ""  # the path of a repaired copy, which is read in place of the file
 
     @property
     def file_name(self) -> str:
@@ -67,12 +68,12 @@ class Source(NamedTuple):
         return name.rpartition("/")[2].lower()
 
     def is_packed(self) -> bool:
-        with open(self.path, "rb", buffering=0) as file:
+        with open(self.draft or self.path, "rb", buffering=0) as file:
             return file.read(2) == GZIP_MAGIC
 
     def chunks(self) -> Iterator[bytes]:
         """Yield the unpacked bytes. The first chunk is small, since many callers want no more."""
-        with open(self.path, "rb", buffering=0) as file:
+        with open(self.draft or self.path, "rb", buffering=0) as file:
             limit = limits.STREAM_BYTES if self.is_temporary else limits.FILE_BYTES
             if os.fstat(file.fileno()).st_size > limit:
                 sentence = later("File is over {size:,} MiB, so the rest is not read")
@@ -91,7 +92,7 @@ class Source(NamedTuple):
 
         total = 0
         try:
-            with gzip.open(self.path) as file:
+            with gzip.open(self.draft or self.path) as file:
                 # Unlike read, read1 hands over what precedes a fault before it raises.
                 while chunk := file.read1(_READ if total else FIRST_READ):
                     total += len(chunk)
@@ -106,7 +107,7 @@ class Source(NamedTuple):
     def size(self) -> int:
         """The number of unpacked bytes, as far as they can be read."""
         if not self.is_packed():
-            return os.path.getsize(self.path)
+            return os.path.getsize(self.draft or self.path)
         total = 0
         try:
             for chunk in self.chunks():
