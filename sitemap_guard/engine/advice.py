@@ -79,7 +79,7 @@ class Advice:
         """For each URL that gets a finding, give the URL which that suggests, or else ""."""
         further: dict[str, str] = {}
         try:
-            for finding in self._findings_for(addresses, sitemap):
+            for finding in self.findings_for(addresses, sitemap):
                 if finding.url and finding.rule != DUPLICATE.id and not further.get(finding.url):
                     address = finding.suggestion
                     leads_on = url.is_url(address) and address.isprintable()
@@ -88,7 +88,8 @@ class Advice:
             return dict.fromkeys(addresses, "")
         return further
 
-    def _findings_for(self, addresses: set[str], sitemap: Sitemap) -> Iterator[StoredFinding]:
+    def findings_for(self, addresses: set[str], sitemap: Sitemap) -> Iterator[StoredFinding]:
+        """Yield the findings that these URLs would get as entries of the sitemap."""
         _, deployment = self._files[sitemap.name]
         text = "\n".join(sorted(addresses)).encode(errors="surrogateescape")
         path = self._project.scratch.store(iter([text]), limits.STREAM_BYTES)
