@@ -70,6 +70,9 @@ inputs:
   update-baseline:
     description: Record today's findings in the baseline.
     default: "false"
+  sync:
+    description: Repair the sitemaps in place, and drop, replace, add and split entries. Only what remains fails the step.
+    default: "false"
   report:
     description: >-
       Files to write as FORMAT:FILE, one a line, such as sarif:sitemap.sarif.
@@ -139,6 +142,7 @@ runs:
         INPUT_BASELINE: ${{ inputs.baseline }}
         INPUT_NO_BASELINE: ${{ inputs.no-baseline }}
         INPUT_UPDATE_BASELINE: ${{ inputs.update-baseline }}
+        INPUT_SYNC: ${{ inputs.sync }}
         INPUT_REPORT: ${{ inputs.report }}
         INPUT_MAX_PER_RULE: ${{ inputs.max-per-rule }}
         INPUT_JOBS: ${{ inputs.jobs }}

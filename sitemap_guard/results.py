@@ -79,6 +79,17 @@ class Repair(NamedTuple):
     refusal: str | None = None  # why the file was left as it is
 
 
+class SyncStep(NamedTuple):
+    """What `--sync` did with an entry or, if there is no `url`, with a whole file."""
+
+    path: str
+    action: str  # "dropped", "replaced", "added", "left", "split" or "created"
+    url: str | None = None
+    new_url: str | None = None  # at which its page is listed now
+    rule: str | None = None
+    reason: str | None = None  # why it was left
+
+
 class Change(NamedTuple):
     against: str
     before: int
@@ -169,12 +180,15 @@ class Report(NamedTuple):
     listed_urls: Iterable[str] = ()  # for the `urls` format; it is read before the scratch closes
     has_all_urls: bool = False  # There are some, and no broken sitemap hides others.
     strict: bool = False  # Warnings fail the run too.
+    synced: Iterable[SyncStep] = ()  # It can be read, more than once, until the scratch is closed.
+    may_change: bool = False  # A changed file does not fail the run.
 
     @property
     def exit_status(self) -> int:
         if self.why_incomplete:
             return 2
-        return int(bool(self.errors or self.changed or (self.strict and self.warnings)))
+        fails_for_change = not self.may_change and self.changed
+        return int(bool(self.errors or fails_for_change or (self.strict and self.warnings)))
 
     @property
     def errors(self) -> int:
@@ -199,4 +213,5 @@ class Report(NamedTuple):
     @property
     def changed(self) -> bool:
         """Whether a file was repaired, or in a dry run would be."""
-        return any(repair.refusal is None for repair in self.repairs)
+        has_steps = any(step.action != "left" for step in self.synced)
+        return has_steps or any(repair.refusal is None for repair in self.repairs)

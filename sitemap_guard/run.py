@@ -8,7 +8,7 @@ from .engine.files import Checked, FileResults, UnfinishedError, check_files
 from .engine.findings import FileFindings, SiteFindings, total
 from .engine.sites import check_sites, with_unchecked_sites
 from .errors import StoppedError
-from .report.building import build_report
+from .report.building import build_report, shown_steps
 from .report.notes import left_out, notes, nothing_found
 from .results import BaselineUse, Hidden, Report
 from .scratch import Scratch
@@ -31,10 +31,7 @@ def run(request: Request, scratch: Scratch) -> Report:
         try:
             checked, digests = _check(setup, known, earlier, written={})
             if request.repairs:
-                from .repair.fix import repair
-
-                new = known.baseline.new_among(checked.findings) if known else checked.findings
-                repaired = repair(checked, new, digests, setup.workers, request.diff)
+                repaired = _repair(checked, setup, known, digests)
             if repaired and repaired.written:
                 if known:
                     known.follow_moves(repaired.moves)
@@ -75,6 +72,24 @@ def _check(
     except (StoppedError, KeyboardInterrupt) as error:
         raise UnfinishedError(Checked.of(project, in_files, found), found.reached) from error
     return Checked.of(project, in_files, found), digests
+
+
+def _repair(
+    checked: Checked,
+    setup: Setup,
+    known: "KnownFindings | None",
+    digests: dict[str, bytes],
+) -> "Repaired":
+    from .repair.fix import repair
+
+    request, sync = setup.request, None
+    new = known.baseline.new_among(checked.findings) if known else checked.findings
+    if request.sync:
+        from .repair.sync.steps import Sync
+
+        web = setup.loading.web if request.online else None
+        sync = Sync(checked, new, web, known.losses if known else lambda _project: ())
+    return repair(checked, new, digests, setup.workers, request.diff, sync)
 
 
 def _compare(
@@ -131,6 +146,8 @@ def _report(
             why_incomplete=[*report.why_incomplete, *repaired.why_incomplete],
             repairs=repaired.repairs,
             repairable=repaired.still_to_make,
+            synced=shown_steps(repaired.steps, setup.scrub),
+            may_change=setup.request.sync and not report.dry_run,
         )
     elif any(each.repairable for each in new):
         from .repair.refusals import count_repairable

@@ -125,6 +125,8 @@ def _refuse_conflicts(options: Options) -> None:
         raise CheckError("--no-baseline cannot go with --baseline or --update-baseline")
     if options.update_baseline and (options.fix or options.diff or options.new_only):
         raise CheckError("--update-baseline cannot go with --fix, --diff or --new-only")
+    if options.update_baseline and options.sync:
+        raise CheckError("--update-baseline cannot go with --sync; run --sync first")
 
 
 def _request(options: Options, progress: terminal.ProgressLine) -> Request:

@@ -108,6 +108,7 @@ _SECTIONS = {
     ],
     "repairing": [
         Option("--fix", "repair in place what has one right value"),
+        Option("--sync", "also drop, replace, add and split entries"),
         Option("--diff", "print the repair and change nothing"),
     ],
     "output": [
@@ -138,7 +139,7 @@ def help_lines() -> Iterator[str]:
     for title, section in _SECTIONS.items():
         yield f"\n{title}:"
         yield from (f"  {each.usage:<24}{each.help}" for each in section)
-    yield "\nExit status: 0 no errors; 1 errors, or a file was repaired; 2 could not run."
+    yield "\nExit status: 0 no errors; 1 errors, or --fix changed a file; 2 could not run."
 
 
 def parse(argv: Iterable[str]) -> Options:
@@ -163,7 +164,7 @@ def parse(argv: Iterable[str]) -> Options:
     options = Options(arguments=arguments, **named)
     options.format = options.format or report_format()
     for word in arguments:
-        if word in ("init", "fix", "help", "version") and not os.path.lexists(word):
+        if word in ("init", "fix", "sync", "help", "version") and not os.path.lexists(word):
             raise CheckError(f"there is no file named {word}; did you mean --{word}?")
     for word in (*arguments, options.compare, options.preview, options.primary_mirror):
         if word and not url.is_url(word) and not os.path.lexists(word):

@@ -42,13 +42,14 @@ class Request(NamedTuple):
     baseline: str | bool = True  # a file; or whether to use the default one, if it exists
     update_baseline: bool = False
     fix: bool = False
+    sync: bool = False
     diff: Callable[[str], None] | None = None  # --diff passes each line of its output to this
     progress: Progress = lambda _: None
     reports_interrupt: bool = False  # Ctrl-C gives the findings so far, and is not raised
 
     @property
     def repairs(self) -> bool:
-        return self.fix or self.diff is not None
+        return self.fix or self.sync or self.diff is not None
 
 
 class Setup(NamedTuple):

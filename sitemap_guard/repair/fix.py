@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from itertools import chain
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..engine.files import Checked, FileResults
 from ..engine.findings import FileFindings, by_file, total
@@ -19,6 +19,9 @@ from .diff import draft_lines
 from .drafts import Draft, Drafter, kept_twin
 from .planner import Planner
 
+if TYPE_CHECKING:
+    from .sync.steps import Sync
+
 
 class Repaired(NamedTuple):
     repairs: list[Repair]
@@ -26,6 +29,7 @@ class Repaired(NamedTuple):
     written: FileResults  # what checking the new files gave
     moves: Iterable[tuple[str, str]]  # the old and new URL of each entry that moved; read it once
     still_to_make: int  # the number of repairs that were only shown
+    steps: Iterable[tuple[str | None, ...]] = ()  # each SyncStep as a plain tuple
 
 
 def repair(
@@ -34,10 +38,13 @@ def repair(
     digests: dict[str, bytes],
     workers: Workers,
     show: Callable[[str], None] | None,
+    sync: "Sync | None" = None,
 ) -> Repaired:
     """`wanted` are the findings to repair. With `show`, change nothing and pass it the diff."""
-    planner, checker = Planner(checked, wanted, False), Checker(checked, workers, False)
+    planner, checker = Planner(checked, wanted, bool(sync)), Checker(checked, workers, bool(sync))
     is_excluded = checked.project.is_excluded
+    if sync:
+        sync.plan_values(planner)
     with ExitStack() as cleanup:
         drafter = Drafter(workers, cleanup, is_dry=show is not None)
         drafts, after = _repair_values(planner, drafter, checker)
@@ -46,6 +53,9 @@ def repair(
         # Links go before their pages, so that after a kill the pages still have their findings.
         with_moves = {each.name: each for each in drafts if any(each.plan.moves())}
         try:
+            if sync:
+                drafts = sync.change_entries(planner, drafter, checker, (drafts, after))
+                counts = {x: counts.get(x, Counter()) + y for x, y in sync.dated.items()}
             drafts.sort(key=lambda each: each.name in with_moves)
             if not show:
                 drafter.rename(drafts, is_excluded, digests)
@@ -63,7 +73,8 @@ def repair(
         planner.why_incomplete,
         {(x.name, x.plan.sitemap.mirror): x.result for x in written if x.result},
         ((x.old, x.new) for y in moved for x in y.plan.moves() if x.place not in y.skipped),
-        sum(sum(each.by_rule.values()) for each in repairs) if show else 0,
+        sum(sum(each.by_rule.values()) for each in repairs) if show and not sync else 0,
+        sync.steps() if sync else (),
     )
 
 

@@ -1,7 +1,7 @@
 """Give the findings their lines and columns, and put the report together."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from heapq import merge
 from itertools import groupby, islice
 from operator import itemgetter
@@ -11,7 +11,7 @@ from .. import limits
 from ..engine.files import Checked
 from ..engine.findings import FileFindings, StoredFinding, by_file, total
 from ..paths import as_text
-from ..results import Change, Count, File, Finding, Report, Skipped, UncheckedPages
+from ..results import Change, Count, File, Finding, Report, Skipped, SyncStep, UncheckedPages
 from ..rules.catalog import RULES
 from ..rules.rule import ERROR
 from ..scratch import Repeatable, Scratch, SpillList, in_order
@@ -168,6 +168,17 @@ def _hidden(change: Change, hide: _Hide) -> Change:
         added_urls=Repeatable(lambda: map(hide, change.added_urls)),
         removed_urls=Repeatable(lambda: map(hide, change.removed_urls)),
     )
+
+
+def shown_steps(rows: Iterable[tuple[Any, ...]], scrub: Callable[[str], str]) -> Iterable[SyncStep]:
+    def hide(text: str) -> str:
+        return mask(scrub(text))
+
+    def shown(step: SyncStep) -> SyncStep:
+        old, new = _safe(step.url or "", hide), _safe(step.new_url or "", hide)
+        return step._replace(path=as_text(step.path), url=old, new_url=new)
+
+    return Repeatable(lambda: (shown(SyncStep._make(row)) for row in rows))
 
 
 def _shown(source: Source, hide: _Hide) -> str:

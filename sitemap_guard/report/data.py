@@ -38,6 +38,7 @@ def as_json(report: Report) -> Iterator[str]:
         "notes": report.notes,
         "problems": report.why_incomplete,
         "repairs": [repair._asdict() for repair in report.repairs],
+        "sync": (step._asdict() for step in report.synced),
         "change": change and change._asdict(),
         "baseline": report.baseline and _baseline(report.baseline),
     }

@@ -1,0 +1,197 @@
+"""What `--sync` adds to the steps of `--fix`.
+
+It first gives each faulty URL a verdict. New URLs are written together with the other repairs of
+values. Once those are settled, entries are dropped and added, and last a large file is split.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
+from typing import TYPE_CHECKING
+
+from ... import url
+from ...engine.advice import Advice
+from ...engine.files import Checked
+from ...engine.findings import FileFindings, StoredFinding, by_file
+from ...results import SyncStep
+from ...rules.completeness import LINKED
+from ...rules.site import ACROSS_FILES
+from ...rules.url_lists import DUPLICATE
+from ...scratch import SpillList
+from ...sentences import later, say
+from ...sites.site import Loss, Project
+from ..checking import Checker, with_drafts
+from ..drafts import Draft, Drafter
+from ..planner import Planner
+from ..plans import NewValue
+from .decisions import SiteDecisions, dates_without_time, is_about_a_page
+from .entries import EntryPlanner
+from .repeats import Repeats
+from .verdicts import Judge, Verdict
+
+if TYPE_CHECKING:
+    from ...hosts.live import Web
+
+_STAYS = later("The new URL would cause an error, or could not be written.")
+
+
+class Sync:
+    """`losses` compares a project's sites with the sizes in the baseline."""
+
+    def __init__(
+        self,
+        checked: Checked,
+        wanted: Sequence[FileFindings],
+        web: "Web | None",
+        losses: Callable[[Project], Sequence[Loss]],
+    ) -> None:
+        self._checked, self._project, self._losses = checked, checked.project, losses
+        self._wanted, self._scratch = wanted, checked.project.scratch
+        self._advice = Advice(checked.project, web, is_sampled=False)
+        self._deployments = {x.name: y for y in checked.project.deployments for x in y.sitemaps}
+        self._decisions: dict[str, SiteDecisions] = {}  # by the name of each of a site's files
+        self._steps: SpillList[tuple[str | None, ...]] = SpillList(self._scratch)
+        self.dated: defaultdict[str, Counter[str]] = defaultdict(Counter)  # by file and rule
+        # A finding that is in the baseline stays hidden when a draft has it too.
+        self._hidden: set[int] = set()
+        if wanted is not checked.findings:
+            self._hidden = set(map(_url_and_rule, chain(*checked.findings)))
+            self._hidden.difference_update(map(_url_and_rule, chain(*wanted)))
+
+    def plan_values(self, planner: Planner) -> None:
+        """Judge the faulty URLs, and give the planner the URLs and dates to write."""
+        every, wanted = by_file(self._checked.findings), by_file(self._wanted)
+        record = self._checked.record
+        sample = record.pages.total(self._project).checked if record.is_sampled else None
+        for site in self._project.sites:
+            decisions = SiteDecisions(site, self._scratch, sample)
+            self._decisions |= dict.fromkeys((each.name for each in site.sitemaps), decisions)
+            for sitemap in site.urlsets():
+                name, own = sitemap.name, wanted.get(sitemap.name, [])
+                decisions.count_known_missing(every.get(name, ()), own)
+                if any(map(is_about_a_page, chain(*own))) and planner.may_change(name):
+                    judge = Judge(sitemap, self._deployments[name], self._advice, self._hidden)
+                    decisions.decide(sitemap, own, judge)
+        for name, decisions in self._decisions.items():
+            values = SpillList[NewValue](self._scratch)
+            for each in chain(decisions.new_urls(name), dates_without_time(wanted.get(name, ()))):
+                values.append(each)
+            if values and planner.may_change(name):
+                planner.new_values[name] = values
+
+    def change_entries(
+        self,
+        planner: Planner,
+        drafter: Drafter,
+        checker: Checker,
+        settled: tuple[list[Draft], list[FileFindings]],
+    ) -> list[Draft]:
+        """Take the drafts with the repaired values and their findings, and give the next drafts."""
+        drafts, after = settled
+        project, plans = with_drafts(self._project, drafts), planner.writable_plans()
+        entries, latest = EntryPlanner(project, plans), [*self._wanted, *after]
+        replaced = self._plan_drops(entries, planner, project, drafts, latest)
+        is_known = checker.test_of_known(after)
+        has_changed = False
+        while (revised := entries.plans()) or has_changed:
+            has_changed = True
+            work = {name: plan for name, plan in plans.items() if plan.has_work()} | revised
+            drafts = _sound(drafter.write(work.values()))
+            project = with_drafts(self._project, drafts)._replace(losses=())
+            after, errors = checker.check_entries(drafts, self._losses(project), is_known)
+            if errors and not entries.leave_causes(errors):
+                raise OSError(f"the result would have a new error, {errors[0][1].rule}")
+            if not errors:
+                break
+        self._record_changes(entries, planner, replaced)
+        return drafts
+
+    def steps(self) -> Iterable[tuple[str | None, ...]]:
+        """Give each SyncStep as a plain tuple."""
+        return self._steps
+
+    def _record(self, name: str, action: str, address: str | None, verdict: Verdict) -> None:
+        if verdict.why_left:
+            step = SyncStep(name, "left", address, None, verdict.rule, verdict.why_left)
+        else:
+            step = SyncStep(name, action, address, verdict.target or None, verdict.rule)
+        self._steps.append(tuple(step))
+
+    def _new(
+        self, findings: Iterable[FileFindings], *rules: str
+    ) -> Iterator[tuple[str, StoredFinding]]:
+        """Yield the findings of these rules that are not hidden, each with its file's name."""
+        for part in (each for each in findings if not each.counts.keys().isdisjoint(rules)):
+            for finding in part:
+                if finding.rule in rules and _url_and_rule(finding) not in self._hidden:
+                    yield part.source.name, finding
+
+    def _plan_drops(
+        self,
+        entries: EntryPlanner,
+        planner: Planner,
+        project: Project,
+        drafts: list[Draft],
+        findings: list[FileFindings],
+    ) -> dict[str, set[int]]:
+        """Return the places at which a verdict's URL was written, by the file's name."""
+        reported, replaced, dropped = (defaultdict[str, set[int]](set) for _ in range(3))
+        for name, finding in self._new(findings, DUPLICATE.id, ACROSS_FILES.id):
+            reported[name].add(finding.place)
+        for draft in drafts:
+            edited = {each.place for each in draft.plan.edits()} - draft.skipped
+            for place, *_, rule in draft.plan.new_values:
+                if place in edited and (place, rule) not in draft.plan.left:
+                    replaced[draft.name].add(place)
+        for name, decisions in self._decisions.items():
+            for each in decisions.of(name):
+                if not (each.verdict.target or each.verdict.why_left) and planner.may_change(name):
+                    entries.drop(name, each)
+                    dropped[name].add(each.place)
+        hosts = {name: x.live or x.built for name, x in self._deployments.items()}
+        for site in project.sites:
+            for name, each in Repeats(site, hosts, reported, replaced, dropped).find(self._scratch):
+                if planner.may_change(name):
+                    entries.drop(name, each)
+        return replaced
+
+    def _record_changes(
+        self, entries: EntryPlanner, planner: Planner, replaced: dict[str, set[int]]
+    ) -> None:
+        for name, decisions in self._decisions.items():
+            gone = {each.place for each in entries.drops(name) if not each.verdict.why_left}
+            planner.forget(name, gone)
+            for place, part, address, verdict in decisions.of(name):
+                is_replaced = place in replaced[name]
+                why = verdict.why_left or ("" if is_replaced else _STAYS)
+                if (
+                    not (part and why)
+                    and place not in gone
+                    and (verdict.why_left or verdict.target)
+                ):
+                    self._record(name, "replaced", address, verdict._replace(why_left=say(why)))
+            # An entry that was replaced and then dropped goes by the URL that it had.
+            had = {x.place: x for x in decisions.of(name) if x.place in replaced[name]}
+            for each in entries.drops(name):
+                _, _, address, verdict = (
+                    each if each.place not in gone else had.get(each.place, each)
+                )
+                self._record(name, "dropped", address, verdict)
+            for address, rule, _ in entries.additions[name].values():
+                why = entries.left[name].get(address, "")
+                self._record(name, "added", address, Verdict(rule, why_left=why))
+            dates = chain(planner.new_values.get(name, ()), entries.dates[name].values())
+            self.dated[name].update(rule for *_, new, rule in dates if not url.is_url(new))
+
+
+def _url_and_rule(finding: StoredFinding) -> int:
+    is_about_found = finding.part == "href" or finding.rule == LINKED.id
+    return hash((url.comparable(finding.found if is_about_found else finding.url), finding.rule))
+
+
+def _sound(drafts: list[Draft]) -> list[Draft]:
+    """Keep the drafts that differ from their files. One that is not as planned stops the run."""
+    for draft in drafts:
+        if draft.failure or draft.has_other_entries():
+            raise OSError(draft.failure or f"{draft.name} would not have the planned entries")
+    return [each for each in drafts if each.result]

@@ -1,0 +1,193 @@
+"""What `--sync` leaves, and the reason that it gives."""
+
+import pytest
+from documents import BUILT, HOME, clip, document, element, entry, html, index
+from syncing import (
+    HIDDEN,
+    NETLIFY,
+    SITEMAP,
+    canonical,
+    locs,
+    paths,
+    reasons,
+    robots,
+    site,
+    steps,
+    sync,
+    text_of,
+)
+
+MOSTLY_MISSING = (
+    "Over half of the site's pages are missing, so its build or primary-mirror may be wrong."
+)
+MAX_DROP = "More of the site's pages would go than max-drop allows."
+LIKE_HOME = "The home page has this finding too, so the fault is probably the site's."
+ONE_CRAWLER = "Google or Yandex may still index the page."
+NO_URL = "No sound URL on this site is known to write in its place."
+NAMES_HOME = "The page names the home page as its canonical, which a template often does."
+MAY_RECOVER = "The server did not say that the page is gone, so it may come back."
+
+LEFT = {
+    "broken build": (site("/ /a/ /b/ /c/"), MOSTLY_MISSING),
+    "mirror without its base path": (
+        site("/shop/ /shop/a/ /shop/b/ /shop/c/", "/ /a/ /b/ /c/"),
+        MOSTLY_MISSING,
+    ),
+    "too many are missing": (site(f"/ {paths(10)} {paths(10, 'q')}", f"/ {paths(10)}"), MAX_DROP),
+    "too many are hidden": (
+        site(f"/ {paths(10)}", files=dict.fromkeys(paths(10).split(), HIDDEN)),
+        MAX_DROP,
+    ),
+    "too many lead to the home page": (
+        site(f"/ {paths(10)}", files={"_redirects": "/* / 301"}),
+        MAX_DROP,
+    ),
+    "no home page": (site("/ /a/ /b/ /c/ /gone/", "/a/ /b/ /c/"), LIKE_HOME),
+    "all hidden": (site("/ /a/", "", {"/": HIDDEN, "/a/": HIDDEN}), LIKE_HOME),
+    "all hidden, home not listed": (site("/a/", "", {"/": HIDDEN, "/a/": HIDDEN}), LIKE_HOME),
+    "all blocked": (site("/ /a/", "/ /a/", {"robots.txt": robots("Disallow: /")}), LIKE_HOME),
+    "one canonical for all": (
+        site("/ /a/ /b/", "/b/", {"/": canonical("/b/"), "/a/": canonical("/b/")}),
+        LIKE_HOME,
+    ),
+    "temporary redirect": (
+        site("/ /a/", "/ /b/", {"_redirects": "/a/ /b/ 302"}),
+        "The redirect is temporary.",
+    ),
+    "temporary second redirect": (
+        site("/ /a/", "/ /c/", {"_redirects": "/a/ /b/ 301\n/b/ /c/ 307"}),
+        "The redirect is temporary.",
+    ),
+    "blocked for Yandex": (
+        site("/ /a/", "/ /a/", {"robots.txt": robots("Disallow: /a/", "Yandex")}),
+        ONE_CRAWLER,
+    ),
+    "hidden from Google": (
+        site("/ /a/", files={"/a/": html('<meta name="googlebot" content="noindex">')}),
+        ONE_CRAWLER,
+    ),
+    "hidden from Yandex by a header": (
+        site("/ /a/", "/ /a/", {"_headers": "/a/\n  X-Robots-Tag: yandex: noindex"}),
+        ONE_CRAWLER,
+    ),
+    "canonical is the home page": (site("/ /a/", files={"/a/": canonical("/")}), NAMES_HOME),
+    "canonical is missing": (site("/ /a/", files={"/a/": canonical("/b/")}), NO_URL),
+    "canonical is elsewhere": (site("/ /a/", files={"/a/": canonical("https://b.uz/")}), NO_URL),
+    "redirects in a loop": (
+        site("/ /a/", files={"_redirects": "/a/ /b/ 301\n/b/ /a/ 301"}),
+        NO_URL,
+    ),
+    "another mirror": (site("https://tea.uz/ https://tea.uz/a/", "/ /a/"), NO_URL),
+    "code may answer first": (
+        site("/ /a/", files={"/a/": HIDDEN, "_redirects": "/a/ /b/ 301! Country=uz"}),
+        "Code may answer before the file does, so the page is not known.",
+    ),
+}
+
+
+@pytest.mark.parametrize(("files", "reason"), LEFT.values(), ids=LEFT)
+def test_the_sitemap_is_left_and_the_run_fails(project, files, reason):
+    run = sync(project, files, config=NETLIFY)
+    assert (text_of(), reasons(run), run.status) == (files[SITEMAP], [reason], 1)
+
+
+UNTOUCHED = {
+    "an index's entries": site(index("/a.xml", "/b.xml", "/a.xml"), files={"a.xml": document("/")}),
+    "an unchecked page": site("/ /a/", files={"_redirects": "/a/ https://tea.uz/a/ 200"}),
+    "a blocked video": site(
+        document("/", entry("/a/", clip(content_loc=f"{HOME}/v/a.mp4"))),
+        "/ /a/",
+        {"robots.txt": robots("Disallow: /v/"), "v/a.mp4": "", "still.jpg": ""},
+    ),
+    "a file that is cut off": site(document("/", "/gone/").removesuffix("</urlset>\n")),
+}
+
+
+@pytest.mark.parametrize("files", UNTOUCHED.values(), ids=UNTOUCHED)
+def test_what_it_never_takes_up(project, files):
+    run = sync(project, files, config=NETLIFY)
+    assert (text_of(), steps(run)) == (files[SITEMAP], [])
+
+
+def test_the_last_entry_stays(project):
+    run = sync(project, site("/gone/"))
+    assert (locs(), reasons(run)) == ("/gone/", ["The change would cause no-entries."])
+
+
+def test_an_entry_with_a_second_url_stays(project):
+    files = site(document("/", entry("/gone/", element("loc", f"{HOME}/a/"))), "/ /a/")
+    sync(project, files)
+    assert text_of() == files[SITEMAP]
+
+
+@pytest.mark.parametrize(
+    ("listed", "pages"), [("/ /a/ /b/", "/"), ("/ /a/ /b/ /c/ /d/ /e/", "/ /a/ /b/")]
+)
+def test_two_missing_pages_or_half_of_them_may_go(project, listed, pages):
+    sync(project, site(listed, pages))
+    assert locs() == pages
+
+
+def test_a_broken_build_still_loses_its_other_faults(project):
+    sync(project, site("/ /a/ /b/ /c/ /d/ /cart/ /", files={"/cart/": HIDDEN}))
+    assert locs() == "/ /a/ /b/ /c/ /d/"
+
+
+def test_the_safeguards_count_a_whole_site(project):
+    files = {
+        "a.xml": document("/", *paths(5).split()),
+        "b.xml": document("/a/", "/b/", "/c/", "/d/"),
+    }
+    sync(project, site(index("/a.xml", "/b.xml"), f"/ /a/ {paths(5)}", files))
+    assert locs("public/b.xml") == "/a/"
+
+
+def test_max_drop_can_be_raised(project):
+    sync(project, LEFT["too many are hidden"][0], config=BUILT + "max-drop: 95\n")
+    assert locs() == "/"
+
+
+def test_a_page_that_stays_listed_does_not_count_for_max_drop(project):
+    rules = "\n".join(f"/q{number}/ /p{number}/ 301" for number in range(20))
+    files = site(f"/ /gone/ {paths(20)} {paths(20, 'q')}", f"/ {paths(20)}", {"_redirects": rules})
+    run = sync(project, files, config=NETLIFY)
+    assert (locs(), run.status) == (f"/ {paths(20)}", 0)
+
+
+@pytest.mark.parametrize(
+    "config", ["rules: {page-noindex: off}", "ignore: [{urls: /a/, rules: [page-noindex]}]"]
+)
+def test_a_rule_that_is_off_or_ignored_changes_nothing(project, config):
+    sync(project, site("/ /a/ /gone/", files={"/a/": HIDDEN}), config=BUILT + config)
+    assert locs() == "/ /a/"
+
+
+def test_a_finding_in_the_baseline_changes_nothing(project):
+    project.check(site("/ /a/ /b/ /b/", "/ /b/"), "--update-baseline", config=BUILT)
+    run = sync(project, site("/ /a/ /b/ /b/ /gone/", "/ /b/"))
+    assert (locs(), run.status) == ("/ /a/ /b/ /b/", 0)
+
+
+def test_it_does_not_shrink_a_site_below_what_the_baseline_allows(project):
+    project.check(site(f"/ {paths(20)}", f"/ {paths(20)}"), "--update-baseline", config=BUILT)
+    run = sync(project, site(f"/ {paths(12)}", files=dict.fromkeys(["/p0/", "/p1/"], HIDDEN)))
+    assert (locs(), reasons(run)) == (f"/ {paths(12)}", ["The change would cause urls-dropped."])
+
+
+@pytest.mark.parametrize(
+    ("home", "page", "reason"),
+    [(200, 500, MAY_RECOVER), (200, 403, MAY_RECOVER), (404, 404, LIKE_HOME)],
+)
+def test_a_server_in_trouble_loses_no_entry(project, server, home, page, reason):
+    server.routes = {"/": (home, {}, html()), "/a/": (page, {}, "")}
+    listed = document(server.url + "/", server.url + "/a/")
+    run = sync(project, {SITEMAP: listed}, "--online", f"--primary-mirror={server.url}", config="")
+    assert (text_of(), reasons(run), run.status) == (listed, [reason], 1)
+
+
+def test_a_server_that_hangs_up_loses_no_entry(project, server):
+    server.default = lambda _request: None
+    listed = document(server.url + "/", server.url + "/a/")
+    project.write({SITEMAP: listed})
+    run = project.run("--sync", "--online", f"--primary-mirror={server.url}")
+    assert (text_of(), "/" in server.requests, bool(run.status)) == (listed, True, True)
