@@ -4,6 +4,7 @@ It first gives each faulty URL a verdict. New URLs are written together with the
 values. Once those are settled, entries are dropped and added, and last a large file is split.
 """
 
+import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
@@ -13,25 +14,30 @@ from ... import url
 from ...engine.advice import Advice
 from ...engine.files import Checked
 from ...engine.findings import FileFindings, StoredFinding, by_file
+from ...paths import is_inside
 from ...results import SyncStep
-from ...rules.completeness import LINKED
+from ...rules.completeness import INDEX_STALE, LASTMOD_STALE, LINKED, UNLISTED
 from ...rules.site import ACROSS_FILES
 from ...rules.url_lists import DUPLICATE
 from ...scratch import SpillList
 from ...sentences import later, say
-from ...sites.site import Loss, Project
+from ...sites.deployments import load_deployments
+from ...sites.site import Deployment, Loss, Project
 from ..checking import Checker, with_drafts
 from ..drafts import Draft, Drafter
 from ..planner import Planner
 from ..plans import NewValue
+from .additions import by_neighbours, dates_from_git
 from .decisions import SiteDecisions, dates_without_time, is_about_a_page
 from .entries import EntryPlanner
 from .repeats import Repeats
-from .verdicts import Judge, Verdict
+from .verdicts import Judge, Verdict, home_of
 
 if TYPE_CHECKING:
     from ...hosts.live import Web
 
+_NO_SITEMAP_FOR_IT = later("No sitemap that may be written can list this URL without a finding.")
+_SITE_IS_BROKEN = later("Nothing is added while so many of the site's pages are faulty.")
 _STAYS = later("The new URL would cause an error, or could not be written.")
 
 
@@ -51,6 +57,7 @@ class Sync:
         self._deployments = {x.name: y for y in checked.project.deployments for x in y.sitemaps}
         self._decisions: dict[str, SiteDecisions] = {}  # by the name of each of a site's files
         self._steps: SpillList[tuple[str | None, ...]] = SpillList(self._scratch)
+        self._offered: set[str] = set()  # the unlisted pages that were dealt with
         self.dated: defaultdict[str, Counter[str]] = defaultdict(Counter)  # by file and rule
         # A finding that is in the baseline stays hidden when a draft has it too.
         self._hidden: set[int] = set()
@@ -91,6 +98,9 @@ class Sync:
         project, plans = with_drafts(self._project, drafts), planner.writable_plans()
         entries, latest = EntryPlanner(project, plans), [*self._wanted, *after]
         replaced = self._plan_drops(entries, planner, project, drafts, latest)
+        self._plan_dates(entries, planner, after if drafts else self._wanted, LASTMOD_STALE.id)
+        self._plan_dates(entries, planner, after if drafts else self._wanted, INDEX_STALE.id)
+        self._plan_additions(entries, planner, project, latest)
         is_known = checker.test_of_known(after)
         has_changed = False
         while (revised := entries.plans()) or has_changed:
@@ -101,7 +111,8 @@ class Sync:
             after, errors = checker.check_entries(drafts, self._losses(project), is_known)
             if errors and not entries.leave_causes(errors):
                 raise OSError(f"the result would have a new error, {errors[0][1].rule}")
-            if not errors:
+            has_more = self._plan_dates(entries, planner, after, INDEX_STALE.id)
+            if not (self._plan_additions(entries, planner, project, after) or has_more or errors):
                 break
         self._record_changes(entries, planner, replaced)
         return drafts
@@ -155,6 +166,50 @@ class Sync:
                     entries.drop(name, each)
         return replaced
 
+    def _plan_dates(
+        self, entries: EntryPlanner, planner: Planner, findings: Sequence[FileFindings], rule: str
+    ) -> bool:
+        """Return whether there is a further date to write."""
+        has_more = False
+        for name, each in self._new(findings, rule):
+            if planner.may_change(name):
+                planned = entries.dates[name].get(each.place)
+                new = each.place, "", planned[2] if planned else each.found, each.suggestion, rule
+                entries.dates[name][each.place], has_more = new, has_more or new != planned
+        return has_more
+
+    def _plan_additions(
+        self,
+        entries: EntryPlanner,
+        planner: Planner,
+        project: Project,
+        findings: list[FileFindings],
+    ) -> bool:
+        """Return whether there is a further page to add."""
+        unlisted = {
+            each.found: (name, each.rule)
+            for name, each in self._new(findings, LINKED.id, UNLISTED.id)
+            if each.found not in self._offered
+        }
+        self._offered.update(unlisted)
+        before = sum(map(len, entries.additions.values()))
+        for deployment in load_deployments(project, web=None) if unlisted else ():
+            own = [x for x, (name, _) in unlisted.items() if _is_missed_by(deployment, name, x)]
+            files = [each for each in deployment.sitemaps if each.lists_pages]
+            date_of = dates_from_git(deployment)
+            for name, addresses in by_neighbours(own, files).items() if files else ():
+                sitemap = next(each for each in files if each.name == name)
+                sound, why = self._advice.sound_pages(addresses, sitemap), _NO_SITEMAP_FOR_IT
+                if not self._decisions[name].allows_adding(len(own)):
+                    sound, why = {}, _SITE_IS_BROKEN
+                for address in addresses:
+                    rule, listed = unlisted[address][1], sound.get(address)
+                    if not (listed and planner.may_change(name)):
+                        self._record(name, "left", address, Verdict(rule, why_left=say(why)))
+                    elif not deployment.is_listed(url.comparable(listed)):
+                        entries.add(name, listed, rule, date_of)
+        return sum(map(len, entries.additions.values())) > before
+
     def _record_changes(
         self, entries: EntryPlanner, planner: Planner, replaced: dict[str, set[int]]
     ) -> None:
@@ -187,6 +242,15 @@ class Sync:
 def _url_and_rule(finding: StoredFinding) -> int:
     is_about_found = finding.part == "href" or finding.rule == LINKED.id
     return hash((url.comparable(finding.found if is_about_found else finding.url), finding.rule))
+
+
+def _is_missed_by(deployment: Deployment, name: str, address: str) -> bool:
+    """`name` is the file with the finding: the page's own, or a sitemap that leads to the page."""
+    top, key = deployment.sitemaps[0], url.comparable(address)
+    is_in_root = top.settings.site_root and is_inside(os.path.abspath(name), top.settings.site_root)
+    is_ours = is_in_root or any(each.name == name for each in deployment.sitemaps)
+    is_on_site = (key + "/").startswith(home_of(top, deployment))
+    return bool(is_ours and is_on_site) and not deployment.is_listed(key)
 
 
 def _sound(drafts: list[Draft]) -> list[Draft]:
