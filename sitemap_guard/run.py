@@ -8,10 +8,12 @@ from .engine.files import Checked, FileResults, UnfinishedError, check_files
 from .engine.findings import FileFindings, SiteFindings, total
 from .engine.sites import check_sites, with_unchecked_sites
 from .errors import StoppedError
+from .paths import is_inside
 from .report.building import build_report, shown_steps
 from .report.notes import left_out, notes, nothing_found
 from .results import BaselineUse, Hidden, Report
 from .scratch import Scratch
+from .sites.arguments import Candidate
 from .sites.deployments import load_deployments
 from .sites.grouping import load_sites
 from .sites.site import Project
@@ -25,13 +27,14 @@ if TYPE_CHECKING:
 def run(request: Request, scratch: Scratch) -> Report:
     """Check, repair and report. The report's findings can be read until `scratch` is closed."""
     with set_up(request, scratch) as setup:
+        setup, created = _with_first_sitemaps(setup) if request.sync else (setup, [])
         known = _load_baseline(setup) if setup.baseline_file or request.new_only else None
         earlier = _load_earlier_state(setup, known) if request.compare else None
         repaired = None
         try:
             checked, digests = _check(setup, known, earlier, written={})
             if request.repairs:
-                repaired = _repair(checked, setup, known, digests)
+                repaired = _repair(checked, setup, known, digests, created)
             if repaired and repaired.written:
                 if known:
                     known.follow_moves(repaired.moves)
@@ -42,6 +45,18 @@ def run(request: Request, scratch: Scratch) -> Report:
                 raise KeyboardInterrupt from None
             checked = error.checked.cut_short(str(error))
         return _report(checked, setup, known, earlier, repaired)
+
+
+def _with_first_sitemaps(setup: Setup) -> tuple[Setup, list[str]]:
+    """Write a sitemap for each searched site-root that has none, and also return their names."""
+    from .repair.sync.first_sitemap import write_first_sitemaps
+
+    config, arguments = setup.request.config, setup.arguments
+    roots = (x for x in config.site_roots() if any(is_inside(x, y) for y in arguments.searched))
+    new = list(write_first_sitemaps(roots, config.settings_for, setup.workers, setup.request.diff))
+    candidates = [*arguments.candidates, *(Candidate(each, skippable=False) for each in new)]
+    setup = setup._replace(arguments=arguments._replace(candidates=candidates))
+    return setup, [each.name for each in new]
 
 
 def _check(
@@ -79,6 +94,7 @@ def _repair(
     setup: Setup,
     known: "KnownFindings | None",
     digests: dict[str, bytes],
+    created: list[str],
 ) -> "Repaired":
     from .repair.fix import repair
 
@@ -89,6 +105,7 @@ def _repair(
 
         web = setup.loading.web if request.online else None
         sync = Sync(checked, new, web, known.losses if known else lambda _project: ())
+        sync.record_first_sitemaps(created)
     return repair(checked, new, digests, setup.workers, request.diff, sync)
 
 

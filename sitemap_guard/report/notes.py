@@ -48,6 +48,8 @@ def nothing_found(project: Project, setup: Setup) -> list[str]:
 
     if builder := find_project(searched[0], repository_root(searched[0]) or os.getcwd()):
         advice += " " + builder.generator.url_help
+    if not setup.request.sync and set(searched) & set(setup.request.config.site_roots()):
+        advice += " " + say("If nothing writes one, --sync can, from the site's pages.")
     sentence = later("no sitemap found in {where}. {advice}")
     if project.skipped and not project.sites:
         sentence = later("no sitemap found in {where} except those skipped. {advice}")

@@ -117,6 +117,12 @@ class Sync:
         self._record_changes(entries, planner, replaced)
         return drafts
 
+    def record_first_sitemaps(self, names: list[str]) -> None:
+        for sitemap in (each for each in self._project.sitemaps() if each.name in names):
+            self._steps.append(tuple(SyncStep(sitemap.name, "created")))
+            for key in chain.from_iterable(each.keys for each in sitemap.listings()):
+                self._record(sitemap.name, "added", url.from_key(key), Verdict(LINKED.id))
+
     def steps(self) -> Iterable[tuple[str | None, ...]]:
         """Give each SyncStep as a plain tuple."""
         return self._steps
