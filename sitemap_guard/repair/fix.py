@@ -57,6 +57,8 @@ def repair(
                 drafts = sync.change_entries(planner, drafter, checker, (drafts, after))
                 counts = {x: counts.get(x, Counter()) + y for x, y in sync.dated.items()}
             drafts.sort(key=lambda each: each.name in with_moves)
+            if sync:
+                drafts += sync.split_files(planner, drafter, drafts)
             if not show:
                 drafter.rename(drafts, is_excluded, digests)
         except (OSError, StopError) as error:

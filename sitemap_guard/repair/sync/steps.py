@@ -22,15 +22,16 @@ from ...rules.url_lists import DUPLICATE
 from ...scratch import SpillList
 from ...sentences import later, say
 from ...sites.deployments import load_deployments
-from ...sites.site import Deployment, Loss, Project
-from ..checking import Checker, with_drafts
+from ...sites.site import Deployment, Loss, Project, Site
+from ..checking import Checker, own_findings, with_drafts
 from ..drafts import Draft, Drafter
 from ..planner import Planner
-from ..plans import NewValue
+from ..plans import NewValue, Plan
 from .additions import by_neighbours, dates_from_git
 from .decisions import SiteDecisions, dates_without_time, is_about_a_page
 from .entries import EntryPlanner
 from .repeats import Repeats
+from .splitting import LIMIT_RULES, longer_index, new_index, split, why_not_split
 from .verdicts import Judge, Verdict, home_of
 
 if TYPE_CHECKING:
@@ -109,6 +110,11 @@ class Sync:
             drafts = _sound(drafter.write(work.values()))
             project = with_drafts(self._project, drafts)._replace(losses=())
             after, errors = checker.check_entries(drafts, self._losses(project), is_known)
+            errors = [
+                x
+                for x in errors
+                if x[1].rule not in LIMIT_RULES or self._why_not_split(x[0], planner)
+            ]
             if errors and not entries.leave_causes(errors):
                 raise OSError(f"the result would have a new error, {errors[0][1].rule}")
             has_more = self._plan_dates(entries, planner, after, INDEX_STALE.id)
@@ -243,6 +249,56 @@ class Sync:
                 self._record(name, "added", address, Verdict(rule, why_left=why))
             dates = chain(planner.new_values.get(name, ()), entries.dates[name].values())
             self.dated[name].update(rule for *_, new, rule in dates if not url.is_url(new))
+
+    def _why_not_split(self, name: str, planner: Planner) -> str:
+        deployment = self._deployments[name]
+        sitemap = next(each for each in deployment.sitemaps if each.name == name)
+        return why_not_split(sitemap, deployment, planner.is_writable(sitemap.parent or name))
+
+    def split_files(self, planner: Planner, drafter: Drafter, drafts: list[Draft]) -> list[Draft]:
+        """Give further drafts, which are to be renamed in this order after the others.
+
+        New parts come first, then their indexes, and last the children that they shorten. So every
+        page is listed at any moment, and a run after a kill makes the very same parts.
+        """
+        project, drafted = with_drafts(self._project, drafts), {each.name for each in drafts}
+        current = [each for each in self._wanted if each.source.name not in drafted]
+        current += own_findings(drafts)
+        rules = {name: finding.rule for name, finding in self._new(current, *LIMIT_RULES)}
+        new, indexes, children = list[Draft](), list[Draft](), list[Draft]()
+        for site in project.sites:
+            siblings: dict[str, list[Draft]] = {}
+            for sitemap in (x for x in site.sitemaps if x.name in rules):
+                name, verdict = sitemap.name, Verdict(rules[sitemap.name])
+                if not planner.may_change(name):
+                    continue
+                if why := self._why_not_split(name, planner):
+                    self._record(name, "left", None, verdict._replace(why_left=say(why)))
+                    continue
+                parts = split(sitemap, self._deployments[name].key_of(sitemap) or "", drafter)
+                if sitemap.parent:
+                    children.append(parts.pop(0))
+                    siblings[name] = parts
+                else:
+                    indexes.append(new_index(sitemap, parts, drafter))
+                new += parts
+                self._record(name, "split", None, verdict)
+                for part in parts:
+                    self._steps.append(tuple(SyncStep(part.name, "created")))
+            indexes += _sound(
+                drafter.write(list(_longer_indexes(site, siblings, planner, drafter)))
+            )
+        return new + indexes + children
+
+
+def _longer_indexes(
+    site: Site, siblings: dict[str, list[Draft]], planner: Planner, drafter: Drafter
+) -> Iterator[Plan]:
+    for index in site.sitemaps:
+        children = dict.fromkeys(each.child or "" for each in index.index_entries)
+        parts = [part for child in children for part in siblings.get(child, ())]
+        if parts and planner.may_change(index.name):
+            yield longer_index(index, parts, drafter)
 
 
 def _url_and_rule(finding: StoredFinding) -> int:
