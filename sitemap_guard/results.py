@@ -173,6 +173,7 @@ class Report(NamedTuple):
     faults: Mapping[FaultKey, Fault] = {}
     pages: Pages = Pages()
     repairable: int = 0  # the findings that a run with --fix can be expected to repair
+    syncable: int = 0  # the further findings that a run with --sync may mend
     sites: Sequence[str] = ()  # the URL of each one's home page
     pages_with_errors: int = 0  # among the findings that `findings` holds
     findings_change: FindingsChange | None = None

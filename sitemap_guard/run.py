@@ -10,7 +10,7 @@ from .engine.sites import check_sites, with_unchecked_sites
 from .errors import StoppedError
 from .paths import is_inside
 from .report.building import build_report, shown_steps
-from .report.notes import left_out, notes, nothing_found
+from .report.notes import count_syncable, left_out, notes, nothing_found
 from .results import BaselineUse, Hidden, Report
 from .scratch import Scratch
 from .sites.arguments import Candidate
@@ -170,6 +170,8 @@ def _report(
         from .repair.refusals import count_repairable
 
         report = report._replace(repairable=count_repairable(project, new))
+    if new and not setup.request.sync:
+        report = report._replace(syncable=count_syncable(project, report))
     if earlier and setup.request.compares_findings:
         from .history.findings_change import findings_change
 

@@ -9,7 +9,7 @@ from ..config.config import governs_sitemaps
 from ..config.request import Setup
 from ..paths import ancestors, is_inside, relative, repository_root
 from ..project.search import search
-from ..results import Report
+from ..results import Count, Report
 from ..rules.catalog import RULES
 from ..rules.rule import ERROR
 from ..sentences import later, say
@@ -62,6 +62,21 @@ def _without_sitemap(roots: list[str], project: Project) -> list[str]:
     holders = {above for folder in set(map(os.path.dirname, paths)) for above in ancestors(folder)}
     unmet = (root for root in roots if root not in holders and os.path.isdir(root))
     return [root for root in unmet if not search(root).sitemaps]  # a search skips hidden folders
+
+
+def count_syncable(project: Project, report: Report) -> int:
+    """Count the findings that `--fix` leaves and `--sync` may mend, before any safeguard."""
+    if not report.counts or all(each.source.is_temporary for each in project.reported()):
+        return 0
+    from .plain_rules import in_english
+
+    indexes = {file.path for file in report.files if file.kind == "sitemapindex"}
+
+    def may_mend(count: Count) -> bool:
+        action = in_english()[count.rule].sync
+        return action == "date" if count.path in indexes else bool(action)
+
+    return sum(each.total - each.repairable for each in filter(may_mend, report.counts))
 
 
 def left_out(project: Project, setup: Setup) -> Iterator[str]:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from .. import limits
 from ..results import Change, Fault, Finding, Report
@@ -11,6 +12,7 @@ from ..sentences import say
 from . import wording
 from .plain_rules import plain_rule, urgency
 from .selection import fullness
+from .sync_lines import sync_lines
 from .wording import details, label, number, plain, shortened
 
 _ROWS = 50
@@ -48,6 +50,7 @@ def render(report: Report) -> Iterator[str]:
     yield from _files(report)
     yield ""
     lines = [*wording.repair_lines(report), *wording.remarks(report)][-_ROWS:]
+    lines[:0] = map(str.strip, islice(sync_lines(report), _ROWS))
     yield from (f"- {_prose(line)}" for line in [*wording.not_checked_lines(report), *lines])
     yield ""
 

@@ -8,6 +8,7 @@ from ..results import Finding, Report
 from ..sentences import say
 from . import wording
 from .selection import listed
+from .sync_lines import sync_lines
 from .wording import LABELS, details, label, number, plain, readable, shortened
 
 _FEW_FINDINGS = 10
@@ -72,7 +73,7 @@ def _wrapped(advice: str, margins: dict[str, str]) -> list[str]:
 
 
 def closing_lines(report: Report) -> Iterator[str]:
-    lines = [*_count_by_rule(report), *wording.repair_lines(report)]
+    lines = [*_count_by_rule(report), *sync_lines(report), *wording.repair_lines(report)]
     if change := report.change:
         lines.append(wording.change_line(change))
         lines += [f"    + {shortened(address)}" for address in change.added_examples]

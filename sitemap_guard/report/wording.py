@@ -112,9 +112,13 @@ def totals_line(report: Report) -> str:
         errors=report.errors,
         warnings=report.warnings,
     )
-    if not report.repairable:
-        return totals
-    return totals + " " + say("{count:,} can be repaired with --fix.", count=report.repairable)
+    sentences = [totals]
+    if count := report.repairable:
+        sentences.append(say("{count:,} can be repaired with --fix.", count=count))
+    if report.syncable:
+        count = report.repairable + report.syncable
+        sentences.append(say("Up to {count:,} can be mended with --sync.", count=count))
+    return " ".join(sentences)
 
 
 def pages_line(report: Report) -> str:
@@ -173,6 +177,7 @@ def not_checked_lines(report: Report) -> Iterator[str]:
 
 
 def repair_lines(report: Report) -> Iterator[str]:
+    synced = {step.path for step in report.synced if step.action != "left"}
     for path, by_rule, refusal in report.repairs:
         if refusal:
             yield say("Did not repair {path}: {why}.", path=path, why=refusal)
@@ -180,9 +185,11 @@ def repair_lines(report: Report) -> Iterator[str]:
             yield say("Would repair {path}: {counts}.", path=path, counts=_by_rule(by_rule))
         elif by_rule:
             yield say("Repaired {path}: {counts}.", path=path, counts=_by_rule(by_rule))
+        elif path in synced:
+            continue
         elif report.dry_run:
             yield say("Would repair {path}: to match the files that it belongs with.", path=path)
         else:
             yield say("Repaired {path}: to match the files that it belongs with.", path=path)
-    if report.changed and not report.dry_run:
+    if report.changed and not (report.dry_run or synced):
         yield say("If a generator wrote it, fix the generator too, or the next build undoes this.")
