@@ -1,5 +1,5 @@
 # Fixed options stand in `entry`, because a user's `args` would replace ours.
-# The first two hooks take every changed file, links too, and work out which sites those belong to.
+# The first three hooks take every changed file, links too, and work out which sites those belong to.
 # They always run, because pre-commit passes no deleted file.
 - id: sitemap-guard
   name: sitemap-guard
@@ -17,6 +17,17 @@
   description: Check each site that changed, and repair what has one right value.
   language: python
   entry: sitemap-guard --hook --fix
+  types: []
+  always_run: true
+  require_serial: true
+  stages: *on_commit
+  minimum_pre_commit_version: 3.2.0
+
+- id: sitemap-guard-sync
+  name: sitemap-guard --sync
+  description: Check each site that changed, and drop, replace and add entries to match its pages.
+  language: python
+  entry: sitemap-guard --hook --sync
   types: []
   always_run: true
   require_serial: true

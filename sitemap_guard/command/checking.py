@@ -70,8 +70,15 @@ def _run_on_commit(request: Request, commit: "Commit", scratch: Scratch) -> Repo
     with commit.untracked.treated_as_missing():
         if request.baseline is True and is_untracked(request.config.baseline_path()):
             request = request._replace(baseline=False)
+        if request.sync:
+            commit.untracked.real_paths()  # List them now, so that no file of this run is one.
         report = run(request._replace(arguments=commit.arguments), scratch)
-    return report._replace(notes=[*report.notes, *commit.notes()])
+    made = (as_path(step.path) for step in report.synced if step.action == "created")
+    to_add = [] if report.dry_run else list(commit.notes_on_new_files(made))
+    return report._replace(
+        notes=[*report.notes, *commit.notes(), *to_add],
+        may_change=report.may_change and not to_add,  # pre-commit does not notice a new file.
+    )
 
 
 def _replace_list(path: str, lines: Iterable[str], report: Report) -> Report:

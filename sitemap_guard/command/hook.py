@@ -6,7 +6,8 @@ the engine or the XML reader are imported.
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from ..config.config import Config, governs_sitemaps
@@ -41,6 +42,15 @@ class Commit(NamedTuple):
                 "In all, {count:,} such files are not committed; see `git status`.", count=count
             )
 
+    def notes_on_new_files(self, names: Iterable[str]) -> Iterator[str]:
+        """Ask for each file that `--sync` has made to be added, unless git ignores it."""
+        from shlex import quote
+
+        untracked = cache(lambda: set(git.uncommitted(project_top())))
+        for name in names:
+            if os.path.realpath(name) in untracked():
+                yield say("{name} is new. Run `git add {word}`.", name=name, word=quote(name))
+
 
 def commit_to_check(options: Options) -> Commit | None:
     """Return None if the commit touches no site, or only those that were checked a moment ago."""
@@ -59,7 +69,7 @@ def commit_to_check(options: Options) -> Commit | None:
     # A file that the user names with `pre-commit run --files` is checked even if it is untracked.
     untracked = Untracked(lambda: set(git.uncommitted(repository)).difference(given))
     with untracked.treated_as_missing():
-        sites = touched_sites(touched, config, governed, all_sites=bool(own_touched))
+        sites = touched_sites(touched, config, governed, bool(own_touched), bool(options.sync))
     if sites and os.environ.get("PRE_COMMIT"):
         sites = not_yet_checked(sites, options, repository)
     arguments = [relative(path) for site in sites for path in site]

@@ -32,13 +32,14 @@ _FIXTURE = r"(?i)(?:^|/)_*(?:tests?|specs?|e2e|fixtures?|test[-_]?data|mocks|sna
 
 
 def touched_sites(
-    touched: list[str], config: Config, governed: set[str], all_sites: bool
+    touched: list[str], config: Config, governed: set[str], all_sites: bool, is_sync: bool
 ) -> list[SitePaths]:
     """Find the sites that these absolute paths belong to. Deleted files are among them.
 
-    `governed` has site-roots that are known to be touched. A site with no sitemap is left out.
+    `governed` has site-roots that are known to be touched. A site with no sitemap is left out,
+    unless `--sync` is to write one.
     """
-    finder = _Finder(config)
+    finder = _Finder(config, is_sync)
     by_root: dict[str | None, list[str]] = {}
     for path in touched:
         by_root.setdefault(finder.root_of(path), []).append(path)
@@ -79,8 +80,8 @@ def _governs(path: str, root: str) -> bool:
 
 
 class _Finder:
-    def __init__(self, config: Config) -> None:
-        self._config = config
+    def __init__(self, config: Config, is_sync: bool) -> None:
+        self._config, self._is_sync = config, is_sync
         self._roots = set(config.site_roots())
         self._top = project_top()
         self._listed_in = cache(_listed_in)
@@ -112,6 +113,8 @@ class _Finder:
             return []
         found = dict.fromkeys([*search(root).sitemaps, *_named_by_robots(root)])
         own = self.checkable(path for path in found if self.root_of(path) == root)
+        if not found and self._is_sync and self._can_get_sitemap(root):
+            return [[root]]
         if not (is_touched or any(map(self._opens_pages, own))):
             return []
         sites = [[path] for path in changed if path not in found and not self._listers(path)]
@@ -134,6 +137,10 @@ class _Finder:
         for folder, paths in by_folder.items():
             sites.append([*dict.fromkeys(paths), *self.checkable(sitemaps_in(folder))])
         return sites
+
+    def _can_get_sitemap(self, root: str) -> bool:
+        settings = self._config.settings_for(os.path.join(root, "sitemap.xml"))
+        return bool(settings and Folder(root).file("index.html"))
 
     def _opens_pages(self, sitemap: str) -> bool:
         settings = self._config.settings_for(sitemap)

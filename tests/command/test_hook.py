@@ -10,6 +10,8 @@ import pytest
 import yaml
 from documents import BUILT, CONFIG, HOME, MIRRORED, ROOTED, document, html, index, posix_only
 
+from sitemap_guard import limits
+
 BIN = Path(sys.executable).parent
 MANIFEST = yaml.safe_load((Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text())
 HIDDEN = html('<meta name="robots" content="noindex">')
@@ -275,8 +277,8 @@ def manager(request, project, tmp_path, monkeypatch):
     monkeypatch.setenv("PREK_HOME", str(tmp_path / "prek"))
     monkeypatch.setenv("PATH", f"{BIN}{os.pathsep}{os.environ['PATH']}")
 
-    def set_up(content, **keys):
-        hooks = [MANIFEST[0] | {"language": "system"} | keys]
+    def set_up(content, hook=MANIFEST[0], **keys):
+        hooks = [hook | {"language": "system"} | keys]
         config = yaml.safe_dump({"repos": [{"repo": "local", "hooks": hooks}]})
         project.commit(content | {".pre-commit-config.yaml": config}, BUILT)
         return lambda *words: subprocess.run(
@@ -301,6 +303,52 @@ def test_real_commits(project, manager):
     assert outcome(project.git("commit", "-am", "List", check=False)) == (0, [])
     os.remove("public/b/index.html")
     assert outcome(project.git("commit", "-am", "Delete", check=False)) == (1, ["page-missing"])
+
+
+SYNC_HOOK = next(each for each in MANIFEST if each["id"] == "sitemap-guard-sync")
+
+
+def test_the_sync_hook_stops_a_commit_until_its_change_is_added(project, manager):
+    manager(site(), SYNC_HOOK)("install")
+    stage(project, {"public/a/index.html": None})
+    assert outcome(project.git("commit", "-m", "Delete", check=False)) == (1, [])
+    assert project.read("public/sitemap.xml").decode() == document("/")
+    assert outcome(project.git("commit", "-am", "Delete", check=False)) == (0, [])
+
+
+def test_the_sync_hook_stops_a_commit_until_its_new_file_is_added(project, manager):
+    manager({"public/index.html": html()}, SYNC_HOOK)("install")
+    stage(project, {"public/a/index.html": html()})
+    for _ in range(2):
+        done = project.git("commit", "-m", "Add", check=False)
+        assert done.returncode == 1
+        assert "Run `git add public/sitemap.xml`." in done.stdout + done.stderr
+    project.git("add", "public/sitemap.xml")
+    assert outcome(project.git("commit", "-m", "Add", check=False)) == (0, [])
+
+
+def test_the_sync_hook_neither_drops_nor_adds_an_untracked_page(project):
+    project.commit(site(), BUILT)
+    listed = document("/", "/a/", "/b/")
+    changes = {"public/sitemap.xml": listed, "public/index.html": html('<a href="/c/">Tea</a>')}
+    pages = {"public/b/index.html": html(), "public/c/index.html": html()}
+    run = hook(project, changes, "--sync", untracked=pages)
+    assert project.read("public/sitemap.xml").decode() == listed
+    assert (run.status, run.findings) == (1, ["public/sitemap.xml:5 page-missing"])
+
+
+def test_the_sync_hook_asks_for_the_parts_of_a_split_file(project, monkeypatch):
+    monkeypatch.setattr(limits, "SITEMAP_ENTRIES", 2)
+    project.commit(site(), ROOTED)
+    run = hook(project, {"public/sitemap.xml": document("/", "/a/", "/b/")}, "--sync")
+    names = ["public/sitemap-1.xml", "public/sitemap-2.xml"]
+    assert (run.status, run.findings) == (1, [])
+    assert run.report["notes"] == [f"{name} is new. Run `git add {name}`." for name in names]
+
+
+def test_the_sync_hook_passes_a_folder_with_no_home_page_in_silence(project):
+    project.commit({}, BUILT)
+    assert hook(project, {"public/a.html": html()}, "--sync") == (0, "", "")
 
 
 def test_a_real_push(project, manager, tmp_path):
