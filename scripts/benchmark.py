@@ -63,6 +63,7 @@ SETS: dict[str, Callable[[Path], None]] = {
     "thousand-files": partial(w.indexed, children=1000, size=50),
     "wide-index": partial(w.indexed, children=50_000, size=2),
     "built": partial(w.built, addresses=map(w.address, range(10_000)), cards=100),
+    "unlisted": w.with_unlisted_page,
     "alternating-folders": partial(w.in_folders, alternating=True),
     "sorted-folders": partial(w.in_folders, alternating=False),
     "redirects": partial(w.with_redirects, count=2000),
@@ -201,6 +202,13 @@ def rows(schema: str | None) -> Iterator[Row]:
         guard("built"),
         python("`html.parser`", "built", HTML_PARSER),
         0.12,
+        True,
+    )
+    yield Row(
+        "`--check-pages`, the same with a linked page unlisted",
+        guard("unlisted"),
+        python("`html.parser`", "unlisted", HTML_PARSER),
+        0.15,
         True,
     )
     yield Row(

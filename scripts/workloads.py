@@ -176,6 +176,13 @@ def built(folder: Path, addresses: Iterable[str], cards: int) -> None:
         page.write_text(f"<!doctype html><html><head>{head}{own}</head><body>{card * cards}</body>")
 
 
+def with_unlisted_page(folder: Path) -> None:
+    """Every page links to /tea/, so the links of all of them are read."""
+    built(folder, map(address, range(10_000)), cards=100)
+    (folder / "tea").mkdir(exist_ok=True)
+    (folder / "tea/index.html").write_text("<!doctype html><title>Tea</title>")
+
+
 def committed(folder: Path) -> None:
     """A repository with 10,000 pages in public/, and a staged file outside it."""
     built(folder / "public", map(address, range(10_000)), cards=1)
