@@ -2,12 +2,14 @@
 
 import os
 import re
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from .. import limits, url
 from ..errors import CheckError, reason
 from ..pages.folder import WebRoot
-from ..pages.page import Page, read_page, resolved
+from ..pages.markup import possible_links
+from ..pages.page import Page, linked_urls, read_page, resolved
 from ..paths import relative
 from ..project.search import HTML_SUFFIXES
 from ..results import Cause
@@ -60,6 +62,13 @@ class BuiltSite(NamedTuple):
         folder = self.web_root.folder
         withheld = response.file or (folder.page(path) if response.cause else None)
         return response._replace(file=withheld, missing_from=relative(folder.path))
+
+    def possible_links(self, key: str) -> Iterable[str] | None:
+        """Give at least the links of a key's page, at a fraction of the cost, or else None."""
+        response = MISSING if self.web_root.path_of(key) is None else self.predictor.get(key)
+        content = _read(response.file) if response.file and not response.location else None
+        hrefs = possible_links(content) if content else None
+        return None if hrefs is None else linked_urls(hrefs, url.from_key(key))
 
     def header_rules_for(self, address: str) -> Response:
         """Apply only the header rules, even where code may answer. A preview shows the rest."""

@@ -61,6 +61,7 @@ _UP_TO_ANCHOR = (
     rf"(?:[^<]*+<(?!a{_NAME_END})(?:{_UNSHOWN}|/?{_NAME}{_ATTRIBUTES}|{_COMMENT}|))*+"
     rf"[^<]*+(?:<a({_ATTRIBUTES})/?>|.*)"
 )
+_ANCHOR_OR_BASE = rb"<(?:[aA][\s/]|[bB][aA][sS][eE]\s)[^<]*+"
 _REFERENCE = re.compile(r"&(?:#\d{1,32};?|#x[\da-f]{1,32};?|([a-z\d]++[;=]?))", _FLAGS)
 
 
@@ -122,10 +123,28 @@ def descriptive_tags(text: str) -> Iterator[Tag]:
 
 def followed_links(text: str) -> list[str]:
     """List the `href` of each `a` that is not marked `nofollow`."""
-    if "<a" not in text and "<A" not in text:
+    if "href" not in text.lower():
         return []
     anchors = dict.fromkeys(re.findall(_UP_TO_ANCHOR, text, _FLAGS))
     return [href for href in map(_followed_href, anchors) if href]
+
+
+def possible_links(data: bytes) -> list[str] | None:
+    """List quickly what `followed_links` would, and also the links in comments and scripts.
+
+    The result is None where only a full reading can tell, as with `<base>` or in UTF-16.
+    """
+    hrefs = list(map(_possible_href, set(re.findall(_ANCHOR_OR_BASE, data))))
+    return None if None in hrefs or b"\0" in data[:8] else list(filter(None, hrefs))
+
+
+@lru_cache(maxsize=1024)
+def _possible_href(source: bytes) -> str | None:
+    tag = _TOKEN.match(source.decode(errors="replace"))
+    if not (tag and tag[4] and tag[2].lower() == "a"):
+        return None
+    href = _followed_href(tag[3]) or ""
+    return None if "\N{REPLACEMENT CHARACTER}" in href else href
 
 
 @lru_cache(maxsize=1024)  # Menus repeat on every page.

@@ -154,11 +154,11 @@ def resolved(page: Page, address: str, public: Callable[[str], str] = str) -> Pa
         redirect=redirect and redirect._replace(href=absolute(redirect.href, redirect.line)),
         canonicals=tuple(x._replace(href=absolute(x.href, x.line)) for x in page.canonicals),
         alternates=tuple(x._replace(href=absolute(x.href, x.line)) for x in page.alternates),
-        links=tuple(map(public, _linked_urls(page.links, base))),
+        links=tuple(map(public, linked_urls(page.links, base))),
     )
 
 
-def _linked_urls(hrefs: Sequence[str], base: str) -> Iterator[str]:
+def linked_urls(hrefs: Sequence[str], base: str) -> Iterator[str]:
     """Resolve the links without their fragments. A link with a query is left out."""
     folder, top = url.folder_of(base), url.origin_of(base) + "/"
     for href in hrefs:

@@ -51,6 +51,8 @@ class Crawl(NamedTuple):
     is_listed: Callable[[str], bool] = lambda _key: False
     # It is told the keys that will be asked for next, so that it can request them all at once.
     prepare: Callable[[list[str]], None] | None = None
+    # It gives at least the links of a start page, if it can do so quicker than the host.
+    possible_links: Callable[[str], Iterable[str] | None] = lambda _key: None
 
     def among_files(self, web_root: WebRoot, any_canonical: bool = False) -> Iterator[FoundPage]:
         """Give the page of each HTML file, whether or not anything links to it.
@@ -84,8 +86,18 @@ class Crawl(NamedTuple):
                 if page and found.add(url.without_ending(page.key)):
                     yield page
 
+        def may_lead_on(start: str) -> bool:
+            """Whether the page is worth reading. Most link only to pages that are known."""
+            if (links := self.possible_links(start)) is None:
+                return True
+            for key in map(key_of, links):
+                if key not in followed and self.page_at(key):
+                    return True
+                followed.add(key)
+            return False
+
         level: Iterable[tuple[object, str, Sequence[str]]]
-        level = ((label, key, self._links_of(key)) for label, key in starts)
+        level = ((label, key, self._links_of(key)) for label, key in starts if may_lead_on(key))
         while level:
             following = SpillFile(scratch, limits.MIB)
             for label, source, links in level:
