@@ -63,7 +63,8 @@ SETS: dict[str, Callable[[Path], None]] = {
     "thousand-files": partial(w.indexed, children=1000, size=50),
     "wide-index": partial(w.indexed, children=50_000, size=2),
     "built": partial(w.built, addresses=map(w.address, range(10_000)), cards=100),
-    "unlisted": w.with_unlisted_page,
+    "linked": partial(w.with_unlisted_page, name="tea"),
+    "unlinked": partial(w.with_unlisted_page, name="draft"),
     "alternating-folders": partial(w.in_folders, alternating=True),
     "sorted-folders": partial(w.in_folders, alternating=False),
     "redirects": partial(w.with_redirects, count=2000),
@@ -201,16 +202,17 @@ def rows(schema: str | None) -> Iterator[Row]:
         "`--check-pages`, 10,000 pages of 50 kB",
         guard("built"),
         python("`html.parser`", "built", HTML_PARSER),
-        0.12,
-        True,
-    )
-    yield Row(
-        "`--check-pages`, the same with a linked page unlisted",
-        guard("unlisted"),
-        python("`html.parser`", "unlisted", HTML_PARSER),
         0.15,
         True,
     )
+    for files in ("linked", "unlinked"):
+        yield Row(
+            f"`--check-pages`, the same and one {files} page that is not listed",
+            guard(files),
+            python("`html.parser`", files, HTML_PARSER),
+            0.15,
+            True,
+        )
     yield Row(
         "`--hook` on a commit elsewhere, in a site of 10,000 pages",
         guard("committed", "--hook", "notes.md"),

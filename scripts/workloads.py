@@ -176,11 +176,11 @@ def built(folder: Path, addresses: Iterable[str], cards: int) -> None:
         page.write_text(f"<!doctype html><html><head>{head}{own}</head><body>{card * cards}</body>")
 
 
-def with_unlisted_page(folder: Path) -> None:
-    """Every page links to /tea/, so the links of all of them are read."""
+def with_unlisted_page(folder: Path, name: str) -> None:
+    """Every page links to /tea/. Under another name, all links are searched for it in vain."""
     built(folder, map(address, range(10_000)), cards=100)
-    (folder / "tea").mkdir(exist_ok=True)
-    (folder / "tea/index.html").write_text("<!doctype html><title>Tea</title>")
+    (folder / name).mkdir()
+    (folder / name / "index.html").write_text("<!doctype html><title>Tea</title>")
 
 
 def committed(folder: Path) -> None:
