@@ -1,5 +1,6 @@
 """The rules on what the sitemaps lack: pages that they do not list, and later dates."""
 
+import re
 import time
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
     from ..hosts.built import BuiltSite
     from ..hosts.response import Host
     from ..sites.crawl import Crawl, FoundPage
+
+_ARCHIVE = r"/((tags?|categories)(/[^/]+)?|archives(/20\d\d(/\d\d)?)?)$"
 
 
 def _built(deployment: Deployment) -> "BuiltSite | None":
@@ -56,16 +59,21 @@ def _were_all_read(deployment: Deployment, project: Project) -> bool:
     names = {each.name for each in deployment.sitemaps}
     for site in project.sites:
         shared = [each.name in names for each in site.sitemaps]
-        is_whole = site.was_read_whole() or _are_main_sitemaps(site.sitemaps, deployment)
+        is_whole = site.was_read_whole() or _lack_no_sibling(site.sitemaps, deployment)
         if any(shared) and not (all(shared) and is_whole):
             return False
     return not (_robots_names_other(deployment) or _has_other_sitemap_on_disk(deployment, project))
 
 
-def _are_main_sitemaps(sitemaps: Sequence[Sitemap], deployment: Deployment) -> bool:
-    """Whether they were fetched from where crawlers look. Any other may be an index's child."""
-    if not all(each.was_fetched and each.lists_pages and each.is_whole for each in sitemaps):
+def _lack_no_sibling(sitemaps: Sequence[Sitemap], deployment: Deployment) -> bool:
+    """Whether sitemaps that no index lists are unlikely to be the children of an unread one.
+
+    On disk their index was read. On a server they are where crawlers look first.
+    """
+    if not all(each.lists_pages and each.is_whole for each in sitemaps):
         return False
+    if not any(each.was_fetched for each in sitemaps):
+        return any(each.is_index for each in deployment.sitemaps)
     named = set(map(_sitemap_path, deployment.robots.named if deployment.robots else ()))
     named.add(url.path_of(_home(deployment)) + "sitemap.xml")
     return any(_sitemap_path(each.key or "") in named for each in sitemaps)
@@ -139,25 +147,35 @@ def _listed_pages(deployment: Deployment) -> Iterator[tuple[tuple[int, int], str
                 yield (number, place), key.partition("#")[0]
 
 
+def _is_archive(page: "FoundPage") -> bool:
+    """Whether it is a blog's list of posts by tag or by date, which generators often leave out."""
+    return bool(re.search(_ARCHIVE, url.path_of(url.without_ending(page.key))))
+
+
 def _linked_on_disk(deployment: Deployment, project: Project) -> SiteProblems:
     if not (host := _built(deployment)):
         return
     settings = deployment.sitemaps[0].settings
 
     def is_reported(page: "FoundPage") -> bool:
-        return LINKED.applies(settings, page.url) and not UNLISTED.applies(settings, page.url)
+        is_left_out = _is_archive(page) or UNLISTED.applies(settings, page.url)
+        return LINKED.applies(settings, page.url) and not is_left_out
 
     # Reading the links means reading every page again, so first see whether a page is unlisted.
     crawl = _crawl(deployment, project, host, host.web_root.base)
-    if not any(map(is_reported, crawl.among_files(host.web_root, any_canonical=True))):
+    unlisted = filter(is_reported, crawl.among_files(host.web_root, any_canonical=True))
+    if not (sought := {hash(page.response.file) for page in unlisted}):
         return
     if not _were_all_read(deployment, project):
         yield _some_were_not_read()
         return
-    crawl = crawl._replace(host=host._replace(reads_links=True))
+    crawl = crawl._replace(host=host._replace(reads_links=True), possible_links=host.possible_links)
     message = say("The site links to this page, but it is in no sitemap")
     for page in filter(is_reported, crawl.by_links(_listed_pages(deployment), project.scratch)):
         yield from _on_its_file(message, page, deployment)
+        sought.discard(hash(page.response.file))
+        if not sought:
+            break
 
 
 def _linked_online(deployment: Deployment, project: Project, live: "Host") -> SiteProblems:
@@ -185,7 +203,7 @@ def _linked_online(deployment: Deployment, project: Project, live: "Host") -> Si
             at, at, page.key, (), response, response.page, home, live, deployment.is_listed
         )
         is_named = build and build.file_of(page.key) and UNLISTED.applies(settings, page.url)
-        if not (is_named or any(soft_404(listed))):
+        if not (is_named or _is_archive(page) or any(soft_404(listed))):
             message = say("This entry's links lead to a page that is in no sitemap")
             yield Problem(message, at=at, file=deployment.sitemaps[number])
     yield from map(NotChecked, host.not_checked())
@@ -210,7 +228,8 @@ LINKED = Rule(
     "An indexable, canonical page that the listed pages lead to is in no sitemap",
     "With `check-pages` or `--online`. The `a` links are followed from each listed page, and on "
     "through unlisted pages and a list's later pages. A link with a query or `nofollow` is not "
-    "followed. The pages that `page-unlisted` leaves out are left out here too.",
+    "followed. The pages that `page-unlisted` leaves out are left out here too, and so are a "
+    "blog's lists under `/tag/`, `/tags/`, `/categories/` and `/archives/`.",
     GOOGLE_SITEMAPS,
     bad=_LINKING,
     good=_LINKING._replace(sitemap=f"{_LINKING.sitemap}\nhttps://example.uz/coffee/"),

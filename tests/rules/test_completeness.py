@@ -1,5 +1,7 @@
 """Pages that the sitemaps lack, and dates that have fallen behind."""
 
+from urllib.parse import quote
+
 import pytest
 from documents import BUILT, HOME, MIRRORED, document, element, entry, html, index
 
@@ -104,6 +106,10 @@ def test_links_lead_on_through_unlisted_and_later_pages_but_not_hidden_ones(proj
         ('<a href="http://www.example.uz/a/">', True),
         ('<base href="/a/b/"><a href="..">', True),
         ('<noscript><a href="/a/"></noscript>', True),
+        ('<a title="1 > 0" href="/a/">', True),
+        ('<a title="0 < 1" href="/a/">', True),
+        ('<script>"<a title=\'"</script><a href="/a/">', True),
+        ('<!-- <a href="/a/"> --><script>"<a href=/a/>"</script>', False),
         ('<a href="/a/?">', False),
         ('<a href="/a/" rel="noopener NOFOLLOW">', False),
         ('<meta name="robots" content="index, nofollow"><a href="/a/">', False),
@@ -154,6 +160,54 @@ def test_a_page_behind_a_small_fault_is_listed_and_leads_on(project, listed):
     run = check(project, pages, listed=[listed], config="host: netlify")
     assert run.each("rule", "url")[0] == ("linked-page-unlisted", f"{HOME}/b/")
     assert run.each("rule")[1:] == ["page-redirect" if listed == "/a" else "mirror-mismatch"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "windows-1251", "utf-16"])
+@pytest.mark.parametrize("link", ["чай и мёд/", quote("/чай и мёд/").lower()])
+def test_a_link_is_read_in_the_encoding_of_its_page(project, encoding, link):
+    home = linking(link, head=f'<meta charset="{encoding}">').encode(encoding)
+    pages = {"index.html": home, "чай и мёд/index.html": html()}
+    assert named(check(project, pages)) == [quote("/чай и мёд/")]
+
+
+def test_a_link_in_a_comment_does_not_hide_the_same_link_on_a_later_page(project):
+    pages = {"index.html": html('<!-- <a href="/b/"> -->'), "a/index.html": linking("/b/")}
+    assert named(check(project, pages | {"b/index.html": html()}, listed=["/", "/a/"])) == ["/b/"]
+
+
+@pytest.mark.parametrize(
+    ("header", "expected"), [("nofollow", ["/a/"]), ("noindex", []), ("noarchive", ["/a/", "/b/"])]
+)
+def test_the_hosts_headers_count(project, header, expected):
+    pages = {"index.html": linking("/a/"), "a/index.html": linking("/b/"), "b/index.html": html()}
+    pages["_headers"] = f"/a/*\n  X-Robots-Tag: {header}\n"
+    assert named(check(project, pages, config="host: netlify")) == expected
+
+
+def test_a_blogs_archives_lead_on_but_are_named_only_on_request(project):
+    archives = ["/archives/", "/archives/2024/05/", "/categories/tea/", "/ru/tag/a/", "/tags/"]
+    others = ["/archives/17/", "/category/tea/", "/price-tags/"]
+    pages = {f"{x[1:]}index.html": linking(*others) for x in archives + others}
+    pages["index.html"] = linking(*archives)
+    assert named(check(project, pages)) == others
+    assert named(check(project, pages, config=UNLISTED_ON)) == sorted(archives + others)
+
+
+def test_a_sitemap_beside_an_index_counts(project):
+    files = {"sitemap_index.xml": index("/sitemap-a.xml"), "sitemap-a.xml": document("/a/")}
+    pages = {"index.html": linking("/a/", "/b/"), "a/index.html": html(), "b/index.html": html()}
+    assert named(check(project, files | pages)) == ["/b/"]
+
+
+def test_a_sitemap_that_robots_txt_names_may_come_from_a_proxy(project):
+    robots = f"Sitemap: {HOME}/sitemap.xml\nSitemap: {HOME}/shop.xml"
+    files = {
+        "robots.txt": robots,
+        "_redirects": "/shop.xml https://shop.example.uz/a.xml 200",
+        "index.html": linking("/a/"),
+    }
+    run = check(project, files | {"a/index.html": html()}, config="host: netlify")
+    assert (named(run), NOT_READ in run.report["not_checked"]) == ([], True)
 
 
 def test_links_are_not_followed_out_of_the_base_path(project):
@@ -270,6 +324,12 @@ def test_a_tracked_page_is_dated_by_its_last_commit(history):
         ("lastmod-stale", 4, "2026-01-10", "2026-01-13"),
         ("lastmod-stale", 5, "2026-01-10T09:00:00Z", "2026-01-13T01:00:00+05:00"),
     ]
+
+
+def test_one_git_process_dates_all_pages(history, monkeypatch):
+    monkeypatch.setenv("GIT_TRACE", str(trace := history.path.with_name("trace")))
+    assert len(history.check().findings) == 2
+    assert trace.read_text().count(" log ") == 1
 
 
 def test_a_shallow_clone_is_not_checked_and_keeps_its_baseline(history, monkeypatch):
