@@ -8,6 +8,7 @@ from ..rules import scopes
 from ..rules.needs import Basis, Need
 from ..rules.pages import NOINDEX
 from ..rules.site import REMOVED
+from ..rules.site import REMOVED
 from ..scratch import Scratch, SpillList
 from ..sites.site import Deployment
 from ..sites.sitemap import Sitemap
@@ -37,21 +38,21 @@ class Record:
         # By a deployment's first sitemap, these are the rules that could not look at all of it.
         self.unfinished: defaultdict[str, RulesRun] = defaultdict(frozenset)
         self.is_sampled = False
+        self.knows_removed_pages = False  # Each URL that `--compare` found removed has answered.
         self.is_compared = False
 
     def of(self, sitemap: Sitemap, deployment: Deployment) -> FileRecord:
-        ran = _sorted(checks_for(sitemap, deployment.robots), sitemap.is_index, self.is_sampled)
-        if unfinished := self.unfinished.get(deployment.sitemaps[0].name):
-            ran = FileRecord(*(part - unfinished for part in ran))
-        if not self.is_compared:  # Only an earlier state shows which pages were removed.
-            ran = ran._replace(on_site=frozenset(x for x in ran.on_site if x[0] != REMOVED.id))
+        not_run = self.unfinished[deployment.sitemaps[0].name]
         if deployment.is_preview:  # It cannot show a noindex that production sends with every page.
-            return ran._replace(on_pages=ran.on_pages - {(NOINDEX.id, Basis.LIVE)})
-        return ran
+            not_run |= {(NOINDEX.id, Basis.LIVE)}
+        if not self.knows_removed_pages:
+            not_run |= {(REMOVED.id, basis) for basis in Basis}
+        checks = checks_for(sitemap, deployment.robots)
+        return _sorted(checks, not_run, sitemap.is_index, self.is_sampled)
 
 
 @lru_cache(maxsize=64)
-def _sorted(checks: Checks, is_index: bool, is_sampled: bool) -> FileRecord:
+def _sorted(checks: Checks, not_run: RulesRun, is_index: bool, is_sampled: bool) -> FileRecord:
     on_entries, on_urls, on_pages, on_site = (set[tuple[str, Basis]]() for _ in range(4))
     for rule, scope, basis in checks:
         if isinstance(scope, scopes.EachBatch | scopes.AcrossBatches):
@@ -63,4 +64,4 @@ def _sorted(checks: Checks, is_index: bool, is_sampled: bool) -> FileRecord:
             on_urls.add((rule.id, basis))
         elif not (is_sampled and Need.ANSWERS in scope.needs):
             on_site.add((rule.id, basis))
-    return FileRecord(*map(frozenset, (on_entries, on_urls, on_pages, on_site)))
+    return FileRecord(*(frozenset(x - not_run) for x in (on_entries, on_urls, on_pages, on_site)))

@@ -84,7 +84,8 @@ def _ask(host: Host, main: Sitemap, address: str) -> _Answer:
     while len(targets) < limits.REDIRECTS:
         is_ours = main.settings.owns(url.origin_of(key), main.origin)
         response = (host.get(url.from_key(key)) if is_ours else None) or UNDECIDED
-        statuses.append(response.status)
+        is_unknown = response.is_failure and response.status not in (404, 410)
+        statuses.append(None if is_unknown else response.status)
         target = response.redirect_target(key)
         if target is None or response.status not in (200, 301, 308):
             break

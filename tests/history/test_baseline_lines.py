@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from documents import BUILT, CONFIG, HOME, MIRRORED, document, entry, html, index, posix_only
-from test_baseline import HEADER, NAME, NO_LOC, OLD_HEADER, UPDATE, lines, rows, use
+from test_baseline import HEADER, NAME, NO_LOC, OLD_HEADER, UPDATE, assert_kept, lines, rows, use
 
 from examples import run_example
 from sitemap_guard.rules.catalog import RULES
@@ -277,3 +277,17 @@ def test_a_repair_that_moves_a_url_takes_its_lines_along(project):
     project.check(document(entry("http://example.uz/a/", "<lastmod>x</lastmod>")), UPDATE)
     run = project.check(None, "--fix", config=MIRRORED)
     assert (run.findings, lines(project)) == ([], [f"lastmod-invalid {HOME}/a/"])
+
+
+def test_a_removed_page_keeps_its_line_until_a_comparison_sees_it_answer(project, server):
+    online = "--online", f"--preview={server.url}"
+    server.routes["/"] = html()
+    project.commit({"sitemap.xml": document("/", "/a/")}, MIRRORED)
+    project.check(document("/"), UPDATE, "--compare=HEAD", *online)
+    stored = [f"page-removed {HOME}/a/ live"]
+    assert_kept(project, stored, *online)
+    server.routes["/a/"] = 403, {}, ""
+    assert_kept(project, stored, "--compare=HEAD", *online)
+    server.routes["/a/"] = 301, {"Location": "/"}, ""
+    project.check(None, UPDATE, "--compare=HEAD", *online)
+    assert lines(project) == []
