@@ -291,3 +291,9 @@ def test_a_removed_page_keeps_its_line_until_a_comparison_sees_it_answer(project
     server.routes["/a/"] = 301, {"Location": "/"}, ""
     project.check(None, UPDATE, "--compare=HEAD", *online)
     assert lines(project) == []
+
+
+def test_an_update_lowers_the_count_of_a_url_that_is_not_valid(project):
+    project.check(document("/", "tea", "tea", "tea"), UPDATE)
+    assert use(project.check(document("/", "tea"), UPDATE)) == (1, 2)
+    assert project.check(document("/", "tea", "tea")).findings == ["5 url-not-absolute"]

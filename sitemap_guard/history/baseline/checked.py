@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from ...engine.files import Checked
@@ -61,8 +62,10 @@ class CheckedLines:
         variants = (key for listing in sitemap.variants() for key in listing.keys)
         yield map(naming.text, variants), Sighting(site, ran.on_pages)
         # A URL that is not valid is known only by its findings.
-        faulty = (x.url for part in self._findings.get(sitemap.name, ()) for x in part if x.url)
-        yield map(naming.url, faulty), Sighting(site, ran.on_entries)
+        for finding in chain.from_iterable(self._findings.get(sitemap.name, ())):
+            if finding.url:
+                own = ran.on_valid_urls & {(finding.rule, Basis(finding.basis))}
+                yield [naming.url(finding.url)], Sighting(site, _joined(ran.on_entries, own))
 
     def includes(self, line: Line, sightings: Sequence[Sighting]) -> bool:
         """Whether the run has checked a line. `sightings` are those with the line's subject."""
