@@ -12,7 +12,7 @@ from ..rules.rule import ERROR
 from ..rules.scopes import Problem
 from ..sentences import say
 from ..sites.deployments import load_deployments
-from ..sites.site import Deployment, Project, RobotsFile, Site
+from ..sites.site import Deployment, LinkedEntry, Project, RobotsFile, Site
 from ..xml.values import Value
 from . import gaps
 from .checks import checks_for, checks_for_any
@@ -110,12 +110,19 @@ def _check_links(site: Site, hosts: dict[str, Host], found: SiteFindings, in_htm
         findings = found.of(sitemap)
         for rule, scope, basis in checks_for(sitemap).of(scopes.EachLinkedEntry):
             if scope.in_html == in_html:
+                if in_html and _has_unread_version(entry):
+                    found.record.passed_over.append((entry.key, [rule.id]))
                 for result in scope.check(entry):
                     if isinstance(result, Problem):
                         findings.add(rule, basis, result, entry.entry)
                     else:
                         found.skip(result.what)
                         found.record.passed_over.append((entry.key, [rule.id]))
+
+
+def _has_unread_version(entry: LinkedEntry) -> bool:
+    versions = filter(None, (entry.version_at(each.key) for each in entry.alternates))
+    return not entry.site_was_read_whole or any(each.has_unknown_links for each in versions)
 
 
 def _check_deployments(

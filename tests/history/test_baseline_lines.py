@@ -297,3 +297,20 @@ def test_an_update_lowers_the_count_of_a_url_that_is_not_valid(project):
     project.check(document("/", "tea", "tea", "tea"), UPDATE)
     assert use(project.check(document("/", "tea"), UPDATE)) == (1, 2)
     assert project.check(document("/", "tea", "tea")).findings == ["5 url-not-absolute"]
+
+
+@pytest.mark.parametrize(
+    ("answer", "options"), [((403, {}, ""), []), (html(), ["ru.xml"]), (html(), ["--max-pages=1"])]
+)
+@pytest.mark.parametrize(("own", "other"), [("ru", "uz"), ("uz", "ru")])
+def test_a_link_to_a_page_that_was_not_read_keeps_its_line(
+    project, server, own, other, answer, options
+):
+    online = "--online", f"--preview={server.url}"
+    links = (f'<link rel="alternate" hreflang="{x}" href="{HOME}/{x}/">' for x in (own, other))
+    server.routes = {f"/{own}/": html("".join(links)), f"/{other}/": html()}
+    files = {f"{x}.xml": document(f"/{x}/") for x in (own, other)}
+    project.write(files | {"sitemap.xml": index("/ru.xml", "/uz.xml")}, MIRRORED)
+    project.check(None, UPDATE, *online)
+    server.routes[f"/{other}/"] = answer
+    assert_kept(project, [f"page-hreflang {HOME}/{own}/ live"], *online, *options)
