@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from documents import BUILT, CONFIG, HOME, MIRRORED, document, entry, html, index, posix_only
+from documents import BUILT, CONFIG, HOME, MIRRORED, ROOTED, document, entry, html, index, posix_only
 from test_baseline import HEADER, NAME, NO_LOC, OLD_HEADER, UPDATE, assert_kept, lines, rows, use
 
 from examples import run_example
@@ -314,3 +314,17 @@ def test_a_link_to_a_page_that_was_not_read_keeps_its_line(
     project.check(None, UPDATE, *online)
     server.routes[f"/{other}/"] = answer
     assert_kept(project, [f"page-hreflang {HOME}/{own}/ live"], *online, *options)
+
+
+def test_a_child_that_only_online_fetches_keeps_the_lines_that_compare_it(project, server):
+    online = "--online", f"--preview={server.url}"
+    shop = document(entry("/a/", "<lastmod>2026-03-04</lastmod>"))
+    server.routes = {"/shop.xml": shop, "/a/": html(), "/b/": html()}
+    child = f"<sitemap><loc>{server.url}/shop.xml</loc><lastmod>2026-01-04</lastmod></sitemap>"
+    files = {"public/sitemap.xml": index(child, "/a.xml"), "public/a.xml": document("/a/")}
+    project.check(files, UPDATE, *online, config=f"{ROOTED}verified-origins: [{server.url}]")
+    stale = f"index-lastmod-stale {server.url}/shop.xml"
+    assert_kept(project, [stale, f"url-duplicate-across-files {HOME}/a/"])
+    server.routes["/shop.xml"] = document("/b/")
+    project.check(None, UPDATE, *online)
+    assert lines(project) == []

@@ -37,16 +37,17 @@ class CheckedLines:
         """Yield the URLs and files met, with the rules run. Exhaust this before `includes`."""
         deployments = {x.name: each for each in self._project.deployments for x in each.sitemaps}
         for number, site in enumerate(self._sites):
+            has_all = site.is_whole and not site.lacks_remote_child
             for sitemap in site.sitemaps:
-                yield from self._in_sitemap(sitemap, deployments[sitemap.name], number)
+                yield from self._in_sitemap(sitemap, deployments[sitemap.name], number, has_all)
         for key, rules in self._record.passed_over:
             yield [self._naming.url(key)], Sighting(0, frozenset(), frozenset(rules))
 
     def _in_sitemap(
-        self, sitemap: Sitemap, deployment: Deployment, site: int
+        self, sitemap: Sitemap, deployment: Deployment, site: int, has_all_files: bool
     ) -> Iterator[tuple[Iterable[str], Sighting]]:
         naming, ran = self._naming, self._record.of(sitemap, deployment)
-        on_site = ran.on_site if self._sites[site].is_whole else frozenset()
+        on_site = ran.on_site if has_all_files else frozenset()
         without_pages = _joined(ran.on_entries, ran.on_valid_urls, on_site)
         everything = _joined(without_pages, ran.on_pages)
         self._ran_in_site[site] |= everything

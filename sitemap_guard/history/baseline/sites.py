@@ -14,7 +14,7 @@ from ...project.search import search, sitemaps_in
 from ...rules.needs import Basis
 from ...sites.arguments import Arguments
 from ...sites.site import Project, Site, hides_urls
-from ...sites.sitemap import Sitemap
+from ...sites.sitemap import Absence, Sitemap
 from .lines import SIZE, Line, as_field
 from .naming import Naming
 
@@ -35,6 +35,12 @@ class NamedSite(NamedTuple):
         """Whether it lists nothing at all, as after a failed build."""
         files = [each for each in self.sitemaps if not each.is_index] or self.sitemaps
         return not any(each.entries for each in files)
+
+    @property
+    def lacks_remote_child(self) -> bool:
+        """Whether an index lists a sitemap that only `--online` would fetch."""
+        entries = (entry for each in self.sitemaps for entry in each.index_entries)
+        return any(entry.absence is Absence.ELSEWHERE for entry in entries)
 
     def size_lines(self) -> list[Line]:
         """Count its URLs. Children that only `--online` would fetch are left out."""
