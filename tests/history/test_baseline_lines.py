@@ -328,3 +328,10 @@ def test_a_child_that_only_online_fetches_keeps_the_lines_that_compare_it(projec
     server.routes["/shop.xml"] = document("/b/")
     project.check(None, UPDATE, *online)
     assert lines(project) == []
+
+
+def test_a_repair_that_makes_two_urls_one_adds_up_their_lines(project):
+    listed = (entry(x, "<lastmod>x</lastmod>") for x in ("/a/", "http://example.uz/a/"))
+    project.check(document(*listed), UPDATE, "--rule=mirror-mixed=off")
+    run = project.check(None, "--fix", config=MIRRORED)
+    assert (run.each("rule"), lines(project)) == (["url-duplicate"], [f"lastmod-invalid {HOME}/a/ 2"])

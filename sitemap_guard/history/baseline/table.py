@@ -37,6 +37,10 @@ _STORE = f"""
     INSERT INTO stored ({_FIELDS}) VALUES (?, ?, ?, ?, ?, ?) {_ON_SAME_LINE}
     CASE site WHEN '{UNKNOWN}' THEN number + excluded.number ELSE max(number, excluded.number) END
 """
+_COPY = f"""
+    INSERT INTO stored ({_FIELDS}) SELECT rule, ?, number, basis, site, leads_to FROM stored
+    WHERE subject = ? {_ON_SAME_LINE} number + excluded.number
+"""
 _ALLOW = "INSERT INTO allowance (rule, subject, number, basis, leads_to)"
 # A finding counts against every line that fits it, so one fault that was recorded both on disk and
 # on the live site is hidden once. A line of format 1 counts a finding as one, however many URLs.
@@ -143,11 +147,13 @@ class Baseline:
 
     def move(self, path: str, moves: Iterable[tuple[str, str]]) -> None:
         """Give the lines of each repaired URL to the URL that it has become."""
-        rows = ((self.naming.url(new), self.naming.url(old)) for old, new in moves)
         with database(self._database) as connection, connection:
             connection.execute("CREATE INDEX IF NOT EXISTS by_subject ON stored (subject)")
-            change = "UPDATE OR REPLACE stored SET subject = ? WHERE subject = ?"
-            if connection.executemany(change, rows).rowcount > 0:
+            for old, new in (map(self.naming.url, each) for each in moves):
+                if old != new:
+                    connection.execute(_COPY, [new, old])
+                    connection.execute("DELETE FROM stored WHERE subject = ?", [old])
+            if connection.total_changes:
                 _write(connection, path)
 
 
