@@ -335,3 +335,10 @@ def test_a_repair_that_makes_two_urls_one_adds_up_their_lines(project):
     project.check(document(*listed), UPDATE, "--rule=mirror-mixed=off")
     run = project.check(None, "--fix", config=MIRRORED)
     assert (run.each("rule"), lines(project)) == (["url-duplicate"], [f"lastmod-invalid {HOME}/a/ 2"])
+
+
+def test_a_fault_that_two_kinds_of_run_recorded_is_fixed_once(project):
+    files = {"public/sitemap.xml": document("/a/"), "public/a/index.html": html()}
+    project.check(files | {"public/.htaccess": "Redirect 301 /a/ /"}, UPDATE, config=BUILT)
+    project.check(None, UPDATE, config=ROOTED)
+    assert use(project.check({"public/.htaccess": ""}, config=BUILT)) == (0, 1)

@@ -126,10 +126,13 @@ class Baseline:
                 return 0
             _mark_checked(connection, checked)
             [(fixed,)] = connection.execute(f"""
-                SELECT total(max(0, checked - used)) FROM allowance JOIN (
-                    SELECT rule, subject, basis, leads_to, sum(number) AS checked FROM stored
-                    WHERE was_checked AND rule != '{SIZE}' GROUP BY rule, subject, basis, leads_to
-                ) USING (rule, subject, basis, leads_to)
+                SELECT total(gone) FROM (
+                    SELECT max(0, max(checked - used)) AS gone FROM allowance JOIN (
+                        SELECT rule, subject, basis, leads_to, sum(number) AS checked FROM stored
+                        WHERE was_checked AND rule != '{SIZE}'
+                        GROUP BY rule, subject, basis, leads_to
+                    ) USING (rule, subject, basis, leads_to) GROUP BY rule, subject, leads_to
+                )
             """)
             return int(fixed)
 
