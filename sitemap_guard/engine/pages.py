@@ -229,6 +229,8 @@ def _record_passed_over(result: PageResult, record: Record) -> None:
         reported = {rule.id for (rule, *_), _ in problems}
         rules = [rule.id for rule, *_ in task.checks[ran:] if rule.id not in reported]
         record.passed_over.append((task.listing.keys[task.row], rules))
+    if result.page and result.page.response.passed_over_noindex:
+        record.passed_over.append((task.listing.keys[task.row], [NOINDEX.id]))
     if not ran:
         record.partly_answered.add(task.sitemap.name)
 

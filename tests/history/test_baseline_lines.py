@@ -342,3 +342,11 @@ def test_a_fault_that_two_kinds_of_run_recorded_is_fixed_once(project):
     project.check(files | {"public/.htaccess": "Redirect 301 /a/ /"}, UPDATE, config=BUILT)
     project.check(None, UPDATE, config=ROOTED)
     assert use(project.check({"public/.htaccess": ""}, config=BUILT)) == (0, 1)
+
+
+def test_a_noindex_that_the_host_may_still_send_keeps_its_line(project):
+    header = "Header set X-Robots-Tag noindex"
+    files = {"public/sitemap.xml": document("/"), "public/index.html": html()}
+    project.check(files | {"public/.htaccess": header}, UPDATE, config=BUILT)
+    project.write({"public/.htaccess": f"{header} env=STAGING"})
+    assert_kept(project, [f"page-noindex {HOME}/"])
