@@ -34,7 +34,7 @@ class HtmlAlternates:
         """Give the site with these alternates in place of its own, or None if there are none."""
         if self._linking.isdisjoint(each.name for each in site.sitemaps):
             return None
-        return site._replace(sitemaps=list(map(self._relisted, site.urlsets())))
+        return Site(list(map(self._relisted, site.urlsets())), site.was_read_whole())
 
     def _relisted(self, sitemap: Sitemap) -> Sitemap:
         listings = SpillFile(self._scratch, _ROOM_PER_FILE)

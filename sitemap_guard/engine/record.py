@@ -8,7 +8,6 @@ from ..rules import scopes
 from ..rules.needs import Basis, Need
 from ..rules.pages import NOINDEX
 from ..rules.site import REMOVED
-from ..rules.site import REMOVED
 from ..scratch import Scratch, SpillList
 from ..sites.site import Deployment
 from ..sites.sitemap import Sitemap

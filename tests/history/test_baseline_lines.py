@@ -5,7 +5,18 @@ import shutil
 from pathlib import Path
 
 import pytest
-from documents import BUILT, CONFIG, HOME, MIRRORED, ROOTED, document, entry, html, index, posix_only
+from documents import (
+    BUILT,
+    CONFIG,
+    HOME,
+    MIRRORED,
+    ROOTED,
+    document,
+    entry,
+    html,
+    index,
+    posix_only,
+)
 from test_baseline import HEADER, NAME, NO_LOC, OLD_HEADER, UPDATE, assert_kept, lines, rows, use
 
 from examples import run_example
@@ -334,7 +345,10 @@ def test_a_repair_that_makes_two_urls_one_adds_up_their_lines(project):
     listed = (entry(x, "<lastmod>x</lastmod>") for x in ("/a/", "http://example.uz/a/"))
     project.check(document(*listed), UPDATE, "--rule=mirror-mixed=off")
     run = project.check(None, "--fix", config=MIRRORED)
-    assert (run.each("rule"), lines(project)) == (["url-duplicate"], [f"lastmod-invalid {HOME}/a/ 2"])
+    assert (run.each("rule"), lines(project)) == (
+        ["url-duplicate"],
+        [f"lastmod-invalid {HOME}/a/ 2"],
+    )
 
 
 def test_a_fault_that_two_kinds_of_run_recorded_is_fixed_once(project):
@@ -345,8 +359,8 @@ def test_a_fault_that_two_kinds_of_run_recorded_is_fixed_once(project):
 
 
 def test_a_noindex_that_the_host_may_still_send_keeps_its_line(project):
-    header = "Header set X-Robots-Tag noindex"
     files = {"public/sitemap.xml": document("/"), "public/index.html": html()}
-    project.check(files | {"public/.htaccess": header}, UPDATE, config=BUILT)
-    project.write({"public/.htaccess": f"{header} env=STAGING"})
+    project.check(files | {"public/_headers": "/\n  X-Robots-Tag: noindex"}, UPDATE, config=BUILT)
+    project.write({"vercel.json": "{}"})
+    assert "The noindex in public/_headers on line 2 was not checked" in project.run().out
     assert_kept(project, [f"page-noindex {HOME}/"])
