@@ -73,8 +73,7 @@ class CheckedLines:
         if line.rule == SIZE:
             alike = (x for x in self._sites if basis_of_size(x.sitemaps[0]) == line.basis)
             return any(site.is_whole and line.subject in site.names for site in alike)
-        is_passed_over = any(line.rule in each.passed_over for each in sightings)
-        if is_passed_over and line.basis != Basis.FILE:
+        if any(line.rule in each.passed_over for each in sightings):
             return False
         if own := [x for x in sightings if not x.passed_over and self._may_own(line, x.site)]:
             return any(_has_run(line, each.ran) for each in own)
