@@ -172,3 +172,17 @@ def test_a_child_that_only_code_may_answer_is_named(project, others, rules):
     run = project.check(site() | files | functions("/shop.xml"), config=BUILT)
     assert run.each("rule") == rules
     assert run.report["not_checked"][0].startswith(f"The sitemap {HOME}/shop.xml was not checked")
+
+
+def test_the_hosts_reason_is_given_even_beside_an_error_on_an_earlier_url(project):
+    run = project.check(
+        site("tea", "https://m.example.uz/", "/shop/a") | functions("/shop/**"),
+        config=BUILT + "verified-origins: [https://m.example.uz]",
+    )
+    assert run.each("rule") == ["pages-unchecked", "url-not-absolute"]
+    assert run.each("message")[0] == f"None of the site's pages could be checked. {CODE}"
+
+
+def test_an_index_whose_children_are_all_excluded_fails_no_run(project):
+    files = {"public/sitemap.xml": index("/a.xml"), "public/a.xml": document("/")}
+    assert project.check(site() | files, config=BUILT + "exclude: [public/a.xml]").findings == []

@@ -1,7 +1,9 @@
 """A line hides only the fault that it recorded, and stays until that fault is seen mended."""
 
+import json
 import os
 import shutil
+import stat
 from pathlib import Path
 
 import pytest
@@ -16,8 +18,20 @@ from documents import (
     html,
     index,
     posix_only,
+    versions,
 )
-from test_baseline import HEADER, NAME, NO_LOC, OLD_HEADER, UPDATE, assert_kept, lines, rows, use
+from test_baseline import (
+    HEADER,
+    NAME,
+    NO_LOC,
+    OLD_HEADER,
+    UPDATE,
+    assert_kept,
+    in_format_1,
+    lines,
+    rows,
+    use,
+)
 
 from examples import run_example
 from sitemap_guard.rules.catalog import RULES
@@ -364,3 +378,106 @@ def test_a_noindex_that_the_host_may_still_send_keeps_its_line(project):
     project.write({"vercel.json": "{}"})
     assert "The noindex in public/_headers on line 2 was not checked" in project.run().out
     assert_kept(project, [f"page-noindex {HOME}/"])
+
+
+def test_dates_that_git_cannot_give_keep_their_lines(project):
+    listed = document(entry("/", "<lastmod>2020-01-05</lastmod>"))
+    config = BUILT + "rules: {lastmod-stale: warning}"
+    project.commit({"public/sitemap.xml": listed, "public/index.html": html()}, config)
+    project.check(None, UPDATE)
+    project.git("checkout", "--orphan", "export")
+    assert_kept(project, [f"lastmod-stale {HOME}/"])
+
+
+def test_a_sample_asks_for_no_language_version_and_so_keeps_its_line(project, server):
+    online = "--online", f"--preview={server.url}"
+    server.routes["/"] = html()
+    listed = document(entry("/", versions("ru /", "x-default /x")))
+    project.check(listed, UPDATE, *online, config=MIRRORED)
+    assert_kept(project, [f"hreflang-target {HOME}/ live"], *online, "--max-pages=5")
+
+
+def answered_by_code(path):
+    hosting = {"public": "public", "rewrites": [{"source": path, "function": "shop"}]}
+    return {"firebase.json": json.dumps({"hosting": hosting})}
+
+
+def test_a_missing_child_keeps_its_line_once_code_may_answer_for_it(project):
+    files = {"public/sitemap.xml": index("/a.xml", "/shop.xml"), "public/a.xml": document("/")}
+    project.check(files | {"public/index.html": html()}, UPDATE, config=BUILT)
+    project.write(answered_by_code("/shop.xml"))
+    assert_kept(project, [f"page-missing {HOME}/shop.xml"])
+
+
+def test_a_mirror_that_an_index_implies_does_not_stand_for_the_configured_one(project):
+    files = {"sitemap.xml": index("/shop/a.xml"), "a.xml": document("/shop/", "/blog/")}
+    project.check(files, UPDATE, f"--primary-mirror={HOME}/shop/")
+    assert [row[3] for row in rows(project) if row[0] == "url-out-of-scope"] == ["primary-mirror"]
+    assert_kept(project, [f"url-out-of-scope {HOME}/blog/"])
+
+
+def test_a_files_count_stays_while_one_of_its_pages_has_no_answer(project):
+    files = {"public/index.html": html(), "public/_redirects": "/* /index.html 200"}
+    project.check(files | {"public/sitemap.xml": pages(3)}, UPDATE, config=BUILT)
+    project.write({"public/_redirects": "/p0/ https://shop.example.com/ 200\n/* /index.html 200"})
+    assert_kept(project, ["page-fallback public/sitemap.xml 3"])
+
+
+def test_an_update_replaces_the_status_of_a_page_that_still_fails(project, server):
+    for status in (403, 404):
+        server.routes["/a/"] = status, {}, ""
+        project.check(
+            document("/a/"), UPDATE, "--online", f"--preview={server.url}", config=MIRRORED
+        )
+    assert [row[-1] for row in rows(project) if row[0] == "page-status"] == ["404"]
+
+
+def test_two_sites_that_list_one_url_each_have_their_line(project):
+    for name in "ab":
+        listed = entry("https://docs.example.uz/", "<lastmod>x</lastmod>")
+        project.write({f"{name}/sitemap.xml": document(f"/{name}/", f"/{name}/2/", listed)})
+        project.check(None, UPDATE, name)
+    assert [row[4] for row in rows(project) if row[0] == "lastmod-invalid"] == ["a", "b"]
+
+
+def test_a_child_that_is_fetched_is_counted_apart_from_the_site_on_disk(project, server):
+    server.routes["/shop.xml"], server.default = pages(30), html()
+    child = f"{server.url}/shop.xml"
+    files = {"public/sitemap.xml": index(child, "/a.xml"), "public/a.xml": document("/a/")}
+    project.check(files, UPDATE, child, config=f"{ROOTED}verified-origins: [{server.url}]")
+    project.check(None, UPDATE, "--online", f"--preview={server.url}")
+    sizes = [row[1:4] for row in rows(project) if row[0] == "urls"]
+    assert sizes == [[f"{HOME}/shop.xml", "30", "live"], ["public", "1", "file"]]
+
+
+def test_an_update_of_one_site_spares_another_sites_lines_of_format_1(project):
+    stored = ["url-unencoded https://shop.example.uz/a b/"]
+    files = {"a/sitemap.xml": document("/"), "b/sitemap.xml": document(stored[0].split(" ", 1)[1])}
+    project.write(files | {NAME: in_format_1(*stored)})
+    assert_kept(project, stored, "a")
+
+
+def test_a_second_folder_of_one_mirror_is_not_the_first_under_a_new_name(project):
+    project.check({"ru/sitemap.xml": pages(30, "/a b")}, UPDATE, config=MIRRORED)
+    assert project.check({"uz/sitemap.xml": pages(1)}, "uz").findings == []
+    assert_kept(project, lines(project), "uz")
+
+
+def test_an_update_of_one_child_records_no_number_for_the_site(project):
+    files = {"sitemap.xml": index("/a.xml", "/b.xml"), "a.xml": pages(2), "b.xml": pages(8, "/b")}
+    project.check(files, UPDATE, "a.xml")
+    assert rows(project) == []
+
+
+@posix_only
+def test_an_update_keeps_the_files_permissions(project):
+    project.write({NAME: HEADER, "sitemap.xml": document("/")})
+    os.chmod(NAME, 0o660)
+    project.run(UPDATE)
+    assert stat.S_IMODE(os.stat(NAME).st_mode) == 0o660
+
+
+def test_an_update_does_not_accept_that_a_site_has_lost_every_url(project):
+    project.check(pages(30), UPDATE, config=MIRRORED)
+    run = project.check(document(), UPDATE, "--rule=no-entries=off")
+    assert (run.status, run.each("rule")) == (1, ["urls-dropped"])
