@@ -37,12 +37,16 @@ def test_generated_files_are_current(name):
     assert page(name) == generated()[name], "run: python scripts/dev.py docs"
 
 
-def test_the_readme_shows_real_output(project, monkeypatch):
+@pytest.mark.parametrize("name", ["README.md", "docs/repairing.md"])
+def test_the_examples_show_real_output(project, monkeypatch, name):
     monkeypatch.chdir(PROJECT)
-    assert blocks("README.md", "xml") == [page("examples/broken/sitemap.xml")]
-    for session in blocks("README.md", "console"):
-        command, output = session.split("\n", 1)
-        assert project.run(*shlex.split(command)[2:]).out == output
+    [session] = blocks(name, "console")
+    command, output = session.split("\n", 1)
+    assert project.run(*shlex.split(command)[2:]).out == output
+
+
+def test_the_broken_example_is_shown_as_it_is():
+    assert blocks("docs/repairing.md", "xml") == [page("examples/broken/sitemap.xml")]
 
 
 def test_the_sound_example_leaves_nothing_unchecked(project, monkeypatch):
