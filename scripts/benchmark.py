@@ -45,6 +45,11 @@ SITEMAP_PARSER = """
 from usp.tree import sitemap_from_str
 sum(1 for _ in sitemap_from_str(open("sitemap.xml").read()).all_pages())
 """
+DATE_OF_EACH_FILE = """
+import pathlib, subprocess
+for page in pathlib.Path("public").rglob("*.html"):
+    subprocess.run(["git", "log", "-1", "--format=%cI", page], capture_output=True)
+"""
 ACTION = (sys.executable, "-I", "-X", "utf8", "-m", "sitemap_guard.command.action")
 API = "import sitemap_guard; sitemap_guard.check(['sitemap.xml'])"
 
@@ -57,6 +62,9 @@ SETS: dict[str, Callable[[Path], None]] = {
     "text": w.text,
     "blank-lines": w.ending_in_blank_lines,
     "committed": w.committed,
+    "no-sitemap": w.without_sitemap,
+    "oversized": partial(w.oversized, is_split=False),
+    "split": partial(w.oversized, is_split=True),
     "million": partial(w.indexed, children=20, size=50_000),
     "ten-million": partial(w.indexed, children=200, size=50_000),
     "million-versions": partial(w.indexed, children=20, size=50_000, entry=w.translated),
@@ -89,7 +97,8 @@ SETS: dict[str, Callable[[Path], None]] = {
 
 
 def guard(files: str, *arguments: str, label: str = "checking it") -> Command:
-    return Command(label, files, (str(BIN / "sitemap-guard"), *arguments), "--fix" in arguments)
+    changes_files = "--fix" in arguments or "--sync" in arguments
+    return Command(label, files, (str(BIN / "sitemap-guard"), *arguments), changes_files)
 
 
 def python(label: str, files: str, script: str, *arguments: str) -> Command:
@@ -124,6 +133,21 @@ def rows(schema: str | None) -> Iterator[Row]:
     yield Row("every URL relative", guard("relative"), clean, 2.5)
     yield Row("a bare & in every URL", guard("ampersands"), clean, 4)
     yield Row("`--fix`, a space in every URL", guard("spaces", "--fix"), clean, 6)
+    yield Row(
+        "`--sync` writes a first sitemap of 2,000 pages, dated from 100 commits",
+        guard("no-sitemap", "--sync"),
+        python("`git log` for each file", "no-sitemap", DATE_OF_EACH_FILE),
+        0.1,
+        slow=True,
+    )
+    yield Row(
+        "`--sync` splits 130,000 URLs with images and alternates",
+        guard("oversized", "--sync"),
+        guard("split", label="checking the result"),
+        4,
+        slow=True,
+        megabytes=64,
+    )
     yield Row("2,000 `ignore` patterns, 50,000 faults", guard("ignores"), clean)
     yield Row("robots.txt with 10,500 rules", guard("robots"), clean)
     yield Row(

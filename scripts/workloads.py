@@ -4,6 +4,7 @@ import gzip
 import json
 import re
 import subprocess
+import sys
 from collections.abc import Callable, Iterable
 from datetime import date
 from pathlib import Path
@@ -189,11 +190,41 @@ def committed(folder: Path) -> None:
     config = (folder / "public/.sitemap-guard.yaml").rename(folder / ".sitemap-guard.yaml")
     keys = config.read_text().replace('site-root: "."', "site-root: public")
     config.write_text(keys + "rules: {url-fragment: error}\n")
-    git = ["git", "-C", str(folder), "-c", "user.name=Tea", "-c", "user.email=tea@example.uz"]
-    for words in (["init"], ["add", "."], ["-c", "gc.auto=0", "commit", "--message=Add the site"]):
-        subprocess.run([*git, *words], check=True, capture_output=True)
+    for words in (["init"], ["add", "."], ["commit", "--message=Add the site"]):
+        _git(folder, *words)
     (folder / "notes.md").write_text("Tea\n")
-    subprocess.run([*git, "add", "notes.md"], check=True)
+    _git(folder, "add", "notes.md")
+
+
+def without_sitemap(folder: Path) -> None:
+    """2,000 pages from 100 commits. The home page links to each part, and that to its pages."""
+
+    def write_page(path: str, linked: Iterable[str]) -> None:
+        links = "".join(f'<a href="{each}">Tea</a>' for each in linked)
+        (folder / "public" / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / "public" / path).write_text(f"<!doctype html><title>Tea</title>{links}")
+
+    write_page("index.html", (f"/part-{part}/0.html" for part in range(100)))
+    config = f"primary-mirror: {SITE}\nsite-root: public\ncheck-pages: true\n"
+    (folder / ".sitemap-guard.yaml").write_text(config + "rules: {lastmod-stale: warning}\n")
+    _git(folder, "init")
+    for part in range(100):
+        for number in range(20):
+            write_page(f"part-{part}/{number}.html", (f"{n}.html" for n in range(20)))
+        _git(folder, "add", ".")
+        _git(folder, "commit", f"--message=Add part {part}")
+
+
+def oversized(folder: Path, is_split: bool) -> None:
+    configured(folder, rich, 130_000, site_root=".")
+    if is_split:
+        command = [sys.executable, "-m", "sitemap_guard", "--sync"]
+        subprocess.run(command, cwd=folder, check=True, capture_output=True)
+
+
+def _git(folder: Path, *words: str) -> None:
+    settings = ["-c", "user.name=Tea", "-c", "user.email=tea@example.uz", "-c", "gc.auto=0"]
+    subprocess.run(["git", "-C", folder, *settings, *words], check=True, capture_output=True)
 
 
 def in_folders(folder: Path, alternating: bool) -> None:
