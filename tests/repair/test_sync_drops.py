@@ -101,6 +101,12 @@ def test_two_entries_that_lead_to_one_page_become_one(project):
     assert (locs(), run.findings) == ("/ /tea/", [])
 
 
+def test_of_two_entries_the_one_that_was_sound_stays(project):
+    sound = entry("/a/", element("priority", "0.3"))
+    sync(project, site(document("/", "http://example.uz/a/", sound), "/ /a/"))
+    assert text_of() == document("/", sound)
+
+
 def test_values_are_repaired_too(project):
     dated = entry("http://example.uz/a b/", element("lastmod", "2026-03-01 12:30:00"))
     run = sync(project, site(document("/", "/gone/", dated), files={"/a b/": html()}))

@@ -23,7 +23,7 @@ class _Entry(NamedTuple):
 
     page: int  # the hash of its key without a final slash or `index.html`
     lacks_alternates: bool
-    was_replaced: bool
+    has_moved: bool
     file: int
     place: int
     address: str
@@ -37,7 +37,8 @@ class Repeats(NamedTuple):
     site: Site
     hosts: Mapping[str, Host | None]  # by the file's name, if its pages are checked
     reported: Places  # as repeats
-    replaced: Places
+    replaced: Places  # by a verdict
+    moved: Places  # by a verdict or any other repair
     dropped: Places
 
     def find(self, scratch: Scratch) -> Iterator[tuple[str, Decision]]:
@@ -66,7 +67,7 @@ class Repeats(NamedTuple):
                 may_go = is_surplus or place in reported or place in replaced
                 if place not in dropped:
                     page = hash(url.without_index(listing.keys[row]))
-                    rank = row not in linking, place in replaced
+                    rank = row not in linking, place in self.moved[name]
                     yield page, *rank, number, place, address, row in media, may_go
 
     def _repeats_among(

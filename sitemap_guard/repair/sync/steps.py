@@ -158,11 +158,11 @@ class Sync:
         findings: list[FileFindings],
     ) -> dict[str, set[int]]:
         """Return the places at which a verdict's URL was written, by the file's name."""
-        reported, replaced, dropped = (defaultdict[str, set[int]](set) for _ in range(3))
+        reported, replaced, moved, dropped = (defaultdict[str, set[int]](set) for _ in range(4))
         for name, finding in self._new(findings, DUPLICATE.id, ACROSS_FILES.id):
             reported[name].add(finding.place)
         for draft in drafts:
-            edited = {each.place for each in draft.plan.edits()} - draft.skipped
+            edited = moved[draft.name] = {each.place for each in draft.plan.edits()} - draft.skipped
             for place, *_, rule in draft.plan.new_values:
                 if place in edited and (place, rule) not in draft.plan.left:
                     replaced[draft.name].add(place)
@@ -173,7 +173,8 @@ class Sync:
                     dropped[name].add(each.place)
         hosts = {name: x.live or x.built for name, x in self._deployments.items()}
         for site in project.sites:
-            for name, each in Repeats(site, hosts, reported, replaced, dropped).find(self._scratch):
+            repeats = Repeats(site, hosts, reported, replaced, moved, dropped)
+            for name, each in repeats.find(self._scratch):
                 if planner.may_change(name):
                     entries.drop(name, each)
         return replaced
