@@ -39,7 +39,10 @@ _IMPACTS = {
     "detail": later("Details"),
 }
 _SYNC = {
-    "drop": later("{command} can take such entries out of the sitemap, where that is safe."),
+    "drop": later(
+        "If these addresses do not belong in the sitemap, {command} can take them out. "
+        "It mends no page."
+    ),
     "replace": later("{command} can list the right address, where that is certain."),
     "add": later("{command} can add these pages to the sitemap."),
     "split": later("{command} can split the file."),
@@ -195,7 +198,7 @@ def _first_screen(report: Report, groups: list[_Group]) -> Iterator[str]:
 
 def _not_checked(report: Report) -> Iterator[str]:
     if report.not_checked:
-        title = say("What was not checked, and why")
+        title = say("For your developer: what was not checked")
         yield f'<details class="card" id="not-checked"><summary>{title}</summary>'
         yield '<div class="about">'
         yield from _list(report.not_checked)
@@ -238,7 +241,9 @@ def _for_the_developer(group: _Group, report: Report) -> Iterator[str]:
     fix, count = "<code>sitemap-guard --fix</code>", min(group.repairable, report.repairable)
     # A repair leaves some files alone, and the report knows only how many findings it would mend.
     is_certain = report.repairable == sum(each.repairable for each in report.counts)
-    if count and is_certain:
+    if is_certain and count == group.rows.total:
+        yield say("{command} can mend all of these.", command=fix)
+    elif count and is_certain:
         yield say("{command} can mend {count:,} of these.", command=fix, count=count)
     elif count:
         yield say("{command} can mend up to {count:,} of these.", command=fix, count=count)

@@ -33,7 +33,8 @@ def as_json(value: object) -> str:
 
 def labels() -> list[str]:
     """Name a row's cells. The first two, the address and the message, need no name."""
-    return ["", "", say("Found:"), say("Should be:"), say("Cause:"), say("File:"), say("Line:")]
+    values = say("Found:"), say("Should be:")
+    return ["", "", *values, say("Where to mend:"), say("File:"), say("Line:")]
 
 
 class RowList:

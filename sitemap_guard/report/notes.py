@@ -122,6 +122,4 @@ def notes(
         setup.baseline_file or setup.request.new_only
     )
     if could_have_baseline and sum(x.total for x in old) >= _MANY:
-        yield say(
-            "If these faults are old, --update-baseline records them, and only new ones fail."
-        )
+        yield say("While old faults wait to be mended, --update-baseline lets only new ones fail.")

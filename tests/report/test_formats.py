@@ -37,7 +37,7 @@ Not checked:
   - 1,205 pages. Pages are checked with --check-pages or --online.
   - The URLs' scheme and host were not checked. Set primary-mirror.
   - robots.txt and the sitemap's location were not checked. Set site-root.
-If these faults are old, --update-baseline records them, and only new ones fail.
+While old faults wait to be mended, --update-baseline lets only new ones fail.
 """,
         "",
     )

@@ -194,8 +194,8 @@ def test_says_what_fix_and_sync_would_mend(project):
     listed = ["/gone/", entry("/", COMMA), entry("/a/", "<priority>high</priority>")]
     page = run(project, built(listed, ["/", "/a/"]), config=BUILT)
     assert [each.split(". ")[0] for each in page.texts("article//p[@class='quiet']")] == [
-        "For your developer: sitemap-guard --sync can take such entries out of the sitemap, "
-        "where that is safe",
+        "For your developer: If these addresses do not belong in the sitemap, "
+        "sitemap-guard --sync can take them out",
         "For your developer: sitemap-guard --fix can mend 1 of these",
     ]
 
@@ -236,7 +236,7 @@ def test_shows_the_cause_and_a_name_that_is_not_utf8(project):
     report = sitemap_guard.check()
     finding = report.findings[0]._replace(path="a\udcff.xml", cause=Cause("hugo.toml", 2))
     assert page_of(report._replace(findings=[finding])).texts(f"{ROWS}/span")[-3:] == [
-        "Cause: hugo.toml, line 2",
+        "Where to mend: hugo.toml, line 2",
         "File: a\\udcff.xml",
         "Line: 3",
     ]
