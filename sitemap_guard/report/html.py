@@ -379,7 +379,7 @@ def _data(lists: Sequence[RowList], origin: str, room: int) -> Iterator[str]:
     values = {name: f"{{{name}}}" for name in ("count", "total")}
     texts = {
         "more": say("Show more ({count} left)", **values),
-        "found": say("Found: {count} of {total}.", **values),
+        "found": say("Found: {count}.", **values),
         "cut": say(
             "This report holds only {count} of these {total}. "
             "Your developer can get the whole list.",

@@ -123,9 +123,8 @@ function search() {
 
 function tally() {
   const sum = (count) => lists.reduce((total, list) => total + count(list), 0);
-  const total = sum((list) => list.rows.length);
-  const found = filledIn(texts.found, { count: sum((list) => list.matches.length), total });
-  const missing = sum((list) => list.total) - total;
+  const found = filledIn(texts.found, { count: sum((list) => list.matches.length) });
+  const missing = sum((list) => list.total - list.rows.length);
   return missing ? `${found} ${filledIn(texts.unsearched, { count: missing })}` : found;
 }
 

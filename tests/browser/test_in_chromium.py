@@ -71,7 +71,8 @@ def test_the_search_finds_a_folded_row(show, typed):
     page.get_by_role("searchbox").fill(typed)
     expect(page.locator(ADDRESSES)).to_have_text([f"{HOME}/чай-1004/#top"])
     expect(page.locator("article:visible")).to_have_count(1)
-    expect(page.get_by_role("status")).to_have_text("Found: 1 of 1,006.")
+    expect(page.get_by_role("status")).to_have_text("Found: 1.")
+    expect(page.locator("article .badge:visible")).to_have_count(0)
 
 
 def test_the_search_takes_any_spelling_of_yo_and_of_an_uzbek_apostrophe(show):
@@ -95,7 +96,7 @@ def test_the_search_finds_the_last_of_50_000_findings_within_5_mb(show, project)
     assert len(project.read("report.html")) <= 5_000_000
     page.get_by_role("searchbox").fill("жасмин-49999")
     expect(page.locator(ADDRESSES)).to_have_text([f"{HOME}/каталог/зелёный-чай/жасмин-49999/"])
-    expect(page.get_by_role("status")).to_have_text("Found: 1 of 50,000.")
+    expect(page.get_by_role("status")).to_have_text("Found: 1.")
 
 
 def test_the_search_says_what_it_could_not_look_at(show):
