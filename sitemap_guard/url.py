@@ -280,6 +280,12 @@ def without_tracking(url: str) -> str:
     return re.split(TRACKING, path)[0] + ("?" + kept if kept else "")
 
 
+def one_page(key: str) -> str:
+    """Spell a key so that the result stays the same when the URL is repaired as a rule asks."""
+    path = re.sub("//+", "/", decode(path_of(key).replace("%25", "%")))
+    return without_ending(without_tracking(with_path(key, path)))
+
+
 def toggle_slash(path: str) -> str:
     return path.rstrip("/") if path.endswith("/") else path + "/"
 

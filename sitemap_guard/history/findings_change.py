@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Sequence
 
+from .. import url
 from ..engine.files import Checked
 from ..engine.findings import FileFindings, total
 from ..pages.folder import holds_pages
@@ -17,6 +18,13 @@ from .earlier import EarlierState
 from .new_only import known_in
 
 
+class _PageNaming(Naming):
+    """A problem stays the same one when its page's URL is only spelled in another way."""
+
+    def url(self, address: str) -> str:
+        return self.text(url.one_page(url.comparable(address)))
+
+
 def findings_change(earlier: EarlierState, checked: Checked) -> FindingsChange | None:
     """Return None if the run did not finish, or if the earlier state is a bare list of URLs."""
     project = checked.project
@@ -27,7 +35,7 @@ def findings_change(earlier: EarlierState, checked: Checked) -> FindingsChange |
         [each.where(lambda finding: finding.basis in bases) for each in findings]
         for findings in (earlier.findings, checked.findings)
     )
-    table = Baseline(Naming(os.getcwd(), scrub=str), project.scratch)
+    table = Baseline(_PageNaming(os.getcwd(), scrub=str), project.scratch)
     table.add_earlier(known_in(earlier._replace(findings=then), table.naming))
     before, after, new = _by_rule(then), _by_rule(now), _by_rule(table.new_among(now))
     for rule in new:

@@ -3,7 +3,7 @@
 import re
 from base64 import b64encode
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from hashlib import sha256
 from heapq import nlargest
@@ -13,10 +13,10 @@ from itertools import groupby, islice
 from typing import NamedTuple
 
 from .. import limits, url
-from ..results import Count, File, Finding, Report
+from ..results import Change, Count, File, Finding, Report
 from ..rules.catalog import RULES
 from ..rules.rule import ERROR
-from ..scratch import Scratch
+from ..scratch import Repeatable, Scratch
 from ..sentences import date_in_words, language, later, say
 from ..version import VERSION
 from . import html_lists, html_verdict
@@ -63,6 +63,7 @@ class _Group(NamedTuple):
 def render(report: Report) -> Iterator[str]:
     style, script = _resource("report.css"), _resource("report.js")
     origin = decoded(url.origin_of(report.sites[0])) if report.sites else ""
+    report = report._replace(change=report.change and _without_respelled(report.change))
     with Scratch() as scratch:
         groups = _groups(report, origin, scratch)
         changed = _changed_pages(report, origin, scratch)
@@ -107,6 +108,24 @@ def _groups(report: Report, origin: str, scratch: Scratch) -> list[_Group]:
             if not wanted:
                 break
     return [_Group(*key, lists[key], repairable[key], helps.get(key, "")) for key in keys]
+
+
+def _without_respelled(change: Change) -> Change:
+    """Leave out the pages whose address is only spelled in another way, as far as the lists go."""
+
+    def page(address: str) -> int:
+        return hash(url.one_page(url.comparable(address)))
+
+    def others(addresses: Iterable[str]) -> Iterable[str]:
+        return Repeatable(lambda: (x for x in addresses if page(x) not in respelled))
+
+    respelled = set(map(page, islice(change.removed_urls, _MOST_ROWS)))
+    respelled.intersection_update(map(page, change.added_urls) if respelled else ())
+    if not respelled:
+        return change
+    added, removed = others(change.added_urls), others(change.removed_urls)
+    change = change._replace(added_urls=added, removed_urls=removed)
+    return change._replace(added=sum(1 for _ in added), removed=sum(1 for _ in removed))
 
 
 def _changed_pages(report: Report, origin: str, scratch: Scratch) -> dict[str, RowList]:
@@ -263,8 +282,8 @@ def _what_changed(report: Report, changed: dict[str, RowList], room: int) -> Ite
     yield from (f"<p>{as_html(line)}</p>" for line in lines)
     if report.change and report.change.removed:
         note = say(
-            "A page whose address has changed counts as no longer listed, "
-            "even if the old address redirects to the new one."
+            "A page that has moved counts as no longer listed, even if its old address redirects. "
+            "One whose address has only lost a tracking tag or changed its ending does not."
         )
         yield f'<p class="quiet">{note}</p>'
     if change := report.findings_change:

@@ -1,6 +1,7 @@
 """The HTML report as it stands in the file. tests/browser has what its script does."""
 
 import json
+import re
 import tracemalloc
 from datetime import UTC, datetime
 from html import escape
@@ -305,6 +306,18 @@ def test_lists_the_pages_that_were_removed_and_added(project):
     assert page.links(ROWS) == [f"{HOME}/чай/", f"{HOME}/new/"]
 
 
+@pytest.mark.parametrize("old", ["/tea/?utm_source=telegram", "/tea", "/tea/index.html", "/tea/#a"])
+def test_a_respelled_url_is_no_lost_page_and_keeps_its_problems(project, old):
+    project.commit(document(entry(old, COMMA), "/cups/?size=1"), MIRRORED)
+    page = run(project, document(entry("/tea/", COMMA), "/cups/?size=2"), "--compare=HEAD")
+    assert "list 1 new page and no longer list 1." in changes(page)[1]
+    assert not re.search("New problems|priority", " ".join(changes(page)))
+    assert page.links(f"section[@id='changes']//{ROWS}") == [
+        f"{HOME}/cups/?size=1",
+        f"{HOME}/cups/?size=2",
+    ]
+
+
 def test_lists_every_removed_page_but_none_from_a_file_that_breaks_off(project):
     teas, cups = ([f"/{name}-{number}/" for number in range(300)] for name in ("tea", "cup"))
     project.commit({"sitemap-a.xml": document(*teas), "sitemap-b.xml": document(*cups)}, MIRRORED)
@@ -321,7 +334,7 @@ def test_lists_every_removed_page_but_none_from_a_file_that_breaks_off(project):
         "Since the earlier version, 2 problems are new, and 0 are gone. "
         "299 pages are no longer listed. See what changed"
     )
-    assert changes(page)[2].startswith("A page whose address has changed counts as no longer")
+    assert changes(page)[2].startswith("A page that has moved counts as no longer")
     [removed] = [x for x in page.lists if x["name"] == "removed"]
     assert removed["total"] == 299
     assert ["/" + address.strip() for [address] in removed["rows"]] == teas[1:]
