@@ -176,6 +176,8 @@ class Report(NamedTuple):
     syncable: int = 0  # the further findings that a run with --sync may mend
     sites: Sequence[str] = ()  # the URL of each one's home page
     pages_with_errors: int = 0  # among the findings that `findings` holds
+    pages_at_risk: int = 0  # those that a finding of their own can keep out of search
+    is_live: bool = False  # A running site was asked for its sitemaps or its pages.
     findings_change: FindingsChange | None = None
     hidden: Hidden = Hidden()
     listed_urls: Iterable[str] = ()  # for the `urls` format; it is read before the scratch closes

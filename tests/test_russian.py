@@ -75,18 +75,19 @@ def test_no_sentence_is_translated_while_a_module_loads():
 @pytest.mark.parametrize(
     "text",
     [
-        *("0 ошибок", "1 ошибка", "2 ошибки", "4 ошибки", "5 ошибок", "11 ошибок", "14 ошибок"),
-        *("21 ошибка", "22 ошибки", "111 ошибок", "112 ошибок", "1 001 ошибка", "1 000 000 ошибок"),
+        *("0 случаев", "1 случай", "2 случая", "4 случая", "5 случаев", "11 случаев", "14 случаев"),
+        *("21 случай", "22 случая", "111 случаев", "112 случаев", "1 001 случай"),
+        "1 000 000 случаев",
     ],
 )
 def test_a_count_chooses_among_three_forms(text):
     with speaking("ru"):
-        assert say("{count:,} {count:error|errors}", count=int(re.sub(r"\D", "", text))) == text
+        assert say("{count:,} {count:case|cases}", count=int(re.sub(r"\D", "", text))) == text
 
 
 def test_numbers_and_dates_are_written_the_russian_way():
     with speaking("ru"):
-        assert say("{size:,.1f} MB of 50 MB", size=1234.56) == "1 234,6 МБ из 50 МБ"
+        assert say("{size:,.1f} MB (limit 50 MB)", size=1234.56) == "1 234,6 МБ (лимит 50 МБ)"
         assert date_in_words(datetime(2026, 3, 4, 9, 5, tzinfo=UTC)) == "4 марта 2026 г., 09:05 UTC"
         assert say("{path}, line {line}", path="1,5.{x}", line=1234) == "1,5.{x}, строка 1234"
 
@@ -219,7 +220,7 @@ def test_the_action_writes_its_summary_and_the_html_report_in_russian(project, m
     summary, page = project.read("summary.md").decode(), project.read("report.html").decode()
     assert "| предупреждение | 1 |" in summary
     assert '<html lang="ru">' in page
-    assert "Проверка не пройдена: 1 ошибка, 1 предупреждение" in page
+    assert "Сайт не прошёл проверку" in page
     shown = re.sub(r"(?s)<(style|script).*?</\1>|<.*?>", " ", page)
     assert english_in(summary + shown) == set()
 

@@ -17,12 +17,13 @@ from ..rules.rule import ERROR
 from ..scratch import Repeatable, Scratch, SpillList, in_order
 from ..sentences import say
 from ..sites.site import Project
-from ..url import mask
+from ..url import is_url, mask
 from ..xml.document import open_document
 from ..xml.locator import located
 from ..xml.source import Source
 from ..xml.values import OFFSET
 from .faults import Faults
+from .plain_rules import NOT_LISTED, can_lose_entry
 
 if TYPE_CHECKING:
     from ..engine.advice import Advice
@@ -60,21 +61,22 @@ class _SpilledFindings(Sequence[Finding]):
         return list(self)[index]
 
 
-class _PagesWithErrors:
-    """Count the entries that have an error. An entry's findings follow one another."""
+class _PageCount:
+    """Count the entries that have a finding of some kind. An entry's findings are neighbours."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, is_counted: Callable[[str, str], bool]) -> None:
+        self._is_counted = is_counted  # It is given a rule and its level.
         self._entries = {x.name: x.entries for x in project.reported() if x.lists_pages}
         self.total = 0
 
     def count(self, parts: list[FileFindings], located: Iterator[_Located]) -> Iterator[_Located]:
         """Pass one file's findings on. One finding may stand for many of its URLs."""
         rules = {rule for part in parts for rule in part.counts}
-        errors = {rule for rule in rules if RULES[rule].level_in(parts[0].settings) == ERROR}
+        counted = {x for x in rules if self._is_counted(x, RULES[x].level_in(parts[0].settings))}
         count, previous = 0, ""
         for each in located:
             finding = each[1]
-            if finding.rule in errors:
+            if finding.rule in counted:
                 if finding.url_count:
                     count += finding.url_count
                 elif finding.url and finding.url != previous:
@@ -106,7 +108,8 @@ def build_report(
     by_name = sorted(by_file(checked.findings).items())
     counts = [count for _, parts in by_name for count in _counts(parts, hide)]
     findings, faults = _SpilledFindings(project.scratch), Faults()
-    with_errors = _PagesWithErrors(project)
+    with_errors = _PageCount(project, lambda _rule, level: level == ERROR)
+    at_risk = _PageCount(project, lambda rule, _level: can_lose_entry(rule))
     if by_name:
         from ..engine.advice import Advice
         from .causes import Causes
@@ -115,7 +118,7 @@ def build_report(
         advice = Advice(project, web, checked.record.is_sampled)
         for _, parts in by_name:
             located = with_errors.count(parts, _in_order(parts, project.scratch))
-            advised = _with_advice(located, parts[0].source, advice, limit)
+            advised = _with_advice(at_risk.count(parts, located), parts[0].source, advice, limit)
             found = _findings_of(parts, advised, causes, hide)
             faults.add_file(findings.keep(found, limit), total(part.counts for part in parts))
     pages = checked.record.pages.total(project)
@@ -132,6 +135,8 @@ def build_report(
         faults=faults.result(),
         sites=list(map(hide, _home_pages(project))),
         pages_with_errors=with_errors.total,
+        pages_at_risk=at_risk.total + sum(x.total for x in counts if x.rule in NOT_LISTED),
+        is_live=any(x.online or is_url(x.name) for x in project.reported()),
         listed_urls=Repeatable(lambda: map(scrub, _listed_urls(project))),
         has_all_urls=project.has_all_urls(),
     )

@@ -164,7 +164,7 @@ def _head(report: Report, style: str, script: str) -> Iterator[str]:
 
 def _body(report: Report, groups: list[_Group], changed: dict[str, RowList]) -> Iterator[str]:
     room = _ROOM_FOR_FOLDED_ROWS // max(1, len(groups) + len(changed))
-    yield "<body><main>"
+    yield f'<body><main class="{html_verdict.verdict(report).mood}">'
     yield from _first_screen(report, groups)
     yield from _not_checked(report)
     yield '<div id="searched"><div id="search" role="search" hidden>'
@@ -178,7 +178,7 @@ def _body(report: Report, groups: list[_Group], changed: dict[str, RowList]) -> 
         yield "</section>"
     yield from _what_changed(report, changed, room)
     yield "</div>"
-    yield from _sitemaps(report.files)
+    yield from _sitemaps(report.files, html_verdict.sitemaps_at_risk(report))
     if notes := [*repair_lines(report), *remarks(report)]:
         yield f'<section><h2>{say("Notes for your developer")}</h2><div class="card about">'
         yield from _list(notes)
@@ -191,11 +191,14 @@ def _impact(group: _Group) -> str:
 
 
 def _first_screen(report: Report, groups: list[_Group]) -> Iterator[str]:
-    mood, headline, meaning = html_verdict.verdict(report)
+    _, headline, meaning = html_verdict.verdict(report)
     made = say("Sitemap report, {date}", date=date_in_words(datetime.now(UTC)))
-    yield f'<header class="card {mood}"><p class="quiet">{made}</p>'
+    yield f'<header class="card"><p class="quiet">{made}</p>'
     yield f"<h1>{as_html(html_verdict.site_name(report))}</h1>"
     yield with_whole_numbers(f'<p id="verdict">{headline}</p><p>{meaning}</p>')
+    sitemap = say("A sitemap is the list of pages that a site gives to search engines.")
+    checked = html_verdict.what_was_checked(report) if report.files else ""
+    yield f'<p class="quiet">{sitemap} {checked}</p>'
     yield from _list(report.why_incomplete)
     yield "<dl>"
     for label, value, mood in html_verdict.figures(report):
@@ -237,11 +240,10 @@ def _overview(groups: list[_Group]) -> Iterator[str]:
 
 
 def _badge(group: _Group) -> str:
-    if group.level == ERROR:
-        count = say("{count:,} {count:error|errors}", count=group.rows.total)
-    else:
-        count = say("{count:,} {count:warning|warnings}", count=group.rows.total)
-    return f'<span class="badge {group.level}">{count}</span>'
+    """What can lose pages has the verdict's colour, whatever its level, and a detail has none."""
+    mood = " minor" if plain_rule(group.rule).impact == "detail" else ""
+    count = say("{count:,} {count:case|cases}", count=group.rows.total)
+    return f'<span class="badge{mood}">{count}</span>'
 
 
 def _group(group: _Group, report: Report, room: int) -> Iterator[str]:
@@ -249,6 +251,8 @@ def _group(group: _Group, report: Report, room: int) -> Iterator[str]:
     yield f'<article class="card" id="{group.rows.name}"><div class="about">'
     yield f"<h3><span>{escape(texts.title)}</span> {_badge(group)}</h3>"
     yield f"<p><b>{say('Why it matters:')}</b> {escape(texts.why)}</p>"
+    if RULES[group.rule].stops:
+        yield from (f"<p><b>{line}</b></p>" for line in html_verdict.unread(report))
     yield f"<p><b>{say('What to do:')}</b> {escape(texts.action)}</p>"
     sentences = " ".join(_for_the_developer(group, report))
     yield f'<p class="quiet"><b>{say("For your developer:")}</b> {sentences}</p></div>'
@@ -257,6 +261,7 @@ def _group(group: _Group, report: Report, room: int) -> Iterator[str]:
 
 
 def _for_the_developer(group: _Group, report: Report) -> Iterator[str]:
+    yield say("This is an error." if group.level == ERROR else "This is a warning.")
     fix, count = "<code>sitemap-guard --fix</code>", min(group.repairable, report.repairable)
     # A repair leaves some files alone, and the report knows only how many findings it would mend.
     is_certain = report.repairable == sum(each.repairable for each in report.counts)
@@ -309,7 +314,7 @@ def _change_summary(report: Report) -> Iterator[str]:
 def _change_lines(report: Report) -> Iterator[str]:
     if change := report.findings_change:
         yield say(
-            "Since the earlier version, {new:,} {new:problem is|problems are} new, "
+            "Since the site's earlier version, {new:,} {new:problem is|problems are} new, "
             "and {fixed:,} {fixed:is|are} gone.",
             new=sum(change.new.values()),
             fixed=sum(change.fixed.values()),
@@ -329,7 +334,7 @@ def _change_lines(report: Report) -> Iterator[str]:
         )
     if report.change:
         yield say(
-            "Compared with the earlier version ({against}), the sitemaps list "
+            "Compared with the site's earlier version, named “{against}”, the sitemaps list "
             "{added:,} new {added:page|pages} and no longer list {removed:,}.",
             **report.change._asdict(),
         )
@@ -344,11 +349,12 @@ def _by_rule(title: str, counts: Mapping[str, int]) -> Iterator[str]:
         )
 
 
-def _sitemaps(sitemaps: Sequence[File]) -> Iterator[str]:
+def _sitemaps(sitemaps: Sequence[File], at_risk: set[File]) -> Iterator[str]:
     if not sitemaps:
         return
-    rows = list(map(_sitemap, nlargest(_MOST_LINES, sitemaps, key=fullness)))
-    yield f'<section><h2>{say("How full the sitemaps are")}</h2><div class="card">'
+    shown = nlargest(_MOST_LINES, sitemaps, key=lambda file: (file in at_risk, fullness(file)))
+    rows = [_sitemap(file, file in at_risk) for file in shown]
+    yield f'<section><h2>{say("The files of the sitemap")}</h2><div class="card">'
     yield from rows[:_OPEN_SITEMAPS]
     if folded := rows[_OPEN_SITEMAPS:]:
         yield f"<details><summary>{say('Show {count:,} more', count=len(folded))}</summary>"
@@ -358,18 +364,19 @@ def _sitemaps(sitemaps: Sequence[File]) -> Iterator[str]:
     yield "</div></section>"
 
 
-def _sitemap(file: File) -> str:
+def _sitemap(file: File, is_at_risk: bool) -> str:
     most = limits.SITEMAP_ENTRIES
     if file.kind == "sitemapindex":
-        entries = say("{count:,} of {most:,} sitemaps", count=file.entries, most=most)
+        entries = say("Sitemaps: {count:,} (limit {most:,})", count=file.entries, most=most)
     else:
-        entries = say("{count:,} of {most:,} pages", count=file.entries, most=most)
+        entries = say("Pages: {count:,} (limit {most:,})", count=file.entries, most=most)
     if file.bytes < limits.MIB:
-        size = say("{size:,.1f} kB of 50 MB", size=file.bytes / limits.KIB)
+        size = say("{size:,.1f} kB (limit 50 MB)", size=file.bytes / limits.KIB)
     else:
-        size = say("{size:,.1f} MB of 50 MB", size=file.bytes / limits.MIB)
+        size = say("{size:,.1f} MB (limit 50 MB)", size=file.bytes / limits.MIB)
     meters = _meter(entries, file.entries, most) + _meter(size, file.bytes, limits.SITEMAP_BYTES)
-    return f'<div class="sitemap"><b>{as_html(file.path)}</b>{meters}</div>'
+    badge = f' <span class="badge">{say("Has a serious error")}</span>' if is_at_risk else ""
+    return f'<div class="sitemap"><b>{as_html(file.path)}{badge}</b>{meters}</div>'
 
 
 def _meter(label: str, value: int, limit: int) -> str:

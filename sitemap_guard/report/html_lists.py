@@ -12,6 +12,7 @@ from ..results import Finding
 from ..scratch import Scratch, SpillList
 from ..sentences import say
 from .html_text import LINK, marked_as_html, marked_sentence, marked_value
+from .plain_rules import NOT_LISTED
 
 Row = Sequence[str]  # marked texts, in the order of `labels`; a changed page has only the first
 
@@ -102,14 +103,15 @@ def finding_row(finding: Finding) -> Row:
     address = marked_value(finding.url) if finding.url else file
     found = address if finding.found == finding.url else marked_value(finding.found or "")
     use = marked_value((finding.suggestion or "").rstrip("\r\n"))
+    has_entry = finding.rule not in NOT_LISTED
     return (
         address,
         _repeated_sentence(finding.message),
         "" if found == address else found,
         "" if use == found else use,
         _repeated_sentence(say("{path}, line {line}", **cause._asdict())) if cause else "",
-        file if finding.url else "",
-        str(finding.line),
+        file if finding.url and has_entry else "",
+        str(finding.line) if has_entry else "",
     )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..results import Report
+from ..results import File, Report
 from ..rules.catalog import RULES
 from ..rules.rule import ERROR
 from ..sentences import say
@@ -43,23 +43,16 @@ def verdict(report: Report) -> Verdict:
 
 
 def _why_failed(report: Report) -> Verdict:
-    errors, warnings = report.errors, report.warnings
-    if errors:
-        headline = say(
-            "The check failed: {errors:,} {errors:error|errors}, "
-            "{warnings:,} {warnings:warning|warnings}",
-            errors=errors,
-            warnings=warnings,
-        )
+    headline = say("The site did not pass the check")
+    if report.errors:
         return Verdict("error", headline, _how_serious(report))
-    if report.strict and warnings:
-        headline = say("The check failed: {count:,} {count:warning|warnings}", count=warnings)
+    if report.strict and report.warnings:
         meaning = say("There are no errors, but this check is set to fail on warnings too.")
         return Verdict("error", headline, meaning)
     if report.dry_run:
-        return Verdict("error", say("The check failed: the sitemap needs repairs"))
+        return Verdict("error", say("The sitemap needs repairs"))
     meaning = say("The mistakes were mended. The check passes once the changes are saved.")
-    return Verdict("warning", say("The check failed: the sitemap had to be repaired"), meaning)
+    return Verdict("warning", say("The sitemap had to be repaired"), meaning)
 
 
 def _how_passed(report: Report) -> Verdict:
@@ -80,34 +73,52 @@ def _how_passed(report: Report) -> Verdict:
 
 
 def _how_serious(report: Report) -> str:
-    by_rule = report.by_rule
-    serious = sum(count for rule, count in by_rule.items() if plain_rule(rule).impact != "detail")
-    if not serious:
-        return say("Only details are wrong. No page is likely to be lost from search for them.")
-    if serious == sum(by_rule.values()):
+    if _is_harmful(report):
         return say("Pages can be lost from search until this is mended.")
+    return say("Only details are wrong. No page is likely to be lost from search for them.")
+
+
+def _is_harmful(report: Report) -> bool:
+    return any(plain_rule(rule).impact != "detail" for rule in report.by_rule)
+
+
+def what_was_checked(report: Report) -> str:
+    if report.is_live:
+        return say("The live site was checked, unless your developer chose a test copy.")
     return say(
-        "{count:,} of these can keep pages out of search. The rest are details.", count=serious
+        "The site's files were checked, not the live site. "
+        "Visitors are affected only if these files are published."
     )
 
 
 def figures(report: Report) -> Iterator[Figure]:
     listed, checked, _ = report.pages
+    is_cut = len(report.findings) < report.errors + report.warnings  # by --max-per-rule
+    yield _pages_at_risk(report, is_lower_bound=is_cut or bool(sitemaps_at_risk(report)))
+    if _broken(report):
+        yield Figure(say("Pages checked"), say("{count:,}, not all", count=checked), "warning")
+    else:
+        mood = "warning" if checked < listed else ""
+        yield Figure(say("Pages checked"), _part(checked, listed), mood)
     with_errors = _part(report.pages_with_errors, listed)
-    if len(report.findings) < report.errors + report.warnings:  # --max-per-rule has left some out.
+    if is_cut:
         with_errors = say(
             "{part:,} or more of {whole:,}", part=report.pages_with_errors, whole=listed
         )
-    yield Figure(say("Pages with errors"), with_errors, "error" if report.pages_with_errors else "")
-    yield Figure(
-        say("Pages checked"), _part(checked, listed), "warning" if checked < listed else ""
-    )
-    count = _sitemaps_at_risk(report)
-    yield Figure(say("Sitemaps at risk"), _part(count, len(report.files)), "error" if count else "")
+    yield Figure(say("Pages with any error, however small"), with_errors, "minor")
 
 
-def _sitemaps_at_risk(report: Report) -> int:
-    """Count those that have an error by which a whole sitemap can be lost."""
+def _pages_at_risk(report: Report, is_lower_bound: bool) -> Figure:
+    count = report.pages_at_risk + (report.change.unread if report.change else 0)
+    mood = verdict(report).mood if count or _is_harmful(report) else ""
+    value = say("{count:,} or more" if is_lower_bound else "{count:,}", count=count)
+    if not count and (mood or any(report.hidden) or report.pages.checked < report.pages.listed):
+        value = say("Unknown")
+    return Figure(say("Pages that search may lose"), value, mood)
+
+
+def sitemaps_at_risk(report: Report) -> set[File]:
+    """Find those that have an error by which a whole sitemap can be lost."""
     files = {file.path: file for file in report.files}
     at_risk = set()
     for count in report.counts:
@@ -115,27 +126,35 @@ def _sitemaps_at_risk(report: Report) -> int:
             rule = rule_in_effect(count.rule, file.kind == "sitemapindex")
             if plain_rule(rule).impact == "file":
                 at_risk.add(file)
-    return len(at_risk)
+    return at_risk
 
 
 def _part(part: int, whole: int) -> str:
     return say("{part:,} of {whole:,}", part=part, whole=whole)
 
 
-def omissions(report: Report) -> Iterator[str]:
-    """Say what the figures leave out: what could not be read or opened, and what was hidden."""
-    if count := len({each.path for each in report.counts if RULES[each.rule].stops}):
+def _broken(report: Report) -> int:
+    return len({each.path for each in report.counts if RULES[each.rule].stops})
+
+
+def unread(report: Report) -> Iterator[str]:
+    if report.change and report.change.unread:
+        yield say(
+            "{count:,} {count:page|pages} that the sitemap listed before can no longer be read "
+            "in it, and may be lost from search.",
+            count=report.change.unread,
+        )
+    elif count := _broken(report):
         yield say(
             "{count:,} {count:sitemap|sitemaps} could not be read to the end. "
             "The pages after the break are not counted here.",
             count=count,
         )
-    if report.change and report.change.unread:
-        yield say(
-            "{count:,} {count:page|pages} of the earlier version may be lost from search "
-            "because a sitemap could not be read.",
-            count=report.change.unread,
-        )
+
+
+def omissions(report: Report) -> Iterator[str]:
+    """Say what the figures leave out: what could not be read or opened, and what was hidden."""
+    yield from unread(report)
     if count := report.pages.listed - report.pages.checked:
         yield say(
             "{count:,} {count:page was|pages were} not opened, and may be missing or hidden "
@@ -149,7 +168,7 @@ def omissions(report: Report) -> Iterator[str]:
         )
     if count := report.hidden.new_only:
         yield say(
-            "Hidden: {count:,} {count:problem|problems} that the earlier version had too.",
+            "Hidden: {count:,} {count:problem|problems} that the site had before too.",
             count=count,
         )
     if count := report.hidden.ignore:

@@ -12,6 +12,8 @@ from ..rules.site import CHILD_MISSING
 from ..sentences import say
 
 IMPACTS = ("file", "pages", "detail")  # what a site can lose, the worst first
+# The findings of these rules are about pages that have no entry.
+NOT_LISTED = ("page-removed", "page-unlisted", "linked-page-unlisted")
 
 
 class PlainRule(NamedTuple):
@@ -39,6 +41,10 @@ def plain_rule(rule: str) -> PlainRule:
 def rule_in_effect(rule: str, is_in_index: bool) -> str:
     """Name the rule whose words fit a finding. A page that an index lists is a whole sitemap."""
     return CHILD_MISSING.id if is_in_index and rule == MISSING.id else rule
+
+
+def can_lose_entry(rule: str) -> bool:
+    return in_english()[rule].impact == "pages" and rule not in NOT_LISTED
 
 
 def urgency(rule: str, level: str) -> tuple[int, bool, bool, bool]:

@@ -62,7 +62,8 @@ def test_the_first_screen_holds_the_verdict_and_what_to_mend_first(show, project
     )
     expect(page.locator("header > ul > li")).to_have_count(4)
     expect(page.locator("header ol li")).to_have_count(3)
-    expect(page.locator("header")).to_be_in_viewport(ratio=1)
+    expect(page.locator("header ol p:visible")).to_have_count(3)
+    expect(page.locator("header ol li").first).to_be_in_viewport(ratio=1)
 
 
 @pytest.mark.parametrize("typed", ["чай-1004/", "ЧАЙ-1004 fragment", HOME + quote("/чай-1004/")])

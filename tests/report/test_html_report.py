@@ -63,9 +63,9 @@ def built(listed, pages):
         (["/"], [], (0, "No problems found")),
         (["/"], ["--strict"], (0, "No problems found")),
         (["/#top"], [], (0, "The check passed, with 1 warning")),
-        (["/#top"], ["--strict"], (1, "The check failed: 1 warning")),
-        (["/#top", "/a/", "/b/"], [], (1, "The check failed: 2 errors, 1 warning")),
-        ([entry("/", COMMA)], ["--fix"], (1, "The check failed: the sitemap had to be repaired")),
+        (["/#top"], ["--strict"], (1, "The site did not pass the check")),
+        (["/#top", "/a/", "/b/"], [], (1, "The site did not pass the check")),
+        ([entry("/", COMMA)], ["--fix"], (1, "The sitemap had to be repaired")),
         (["/"], ["public", "gone.xml"], (2, "The check did not finish")),
     ],
 )
@@ -94,7 +94,7 @@ def test_a_run_that_opened_no_page_or_no_sitemap_is_not_called_clean(project):
 def test_names_the_site(project, address, config, name):
     page = run(project, document(address), config=config)
     assert page.texts("h1") == [name]
-    assert page.texts("title")[0].startswith(f"Sitemap report for {name}. The check")
+    assert page.texts("title")[0].startswith(f"Sitemap report for {name}. The ")
 
 
 def test_gives_the_date(project):
@@ -111,29 +111,49 @@ def test_counts_a_page_once_however_many_errors_it_has(project):
     files["public/sitemap-index.xml"] = index("/sitemap.xml", "/sitemap-gone.xml")
     page = run(project, files, config=BUILT)
     assert list(zip(page.texts("dt"), page.texts("dd"), strict=True)) == [
-        ("Pages with errors", "2 of 4"),
-        ("Pages checked", "4 of 4"),
-        ("Sitemaps at risk", "2 of 2"),
+        ("Pages that search may lose", "1 or more"),
+        ("Pages checked", "4, not all"),
+        ("Pages with any error, however small", "2 of 4"),
     ]
     assert page.texts("header/ul/li") == [
         "1 sitemap could not be read to the end. The pages after the break are not counted here."
     ]
 
 
+def test_the_pages_at_risk_include_a_removed_one_but_none_with_only_details(project):
+    project.commit(built(["/", "/old/"], ["/"]), BUILT)
+    listed = [entry("/", COMMA), "/gone a/"]
+    page = run(project, built(listed, []), "--compare=HEAD", config=BUILT + "host: netlify")
+    assert page.texts("dd")[0] == "2"
+    assert page.texts(f"article[@id='page-removed-warning']/{ROWS}/span/i") == []
+    assert page.links(f"article[@id='page-removed-warning']/{ROWS}") == [f"{HOME}/old/"]
+
+
+def test_no_page_is_called_safe_unless_it_was_opened(project):
+    assert run(project, built(["/"], ["/"]), config=ROOTED).texts("dd")[0] == "Unknown"
+    assert run(project, {}, config=BUILT).texts("dd")[0] == "0"
+
+
+def test_says_whether_the_files_or_the_live_site_were_checked(project, server):
+    server.routes = {"/sitemap.xml": document(f"{server.url}/"), "/": html()}
+    live = run(project, {}, f"{server.url}/sitemap.xml", "--online", config="")
+    assert "The live site was checked" in live.texts("header/p")[3]
+    assert "not the live site" in run(project, document("/")).texts("header/p")[3]
+
+
 def test_a_russian_number_is_not_split_between_lines(project):
     page = run(project, document(*(f"/{n} a/" for n in range(1001))), "--language=ru")
-    assert page.root.find(".//dd").text == "1\xa0001 из 1\xa0001"
-    assert "1\xa0001 ошибка" in page.root.find(".//p[@id='verdict']").text
+    assert page.root.find(".//dd").text == "1\xa0001"
 
 
 def test_one_finding_can_stand_for_every_page_of_a_file(project):
     page = run(project, document("https://example.com/", "https://example.com/a/"), config="")
-    assert page.texts("dd")[0] == "2 of 2"
+    assert page.texts("dd") == ["2", "0 of 2", "2 of 2"]
 
 
 def test_a_limit_on_the_findings_makes_the_count_a_lower_bound(project):
     page = run(project, document("/a b/", "/c d/", "/e f/"), "--max-per-rule=2")
-    assert page.texts("dd")[0] == "2 or more of 3"
+    assert page.texts("dd") == ["2 or more", "0 of 3", "2 or more of 3"]
 
 
 def test_says_what_each_means_has_hidden(project):
@@ -146,7 +166,7 @@ def test_says_what_each_means_has_hidden(project):
     assert page.verdict == (0, "The check passed, but 6 problems are hidden")
     assert page.texts("header/ul/li") == [
         "Hidden: 1 problem on the list of known ones (the baseline).",
-        "Hidden: 2 problems that the earlier version had too.",
+        "Hidden: 2 problems that the site had before too.",
         "Hidden: 3 problems at addresses that the check is set to ignore.",
     ]
 
@@ -169,15 +189,15 @@ def test_a_lost_file_comes_before_lost_pages_and_those_before_details(project):
     config = BUILT + "host: netlify\nrules: {url-duplicate: off, trailing-slash-mixed: off}"
     page = run(project, built(listed, pages), config=config)
     assert page.texts("article//h3") == [
-        "The sitemap file is broken 1 error",
-        "A listed page does not exist 1 error",
-        "A listed address leads on to another one 2 errors",
-        "A page's priority is not a valid number 9 errors",
-        "An address points to a part of a page 1 warning",
+        "The sitemap file is broken 1 case",
+        "A listed page does not exist 1 case",
+        "A listed address leads on to another one 2 cases",
+        "A page's priority is not a valid number 9 cases",
+        "An address points to a part of a page 1 case",
     ]
     first = ["#xml-syntax-error", "#page-missing-error", "#page-redirect-error"]
     assert page.links("header/ol") == first
-    assert "4 of these can keep pages out of search. The rest are details." in page.texts("p")
+    assert page.texts("article//span[@class='badge minor']") == ["9 cases", "1 case"]
 
 
 def test_a_missing_child_of_an_index_is_a_lost_file(project):
@@ -185,19 +205,18 @@ def test_a_missing_child_of_an_index_is_a_lost_file(project):
     files["public/sitemap-index.xml"] = index("/sitemap.xml", "/sitemap-gone.xml")
     page = run(project, files, config=BUILT)
     assert page.texts("article//h3") == [
-        "One of the site's sitemaps was not found 1 error",
-        "A listed page does not exist 2 errors",
+        "One of the site's sitemaps was not found 1 case",
+        "A listed page does not exist 2 cases",
     ]
-    assert page.texts("dd") == ["2 of 3", "3 of 3", "1 of 2"]
+    assert page.texts("dd") == ["2 or more", "3 of 3", "2 of 3"]
 
 
 def test_says_what_fix_and_sync_would_mend(project):
     listed = ["/gone/", entry("/", COMMA), entry("/a/", "<priority>high</priority>")]
     page = run(project, built(listed, ["/", "/a/"]), config=BUILT)
-    assert [each.split(". ")[0] for each in page.texts("article//p[@class='quiet']")] == [
-        "For your developer: If these addresses do not belong in the sitemap, "
-        "sitemap-guard --sync can take them out",
-        "For your developer: sitemap-guard --fix can mend 1 of these",
+    assert [each.split(". ")[1] for each in page.texts("article//p[@class='quiet']")] == [
+        "If these addresses do not belong in the sitemap, sitemap-guard --sync can take them out",
+        "sitemap-guard --fix can mend 1 of these",
     ]
 
 
@@ -254,9 +273,9 @@ def test_says_which_problems_are_new_and_which_are_gone(project):
         project, built(["/", "/a/", "/b/", "/still-gone/"], ["/a/"]), "--compare=HEAD", config=BUILT
     )
     assert changes(page) == [
-        "Since the earlier version, 1 problem is new, and 1 is gone.",
-        "Compared with the earlier version (HEAD), the sitemaps list 0 new pages and no longer "
-        "list 0.",
+        "Since the site's earlier version, 1 problem is new, and 1 is gone.",
+        "Compared with the site's earlier version, named “HEAD”, the sitemaps list 0 new pages "
+        "and no longer list 0.",
         "New problems",
         "A listed page does not exist: 1",
         "Problems that are gone",
@@ -272,13 +291,13 @@ def test_a_problem_after_a_break_is_not_called_gone(project):
         "sitemap-b.xml": document("/e%20f/"),
     }
     page = run(project, new, "--compare=HEAD")
-    assert changes(page)[0] == "Since the earlier version, 1 problem is new, and 1 is gone."
+    assert changes(page)[0] == "Since the site's earlier version, 1 problem is new, and 1 is gone."
 
 
 def test_a_missing_page_is_not_called_new_if_the_earlier_pages_are_unknown(project):
     files = built(["/", "/gone/"], ["/"]) | {"old/sitemap.xml": document("/", "/gone/")}
     assert changes(run(project, files, "--compare=old/sitemap.xml", config=BUILT))[:2] == [
-        "Since the earlier version, 0 problems are new, and 0 are gone.",
+        "Since the site's earlier version, 0 problems are new, and 0 are gone.",
         "For 1 more problem, the earlier version does not show whether it is new.",
     ]
 
@@ -286,8 +305,8 @@ def test_a_missing_page_is_not_called_new_if_the_earlier_pages_are_unknown(proje
 def test_a_list_of_urls_says_nothing_about_earlier_problems(project):
     files = {"public/sitemap.xml": document(entry("/", COMMA)), "last.txt": f"{HOME}/\n"}
     assert changes(run(project, files, "--compare=last.txt", config=ROOTED)) == [
-        "Compared with the earlier version (last.txt), the sitemaps list 0 new pages and no longer "
-        "list 0."
+        "Compared with the site's earlier version, named “last.txt”, the sitemaps list 0 new "
+        "pages and no longer list 0."
     ]
 
 
@@ -326,12 +345,18 @@ def test_lists_every_removed_page_but_none_from_a_file_that_breaks_off(project):
         "sitemap-b.xml": document(cups[0], BROKEN, *cups[1:]),
     }
     page = run(project, files, "--compare=HEAD")
-    assert page.texts("header/ul/li")[1] == (
-        "299 pages of the earlier version may be lost from search because a sitemap could not be "
-        "read."
+    unread = (
+        "299 pages that the sitemap listed before can no longer be read in it, and may be lost "
+        "from search."
     )
+    assert page.texts("header/ul/li")[0] == page.texts("article//p/b")[1] == unread
+    assert page.texts("dd")[0] == "299 or more"
+    assert page.texts("div[@class='sitemap']/b") == [
+        "sitemap-b.xml Has a serious error",
+        "sitemap-a.xml",
+    ]
     assert page.texts("header/p")[-1] == (
-        "Since the earlier version, 2 problems are new, and 0 are gone. "
+        "Since the site's earlier version, 2 problems are new, and 0 are gone. "
         "299 pages are no longer listed. See what changed"
     )
     assert changes(page)[2].startswith("A page that has moved counts as no longer")
@@ -343,10 +368,10 @@ def test_lists_every_removed_page_but_none_from_a_file_that_breaks_off(project):
 def test_sitemaps_stand_against_both_limits_the_fullest_first():
     files = [File("a.xml", "sitemapindex", 2, 512), File("b.xml", "urlset", 50_001, 3 << 20)]
     assert page_of(Report(files)).texts("label") == [
-        "50,001 of 50,000 pages: over the limit",
-        "3.0 MB of 50 MB",
-        "2 of 50,000 sitemaps",
-        "0.5 kB of 50 MB",
+        "Pages: 50,001 (limit 50,000): over the limit",
+        "3.0 MB (limit 50 MB)",
+        "Sitemaps: 2 (limit 50,000)",
+        "0.5 kB (limit 50 MB)",
     ]
 
 
