@@ -1,6 +1,5 @@
 """Find out what has become of the URLs that are no longer listed: moved, missing or gone."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, partial
 from itertools import filterfalse, islice
@@ -123,7 +122,7 @@ class _ListedPages:
     @cached_property
     def _table(self) -> "Connection":
         rows = (
-            (_page(key), number)
+            (hash(url.one_page(key)), number)
             for number, (_, sitemap) in enumerate(self._files)
             for listing in sitemap.listings()
             for key in listing.keys
@@ -135,14 +134,10 @@ class _ListedPages:
 
     def has(self, match: Match, address: str) -> bool:
         [key] = match.main.on_mirror([url.comparable(address)])
-        rows = self._table.execute("SELECT file FROM listed WHERE page = ?", [_page(key)])
+        rows = self._table.execute(
+            "SELECT file FROM listed WHERE page = ?", [hash(url.one_page(key))]
+        )
         files = (self._files[number] for (number,) in rows)
         return any(
             match.is_gone or site is match.now or x.name in self._new_files for site, x in files
         )
-
-
-def _page(key: str) -> int:
-    """Hash a key so that the result stays the same when the URL is repaired as a rule asks."""
-    path = re.sub("//+", "/", url.decode(url.path_of(key).replace("%25", "%")))
-    return hash(url.without_ending(url.without_tracking(url.with_path(key, path))))
