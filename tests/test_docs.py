@@ -66,7 +66,7 @@ def test_the_python_example(monkeypatch):
 
 
 def test_the_config_example_has_every_key(project):
-    [example, _] = blocks("docs/config.md", "yaml")
+    [_, example, _] = blocks("docs/config.md", "yaml")
     project.write({"a.yaml": example})
     assert sitemap_guard.Config.load("a.yaml").path == str(project.path / "a.yaml")
     assert yaml.safe_load(example).keys() == TOP_KEYS.keys()
