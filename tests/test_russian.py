@@ -16,6 +16,7 @@ from translations import SOURCE
 import sitemap_guard
 from examples import run_example
 from sitemap_guard.command.action import run_action
+from sitemap_guard.report.plain_rules import in_english
 from sitemap_guard.rules.catalog import RULES
 from sitemap_guard.sentences import catalogue, date_in_words, say, speaking
 
@@ -58,6 +59,11 @@ def test_each_translation_keeps_the_options_and_the_code():
 
 def test_no_translation_is_empty_or_english():
     assert [text for text, russian in RUSSIAN.items() if not russian or english_in(russian)] == []
+
+
+def test_the_owners_texts_have_one_word_for_a_sitemap():
+    texts = [text for x in in_english().values() for text in (x.title, x.why, x.action)]
+    assert [text for text in texts if "Sitemap" in RUSSIAN.get(text, "")] == []
 
 
 def test_no_sentence_is_translated_while_a_module_loads():
@@ -113,7 +119,7 @@ def test_the_text_format(project):
     project.write(document("/чай/#1"), "language: ru\nrules: {url-unencoded: off}")
     assert project.run().out.splitlines() == [
         f"sitemap.xml:3:6: warning[url-fragment] {FRAGMENT}",
-        "    сейчас:  https://example.uz/чай/#1",
+        "    указано: https://example.uz/чай/#1",
         "    нужно:   https://example.uz/чай/",
         "",
         "1 файл Sitemap, 1 URL: 0 ошибок, 1 предупреждение.",
