@@ -261,7 +261,8 @@ def _group(group: _Group, report: Report, room: int) -> Iterator[str]:
 
 
 def _for_the_developer(group: _Group, report: Report) -> Iterator[str]:
-    yield say("This is an error." if group.level == ERROR else "This is a warning.")
+    if group.help:
+        yield re.sub("`([^`]+)`", r"<code>\1</code>", escape(group.help))
     fix, count = "<code>sitemap-guard --fix</code>", min(group.repairable, report.repairable)
     # A repair leaves some files alone, and the report knows only how many findings it would mend.
     is_certain = report.repairable == sum(each.repairable for each in report.counts)
@@ -273,8 +274,7 @@ def _for_the_developer(group: _Group, report: Report) -> Iterator[str]:
         yield say("{command} can mend up to {count:,} of these.", command=fix, count=count)
     if (sync := plain_rule(group.rule).sync) and count < group.rows.total:
         yield say(_SYNC[sync], command="<code>sitemap-guard --sync</code>")
-    if group.help:
-        yield re.sub("`([^`]+)`", r"<code>\1</code>", escape(group.help))
+    yield say("Its level is “error”." if group.level == ERROR else "Its level is “warning”.")
     explain = f"<code>sitemap-guard --explain {group.rule}</code>"
     yield say("{command} has the details.", command=explain)
 
@@ -380,7 +380,7 @@ def _sitemap(file: File, is_at_risk: bool) -> str:
 
 
 def _meter(label: str, value: int, limit: int) -> str:
-    mood = "good"
+    mood = "minor"
     if value > limit:
         mood, label = "error", say("{amount}: over the limit", amount=label)
     elif value >= limit * _NEARLY_FULL:

@@ -35,7 +35,7 @@ def as_json(value: object) -> str:
 def labels() -> list[str]:
     """Name a row's cells. The first two, the address and the message, need no name."""
     values = say("Found:"), say("Should be:")
-    return ["", "", *values, say("Where to mend:"), say("File:"), say("Line:")]
+    return ["", "", *values, say("Where to mend:"), say("Listed in:"), say("Line:")]
 
 
 class RowList:

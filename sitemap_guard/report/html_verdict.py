@@ -94,7 +94,8 @@ def what_was_checked(report: Report) -> str:
 def figures(report: Report) -> Iterator[Figure]:
     listed, checked, _ = report.pages
     is_cut = len(report.findings) < report.errors + report.warnings  # by --max-per-rule
-    yield _pages_at_risk(report, is_lower_bound=is_cut or bool(sitemaps_at_risk(report)))
+    is_uncounted = bool(sitemaps_at_risk(report)) or "urls-dropped" in report.by_rule
+    yield _pages_at_risk(report, is_lower_bound=is_cut or is_uncounted)
     if _broken(report):
         yield Figure(say("Pages checked"), say("{count:,}, not all", count=checked), "warning")
     else:
@@ -105,7 +106,7 @@ def figures(report: Report) -> Iterator[Figure]:
         with_errors = say(
             "{part:,} or more of {whole:,}", part=report.pages_with_errors, whole=listed
         )
-    yield Figure(say("Pages with any error, however small"), with_errors, "minor")
+    yield Figure(say("Pages with any error"), with_errors, "minor")
 
 
 def _pages_at_risk(report: Report, is_lower_bound: bool) -> Figure:

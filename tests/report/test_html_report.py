@@ -113,7 +113,7 @@ def test_counts_a_page_once_however_many_errors_it_has(project):
     assert list(zip(page.texts("dt"), page.texts("dd"), strict=True)) == [
         ("Pages that search may lose", "1 or more"),
         ("Pages checked", "4, not all"),
-        ("Pages with any error, however small", "2 of 4"),
+        ("Pages with any error", "2 of 4"),
     ]
     assert page.texts("header/ul/li") == [
         "1 sitemap could not be read to the end. The pages after the break are not counted here."
@@ -127,6 +127,12 @@ def test_the_pages_at_risk_include_a_removed_one_but_none_with_only_details(proj
     assert page.texts("dd")[0] == "2"
     assert page.texts(f"article[@id='page-removed-warning']/{ROWS}/span/i") == []
     assert page.links(f"article[@id='page-removed-warning']/{ROWS}") == [f"{HOME}/old/"]
+
+
+def test_the_pages_at_risk_are_a_lower_bound_when_many_urls_were_dropped(project):
+    project.commit(built(["/", *(f"/{number}/" for number in range(20))], ["/"]), BUILT)
+    page = run(project, built(["/", "/gone/"], []), "--compare=HEAD", config=BUILT)
+    assert page.texts("dd")[0] == "1 or more"
 
 
 def test_no_page_is_called_safe_unless_it_was_opened(project):
@@ -214,9 +220,12 @@ def test_a_missing_child_of_an_index_is_a_lost_file(project):
 def test_says_what_fix_and_sync_would_mend(project):
     listed = ["/gone/", entry("/", COMMA), entry("/a/", "<priority>high</priority>")]
     page = run(project, built(listed, ["/", "/a/"]), config=BUILT)
-    assert [each.split(". ")[1] for each in page.texts("article//p[@class='quiet']")] == [
-        "If these addresses do not belong in the sitemap, sitemap-guard --sync can take them out",
-        "sitemap-guard --fix can mend 1 of these",
+    assert page.texts("article//p[@class='quiet']") == [
+        "For your developer: Restore the page, or remove its entry. If these addresses do not "
+        "belong in the sitemap, sitemap-guard --sync can take them out. It mends no page. "
+        "Its level is “error”. sitemap-guard --explain page-missing has the details.",
+        "For your developer: sitemap-guard --fix can mend 1 of these. Its level is “error”. "
+        "sitemap-guard --explain priority-invalid has the details.",
     ]
 
 
@@ -232,7 +241,7 @@ def test_says_what_fix_and_sync_would_mend(project):
 def test_an_address_is_decoded_and_is_a_link(project, listed, address, values, links):
     page = run(project, document(listed))
     assert page.texts(f"{ROWS}/b") == [HOME + address]
-    assert page.texts(f"{ROWS}/span")[1:] == [*values, "File: sitemap.xml", "Line: 3"]
+    assert page.texts(f"{ROWS}/span")[1:] == [*values, "Listed in: sitemap.xml", "Line: 3"]
     assert page.links(ROWS) == [HOME + each for each in links]
 
 
@@ -257,7 +266,7 @@ def test_shows_the_cause_and_a_name_that_is_not_utf8(project):
     finding = report.findings[0]._replace(path="a\udcff.xml", cause=Cause("hugo.toml", 2))
     assert page_of(report._replace(findings=[finding])).texts(f"{ROWS}/span")[-3:] == [
         "Where to mend: hugo.toml, line 2",
-        "File: a\\udcff.xml",
+        "Listed in: a\\udcff.xml",
         "Line: 3",
     ]
 
