@@ -179,6 +179,8 @@ UNUSUAL_FILES = [
     LOGIN + "Require all denied\n<Files a.html>\nDeny from all\n</Files>",
     LOGIN + "<Files a.html>\nAuthType None\n</Files>",
     "AuthType Basic\nRequire user ali",
+    (ON + "# Переезд\nRewriteRule ^[а-я] - [G]\nRedirect /a /ч").encode("cp1251"),
+    "ErrorDocument 404 https://example.uz/х",
     "Options Indexes -MultiViews",
     "Options All -Indexes",
     "Options MultiViews",
@@ -207,6 +209,7 @@ UNUSUAL_FILES = [
 def test_unusual_files(folder, content, record_property):
     pages = ["index.html", "a.html", "a b.html", "d/index.html", "d/p.html", "e/p.html"]
     paths = "/ /a /a.html /a.html?b=%D1%87 /a%20b.html /d /d/ /d//p.html /d%2Fp.html /e/ /gone /x"
+    paths += " /%D1%87"
     files = {name: name for name in pages} | {".htaccess": content}
     compare(folder, files, [ORIGIN + path for path in paths.split()], record_property)
 

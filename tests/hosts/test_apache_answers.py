@@ -42,6 +42,11 @@ def answers(folder, htaccess, paths, **options):
         ("AddHandler server-parsed .html", {"/a.html": "a.html"}),
         ({"d/": LOGIN}, {"/d/p.html": "401@d/.htaccess:3", "/a.html": "a.html"}),
         (LOGIN + "ErrorDocument 401 https://example.uz/", {"/a.html": "401@3"}),
+        (
+            (ON + "# Переезд\nRewriteRule ^[а-я] - [G]\nRedirect /a /ч").encode("cp1251"),
+            {"/ч": "404", "/a": "302 /%F7@4"},
+        ),
+        ("ErrorDocument 404 https://example.uz/х", {"/x": "302 /%D1%85@1"}),
         ("Redirect /d /e", {"/d/p.html": "302 /e/p.html@1", "/dd": "404"}),
         ("Redirect /a https://чай.рф/ч", {"/a": "302 https://xn--80as4b.xn--p1ai/%D1%87@1"}),
         ("Redirect 301 /index.html /", {"/": "301 /@1"}),
@@ -103,6 +108,7 @@ def test_a_line_that_is_not_predicted_concerns_only_the_urls_that_reach_it(
         ("RedirectMatch ^/.*[0-9] /\n" * 5000, 101),
         (ON + "RewriteCond %{HTTPS} on\n" * 5000 + "RewriteRule ^ - [F]", 2001),
         (ON.encode("utf-16"), 1),
+        ("Redirect /a.html /\rRedirect /gone /\r", 1),
     ],
     ids=lambda value: str(value)[:40],
 )

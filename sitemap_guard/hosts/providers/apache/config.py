@@ -85,7 +85,7 @@ class Config:
                 sent = [x for x in sent if (x.table, x.name) != (header.table, header.name)]
             if header.value:
                 sent.append(header)
-        return tuple(SentHeader(x.name, as_letters(x.value), x.cause) for x in sent)
+        return tuple(SentHeader(x.name, as_letters(x.value, "replace"), x.cause) for x in sent)
 
 
 def _denial_by_order(lines: dict[str, list[Setting]]) -> Cause | None:

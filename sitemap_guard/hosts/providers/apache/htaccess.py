@@ -3,6 +3,7 @@
 import codecs
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from .... import url
@@ -14,7 +15,7 @@ from ...headers import LINK, NAMES
 from ...matching import MOST_TRIED, HostRules
 from ...regex import UNSUPPORTED, Regex
 from ...routing import TOO_MANY, HostRule
-from .request import CONDITIONAL, LONGEST_TEXT, UNPREDICTABLE, UnknownAnswerError, as_bytes
+from .request import CONDITIONAL, LONGEST_TEXT, UNPREDICTABLE, UnknownAnswerError
 from .rewrite import (
     REDIRECTS,
     Condition,
@@ -44,10 +45,10 @@ _OPTION = "(indexes|includes(noexec)?|followsymlinks|symlinksifownermatch|execcg
 # Apache refuses the whole file unless the words after these directives fit their patterns.
 _SYNTAX = {
     "authname": ".+",
-    "authtype": r"\S+",
+    "authtype": "[^ ]+",
     "directoryindex": ".+",
     "directoryslash": "(on|off)( .*)?",
-    "fallbackresource": r"\S+",
+    "fallbackresource": "[^ ]+",
     "options": rf"(all|none|[+-]{_OPTION})( [+-]{_OPTION})*|(all|none|{_OPTION})( {_OPTION})*",
     "order": "allow,deny|deny,allow|mutual-failure",
     "rewriteengine": "(on|off)( .*)?",
@@ -187,18 +188,18 @@ class _Block(NamedTuple):
 
 def _lines(checkout: Checkout, path: str) -> Iterator[tuple[Cause, str]]:
     """Yield each line that is not a comment. A final backslash joins the next line to it."""
-    lines, parts = checkout.read(path).split("\n"), []
-    with open(path, "rb") as file:
-        if file.read(3) == codecs.BOM_UTF8:
-            raise UnknownAnswerError(_HAS_BOM, Cause(path))
-    for number, line in enumerate([*lines, ""], 1):
+    next(checkout.lines(path), None)  # This raises an error for a file that no host could read.
+    data, parts = Path(path).read_bytes(), []
+    if data.startswith(codecs.BOM_UTF8):
+        raise UnknownAnswerError(_HAS_BOM, Cause(path))
+    for number, line in enumerate([*data.decode("latin-1").split("\n"), ""], 1):
         parts.append(line.removesuffix("\r").removesuffix("\\"))
         if not line.endswith(("\\", "\\\r")):
             cause, text = Cause(path, number + 1 - len(parts)), "".join(parts).strip(" \t\r")
             if "\r" in text or "\0" in text:
                 raise UnknownAnswerError(_INVALID, cause)
             if text and not text.startswith("#"):
-                yield cause, as_bytes(text)
+                yield cause, text
             parts = []
 
 

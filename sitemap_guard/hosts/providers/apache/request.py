@@ -87,8 +87,8 @@ def as_bytes(text: str) -> str:
     return text.encode(errors="surrogateescape").decode("latin-1")
 
 
-def as_letters(text: str) -> str:
-    return text.encode("latin-1").decode(errors="surrogateescape")
+def as_letters(text: str, errors: str = "surrogateescape") -> str:
+    return text.encode("latin-1").decode(errors=errors)
 
 
 def escaped(text: str) -> str:

@@ -106,7 +106,7 @@ class Apache:
             if answer.status == 404 and (negotiated := self._if_negotiated(sent.path)):
                 return negotiated
             document = config.settings.get(f"errordocument {answer.status}")
-            if not (document and re.fullmatch(r"(/|https?://)\S*", document.words[0])):
+            if not (document and re.fullmatch("(/|https?://)[^ ]*", document.words[0])):
                 return answer
             return self._with_error_document(answer, document.words[0], document.cause, request)
         except UnknownAnswerError as error:
