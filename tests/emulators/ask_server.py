@@ -37,9 +37,10 @@ def ask(path):
 def answer(connection, path, headers):
     connection.request("GET", path, headers=headers)
     response = connection.getresponse()
+    location = response.getheader("Location", "").encode("latin-1")
     return {
         "status": response.status,
-        "location": response.getheader("Location", "").encode("latin-1").decode(errors="replace"),
+        "location": location.decode(errors="surrogateescape"),
         "robots": response.getheader("X-Robots-Tag", ""),
         "body": response.read()[:200].decode(errors="replace"),
     }
