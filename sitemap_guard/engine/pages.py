@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from .. import limits, url
 from ..hosts.cache import CachedHost
+from ..hosts.response import Host
 from ..paths import as_text, relative
 from ..rules.pages import NOINDEX
 from ..rules.scopes import EachPage, Problem
@@ -81,7 +82,8 @@ def _tasks(file: _File, sample: _Sample | None) -> Iterator[PageTask]:
     checks = sorted(checks_for(sitemap).of(EachPage), key=lambda check: not check[1].hides_others)
     for listing in sitemap.listings_of_pages():
         for row, key in enumerate(sitemap.on_mirror(listing.keys)):
-            host, why_not = deployment.built, None
+            host: Host | None = deployment.built
+            why_not = None
             if sitemap.online and deployment.live:
                 if not sitemap.settings.owns(url.origin_of(key), sitemap.mirror):
                     why_not = NOT_VALID

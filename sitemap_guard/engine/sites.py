@@ -131,6 +131,8 @@ def _check_deployments(
     on_robots: set[tuple[str, object, int]] = set()  # two mirrors may share one robots.txt
     for deployment in deployments:
         found.skip(*deployment.not_checked)
+        if deployment.built:
+            found.skip(*deployment.built.predictor.not_checked)
         for rule, scope, basis in checks_for_any(
             scopes.EachDeployment, deployment.sitemaps, deployment.robots
         ):

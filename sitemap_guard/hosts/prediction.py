@@ -55,6 +55,11 @@ class Predictor:
             htaccess = htaccess and htaccess.without_pages()
             self._rules_alone = Predictor(hosts, base, None, False, htaccess)
 
+    @property
+    def not_checked(self) -> list[str]:
+        """Name each .htaccess that a URL has led to so far, and that could not be read."""
+        return self._htaccess.not_checked if self._htaccess else []
+
     def get(self, key: str) -> Response:
         """Predict the answer for the key of a URL on the mirror."""
         origin, rest = url.split(key)

@@ -16,6 +16,7 @@ from ..xml.values import Value
 from .sitemap import Absence, Sitemap
 
 if TYPE_CHECKING:
+    from ..hosts.built import BuiltSite
     from ..pages.page import Page
     from ..pages.robots import Robots
 
@@ -152,7 +153,7 @@ class Deployment(NamedTuple):
     is_listed: Callable[[str], bool]  # whether they list a key's page, with any ending
     web_root: WebRoot | None = None
     robots: RobotsFile | None = None
-    built: Host | None = None  # with check-pages, or where the host has rules
+    built: "BuiltSite | None" = None  # with check-pages, or where the host has rules
     hosts: str = ""  # the names of the possible hosts, each with the file that points to it
     not_checked: Sequence[str] = ()
     live: Host | None = None  # with --online

@@ -186,3 +186,15 @@ def test_findings_stand_on_their_rules_and_fix_follows_the_redirect(project):
     ]
     project.run("--fix")
     assert project.read("public/sitemap.xml").decode() == listed.replace("index.html", "")
+
+
+@pytest.mark.parametrize("name", ["public/.htaccess", "public/d/.htaccess"])
+def test_a_file_that_apache_refuses_is_named_though_every_page_has_its_file(project, name):
+    files = {"public/d/index.html": html(), "public/sitemap.xml": document("/d/")}
+    files["public/robots.txt"] = f"Sitemap: {HOME}/sitemap.xml"
+    run = project.check(files | {name: ON + "RewriteRule ^a /b [R=301, L]"}, config=BUILT)
+    assert run.each("rule") == []
+    assert run.report["not_checked"] == [
+        f"The rules in {name} were not checked, because of line 2. "
+        "The file cannot be read: Apache would refuse this line."
+    ]

@@ -1,7 +1,6 @@
 """nginx or Apache, serving a folder. apache/ predicts what an .htaccess file changes."""
 
 import os
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ... import url
@@ -63,6 +62,7 @@ class HtaccessFiles:
     def __init__(self, checkout: Checkout, pages: Folder | None, is_host_set: bool) -> None:
         self._checkout, self._pages, self._is_host_set = checkout, pages, is_host_set
         self._base, self._has_top_file = checkout.base, bool(checkout.published(".htaccess"))
+        self._apache: Apache | None = None
 
     def without_pages(self) -> "HtaccessFiles":
         return HtaccessFiles(self._checkout, None, self._is_host_set)
@@ -70,7 +70,17 @@ class HtaccessFiles:
     def answer(self, request: HostRequest) -> Response | None:
         """Return None if no .htaccess lies on the way to the URL."""
         is_governed = self._has_top_file or self._has_inner_file(request.path)
-        return self._apache.answer(request) if is_governed else None
+        if not is_governed:
+            return None
+        if not self._apache:
+            from .apache.server import Apache
+
+            self._apache = Apache(self._checkout, self._pages, self._is_host_set)
+        return self._apache.answer(request)
+
+    @property
+    def not_checked(self) -> list[str]:
+        return self._apache.not_checked if self._apache else []
 
     def _has_inner_file(self, path: str) -> bool:
         if not self._pages:
@@ -82,12 +92,6 @@ class HtaccessFiles:
             if ".htaccess" in (entries := self._pages.entries(here := here + os.sep + name)):
                 return True
         return False
-
-    @cached_property
-    def _apache(self) -> "Apache":
-        from .apache.server import Apache
-
-        return Apache(self._checkout, self._pages, self._is_host_set)
 
 
 PLAIN = Provider("plain", "a plain server", _ENDINGS, _routing)

@@ -94,10 +94,11 @@ class Htaccess:
         self._rules: list[Rule] = []
         self._conditions: list[Condition] = []
         self._has_rewrite_directive = False
+        self.why_unread: tuple[str, Cause] | None = None
         try:
             self._read(_lines(checkout, path))
         except (UnreadableError, UnknownAnswerError) as error:
-            self.sections[0].unknown = str(error), error.cause or Cause(path)
+            self.why_unread = self.sections[0].unknown = str(error), error.cause or Cause(path)
         self.redirect_index = HostRules(self.redirects)
         self.rules = (
             RuleSet(self._rules, folder, self._base) if self._has_rewrite_directive else None

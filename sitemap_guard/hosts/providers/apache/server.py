@@ -11,7 +11,7 @@ from ....pages.folder import Folder
 from ....paths import as_path, as_text, relative
 from ....project.untracked import is_untracked
 from ....results import Cause
-from ....sentences import say
+from ....sentences import later, say
 from ...checkout import Checkout
 from ...matching import MOST_TRIED
 from ...response import MISSING, NO_SUCH_PAGE, UNDECIDED, Response
@@ -39,6 +39,7 @@ from .request import (
 )
 from .rewrite import REDIRECTS, Pass
 
+_UNREAD = later("The rules in {path} were not checked, because of line {line}. {reason}")
 _MOST_PASSES = 11  # Apache answers 500 in place of the next internal redirect.
 _INDEXES = ("index.html", "index.php", "index.htm")
 _RESTART = 100  # In place of a status, this says that Apache starts again at `location`.
@@ -66,6 +67,7 @@ class Apache:
         self._base = as_bytes(url.unquote(checkout.base))
         top = checkout.published(".htaccess")
         self._above = (top,) if top and os.path.dirname(top) != checkout.root else ()
+        self.not_checked: list[str] = []  # a sentence for each file that could not be read
         self._htaccess, self._config = cache(self._read), cache(self._merge)
         self._find = lru_cache(maxsize=16)(self._walk)
         self._shell = cache(self._answer_for_no_page)
@@ -256,7 +258,13 @@ class Apache:
     def _read(self, path: str) -> Htaccess:
         inner = as_text(relative(path, self._checkout.root)).removesuffix(".htaccess")
         folder = "/" if path in self._above else self._base + as_bytes(inner)
-        return Htaccess(self._checkout, path, folder)
+        file = Htaccess(self._checkout, path, folder)
+        if file.why_unread:
+            reason, (_, line) = file.why_unread
+            self.not_checked.append(
+                say(_UNREAD, path=relative(path), line=line, reason=say(reason))
+            )
+        return file
 
     def _merge(self, paths: tuple[str, ...]) -> Config:
         files = [self._htaccess(path) for path in paths if not is_untracked(path)]
