@@ -4,15 +4,12 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from time import time
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import NamedTuple
 
 from ... import limits, url
 from ...sites.site import Deployment
 from ...sites.sitemap import Sitemap
 from ...xml.dates import is_sound
-
-if TYPE_CHECKING:
-    from ...hosts.built import BuiltSite
 
 
 class Addition(NamedTuple):
@@ -70,7 +67,7 @@ def dates_from_git(deployment: Deployment) -> Callable[[str], str]:
     """Make a function that dates a URL by its file's last commit. git runs at its first call."""
     from ...project.git import last_changes
 
-    built, changes = cast("BuiltSite | None", deployment.built), cache(last_changes)
+    built, changes = deployment.built, cache(last_changes)
 
     def date_of(address: str) -> str:
         dates = built and changes(built.web_root.folder.path)
