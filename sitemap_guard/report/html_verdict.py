@@ -96,7 +96,7 @@ def figures(report: Report) -> Iterator[Figure]:
     is_cut = len(report.findings) < report.errors + report.warnings  # by --max-per-rule
     is_uncounted = bool(sitemaps_at_risk(report)) or "urls-dropped" in report.by_rule
     yield _pages_at_risk(report, is_lower_bound=is_cut or is_uncounted)
-    if _broken(report):
+    if report.files and checked == listed and not report.has_all_urls:
         yield Figure(say("Pages checked"), say("{count:,}, not all", count=checked), "warning")
     else:
         mood = "warning" if checked < listed else ""
@@ -110,7 +110,7 @@ def figures(report: Report) -> Iterator[Figure]:
 
 
 def _pages_at_risk(report: Report, is_lower_bound: bool) -> Figure:
-    count = report.pages_at_risk + (report.change.unread if report.change else 0)
+    count = report.pages_at_risk + _lost_with_a_file(report)
     mood = verdict(report).mood if count or _is_harmful(report) else ""
     value = say("{count:,} or more" if is_lower_bound else "{count:,}", count=count)
     if not count and (mood or any(report.hidden) or report.pages.checked < report.pages.listed):
@@ -134,18 +134,19 @@ def _part(part: int, whole: int) -> str:
     return say("{part:,} of {whole:,}", part=part, whole=whole)
 
 
-def _broken(report: Report) -> int:
-    return len({each.path for each in report.counts if RULES[each.rule].stops})
+def _lost_with_a_file(report: Report) -> int:
+    """A sitemap that is sound, but was out of this run's reach, loses no page."""
+    return report.change.unread if report.change and sitemaps_at_risk(report) else 0
 
 
 def unread(report: Report) -> Iterator[str]:
-    if report.change and report.change.unread:
+    if count := _lost_with_a_file(report):
         yield say(
             "{count:,} {count:page|pages} that the sitemap listed before can no longer be read "
             "in it, and may be lost from search.",
-            count=report.change.unread,
+            count=count,
         )
-    elif count := _broken(report):
+    elif count := len({each.path for each in report.counts if RULES[each.rule].stops}):
         yield say(
             "{count:,} {count:sitemap|sitemaps} could not be read to the end. "
             "The pages after the break are not counted here.",

@@ -214,7 +214,7 @@ def test_a_missing_child_of_an_index_is_a_lost_file(project):
         "One of the site's sitemaps was not found 1 case",
         "A listed page does not exist 2 cases",
     ]
-    assert page.texts("dd") == ["2 or more", "3 of 3", "2 of 3"]
+    assert page.texts("dd") == ["2 or more", "3, not all", "2 of 3"]
 
 
 def test_says_what_fix_and_sync_would_mend(project):
@@ -344,6 +344,15 @@ def test_a_respelled_url_is_no_lost_page_and_keeps_its_problems(project, old):
         f"{HOME}/cups/?size=1",
         f"{HOME}/cups/?size=2",
     ]
+
+
+def test_a_sitemap_that_is_out_of_reach_puts_no_page_at_risk(project):
+    files = {"sitemap.xml": index("/sitemap-a.xml", "/?sitemap=blog")}
+    files["sitemap-a.xml"] = document("/")
+    project.write(files | {"last.txt": f"{HOME}/\n{HOME}/blog/\n"}, MIRRORED)
+    assert project.check({}, "--compare=last.txt").report["change"]["removed"] == 0
+    page = run(project, {}, "--compare=last.txt")
+    assert (page.texts("dd")[0], "may be lost" in page.text) == ("Unknown", False)
 
 
 def test_lists_every_removed_page_but_none_from_a_file_that_breaks_off(project):
