@@ -34,6 +34,7 @@ def answers(folder, htaccess, paths, **options):
             ON + NO_FILE + "RewriteRule ^ app.php",
             {"/x": "unknown@app.php:1", "/d/": "d/index.html"},
         ),
+        (ON + "RewriteRule ^x/(.*) app.php/$1", {"/x/y": "unknown@app.php:1"}),
         ("RewriteRule ^a /d/ [R]", {"/a.html": "a.html"}),
         ("rewriteengine on\r\nRewriteRule ^a \\\r\n /d/ [r=301]\r\n", {"/a": "301 /d/@2"}),
         (ON + 'RewriteRule ^/?$ "https\\:\\/\\/tea\\.kz" [R=301]', {"/": "301 https://tea.kz@2"}),
@@ -119,7 +120,8 @@ def test_a_bad_or_huge_file_makes_urls_unknown_at_its_line(tmp_path, htaccess, l
 
 def test_a_script_may_change_the_answer_for_a_page_or_an_error(tmp_path):
     htaccess = "AddHandler application/x-httpd-php .html\nErrorDocument 404 /app.php"
-    assert answers(tmp_path, htaccess, "/a.html /gone", host="plain") == ["a.html?", "unknown@2"]
+    found = answers(tmp_path, htaccess, "/a.html /a.html/x /gone", host="plain")
+    assert found == ["a.html?", "a.html?", "unknown@2"]
 
 
 @pytest.mark.parametrize(

@@ -185,7 +185,7 @@ class Apache:
                 _RESTART, "", rewritten.target, file=file, cause=rewritten.cause
             ), config
         if file:
-            return (MISSING if found.path_info else _served(file, config)), config
+            return _served(file, found.path_info, config), config
         return self._in_place_of_file(path, found, config, request, depth)
 
     def _in_place_of_file(
@@ -271,10 +271,13 @@ class Apache:
         return Config(files, [each.sections[0] for each in files])
 
 
-def _served(file: str, config: Config) -> Response:
+def _served(file: str, path_info: str, config: Config) -> Response:
+    """Only code answers the paths below its own file, as `index.php` does `/index.php/tea`."""
     extensions = ["*", *os.path.basename(file).lower().split(".")[1:]]
     if any(f"handler {each}" in config.settings for each in extensions):
         return Response(200, file=file, code_may_answer_first=True)
+    if path_info and not file.lower().endswith(SERVER_SCRIPTS):
+        return MISSING
     return Response(200, file=file, headers=config.sent_headers())
 
 
