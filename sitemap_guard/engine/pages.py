@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING
 
 from .. import limits, url
 from ..hosts.cache import CachedHost
-from ..hosts.response import Host
+from ..hosts.response import Host, Response
 from ..paths import as_text, relative
-from ..rules.pages import NOINDEX
+from ..rules.pages import FALLBACK, MAY_REDIRECT, MISSING, NOINDEX, NOT_CANONICAL, REDIRECT
+from ..rules.rule import Rule
 from ..rules.scopes import EachPage, Problem
 from ..sentences import later, say
 from ..sites.site import Deployment, ListedPage
@@ -227,14 +228,25 @@ def _recorded(results: Iterator[PageResult], record: Record) -> Iterator[PageRes
 
 def _record_passed_over(result: PageResult, record: Record) -> None:
     task, problems, ran = result.task, result.problems, result.ran
-    if ran < len(task.checks):
+    unsure = [rule for rule, *_ in task.checks[ran:]]
+    if result.page:
+        unsure += _left_open_by(result.page.response)
+    if unsure:
         reported = {rule.id for (rule, *_), _ in problems}
-        rules = [rule.id for rule, *_ in task.checks[ran:] if rule.id not in reported]
-        record.passed_over.append((task.listing.keys[task.row], rules))
-    if result.page and result.page.response.passed_over_noindex:
-        record.passed_over.append((task.listing.keys[task.row], [NOINDEX.id]))
+        if rules := [rule.id for rule in unsure if rule.id not in reported]:
+            record.passed_over.append((task.listing.keys[task.row], rules))
     if not ran:
         record.partly_answered.add(task.sitemap.name)
+
+
+def _left_open_by(response: Response) -> Iterator[Rule]:
+    """Yield the rules that saw the page's file, but not all that the host may do before it."""
+    if response.code_may_answer_first:
+        yield from (MISSING, FALLBACK, REDIRECT, MAY_REDIRECT)
+    if response.may_hide_headers:
+        yield from (NOINDEX, NOT_CANONICAL)
+    elif response.passed_over_noindex:
+        yield NOINDEX
 
 
 def _why_unchecked(result: PageResult) -> Unchecked | None:

@@ -102,7 +102,9 @@ class Predictor:
         if self.hosts and answers.count(answers[0]) == len(answers):
             return answers[0]._replace(hosts=self.host_names)
         possible = tuple(header for answer in answers for header in answer.headers)
-        return self._combined(path, answers)._replace(possible_headers=possible)
+        return self._combined(path, answers)._replace(
+            possible_headers=possible, may_hide_headers=any(x.may_hide_headers for x in answers)
+        )
 
     def _combined(self, path: str, answers: list[Response]) -> Response:
         if self.hosts and any(each.not_checked or each.code_may_answer_first for each in answers):

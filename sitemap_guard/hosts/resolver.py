@@ -87,6 +87,8 @@ class Resolver:
                 sent.append(SentHeader(rule.header, value, rule.cause))
             if rule.unknown and not (answer.not_checked or answer.code_may_answer_first):
                 answer = _despite(rule, None if answer.is_shell else answer.file)
+            if rule.unknown:
+                answer = answer._replace(may_hide_headers=True)
         return answer._replace(headers=tuple(sent)) if sent else answer
 
     def _gets_home_page(self, path: str) -> bool:

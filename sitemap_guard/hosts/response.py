@@ -33,6 +33,7 @@ class Response(NamedTuple):
     headers: tuple[SentHeader, ...] = ()  # the X-Robots-Tag and Link headers that rules add
     # The file exists, but code, a condition or an unreadable config may answer before it.
     code_may_answer_first: bool = False
+    may_hide_headers: bool = False  # with that, a header rule may apply that is in no field here
     possible_headers: tuple[SentHeader, ...] = ()  # those that any of the possible hosts adds
     passed_over_noindex: Cause | None = None  # a header rule that may apply, and is not counted
     missing_from: str | None = None  # the folder that has no page for it

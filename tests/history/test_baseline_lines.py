@@ -380,6 +380,46 @@ def test_a_noindex_that_the_host_may_still_send_keeps_its_line(project):
     assert_kept(project, [f"page-noindex {HOME}/"])
 
 
+BY_COOKIE = "RewriteEngine On\nRewriteCond %{HTTP_COOKIE} tea\nRewriteRule ^ - [F]\n"
+HIDING = "Header set X-Robots-Tag noindex"
+CANONICAL = f"Header set Link '<{HOME}/b/>; rel=canonical'"
+
+
+@pytest.mark.parametrize(
+    ("rule", "htaccess", "then"),
+    [
+        ("page-redirect", "Redirect 301 /a/ /b/", BY_COOKIE + "Redirect 301 /a/ /b/"),
+        ("page-missing", "Redirect 410 /a/", BY_COOKIE + "Redirect 410 /a/"),
+        ("page-noindex", HIDING, BY_COOKIE + HIDING),
+        ("page-noindex", HIDING, HIDING + " env=STAGING"),
+        ("page-noindex", HIDING, f'<If "%{{TIME_HOUR}} > 20">\n{HIDING}\n</If>'),
+        ("page-noindex", HIDING, "Redirect /old\n" + HIDING),
+        ("page-not-canonical", CANONICAL, BY_COOKIE + CANONICAL),
+    ],
+)
+def test_a_line_stays_while_the_htaccess_leaves_the_answer_open(project, rule, htaccess, then):
+    files = {"public/sitemap.xml": document("/a/"), "public/a/index.html": html()}
+    project.check(files | {"public/.htaccess": htaccess}, UPDATE, config=BUILT)
+    project.write({"public/.htaccess": then})
+    assert_kept(project, [f"{rule} {HOME}/a/"])
+
+
+def test_a_line_stays_once_its_header_rule_has_a_condition(project):
+    rule = {"source": "/", "headers": [{"key": "X-Robots-Tag", "value": "noindex"}]}
+    files = {"public/sitemap.xml": document("/"), "public/index.html": html()}
+    project.check(files | {"vercel.json": json.dumps({"headers": [rule]})}, UPDATE, config=BUILT)
+    rule["missing"] = [{"type": "cookie", "key": "tea"}]
+    project.write({"vercel.json": json.dumps({"headers": [rule]})})
+    assert_kept(project, [f"page-noindex {HOME}/"])
+
+
+def test_a_mended_tag_is_fixed_though_the_htaccess_leaves_the_answer_open(project):
+    files = {"public/sitemap.xml": document("/"), "public/.htaccess": BY_COOKIE}
+    hidden = html('<meta name="robots" content="noindex">')
+    project.check(files | {"public/index.html": hidden}, UPDATE, config=BUILT)
+    assert use(project.check({"public/index.html": html()})) == (0, 1)
+
+
 def test_dates_that_git_cannot_give_keep_their_lines(project):
     listed = document(entry("/", "<lastmod>2020-01-05</lastmod>"))
     config = BUILT + "rules: {lastmod-stale: warning}"

@@ -94,6 +94,7 @@ class Htaccess:
         self._rules: list[Rule] = []
         self._conditions: list[Condition] = []
         self._has_rewrite_directive = False
+        self.has_header_rule = False  # even under a condition
         self.why_unread: tuple[str, Cause] | None = None
         try:
             self._read(_lines(checkout, path))
@@ -170,6 +171,7 @@ class Htaccess:
             condition = None if name == "rewriteengine" else block.condition
             section = Section(cause) if condition else block.section
             _read_setting(section, name, [_unescaped(each) for each in words], cause)
+            self.has_header_rule |= bool(section.headers)
             if condition and not section.is_empty:
                 block.section.unknown = CONDITIONAL, condition
         if name == "rewriterule":

@@ -73,6 +73,15 @@ class Apache:
         self._shell = cache(self._answer_for_no_page)
 
     def answer(self, sent: HostRequest) -> Response:
+        answer = self._for_page(sent)
+        if not answer.code_may_answer_first:
+            return answer
+        files = self._config(self._find(as_bytes(url.unquote(sent.path))).htaccess_files).files
+        may_hide_headers = any(each.has_header_rule or each.why_unread for each in files)
+        return answer._replace(may_hide_headers=may_hide_headers)
+
+    def _for_page(self, sent: HostRequest) -> Response:
+        """Fall back on the URL's own file, and tell a page from the answer for any URL at all."""
         answer = self._answer(sent)
         if answer.not_checked and (file := self._own_file(sent.path)):
             return Response(200, file=file, code_may_answer_first=True)
