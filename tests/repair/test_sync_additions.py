@@ -108,6 +108,13 @@ def test_a_text_sitemap(project, ending):
     assert text_of("public/sitemap.txt") == f"{HOME}/\n{HOME}/a&b/{ending}"
 
 
+@pytest.mark.parametrize("ending", ["", "\r\n"])
+def test_a_new_line_takes_the_place_of_a_dropped_last_one(project, ending):
+    text = f"{HOME}/\r\n{HOME}/gone/{ending}"
+    sync(project, site("", "/a/", {"/": linking("/a/"), "sitemap.txt": text}))
+    assert text_of("public/sitemap.txt") == text.replace("/gone/", "/a/")
+
+
 def test_a_page_goes_to_the_sitemap_of_its_neighbours(project):
     files = {
         "/": linking("/blog/b/", "/shop/tea/b/", "/about/"),

@@ -88,11 +88,16 @@ class EntryPlanner:
             for listing in sitemap.listings():
                 links = zip(listing.link_places, listing.link_keys, strict=True)
                 places |= {(place, "href") for place, key in links if hash(key) in unlisted}
+        last_end = None
         for _, offset, text in self._text(name).removals(sorted(places)) if places else ():
             edits.append((offset, text, ""))
+            last_end = offset + len(text)
         if added := self._added(name):
             style, growth = self._style(name), growth + len(added)
-            edits.append((style.offset, "", "".join(style.entry(x.address, x.date) for x in added)))
+            text = "".join(style.entry(each.address, each.date) for each in added)
+            # A text sitemap whose last line is dropped already ends with a line break.
+            has_break = not style.is_xml and last_end == style.offset
+            edits.append((style.offset, "", text.lstrip() if has_break else text))
         dates = list(self.dates[name].values())
         return self._plans[name]._replace(entry_edits=edits, growth=growth, new_dates=dates)
 
