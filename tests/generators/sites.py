@@ -37,6 +37,29 @@ weight = 2
     return "public"
 
 
+def hugo_with_faults(project, address):
+    """Hugo lists a noindex page, a redirect and the 404 page, and misses a static page."""
+    head = """<link rel="canonical" href="{{ .Permalink }}">
+{{ if .Params.noindex }}<meta name="robots" content="noindex">{{ end }}
+{{ with .Params.to }}<meta http-equiv="refresh" content="0; url={{ . }}">{{ end }}"""
+    layout = html(head).replace("<p>", '<a href="/shop/">Shop</a><a href="/old/">Tea</a>')
+    project.commit(
+        {
+            ".gitignore": "public/\n",
+            "hugo.toml": f'baseURL = "{address}"\ndisableKinds = ["taxonomy", "term"]\n',
+            "content/tea.md": "---\ndate: 2025-03-04\naliases: [/old/]\n---\n",
+            "content/thanks.md": "---\nnoindex: true\n---\n",
+            "content/menu.md": "---\nto: /tea/\n---\n",
+            "content/404.md": "---\nurl: /404.html\n---\n",
+            "static/shop/index.html": html(),
+            "layouts/_default/single.html": layout,
+            "layouts/_default/list.html": layout,
+        }
+    )
+    _run("hugo", "--quiet")
+    return "public"
+
+
 def jekyll(project, address):
     project.write(
         {

@@ -78,6 +78,19 @@ def test_it_finds_the_build_and_only_the_planted_faults(project, site):
     assert run.status == 1
 
 
+@pytest.mark.parametrize("site", ["astro"], indirect=True)
+def test_sync_after_the_build_drops_only_the_planted_faults(project, site):
+    build(site[0])
+    assert project.run("--init").status == 0
+    listed = set(project.run("--format=urls").out.split())
+    run = project.check({}, "--sync")
+    assert (run.status, run.findings) == (0, [])
+    assert listed ^ set(project.run("--format=urls").out.split()) == {
+        f"{HOME}/draft/",
+        f"{HOME}/old/",
+    }
+
+
 @pytest.mark.parametrize("site", ["next_sitemap_export"], indirect=True)
 def test_next_sitemap_without_its_folder_misses_the_export(project, site):
     framework, _ = site

@@ -1,7 +1,10 @@
 """Sitemaps that real generators wrote. Needs hugo, jekyll with jekyll-sitemap, and npm."""
 
+import os
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 import sites
@@ -109,6 +112,30 @@ def test_django(project, domain):
     else:
         assert run.each("rule") == ["mirror-mismatch"] * 2
         assert run.each("help") == [SITE_URL_HELP] * 2
+
+
+def test_sync_mends_what_hugo_lists(project):
+    sites.hugo_with_faults(project, HOME + "/")
+    assert (project.run("--init").status, project.run().status) == (0, 1)
+    run = project.check({}, "--sync")
+    assert [(x["action"], x["url"], x["rule"]) for x in run.report["sync"]] == [
+        ("dropped", f"{HOME}/404.html", "url-error-page"),
+        ("dropped", f"{HOME}/menu/", "page-redirect"),
+        ("dropped", f"{HOME}/thanks/", "page-noindex"),
+        ("added", f"{HOME}/shop/", "linked-page-unlisted"),
+    ]
+    assert (run.status, run.findings) == (0, [])
+    listed = project.run("--format=urls").out.replace(HOME, "").split()
+    assert sorted(listed) == ["/", "/shop/", "/tea/"]
+
+
+def test_what_sync_writes_fits_the_protocols_schema(node_modules):
+    """The properties of `--sync` are tested again, now with a schema for xmllint."""
+    assert shutil.which("xmllint")
+    assert (node_modules / "sitemap/schema/sitemap.xsd").exists()
+    properties = Path(__file__).parents[1] / "repair/test_sync_properties.py"
+    environment = os.environ | {"SITEMAP_SCHEMAS": str(node_modules / "sitemap/schema")}
+    subprocess.run([sys.executable, "-m", "pytest", properties], env=environment, check=True)
 
 
 def test_sarif_fits_the_published_schema(project, node_modules):

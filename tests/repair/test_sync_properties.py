@@ -1,6 +1,6 @@
 """What must hold for `--sync` on any site. Each site is generated from a seed.
 
-Set SITEMAP_SCHEMAS to a folder with the protocol's sitemap.xsd and siteindex.xsd, and xmllint
+Set SITEMAP_SCHEMAS to a folder with the protocol's sitemap.xsd, siteindex.xsd or both, and xmllint
 validates the results against those too. SYNC_SEEDS sets the number of sites.
 """
 
@@ -107,8 +107,10 @@ def errors(run):
 def validate():
     schemas = os.environ.get("SITEMAP_SCHEMAS")
     for text in sitemaps().values() if shutil.which("xmllint") else ():
-        schema = "siteindex.xsd" if "<sitemapindex" in text else "sitemap.xsd"
-        options = ["--schema", os.path.join(schemas, schema)] if schemas else []
+        name = "siteindex.xsd" if "<sitemapindex" in text else "sitemap.xsd"
+        options = (
+            ["--schema", Path(schemas, name)] if schemas and name in os.listdir(schemas) else []
+        )
         own = re.sub("<xhtml:link [^>]*/>", "", text)  # The protocol's schema has no such element.
         words = ["xmllint", "--noout", "--nonet", *options, "-"]
         done = subprocess.run(words, input=own, capture_output=True, text=True)
