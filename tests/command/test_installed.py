@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from documents import CONFIG, HOME, MIRRORED, document, packed, posix_only
+from documents import CONFIG, HOME, MIRRORED, document, html, packed, posix_only
 from runner import commands
 
 PROJECT = Path(__file__).parents[2]
@@ -81,6 +81,10 @@ def test_the_hooks(project, checkout, manager, tmp_path, monkeypatch):
     assert commit({"a/sitemap.xml": document("/a b/")}) == (1, [("", "Repaired")])
     assert commit({}) == (0, [])
 
+    configure("sitemap-guard-sync")
+    assert commit({"a/sitemap.xml": document("/a/", "/a/")}) == (1, [])
+    assert (commit({}), project.read("a/sitemap.xml").decode()) == ((0, []), document("/a/"))
+
 
 @pytest.fixture
 def action(project, checkout, tmp_path):
@@ -138,6 +142,16 @@ def test_the_action(project, checkout, action):
         assert action(**mistake) == (2, [(None, "sitemap-guard")], "0 0 0 0 0")
     assert project.git("status", "--short").stdout == "?? a.sarif\n"
     assert project.git("-C", checkout, "status", "--short", "--ignored").stdout == ""
+
+
+@posix_only
+def test_the_action_syncs_and_fails_only_on_what_remains(project, action):
+    project.commit({"public/sitemap.xml": document("/", "/gone/"), "public/index.html": html()})
+    inputs = {"primary_mirror": HOME, "site_root": "public", "check_pages": "true", "sync": "true"}
+    assert action(**inputs) == (0, [], "0 0 1 1 1")
+    assert project.read("public/sitemap.xml").decode() == document("/")
+    project.write({"public/sitemap.xml": document("/", "/a/", "/b/", "/c/")})
+    assert action(**inputs) == (1, [("public/sitemap.xml", "page-missing")] * 3, "3 0 1 4 4")
 
 
 @posix_only
