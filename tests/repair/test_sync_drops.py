@@ -162,6 +162,13 @@ def test_the_children_of_an_index(project, named):
     assert (text_of("public/b.txt"), run.findings) == (f"{HOME}/tea/\n", [])
 
 
+@pytest.mark.parametrize("small", ["/tea/", "http://example.uz/tea/", "/gone/ /tea/"])
+def test_a_child_that_would_be_left_empty_keeps_the_page_that_it_shares(project, small):
+    files = {"a.xml": document("/", "/tea/"), "b.xml": document(*small.split())}
+    run = sync(project, site(index("/a.xml", "/b.xml"), "/ /tea/", files))
+    assert (locs("public/a.xml"), locs("public/b.xml"), run.findings) == ("/", "/tea/", [])
+
+
 def test_entries_all_over_a_large_file(project):
     kept = paths(3000).split()
     listed = [x for number, path in enumerate(kept) for x in [path] * (1 + (number % 7 == 0))]

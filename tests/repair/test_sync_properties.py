@@ -57,13 +57,16 @@ def generate(seed):
     repeats = random.sample(addresses, random.randint(0, 1))
     # Of two entries for one page, the one with alternates stays.
     may_change = [*pair, *map(targets.get, pair), *repeats]
-    entries, untouched = [], []
+    entries, untouched = [], {}
     for number, address in enumerate(addresses + repeats):
         more = [element("lastmod", f"2026-01-{number % 28 + 1:02}"), f"<!-- {number} -->"]
         entries.append(entry(address, *more, links if address in pair else ""))
         if address in listed and address not in may_change:
-            untouched.append(entries[-1])
+            untouched[address] = entries[-1]
     sitemaps = _sitemaps(entries, random)
+    # A child that would be left empty keeps a page, and another child's entry for it goes.
+    shared = targets.values() if len(sitemaps) > 1 else ()
+    untouched = [markup for address, markup in untouched.items() if address not in shared]
     sound, allowed = ({HOME + x for x in each} for each in (listed, pages + addresses))
     return Generated(site("", "", files | sitemaps), sound, allowed | set(addresses), untouched)
 

@@ -1,5 +1,6 @@
 """Find the entries that repeat a page which stays listed."""
 
+from collections import Counter
 from collections.abc import Container, Iterator, Mapping, Set
 from itertools import groupby
 from operator import itemgetter
@@ -23,6 +24,7 @@ class _Entry(NamedTuple):
 
     page: int  # the hash of its key without a final slash or `index.html`
     lacks_alternates: bool
+    file_has_others: bool  # A file may not lose its last entry, so there the page stays.
     has_moved: bool
     file: int
     place: int
@@ -46,7 +48,13 @@ class Repeats(NamedTuple):
         files = self.site.urlsets()
         if not any(map(self._may_have_repeats, files)):
             return
-        rows = (row for number, each in enumerate(files) for row in self._rows(number, each))
+        going = Counter(name for name, _ in (self._find((), scratch) if len(files) > 1 else ()))
+        emptied = {x.name for x in files if going[x.name] + len(self.dropped[x.name]) == x.entries}
+        yield from self._find(emptied, scratch)
+
+    def _find(self, emptied: Container[str], scratch: Scratch) -> Iterator[tuple[str, Decision]]:
+        files = self.site.urlsets()
+        rows = (row for n, x in enumerate(files) for row in self._rows(n, x, x.name not in emptied))
         for _, group in groupby(in_order(rows, scratch), key=itemgetter(0)):
             if len(entries := list(group)) > 1:
                 yield from self._repeats_among(list(map(_Entry._make, entries)), files)
@@ -55,7 +63,9 @@ class Repeats(NamedTuple):
         name = sitemap.name
         return bool(self.reported[name] or self.replaced[name] or sitemap.contents.first_surplus)
 
-    def _rows(self, number: int, sitemap: Sitemap) -> Iterator[tuple[object, ...]]:
+    def _rows(
+        self, number: int, sitemap: Sitemap, has_others: bool
+    ) -> Iterator[tuple[object, ...]]:
         name, settings = sitemap.name, sitemap.settings
         reported, replaced, dropped = self.reported[name], self.replaced[name], self.dropped[name]
         for listing in sitemap.listings():
@@ -67,7 +77,7 @@ class Repeats(NamedTuple):
                 may_go = is_surplus or place in reported or place in replaced
                 if place not in dropped:
                     page = hash(url.without_index(listing.keys[row]))
-                    rank = row not in linking, place in self.moved[name]
+                    rank = row not in linking, has_others, place in self.moved[name]
                     yield page, *rank, number, place, address, row in media, may_go
 
     def _repeats_among(

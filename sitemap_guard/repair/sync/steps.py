@@ -170,7 +170,8 @@ class Sync:
             for each in decisions.of(name):
                 if not (each.verdict.target or each.verdict.why_left) and planner.may_change(name):
                     entries.drop(name, each)
-                    dropped[name].add(each.place)
+                    if not each.part:
+                        dropped[name].add(each.place)
         hosts = {name: x.live or x.built for name, x in self._deployments.items()}
         for site in project.sites:
             repeats = Repeats(site, hosts, reported, replaced, moved, dropped)
