@@ -161,14 +161,18 @@ def _replace(renames: list[tuple[str, str]]) -> None:
             with suppress(PermissionError):
                 os.chown(draft, facts.st_uid, facts.st_gid)
         os.chmod(draft, stat.S_IMODE(facts.st_mode))
-    with ExitStack() as cleanup, ExitStack() as undo:
-        for number, (path, draft) in enumerate(renames, 1):
-            # Nothing can fail after the last rename, so that needs no copy.
-            needs_copy = number < len(renames) and os.path.exists(path)
-            old = copy2(path, draft_path(path, cleanup)) if needs_copy else None
-            os.replace(draft, path)
-            if old:
-                undo.callback(os.replace, old, path)
-            elif number < len(renames):
-                undo.callback(remove, path)
-        undo.pop_all()
+    undo: list[Callable[[], None]] = []
+    with ExitStack() as cleanup:
+        try:
+            for number, (path, draft) in enumerate(renames, 1):
+                is_last = number == len(renames)  # Nothing can fail after it, so it needs no copy.
+                needs_copy = not is_last and os.path.exists(path)
+                old = copy2(path, draft_path(path, cleanup)) if needs_copy else None
+                os.replace(draft, path)
+                if not is_last:
+                    undo.append(partial(os.replace, old, path) if old else partial(remove, path))
+        except BaseException:
+            # This stops at its first failure, so that an index which stays keeps its new parts.
+            for step in reversed(undo):
+                step()
+            raise

@@ -5,6 +5,7 @@ import os
 import pytest
 from documents import HOME, MIRRORED, ROOTED, document, entry, index, packed, versions
 from syncing import SITEMAP, linking, locs, paths, reasons, robots, site, steps, sync, text_of
+from test_moves import Killed, kill_at
 
 from sitemap_guard import limits
 
@@ -53,6 +54,20 @@ def test_a_child_keeps_its_name_and_gets_siblings(project, small_limit):
     names = ["/maps/goods.xml", "/maps/goods-2.xml", "/maps/goods-3.xml"]
     assert (text_of(), run.status) == (index(*names), 0)
     assert [text_of(f"public{name}") for name in names] == [document(*x) for x in PARTS]
+
+
+@pytest.mark.parametrize("number", range(4))
+def test_every_page_is_listed_when_renames_stop_working(project, small_limit, monkeypatch, number):
+    project.write({SITEMAP: index("/a.xml"), "public/a.xml": document(*SEVEN)}, ROOTED)
+    with monkeypatch.context() as patch:
+        kill_at(number, patch)
+        with pytest.raises(Killed):
+            project.run("--sync")
+    children = locs().split()
+    assert {path for name in children for path in locs(f"public{name}").split()} == set(SEVEN)
+    run = project.check({}, "--sync")
+    assert (locs(), run.findings) == ("/a.xml /a-2.xml /a-3.xml", [])
+    assert [text_of(f"public{name}") for name in locs().split()] == [document(*x) for x in PARTS]
 
 
 def test_a_text_child(project, small_limit):
