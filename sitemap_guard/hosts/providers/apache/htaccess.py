@@ -134,7 +134,7 @@ class Htaccess:
     def _opened(self, block: "_Block", words: list[str]) -> "_Block":
         """Return the block as its opening tag, whose arguments are `words`, changes it."""
         assert block.start
-        if block.is_skipped or block.name == "requireany":
+        if block.is_skipped:
             return block
         if block.name == "ifmodule" and re.fullmatch("!?" + _USUAL_MODULES, words[0]):
             return block._replace(is_skipped=words[0].startswith("!"))
@@ -143,7 +143,7 @@ class Htaccess:
         if block.name not in ("files", "filesmatch") or block.section.files:
             return block._replace(condition=block.condition or block.start)
         if block.name == "filesmatch" or words[0] == "~":
-            files = read_pattern(words[-1].removeprefix("(?i)"), words[-1].startswith("(?i)"))
+            files = read_pattern(words[-1])
         else:
             files = Regex(re.sub(r"\[\w+\]|.", _glob_part, words[0]))
         self.sections.append(Section(block.start, files))
@@ -277,8 +277,7 @@ def _redirect(name: str, words: list[str], cause: Cause) -> HostRule:
         raise UnknownAnswerError(UNPREDICTABLE, cause)
     source, target = words if status in REDIRECTS else [*words, "/"]
     if name == "redirectmatch":
-        pattern = read_pattern(source.removeprefix("(?i)"), source.startswith("(?i)"))
-        return HostRule(pattern, cause, target, status, force=False)
+        return HostRule(read_pattern(source), cause, target, status, force=False)
     if not (target.startswith("/") or url.is_url(target)):
         raise ValueError(target)
     rest = "(.*)" if source.endswith("/") else "(/.*)?"

@@ -35,7 +35,7 @@ _FLAGS = (
 ).split()
 _RULE_FLAGS = {name: flag.split(":")[0] for flag in _FLAGS for name in flag.split(":")}
 _CONDITION_FLAGS = {"nc": "nc", "nocase": "nc", "nv": "nv", "or": "or", "ornext": "or"}
-_UNPREDICTED_FLAGS = frozenset("b bctls bne bnp h n p qsl unsafeallow3f".split())
+_UNPREDICTED_FLAGS = frozenset("b bctls bne bnp dpi h n p qsl unsafeallow3f".split())
 _FILE_TESTS = ("-d", "-f", "-l", "-s")
 _ESCAPE = re.compile(r"\\(?:(?P<code>x[0-9A-Fa-f]{2}|[nrt])|.)")
 _REFERENCE = re.compile(r"(\\.|[$%][0-9]|[$%]\{[^{}]*\}?)")
@@ -65,7 +65,9 @@ def read_pattern(source: str, ignores_case: bool = False) -> Regex:
     syntax = re.sub(r"\\.|\[\^?+.(?:\\.|\[:\w+:\]|[^\]])*+\]?", "x", source)
     if syntax.count("(") != syntax.count(")") or syntax.startswith(("*", "+", "?")):
         raise ValueError(source)
-    return Regex(_ESCAPE.sub(_plain_character, source), ignores_case, is_unanchored=True)
+    ignores_case |= source.startswith("(?i)")
+    plain = _ESCAPE.sub(_plain_character, source.removeprefix("(?i)"))
+    return Regex(plain, ignores_case, is_unanchored=True)
 
 
 def _plain_character(escape: re.Match[str]) -> str:
@@ -276,8 +278,6 @@ class Pass:
         if not (path.startswith("/") or url.is_url(path)):
             path = self._folder + path
         self._filename = self._request.origin + path if rule.status and path[0] == "/" else path
-        if "dpi" in rule.flags:
-            self._path_info = ""
         if "qsd" in rule.flags or (mark and "qsa" not in rule.flags):
             self._query = ""
         if query:
