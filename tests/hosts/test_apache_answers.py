@@ -41,6 +41,44 @@ def answers(folder, htaccess, paths, **options):
         (ON + r"RewriteRule ^\xD1[\x80-\xBF]\x2E\t?$ - [G]", {"/ч.": "410@2", "/чa": "404"}),
         (ON + "RewriteRule (?i)^X - [G]", {"/x": "410@2"}),
         (ON + "RewriteCond %{HTTP_REFERER} spam\nRewriteRule ^ - [F]", {"/a.html": "a.html"}),
+        (
+            ON + "RewriteCond $0 ^x [OR]\nRewriteCond $0 ^y\nRewriteRule .* - [G]",
+            {"/x": "410@4", "/y": "410@4", "/z": "404"},
+        ),
+        (ON + "RewriteCond %{HTTP_HOST} (..)$\nRewriteRule ^x /%1 [R]", {"/x": "302 /uz@3"}),
+        (ON + "RewriteRule ^x /d/ [R,QSD]", {"/x?b": "302 /d/@2"}),
+        (
+            ON + "RewriteRule ^x /d/#a [R,L]\nRewriteRule ^y /d/#a [R,NE]",
+            {"/x": "302 /d/%23a@2", "/y": "302 /d/#a@3"},
+        ),
+        (ON + "RewriteRule ^x - [C]\nRewriteRule y$ - [G]", {"/xy": "410@3", "/y": "404"}),
+        (ON + "RewriteRule ^x - [S=1]\nRewriteRule y$ - [G]", {"/xy": "404", "/y": "410@3"}),
+        (ON + "RewriteBase /d\nRewriteRule ^x p.html [R]", {"/x": "302 /d/p.html@3"}),
+        (ON + "RewriteRule ^[ax] a.html [L]", {"/x": "a.html@2", "/a.html": "a.html"}),
+        (ON + "RewriteRule ^x - [E=to:d]\nRewriteRule ^x /%{ENV:to}/ [R]", {"/x": "302 /d/@3"}),
+        (
+            ON + "RewriteRule ^x a.html [L]\n"
+            "RewriteCond %{ENV:REDIRECT_STATUS} ^$\nRewriteRule ^a - [G]",
+            {"/x": "a.html@2", "/a.html": "410@4"},
+        ),
+        (
+            ON + "RewriteRule ^(x{0,9})$ $1x [L]\nRewriteRule ^x{10}$ a.html [L]",
+            {"/x": "a.html@3", "/": "500@3"},
+        ),
+        (ON + "RewriteCond %{REQUEST_FILENAME} !-s\nRewriteRule ^a - [G]", {"/a.html": "410@3"}),
+        ({"d/": ON + "RewriteRule ^ - [G]"}, {"/d": "301 /d/", "/d/": "410@d/.htaccess:2"}),
+        ({"": "Redirect /d /e", "d/": "Redirect /d/x /"}, {"/d/x": "302 /@d/.htaccess:1"}),
+        ("Redirect /x /d/?c\nRedirect /y /d/", {"/x?b": "302 /d/?c@1", "/y?b": "302 /d/?b@2"}),
+        (ON + "DirectorySlash Off\nRewriteRule ^d$ d/p.html", {"/d": "d/p.html@3"}),
+        ("Options FollowSymLinks", {"/e/": "403@1"}),
+        ("Order Allow,Deny", {"/a.html": "403@1"}),
+        ("Order Deny,Allow\nDeny from all\nAllow from all", {"/a.html": "a.html"}),
+        ("<IfModule !mod_rewrite.c>\nRedirect / /d/\n</IfModule>", {"/a.html": "a.html"}),
+        ("<LimitExcept GET>\nRequire all denied\n</LimitExcept>", {"/a.html": "a.html"}),
+        (
+            "Header always set X-Robots-Tag none\nHeader unset X-Robots-Tag",
+            {"/a.html": "a.html [none@1]"},
+        ),
         ("AddHandler server-parsed .html", {"/a.html": "a.html"}),
         ({"d/": LOGIN}, {"/d/p.html": "401@d/.htaccess:3", "/a.html": "a.html"}),
         (LOGIN + "ErrorDocument 401 https://example.uz/", {"/a.html": "401@3"}),
@@ -118,6 +156,13 @@ def test_a_line_that_is_not_predicted_concerns_only_the_urls_that_reach_it(
 def test_a_bad_or_huge_file_makes_urls_unknown_at_its_line(tmp_path, htaccess, line):
     found = answers(tmp_path, htaccess, "/a.html /gone", host="plain")
     assert found == ["a.html?", f"unknown@{line}"]
+
+
+def test_the_rules_see_the_scheme_of_the_listed_url(tmp_path):
+    htaccess = ON + "RewriteCond %{HTTPS} off\nRewriteRule .* https://example.uz/$0 [R=301]"
+    assert answers(tmp_path, htaccess, "/a.html") == ["a.html"]
+    found = answers(tmp_path, htaccess, "/a.html", mirror="http://example.uz")
+    assert found == [f"301 {HOME}/a.html@3"]
 
 
 def test_a_script_may_change_the_answer_for_a_page_or_an_error(tmp_path):
