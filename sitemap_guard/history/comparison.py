@@ -78,13 +78,14 @@ def _leave_out_unread(
     file that is not.
     """
     whole = {_identity(each) for each in project.sitemaps() if each.is_whole}
-    anywhere = set(project.unanswered_in_robots()).union(*map(_unread, project.sites))
+    anywhere = set(project.unanswered_in_robots())
+    anywhere.update(*(_unread(site, project) for site in project.sites))
     count = 0
     for urls, match in past.items():
-        if unread := anywhere if match.is_gone else _unread(match.now):
+        if unread := anywhere if match.is_gone else _unread(match.now, project):
             has_new_file = not unread <= {
                 *map(_identity, match.then.sitemaps),
-                *_unread(match.then),
+                *_unread(match.then, project),
             }
             for file, sitemap in enumerate(urls.files):
                 if has_new_file or _identity(sitemap) not in whole or (urls, file) in in_doubt:
@@ -116,10 +117,15 @@ def _identity(sitemap: Sitemap) -> str:
     return sitemap.key or sitemap.source.file_name
 
 
-def _unread(site: Site) -> set[str]:
+def _unread(site: Site, project: Project) -> set[str]:
     """Identify the sitemaps that were not read to their end. A feed is never compared."""
-    entries = (entry for each in site.sitemaps for entry in each.index_entries)
-    absent = (x.url for x in entries if x.absence in (Absence.UNREACHABLE, Absence.ELSEWHERE))
+    absent = (
+        entry.url
+        for index in site.sitemaps
+        for entry in index.index_entries
+        if entry.absence in (Absence.UNREACHABLE, Absence.ELSEWHERE)
+        or (entry.absence is Absence.MISSING and project.host_may_serve(index, entry.url))
+    )
     broken = (x for x in site.sitemaps if not x.is_whole and x.contents.kind != "feed")
     return {*map(url.comparable, absent), *map(_identity, broken)}
 

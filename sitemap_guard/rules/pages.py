@@ -176,14 +176,10 @@ def missing_children(site: Site, project: Project, opens_pages: bool) -> SitePro
 
 
 def _absent_children(index: Sitemap, project: Project) -> SiteProblems:
-    root = index.settings.site_root
-    served = [
-        each for each in project.deployments if each.web_root and each.web_root.folder.path == root
-    ]
     for entry in index.index_entries:
         if entry.absence is not Absence.MISSING:
             continue
-        if any(each.answers_without_file(entry.url) for each in served):
+        if project.host_may_serve(index, entry.url):
             sentence = later(
                 "The sitemap {url} was not checked, because it has no file and only the host "
                 "can answer for it. Pass --online to check it."

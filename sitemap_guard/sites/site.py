@@ -107,6 +107,12 @@ class Project(NamedTuple):
         )
         return [url.comparable(address) for address, x in lines if x.status not in (404, 410)]
 
+    def host_may_serve(self, index: Sitemap, child: str) -> bool:
+        """Whether the host may answer for the URL of an index's child that has no file."""
+        root = index.settings.site_root
+        served = (x for x in self.deployments if x.web_root and x.web_root.folder.path == root)
+        return any(each.answers_without_file(child) for each in served)
+
     def has_all_urls(self) -> bool:
         """Whether it lists some URL, and no fault of a sitemap can have hidden others."""
         files = [

@@ -283,3 +283,16 @@ def test_no_url_is_removed_that_may_lie_in_an_unread_part(project, files, remove
         )
         == 1
     )
+
+
+@pytest.mark.parametrize(
+    ("rule", "removed", "unread"),
+    [("/b.xml https://api.example.uz/b.xml 200", 0, 3), ("/old/ /p1/ 301", 3, 0)],
+)
+def test_a_child_that_only_the_host_has_loses_no_url(project, rule, removed, unread):
+    children = {"a.xml": pages(0, 30), "b.xml": pages(30, 33), "_redirects": rule}
+    project.commit(children | {"sitemap.xml": index("/a.xml", "/b.xml")})
+    os.remove("b.xml")
+    options = ["--site-root=.", "--host=netlify", f"--primary-mirror={HOME}", "--compare=HEAD"]
+    change = project.check(None, "--check-pages", *options).report["change"]
+    assert (change["removed"], change["unread"]) == (removed, unread)
