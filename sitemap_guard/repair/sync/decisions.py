@@ -52,7 +52,7 @@ class SiteDecisions:
         self._missing = self._lost_missing = self._lost_otherwise = 0
 
     def decide(self, sitemap: Sitemap, wanted: Sequence[FileFindings], judge: Judge) -> None:
-        rows = self._rows[sitemap.name] = SpillList(self._scratch)
+        rows = self._rows[sitemap.name] = SpillList(self._scratch, room=0)
         values, counted = _faulty_values(sitemap, wanted, self._scratch), set()
         while block := list(islice(values, _JUDGED_AT_ONCE)):
             verdicts = judge.verdicts(address for *_, address in block)

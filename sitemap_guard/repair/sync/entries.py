@@ -26,7 +26,7 @@ class EntryPlanner:
     def __init__(self, project: Project, plans: Mapping[str, Plan]) -> None:
         self._project, self._plans, self._scratch = project, plans, project.scratch
         self._drops: defaultdict[str, SpillList[tuple[int, str, str, str]]]
-        self._drops = defaultdict(lambda: SpillList(self._scratch))
+        self._drops = defaultdict(lambda: SpillList(self._scratch, room=0))
         self.additions: defaultdict[str, dict[str, Addition]] = defaultdict(dict)  # by the URL
         self.dates: defaultdict[str, dict[int, NewValue]] = defaultdict(dict)  # by the place
         # This says why a drop at a place, or the addition of a URL, is not made after all.
@@ -57,7 +57,8 @@ class EntryPlanner:
     def plans(self) -> dict[str, Plan]:
         """Give the plan of each file that drops, adds or dates an entry."""
         self._leave_entries_with_two_urls()
-        unlisted = self._keys_that_go()
+        has_links = any(each.contents.has_alternates for each in self._project.sitemaps())
+        unlisted = self._keys_that_go() if has_links else set()
         plans = {name: self._plan(name, unlisted) for name in self._plans}
         return {name: plan for name, plan in plans.items() if plan.entry_edits or plan.new_dates}
 
@@ -81,7 +82,7 @@ class EntryPlanner:
         return going
 
     def _plan(self, name: str, unlisted: set[int]) -> Plan:
-        edits, growth = SpillList[EntryEdit](self._scratch), 0
+        edits, growth = SpillList[EntryEdit](self._scratch, room=0), 0
         places = {(each.place, each.part) for each in self._made(name)}
         growth -= sum(not part for _, part in places)
         for sitemap in (x for x in self._project.sitemaps() if unlisted and x.name == name):

@@ -1,7 +1,7 @@
 """Find the entries that repeat a page which stays listed."""
 
 from collections import Counter
-from collections.abc import Container, Iterator, Mapping, Set
+from collections.abc import Container, Iterator, Mapping
 from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
@@ -14,9 +14,10 @@ from ...scratch import Scratch, in_order
 from ...sites.site import Site
 from ...sites.sitemap import Sitemap
 from .decisions import Decision
+from .places import Places
 from .verdicts import Verdict
 
-Places = Mapping[str, Set[int]]  # of some `loc` elements, by the file's name
+_ByFile = Mapping[str, Places]  # of some `loc` elements, by the file's name
 
 
 class _Entry(NamedTuple):
@@ -38,10 +39,10 @@ class Repeats(NamedTuple):
 
     site: Site
     hosts: Mapping[str, Host | None]  # by the file's name, if its pages are checked
-    reported: Places  # as repeats
-    replaced: Places  # by a verdict
-    moved: Places  # by a verdict or any other repair
-    dropped: Places
+    reported: _ByFile  # as repeats
+    replaced: _ByFile  # by a verdict
+    moved: _ByFile  # by a verdict or any other repair
+    dropped: _ByFile
 
     def find(self, scratch: Scratch) -> Iterator[tuple[str, Decision]]:
         """Yield each entry to drop, with the name of its file."""

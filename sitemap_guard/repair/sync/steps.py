@@ -30,6 +30,7 @@ from ..plans import NewValue, Plan
 from .additions import by_neighbours, dates_from_git
 from .decisions import SiteDecisions, dates_without_time, is_about_a_page
 from .entries import EntryPlanner
+from .places import Places
 from .repeats import Repeats
 from .splitting import LIMIT_RULES, longer_index, new_index, split, why_not_split
 from .verdicts import Judge, Verdict, home_of
@@ -81,7 +82,7 @@ class Sync:
                     judge = Judge(sitemap, self._deployments[name], self._advice, self._hidden)
                     decisions.decide(sitemap, own, judge)
         for name, decisions in self._decisions.items():
-            values = SpillList[NewValue](self._scratch)
+            values = SpillList[NewValue](self._scratch, room=0)
             for each in chain(decisions.new_urls(name), dates_without_time(wanted.get(name, ()))):
                 values.append(each)
             if values and planner.may_change(name):
@@ -156,15 +157,17 @@ class Sync:
         project: Project,
         drafts: list[Draft],
         findings: list[FileFindings],
-    ) -> dict[str, set[int]]:
+    ) -> dict[str, Places]:
         """Return the places at which a verdict's URL was written, by the file's name."""
-        reported, replaced, moved, dropped = (defaultdict[str, set[int]](set) for _ in range(4))
+        reported, replaced, moved, dropped = (defaultdict[str, Places](Places) for _ in range(4))
         for name, finding in self._new(findings, DUPLICATE.id, ACROSS_FILES.id):
             reported[name].add(finding.place)
         for draft in drafts:
-            edited = moved[draft.name] = {each.place for each in draft.plan.edits()} - draft.skipped
+            for edit in draft.plan.edits():
+                if edit.place not in draft.skipped:
+                    moved[draft.name].add(edit.place)
             for place, *_, rule in draft.plan.new_values:
-                if place in edited and (place, rule) not in draft.plan.left:
+                if place in moved[draft.name] and (place, rule) not in draft.plan.left:
                     replaced[draft.name].add(place)
         for name, decisions in self._decisions.items():
             for each in decisions.of(name):
@@ -225,7 +228,7 @@ class Sync:
         return sum(map(len, entries.additions.values())) > before
 
     def _record_changes(
-        self, entries: EntryPlanner, planner: Planner, replaced: dict[str, set[int]]
+        self, entries: EntryPlanner, planner: Planner, replaced: dict[str, Places]
     ) -> None:
         for name, decisions in self._decisions.items():
             gone = {each.place for each in entries.drops(name) if not each.verdict.why_left}
@@ -240,11 +243,10 @@ class Sync:
                 ):
                     self._record(name, "replaced", address, verdict._replace(why_left=say(why)))
             # An entry that was replaced and then dropped goes by the URL that it had.
-            had = {x.place: x for x in decisions.of(name) if x.place in replaced[name]}
+            dropped = (each for each in decisions.of(name) if each.place in gone)
+            had = {each.place: each for each in dropped if each.place in replaced[name]}
             for each in entries.drops(name):
-                _, _, address, verdict = (
-                    each if each.place not in gone else had.get(each.place, each)
-                )
+                _, _, address, verdict = had.get(each.place, each)
                 self._record(name, "dropped", address, verdict)
             for address, rule, _ in entries.additions[name].values():
                 why = entries.left[name].get(address, "")
