@@ -1,7 +1,7 @@
 """The pages that `--sync` adds to a sitemap."""
 
 import pytest
-from documents import BUILT, HOME, document, element, entry, html, index, packed
+from documents import BUILT, HOME, clip, document, element, entry, html, index, packed
 from syncing import (
     HIDDEN,
     NETLIFY,
@@ -129,6 +129,16 @@ def test_a_page_goes_to_the_sitemap_of_its_neighbours(project):
         "/blog/a/ /blog/b/",
         "/shop/a/ /shop/tea/b/",
     ]
+
+
+def test_a_page_does_not_go_to_a_sitemap_of_videos(project):
+    files = {
+        "/": linking("/blog/b/"),
+        "pages.xml": document("/"),
+        "videos.xml": document(entry("/blog/a/", clip())),
+    }
+    sync(project, site(index("/videos.xml", "/pages.xml"), "/blog/a/ /blog/b/", files))
+    assert locs("public/pages.xml") == "/ /blog/b/"
 
 
 def dated(path, date):

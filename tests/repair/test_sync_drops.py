@@ -6,6 +6,7 @@ from documents import (
     HOME,
     MIRRORED,
     ROOTED,
+    clip,
     document,
     element,
     entry,
@@ -90,6 +91,17 @@ def test_a_url_is_replaced_and_its_entry_kept(project, address, files, rule):
     assert (run.status, run.findings, steps(run)) == (0, [], [f"replaced {address} /tea/ {rule}"])
 
 
+def test_a_home_page_that_has_moved_is_followed_like_the_others(project):
+    files = {"_redirects": "/ /ru/ 301\n/old/ /new/ 301"}
+    run = sync(project, site("/ /old/", "/ru/ /new/", files), config=NETLIFY)
+    assert (locs(), run.findings) == ("/ru/ /new/", [])
+
+
+def test_a_hosts_own_temporary_redirect_to_the_slash_is_followed(project):
+    run = sync(project, site("/ /a", "/ /a/ 404.html"), config=BUILT + "host: cloudflare-workers")
+    assert (locs(), steps(run), run.findings) == ("/ /a/", [], [])
+
+
 def test_a_page_in_another_letter_case(project):
     sync(project, site("/ /Tea/", "/ /tea/"))
     assert locs() == "/ /tea/"
@@ -167,6 +179,30 @@ def test_a_child_that_would_be_left_empty_keeps_the_page_that_it_shares(project,
     files = {"a.xml": document("/", "/tea/"), "b.xml": document(*small.split())}
     run = sync(project, site(index("/a.xml", "/b.xml"), "/ /tea/", files))
     assert (locs("public/a.xml"), locs("public/b.xml"), run.findings) == ("/", "/tea/", [])
+
+
+@pytest.mark.parametrize(
+    ("files", "more"),
+    [
+        ({"sitemap.xml": index("/sitemap-a.xml", "/sitemap-b.xml")}, clip()),
+        ({}, ""),
+    ],
+    ids=["with a video", "with no index"],
+)
+def test_a_page_that_two_sitemaps_may_list_stays_in_both(project, files, more):
+    files = files | {
+        "sitemap-a.xml": document("/", "/tea/"),
+        "sitemap-b.xml": document("/a/", entry("/old/", more)),
+        "_redirects": "/old/ /tea/ 301",
+    }
+    sync(project, site("", "/ /a/ /tea/", files), config=NETLIFY)
+    assert (locs("public/sitemap-a.xml"), locs("public/sitemap-b.xml")) == ("/ /tea/", "/a/ /tea/")
+
+
+def test_of_two_spellings_the_one_that_the_page_names_stays(project):
+    files = site("/ /a/index.html /a/", files={"/a/": canonical("/a/")})
+    sync(project, files, config=BUILT + "rules: {page-not-canonical: off}")
+    assert locs() == "/ /a/"
 
 
 def test_entries_all_over_a_large_file(project):

@@ -1,7 +1,7 @@
 """What `--sync` leaves, and the reason that it gives."""
 
 import pytest
-from documents import BUILT, HOME, clip, document, element, entry, html, index
+from documents import BUILT, HOME, clip, document, element, entry, html, index, versions
 from syncing import (
     HIDDEN,
     NETLIFY,
@@ -45,6 +45,10 @@ LEFT = {
     "no home page": (site("/ /a/ /b/ /c/ /gone/", "/a/ /b/ /c/"), LIKE_HOME),
     "all hidden": (site("/ /a/", "", {"/": HIDDEN, "/a/": HIDDEN}), LIKE_HOME),
     "all hidden, home not listed": (site("/a/", "", {"/": HIDDEN, "/a/": HIDDEN}), LIKE_HOME),
+    "all hidden behind the home page's redirect": (
+        site("/ru/ /ru/a/", "", {"/ru/": HIDDEN, "/ru/a/": HIDDEN, "_redirects": "/ /ru/ 302"}),
+        LIKE_HOME,
+    ),
     "all blocked": (site("/ /a/", "/ /a/", {"robots.txt": robots("Disallow: /")}), LIKE_HOME),
     "one canonical for all": (
         site("/ /a/ /b/", "/b/", {"/": canonical("/b/"), "/a/": canonical("/b/")}),
@@ -71,6 +75,10 @@ LEFT = {
         ONE_CRAWLER,
     ),
     "canonical is the home page": (site("/ /a/", files={"/a/": canonical("/")}), NAMES_HOME),
+    "canonical leads to the home page": (
+        site("/ /a/", files={"/a/": canonical("/b/"), "_redirects": "/b/ / 301"}),
+        NAMES_HOME,
+    ),
     "canonical is missing": (site("/ /a/", files={"/a/": canonical("/b/")}), NO_URL),
     "canonical is elsewhere": (site("/ /a/", files={"/a/": canonical("https://b.uz/")}), NO_URL),
     "redirects in a loop": (
@@ -133,6 +141,45 @@ def test_a_broken_build_still_loses_its_other_faults(project):
     assert locs() == "/ /a/ /b/ /c/ /d/"
 
 
+def test_missing_pages_that_stay_do_not_count_for_max_drop(project):
+    sync(project, site(f"/ /cart/ {paths(12)}", files={"/cart/": HIDDEN}))
+    assert locs() == f"/ {paths(12)}"
+
+
+def test_hidden_pages_that_stay_do_not_count_for_max_drop(project):
+    hidden = dict.fromkeys(["/", *paths(12).split()], HIDDEN)
+    sync(project, site(f"/ /gone/ {paths(12)}", "", hidden))
+    assert locs() == f"/ {paths(12)}"
+
+
+@pytest.mark.parametrize(
+    ("listed", "left"), [("/ / / / /a/ /b/ /c/", "/ /a/ /b/ /c/"), ("/ /a/ /a/ /a/", "/")]
+)
+def test_a_repeated_page_counts_once(project, listed, left):
+    sync(project, site(listed))
+    assert locs() == left
+
+
+def test_missing_alternates_are_no_sign_of_a_broken_build(project):
+    links = versions("ru /", "uz /uz/", "en /en/", "kk /kk/")
+    sync(project, site(document(entry("/", links), "/gone/")))
+    assert text_of() == document(entry("/", versions("ru /")))
+
+
+def test_missing_pages_in_the_baseline_are_a_sign_of_a_broken_build(project):
+    project.check(site("/ /a/ /b/ /c/"), "--update-baseline", config=BUILT)
+    run = sync(project, site("/ /a/ /b/ /c/ /d/"))
+    assert (locs(), reasons(run)) == ("/ /a/ /b/ /c/ /d/", [MOSTLY_MISSING])
+
+
+def test_a_sample_that_is_mostly_missing_is_a_sign_of_a_broken_site(project, server):
+    server.routes = {"/": html()}
+    listed = document("/", *paths(20).split()).replace(HOME, server.url)
+    project.write({SITEMAP: listed})
+    run = project.check({}, "--sync", "--online", "--max-pages=6", f"--primary-mirror={server.url}")
+    assert (text_of(), reasons(run)) == (listed, [MOSTLY_MISSING])
+
+
 def test_the_safeguards_count_a_whole_site(project):
     files = {
         "a.xml": document("/", *paths(5).split()),
@@ -166,6 +213,12 @@ def test_a_finding_in_the_baseline_changes_nothing(project):
     project.check(site("/ /a/ /b/ /b/", "/ /b/"), "--update-baseline", config=BUILT)
     run = sync(project, site("/ /a/ /b/ /b/ /gone/", "/ /b/"))
     assert (locs(), run.status) == ("/ /a/ /b/ /b/", 0)
+
+
+def test_a_new_finding_does_not_bring_back_one_in_the_baseline(project):
+    project.check(site("/ /a/", files={"/a/": HIDDEN}), "--update-baseline", config=BUILT)
+    run = sync(project, site("", files={"robots.txt": robots("Disallow: /a/", "Yandex")}))
+    assert (locs(), reasons(run)) == ("/ /a/", [ONE_CRAWLER])
 
 
 def test_it_does_not_shrink_a_site_below_what_the_baseline_allows(project):

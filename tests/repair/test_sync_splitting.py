@@ -3,8 +3,20 @@
 import os
 
 import pytest
-from documents import HOME, MIRRORED, ROOTED, document, entry, index, packed, versions
-from syncing import SITEMAP, linking, locs, paths, reasons, robots, site, steps, sync, text_of
+from documents import HOME, MIRRORED, ROOTED, clip, document, entry, index, packed, versions
+from syncing import (
+    NETLIFY,
+    SITEMAP,
+    linking,
+    locs,
+    paths,
+    reasons,
+    robots,
+    site,
+    steps,
+    sync,
+    text_of,
+)
 from test_moves import Killed, kill_at
 
 from sitemap_guard import limits
@@ -82,6 +94,25 @@ def test_a_taken_name_is_skipped_unless_it_has_the_parts_bytes(project, small_li
     assert (locs(), locs("public/sitemap-1.xml")) == ("/sitemap-2.xml /sitemap-3.xml", "/other/")
 
 
+def test_a_name_is_skipped_if_its_gzip_form_is_taken(project, small_limit):
+    sync(project, site(paths(4), "", {"sitemap-1.xml.gz": packed(document("/a/"))}), config=ROOTED)
+    assert locs() == "/sitemap-2.xml /sitemap-3.xml"
+
+
+def test_parts_that_a_killed_run_listed_are_not_listed_twice(project, small_limit):
+    videos, listed = [entry(path, clip()) for path in SEVEN[:4]], index("/a.xml", "/a-2.xml")
+    files = {"a.xml": document(*videos), "a-2.xml": document(videos[3])}
+    sync(project, site(listed, "", files), config=ROOTED)
+    assert (text_of(), text_of("public/a.xml")) == (listed, document(*videos[:3]))
+
+
+def test_a_child_is_not_split_if_its_index_may_not_be_written(project, small_limit):
+    files = site(index("/sitemap-a.xml"), "", {"sitemap-a.xml": document(*SEVEN)})
+    run = sync(project, files, "public/sitemap-a.xml", config=ROOTED)
+    assert reasons(run) == ["The index that would list its parts cannot be written."]
+    assert len(os.listdir("public")) == len(files)
+
+
 def test_a_twin_becomes_the_index_too(project, small_limit):
     sync(project, site(paths(7), "", {"sitemap.xml.gz": packed(document(*SEVEN))}), config=ROOTED)
     assert text_of(SITEMAP + ".gz") == text_of()
@@ -111,6 +142,11 @@ def test_added_pages_can_call_for_a_split(project, small_limit, listed):
         (
             site(paths(7), "", {"robots.txt": robots("Disallow: /sitemap-")}),
             ROOTED,
+            "robots.txt or the host's rules would keep crawlers from its parts.",
+        ),
+        (
+            site(paths(7), paths(7), {"_redirects": "/sitemap-2.xml / 301"}),
+            NETLIFY,
             "robots.txt or the host's rules would keep crawlers from its parts.",
         ),
     ],
