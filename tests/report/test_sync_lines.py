@@ -1,5 +1,7 @@
 """What the reports say that `--sync` did, or would do."""
 
+from pathlib import Path
+
 from documents import BUILT, HOME, ROOTED, document, html, index
 
 SITEMAP = "public/sitemap.xml"
@@ -28,6 +30,19 @@ def test_it_prints_what_it_changed_and_what_it_left(project):
         "1 sitemap, 4 URLs: 1 error, 0 warnings.",
         "Pages: 4 of 4 checked.",
     ]
+
+
+def test_the_manual_shows_real_output(project):
+    manual = (Path(__file__).parents[2] / "docs/syncing.md").read_text("utf-8")
+    robots = {"public/robots.txt": f"Sitemap: {HOME}/sitemap.xml\n"}
+    project.write(SITE | robots | {SITEMAP: document("/", "/gone/", "/old/")}, NETLIFY)
+    assert f"$ sitemap-guard --sync\n{project.run('--sync').out}```" in manual
+
+
+def test_a_diff_fails_the_run_even_if_it_mends_only_a_warning(project):
+    project.write({SITEMAP: document("/", "/")}, ROOTED)
+    runs = [project.run("--sync", *more) for more in (["--diff"], [], ["--diff"])]
+    assert [each.status for each in runs] == [1, 0, 0]
 
 
 def test_the_diff_gives_what_a_run_writes(project):
