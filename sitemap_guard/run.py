@@ -172,7 +172,7 @@ def _report(
 
         report = report._replace(repairable=count_repairable(project, new))
     if new and not setup.request.sync:
-        report = report._replace(syncable=count_syncable(project, report))
+        report = report._replace(syncable=count_syncable(project, new))
     if earlier and setup.request.compares_findings:
         from .history.findings_change import findings_change
 

@@ -1,15 +1,16 @@
 """What a report says about the run itself."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from .. import url
 from ..config.config import governs_sitemaps
 from ..config.request import Setup
+from ..engine.findings import FileFindings
 from ..paths import ancestors, is_inside, relative, repository_root
 from ..project.search import search
-from ..results import Count, Report
+from ..results import Report
 from ..rules.catalog import RULES
 from ..rules.rule import ERROR
 from ..sentences import later, say
@@ -64,19 +65,28 @@ def _without_sitemap(roots: list[str], project: Project) -> list[str]:
     return [root for root in unmet if not search(root).sitemaps]  # a search skips hidden folders
 
 
-def count_syncable(project: Project, report: Report) -> int:
-    """Count the findings that `--fix` leaves and `--sync` may mend, before any safeguard."""
-    if not report.counts or all(each.source.is_temporary for each in project.reported()):
+def count_syncable(project: Project, findings: Sequence[FileFindings]) -> int:
+    """Estimate how many findings `--fix` leaves and `--sync` may mend, before any safeguard."""
+    if all(each.source.is_temporary for each in project.reported()):
         return 0
     from .plain_rules import in_english
 
-    indexes = {file.path for file in report.files if file.kind == "sitemapindex"}
+    indexes = {each.name for each in project.reported() if each.is_index}
 
-    def may_mend(count: Count) -> bool:
-        action = in_english()[count.rule].sync
-        return action == "date" if count.path in indexes else bool(action)
+    def may_mend(part: FileFindings, rule: str) -> bool:
+        action = in_english()[rule].sync
+        if part.source.name in indexes:
+            return action == "date"
+        if action == "replace":  # That takes a URL to write in its place.
+            return any(each.rule == rule and each.suggestion for each in part)
+        return bool(action)
 
-    return sum(each.total - each.repairable for each in filter(may_mend, report.counts))
+    return sum(
+        count - part.repairable.get(rule, 0)
+        for part in findings
+        for rule, count in part.counts.items()
+        if may_mend(part, rule)
+    )
 
 
 def left_out(project: Project, setup: Setup) -> Iterator[str]:

@@ -117,7 +117,7 @@ def totals_line(report: Report) -> str:
         sentences.append(say("{count:,} can be repaired with --fix.", count=count))
     if report.syncable:
         count = report.repairable + report.syncable
-        sentences.append(say("Up to {count:,} can be mended with --sync.", count=count))
+        sentences.append(say("{count:,} may be mended with --sync.", count=count))
     return " ".join(sentences)
 
 

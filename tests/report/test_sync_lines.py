@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from documents import BUILT, HOME, ROOTED, document, html, index
+import pytest
+from documents import BUILT, HOME, MIRRORED, ROOTED, document, html, index
 
 SITEMAP = "public/sitemap.xml"
 SITE = {
@@ -72,7 +73,20 @@ def test_a_long_list_is_cut(project):
 
 def test_a_plain_check_says_what_it_may_mend(project):
     project.write(SITE, NETLIFY)
-    assert "3 errors, 1 warning. Up to 4 can be mended with --sync.\n" in project.run().out
+    assert "3 errors, 1 warning. 4 may be mended with --sync.\n" in project.run().out
+
+
+@pytest.mark.parametrize(
+    ("address", "config", "offer"),
+    [
+        ("http://localhost:4000/", "", ""),
+        ("http://localhost:4000/", MIRRORED, " 1 may be mended with --sync."),
+        ("https://other.uz/", MIRRORED, ""),
+    ],
+)
+def test_it_is_offered_only_with_a_url_to_write(project, address, config, offer):
+    project.write({SITEMAP: document(address)}, config)
+    assert f"1 error, 0 warnings.{offer}\n" in project.run().out
 
 
 def test_it_is_not_offered_for_an_indexs_entries(project):
