@@ -91,6 +91,8 @@ def _why_missing(response: Response, folder: str) -> str:
         sentence = later("{hosts} would send the home page: this folder has no page for this URL")
     elif response.sends_home_page:
         sentence = later("{hosts} would send the home page: {folder} has no page for this URL")
+    elif response.hosts and response.status != 404:
+        sentence = later("{hosts} would answer {status} for this URL")
     elif response.hosts and is_here:
         sentence = later("{hosts} would answer {status}: this folder has no page for this URL")
     elif response.hosts:

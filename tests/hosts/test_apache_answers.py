@@ -229,7 +229,7 @@ def test_findings_stand_on_their_rules_and_fix_follows_the_redirect(project):
     server = "a plain server (public/.htaccess) would"
     assert [(message, cause["line"]) for message, cause in run.each("message", "cause")] == [
         (f"{server} redirect this URL with 301 to {HOME}/d/", 2),
-        (f"{server} answer 410: public has no page for this URL", 3),
+        (f"{server} answer 410 for this URL", 3),
         (f"{server} answer 500: a rule loops or leads to no valid URL", 4),
         (f"{server} answer 404: public has no page for this URL", 5),
     ]
