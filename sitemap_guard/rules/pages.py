@@ -423,9 +423,11 @@ NOINDEX = Rule(
 
 def _not_canonical(page: ListedPage) -> Problems:
     if other := page.html.other_canonical(page.key):
-        message = say("Page names {href} as its canonical URL", href=other.href)
+        sentence = later("Page names {href} as its canonical URL")
+        if url.page_key(other.href) == url.page_key(page.loc.text):
+            sentence = later("The page is served at {url}, but names {href} as its canonical URL")
         yield Problem(
-            message,
+            say(sentence, url=url.from_key(page.key), href=other.href),
             suggest=None if _is_slip(other.href, page) else other.href,
             cause=_tag_or_rule(page, other.line) if other.line else page.response.canonical_cause,
             leads_to=url.page_key(other.href),

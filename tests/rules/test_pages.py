@@ -255,6 +255,15 @@ def test_the_page_behind_a_small_fault_is_checked_and_counts_as_listed(project, 
     assert run.each("rule") == sorted([rule, "page-noindex"])
 
 
+def test_a_canonical_that_redirects_back_names_both_urls(project):
+    files = {"a/index.html": html('<link rel="canonical" href="/a">')}
+    run = check(project, files, "/a", config=BUILT + "host: github-pages")
+    assert run.each("message") == [
+        f"The page is served at {HOME}/a/, but names {HOME}/a as its canonical URL",
+        f"GitHub Pages would redirect this URL with 301 to {HOME}/a/",
+    ]
+
+
 def test_the_page_behind_another_host_or_path_is_not_checked(project):
     files = {"a/index.html": html(NOINDEX), "_redirects": "/b/ /a/ 301"}
     run = check(project, files, "https://old.example.uz/a/", "/b/", config=BUILT + "host: netlify")
