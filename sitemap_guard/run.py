@@ -121,7 +121,7 @@ def _compare(
     project, gaps = with_losses(project, comparison, web, setup.request.max_pages)
     found.skip(*comparison.not_checked, *gaps)
     found.record.knows_removed_pages = not (comparison.not_checked or gaps)
-    found.reached, found.record.is_compared = reached, True
+    found.reached = reached
     return project._replace(change=comparison.change)
 
 

@@ -38,7 +38,6 @@ class Record:
         self.unfinished: defaultdict[str, RulesRun] = defaultdict(frozenset)
         self.is_sampled = False
         self.knows_removed_pages = False  # Each URL that `--compare` found removed has answered.
-        self.is_compared = False
 
     def of(self, sitemap: Sitemap, deployment: Deployment) -> FileRecord:
         not_run = self.unfinished[deployment.sitemaps[0].name]
