@@ -130,8 +130,9 @@ UNLISTED = Rule(
     "page-unlisted",
     OFF,
     "An indexable, canonical page is in no sitemap, whether or not anything links to it",
-    "With `check-pages`. These are never reported: a page that robots.txt blocks, an error page, "
-    "a search engine's ownership file, a later page of a list (`/page/2/`) and a fragment of HTML.",
+    "With `check-pages`. These are never reported: a page that robots.txt blocks, an error page "
+    "or a copy of `404.html`, a search engine's ownership file, a later page of a list "
+    "(`/page/2/`) and a fragment of HTML.",
     GOOGLE_SITEMAPS,
     bad=_WITH_COFFEE,
     good=built(""),

@@ -34,7 +34,6 @@ class FoundPage(NamedTuple):
     key: str  # of the URL at which the host serves it
     response: Response
     start: object = None  # the label of the start page that leads to it
-    linked_from: str = ""  # the key of a page that links to it
 
     @property
     def url(self) -> str:
@@ -96,16 +95,16 @@ class Crawl(NamedTuple):
                 followed.add(key)
             return False
 
-        level: Iterable[tuple[object, str, Sequence[str]]]
-        level = ((label, key, self._links_of(key)) for label, key in starts if may_lead_on(key))
+        level: Iterable[tuple[object, Sequence[str]]]
+        level = ((label, self._links_of(key)) for label, key in starts if may_lead_on(key))
         while level:
             following = SpillFile(scratch, limits.MIB)
-            for label, source, links in level:
+            for label, links in level:
                 for page in new_pages(links):
                     assert page.response.page
-                    following.append((label, page.key, page.response.page.followed_links))
+                    following.append((label, page.response.page.followed_links))
                     if not _LATER_PAGE.search(page.key):
-                        yield page._replace(start=label, linked_from=source)
+                        yield page._replace(start=label)
             level = following
 
     def page_at(self, key: str, any_canonical: bool = False) -> FoundPage | None:
@@ -128,9 +127,25 @@ class Crawl(NamedTuple):
             elif not (target or (page and page.canonicals)):
                 target = response.may_redirect_to
             if not target:
-                return FoundPage(key, response) if _is_indexable_document(response) else None
+                is_fit = _is_indexable_document(response) and not self._is_saved_error(response)
+                return FoundPage(key, response) if is_fit else None
             key = url.page_key(target)
         return None
+
+    def _is_saved_error(self, response: Response) -> bool:
+        """Whether the file is a copy of 404.html, as a crawler that exports a site saves them.
+
+        An app's shell may stand in every file, but then it is the home page too.
+        """
+        from filecmp import cmp
+
+        if not (response.file and (root := self.settings.site_root)):
+            return False
+        error, home = (os.path.join(root, name) for name in ("404.html", "index.html"))
+        try:
+            return cmp(response.file, error, shallow=False) and not cmp(error, home, shallow=False)
+        except OSError:
+            return False
 
     def _links_of(self, key: str) -> Sequence[str]:
         """Give the links of a start page, even if it is behind a redirect to another ending."""

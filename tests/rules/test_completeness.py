@@ -49,7 +49,8 @@ def named(run):
 
 
 NEVER_NAMED = {
-    "404.html": html(),
+    "404.html": html("<title>Lost</title>"),
+    "www.example.com/index.html": html("<title>Lost</title>"),
     "uz/500/index.html": html(),
     "200.html": html(),
     "hidden.html": html(NOINDEX),
@@ -76,6 +77,11 @@ def test_only_a_page_that_is_fit_to_list_is_named_and_only_once(project, config)
         (rule, "public/b/index.html", f"{HOME}/b/"),
         (rule, "public/page2.html", f"{HOME}/page2.html"),
     ]
+
+
+def test_a_copy_of_404_html_is_a_page_if_the_home_page_is_one_too(project):
+    pages = dict.fromkeys(["index.html", "404.html", "a/index.html"], linking("/a/"))
+    assert named(check(project, pages)) == ["/a/"]
 
 
 def test_a_page_that_nothing_links_to_is_named_only_on_request(project):
