@@ -242,13 +242,26 @@ def _slash_style(guess: Guess, given: Given) -> str:
     """Return the style that all listed pages share, unless canonicals or the host differ."""
     paths = [path for path in guess.paths if path and not url.is_file_path(path)]
     keys = [(guess.mirror or _ANY_SITE) + path for path in paths]
-    canonicals = evidence.canonicals(Folder(guess.root), paths) if guess.has_pages else {}
-    canonicals.pop("", None)
-    slashed = {key.endswith("/") for key in [*keys, *canonicals.values()]}
+    slashed = {key.endswith("/") for key in keys}
+    if len(slashed) != 1 or not _canonical_slashes(guess) <= slashed:
+        return "consistent"
     site = _predictor(guess, given)
-    if len(slashed) != 1 or (site and any(_needs_other_style(key, site) for key in keys)):
+    if site and any(_needs_other_style(key, site) for key in keys):
         return "consistent"
     return "always" if True in slashed else "never"
+
+
+def _canonical_slashes(guess: Guess) -> set[bool]:
+    """Whether each canonical ends in a slash. Neither the home page nor a file has a style."""
+    # The two kinds of page are sampled apart, so that a lone a.html among folders is read.
+    files = [path for path in guess.paths if url.is_file_path(path)]
+    others = [path for path in guess.paths if not url.is_file_path(path)]
+    return {
+        key.endswith("/")
+        for paths in (files, others)
+        for path, key in evidence.canonicals(Folder(guess.root), paths).items()
+        if guess.has_pages and url.without_ending("/" + path) and not url.is_file_path(key)
+    }
 
 
 def _needs_other_style(key: str, site: Predictor) -> bool:

@@ -403,3 +403,13 @@ def test_for_a_source_folder_it_prints_a_step_that_checks_the_build(project):
 def test_a_config_that_opens_the_pages_needs_no_further_step(project):
     project.write(site())
     assert step_in(project.run("--init")) == {"uses": "OWNER/sitemap-guard@COMMIT"}
+
+
+@pytest.mark.parametrize(
+    ("address", "style"), [("/b", "consistent"), ("/b/", "always"), ("/b.html", "always")]
+)
+def test_the_canonical_of_a_page_listed_as_a_file_counts_for_the_style(project, address, style):
+    files = {f"{n}/index.html": "Tea" for n in range(50)} | {"b.html": canonical(HOME + address)}
+    listed = document(*(f"/{n}/" for n in range(50)), "/b.html", "/index.html")
+    files |= {"sitemap.xml": listed, "index.html": canonical(HOME)}
+    assert written(project, files)["trailing-slash"] == style
