@@ -74,6 +74,7 @@ def guesses(sites: Sequence[Site], given: Given) -> list[Guess]:
     if kept:
         main = kept[0]
         kept[0] = main._replace(mirror=given.mirror or main.mirror, root=given.root or main.root)
+    kept = [each._replace(has_pages=_can_check_pages(each, given)) for each in kept]
     return [each._replace(style=_slash_style(each, given)) for each in kept]
 
 
@@ -236,6 +237,14 @@ def _is_same_url(one: str | None, other: str | None) -> bool:
 def _predictor(guess: Guess, given: Given) -> Predictor | None:
     pages = Folder(guess.root) if guess.has_pages else None
     return predictor(given.host, guess.root, guess.mirror or _ANY_SITE, given.repository, pages)
+
+
+def _can_check_pages(guess: Guess, given: Given) -> bool:
+    """Ask the host as a check will, since a script may answer in place of the files."""
+    if not (guess.has_pages and guess.paths and (site := _predictor(guess, given))):
+        return guess.has_pages
+    keys = ((guess.mirror or _ANY_SITE) + path for path in guess.paths)
+    return not all(site.get(key).not_checked for key in keys)
 
 
 def _slash_style(guess: Guess, given: Given) -> str:

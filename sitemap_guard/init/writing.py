@@ -205,7 +205,7 @@ def _scalar(text: str) -> str:
 
 def _remarks(site: Guess) -> Iterator[list[str]]:
     """Yield the paragraphs that are printed after the config."""
-    ours, root = relative(site.files[0]), relative(site.root)
+    ours = relative(site.files[0])
     claims = [f"  {each.where} says {each.address}" for each in site.evidence]
     if site.mirror is None:
         yield [f"No file gives a public URL for {ours}. Set primary-mirror.", *claims]
@@ -214,12 +214,12 @@ def _remarks(site: Guess) -> Iterator[list[str]]:
         yield [f"The files do not all say {mirror}. Check primary-mirror.", *claims]
     if not site.has_pages and site.build:
         yield [
-            f"The pages of the site in {root} exist only after a build. Then run:",
+            f"The pages in {ours} exist only after a build. Then run:",
             f"  sitemap-guard --site-root {shlex.quote(relative(site.build))} --check-pages",
         ]
     elif not site.has_pages:
         yield [
-            f"No listed page has an HTML file in {root}. To check them on the live site, run:",
+            f"No page in {ours} is served from an HTML file. To check the live pages, run:",
             "  sitemap-guard --online",
         ]
     if not _is_found_unnamed(site):

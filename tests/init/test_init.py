@@ -413,3 +413,14 @@ def test_the_canonical_of_a_page_listed_as_a_file_counts_for_the_style(project, 
     listed = document(*(f"/{n}/" for n in range(50)), "/b.html", "/index.html")
     files |= {"sitemap.xml": listed, "index.html": canonical(HOME)}
     assert written(project, files)["trailing-slash"] == style
+
+
+@pytest.mark.parametrize(
+    ("rules", "pages"), [("", True), ("RewriteEngine On\nRewriteRule !\\.xml$ index.php [L]", False)]
+)
+def test_pages_are_on_only_if_the_check_would_read_one(project, rules, pages):
+    project.write(site() | {"index.php": "", ".htaccess": rules})
+    said = project.run("--init").out
+    assert ("check-pages" in yaml.safe_load(project.read(CONFIG))) == pages
+    assert ("No page in sitemap.xml is served from an HTML file. " in said) != pages
+    assert project.check().findings == []
