@@ -78,6 +78,9 @@ def choose_mirror(evidence: Iterable[Evidence], is_generated: bool) -> str | Non
         return None
     domain = _vote(found, lambda each: each.domain, is_generated)
     found = [each for each in found if each.domain == domain]
+    is_base_known = any(each.base or each.kind is not Kind.ROBOTS for each in found)
+    if domain.endswith(PROJECT_HOSTS) and not is_base_known:
+        return None  # A Sitemap: line alone does not tell which of the host's projects this is.
     host = _vote(found, lambda each: each.host, is_generated)
     schemes = {each.origin.partition("//")[0] for each in found}
     scheme = "http" if "http:" in schemes and "https:" not in schemes else "https"

@@ -208,7 +208,7 @@ def _remarks(site: Guess) -> Iterator[list[str]]:
     ours = relative(site.files[0])
     claims = [f"  {each.where} says {each.address}" for each in site.evidence]
     if site.mirror is None:
-        yield [f"No file gives a public URL for {ours}. Set primary-mirror.", *claims]
+        yield [f"The files do not settle the public URL for {ours}. Set primary-mirror.", *claims]
     elif not all(each.agrees_with(site.mirror) for each in site.evidence):
         mirror = url.from_key(site.mirror)
         yield [f"The files do not all say {mirror}. Check primary-mirror.", *claims]
