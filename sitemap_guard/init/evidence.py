@@ -17,6 +17,7 @@ from ..pages.folder import Folder, best_base, first_cname, host_in_cname
 from ..pages.page import read_page
 from ..pages.robots import sitemap_keys
 from ..paths import relative
+from ..project import git
 from ..project.assignments import config_text
 from ..project.generators import GeneratorProject
 from ..xml.source import on_disk
@@ -36,6 +37,7 @@ class Kind(IntEnum):
     STYLES = auto()  # they show a base path, but no host
     ROBOTS = auto()
     SITEMAP = auto()
+    REMOTE = auto()  # it is asked only if the files settle nothing
 
 
 class Evidence(NamedTuple):
@@ -196,6 +198,11 @@ def in_sitemaps(listed: Mapping[str, Sequence[str]], folder: Folder) -> Iterator
     for origin, paths in by_origin.items():
         base = served_at([key for path in paths for key in listed[path]], folder)
         yield Evidence(Kind.SITEMAP, relative(paths[0]), origin, base)
+
+
+def in_remote(repository: str) -> Iterator[Evidence]:
+    if host := git.user_site_host(repository):
+        yield Evidence(Kind.REMOTE, "the repository's name on GitHub", f"https://{host}", "/")
 
 
 def canonicals(folder: Folder, paths: Sequence[str]) -> dict[str, str]:

@@ -70,6 +70,10 @@ def guesses(sites: Sequence[Site], given: Given) -> list[Guess]:
             kept.append(guess)
     if len(kept) == 1:  # A CNAME above a site's folder is about it only if there is no other site.
         alone = _guess(kept[0].root, kept[0].listed, given, is_alone=True)
+        if not alone.mirror and _would_github_serve(alone, given):
+            remote = list(evidence.in_remote(given.repository))
+            mirror = evidence.choose_mirror(remote, is_generated=False)
+            alone = alone._replace(mirror=mirror, evidence=[*alone.evidence, *remote])
         kept = [alone._replace(left_out=kept[0].left_out)]
     if kept:
         main = kept[0]
@@ -237,6 +241,16 @@ def _is_same_url(one: str | None, other: str | None) -> bool:
 def _predictor(guess: Guess, given: Given) -> Predictor | None:
     pages = Folder(guess.root) if guess.has_pages else None
     return predictor(given.host, guess.root, guess.mirror or _ANY_SITE, given.repository, pages)
+
+
+def _would_github_serve(guess: Guess, given: Given) -> bool:
+    """Whether this is the site that GitHub Pages would make of the repository."""
+    site, top = _predictor(guess, given), given.repository
+    if site and any(host.id != "github-pages" for host in site.hosts):
+        return False
+    home = os.path.dirname(guess.project.config) if guess.project else guess.root
+    is_docs = home == os.path.join(top, "docs") and not Folder(top).page("")
+    return (home == top or is_docs) and bool(guess.has_pages or guess.build)
 
 
 def _can_check_pages(guess: Guess, given: Given) -> bool:

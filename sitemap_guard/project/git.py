@@ -1,6 +1,7 @@
 """What git knows: the files that it tracks or ignores, their dates, and those of a revision."""
 
 import os
+import re
 import subprocess
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -11,6 +12,9 @@ from ..paths import relative, repository_root
 from ..scratch import append, temporary_space
 
 _REGULAR_FILES = (b"100644", b"100755")
+_USER_SITE = (
+    r"(?ai)(?:\w+://)?(?:[^/]*@)?github\.com(?::\d+)?[:/]+([\w-]{1,39})/\1\.github\.io(?:\.git)?/?"
+)
 _DIFF = ("diff", "-z", "--name-only", "--no-renames", "--no-relative")
 # The options after the format undo what a user's git config may set.
 _LOG = (
@@ -134,6 +138,18 @@ def own_file(repository: str, name: str) -> str:
     """Return the path of a file in git's own folder, which each work tree has for itself."""
     found = _git(repository, "rev-parse", "--git-path", name).stdout
     return os.path.join(repository, os.fsdecode(found.removesuffix(b"\n")))
+
+
+def user_site_host(repository: str) -> str | None:
+    """Return OWNER.github.io if `origin` is the repository that GitHub serves at that host.
+
+    The remote's URL may hold a token, so it never leaves this function.
+    """
+    with suppress(CheckError):  # git is not installed
+        remote = _git(repository, "config", "--local", "--get", "remote.origin.url").stdout
+        if found := re.fullmatch(_USER_SITE, os.fsdecode(remote).strip()):
+            return f"{found[1].lower()}.github.io"
+    return None
 
 
 def _paths(repository: str, *arguments: str) -> list[str] | None:

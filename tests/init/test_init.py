@@ -430,3 +430,34 @@ def test_pages_are_on_only_if_the_check_would_read_one(project, rules, pages):
     assert ("check-pages" in yaml.safe_load(project.read(CONFIG))) == pages
     assert ("No page in sitemap.xml is served from an HTML file. " in said) != pages
     assert project.check().findings == []
+
+
+REMOTE, USER_SITE = "https://github.com/tea/tea.github.io", "https://tea.github.io"
+
+
+@pytest.mark.parametrize(
+    ("remote", "files", "mirror"),
+    [
+        (REMOTE, site(LOCAL), USER_SITE),
+        ("git@github.com:Tea/tea.github.io.git", site(LOCAL), USER_SITE),
+        ("https://me:s3cret@github.com/tea/tea.github.io.git/", site(LOCAL), USER_SITE),
+        (REMOTE, site() | {"sitemap.xml": "<urlset><url><loc>a/</loc></url></urlset>"}, USER_SITE),
+        (REMOTE, within("docs", site(LOCAL)), USER_SITE),
+        (REMOTE, within("_site", site(LOCAL)) | {"_config.yml": ""}, USER_SITE),
+        (REMOTE, site(), HOME),
+        (REMOTE, site(LOCAL) | {"CNAME": "example.uz"}, HOME),
+        (REMOTE, site(LOCAL) | {"netlify.toml": ""}, None),
+        (REMOTE, within("demo", site(LOCAL)), None),
+        (REMOTE, within("docs", site(LOCAL)) | {"index.html": "Tea"}, None),
+        (REMOTE, {"sitemap.xml": document(f"{LOCAL}/"), "index.php": ""}, None),
+        ("https://github.com/tea/shop", site(LOCAL), None),
+        ("https://github.com/fork/tea.github.io", site(LOCAL), None),
+        ("https://notgithub.com/tea/tea.github.io", site(LOCAL), None),
+    ],
+)
+def test_a_user_sites_remote_gives_the_mirror_if_no_file_does(project, remote, files, mirror):
+    project.git("remote", "add", "origin", remote)
+    project.write(files)
+    run = project.run("--init")
+    assert yaml.safe_load(project.read(CONFIG)).get("primary-mirror") == mirror
+    assert "s3cret" not in run.out + run.err
