@@ -228,6 +228,9 @@ def _is_copy(guess: Guess, other: Guess) -> bool:
         return True
     if guess.mirror and other.mirror and not _is_same_url(guess.mirror, other.mirror):
         return False
+    # Jekyll copies every folder into its output, even one that another tool has built.
+    if len({each.root.replace(f"{os.sep}_site{os.sep}", os.sep) for each in (guess, other)}) == 1:
+        return True
     if {x.rstrip("/") for x in guess.paths}.isdisjoint(x.rstrip("/") for x in other.paths):
         return False
     is_nested = is_inside(guess.root, other.root) or is_inside(other.root, guess.root)

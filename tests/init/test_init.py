@@ -257,6 +257,7 @@ def test_it_takes_no_slash_style_that_would_not_work(project, listed, files, sty
         (within("www", site()) | {"notes/sitemap.xml": document(f"{OLD}/b/")}, "www", True),
         (VITE | within("public", site()) | within("dist", site()), "dist", True),
         (site() | within("_site", site()), "_site", True),
+        (within("docs", site()) | within("_site/docs", site(LOCAL)), "docs", True),
         (site() | within("old", site()), ".", True),
         (
             within("dist", site())
