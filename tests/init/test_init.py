@@ -423,7 +423,8 @@ def test_the_canonical_of_a_page_listed_as_a_file_counts_for_the_style(project, 
 
 
 @pytest.mark.parametrize(
-    ("rules", "pages"), [("", True), ("RewriteEngine On\nRewriteRule !\\.xml$ index.php [L]", False)]
+    ("rules", "pages"),
+    [("", True), ("RewriteEngine On\nRewriteRule !\\.xml$ index.php [L]", False)],
 )
 def test_pages_are_on_only_if_the_check_would_read_one(project, rules, pages):
     project.write(site() | {"index.php": "", ".htaccess": rules})
