@@ -14,6 +14,11 @@ from .sentences import later
 _ORIGIN = re.compile(r"(?:[a-zA-Z][a-zA-Z0-9+.-]*://[^/?#]*)?")
 _AUTHORITY = re.compile(r"(\[[^\]]*\]|[^:]*)(?::(.*))?", re.S)
 _HOST = re.compile(r"(?:[a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}\.?")
+# A host that ends so is a file's name. Unlike .md, .py and .zip, these are no top-level domains.
+_FILE_SUFFIXES = tuple(
+    ".asp .aspx .css .gif .htm .html .jpeg .jpg .js .json .jsp .pdf .php .png .shtml .svg .txt "
+    ".webp .xhtml .xml".split()
+)
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 # The idna codec is IDNA 2003, which changes or drops these. Browsers keep them.
 _DEVIATIONS = frozenset("ßς\u200c\u200d")
@@ -102,7 +107,7 @@ def _normal_host(host: str) -> str:
             from ipaddress import IPv4Address
 
             return str(IPv4Address(host.removesuffix(".")))
-        if len(host) <= 254 and _HOST.fullmatch(host):
+        if len(host) <= 254 and _HOST.fullmatch(host) and not host.endswith(_FILE_SUFFIXES):
             return host
     except ValueError:
         pass

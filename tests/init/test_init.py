@@ -174,6 +174,7 @@ def test_a_config_that_would_be_refused_is_not_left(project):
             {"public/robots.txt": robots("https://tea.github.io/shop/sitemap.xml")},
             "https://tea.github.io/shop/",
         ),
+        ("http://index.html", {}, None),
         ("https://github.com/tea/shop", {}, None),
         ("https://tea-git-menu-team.vercel.app", {}, None),
         ("https://tea.vercel.app", {}, "https://tea.vercel.app"),

@@ -514,3 +514,13 @@ def test_a_sample_host_fails_unless_it_is_confirmed(project, config, status, fin
     content = document("https://yourdomain.com/", "https://yourdomain.com/a/")
     run = project.check(content, config=config)
     assert (run.status, run.findings) == (status, findings)
+
+
+@pytest.mark.parametrize("host", ["index.html", "TEA.HTM", "a.b.php:8080", "sitemap.xml"])
+def test_a_files_name_is_no_host(project, host):
+    assert project.check(listing(f"http://{host}/a")).each("rule") == ["url-malformed"]
+
+
+@pytest.mark.parametrize("host", ["tea.md", "tea.zip", "html.uz", "index.php.net"])
+def test_a_domain_may_look_like_a_files_name(project, host):
+    assert project.check(listing(f"https://{host}/a")).findings == []
