@@ -238,6 +238,14 @@ def test_a_server_in_trouble_loses_no_entry(project, server, home, page, reason)
     assert (text_of(), reasons(run), run.status) == (listed, [reason], 1)
 
 
+def test_a_page_that_is_built_but_not_deployed_stays(project, server):
+    server.routes = {"/": html()}
+    files = site(document("/", "/new/", "/gone/").replace(HOME, server.url), "/ /new/")
+    run = sync(project, files, "--online", f"--primary-mirror={server.url}")
+    assert locs().replace(server.url, "") == "/ /new/"
+    assert reasons(run) == ["The page is in the build, so it may not be deployed yet."]
+
+
 def test_a_server_that_hangs_up_loses_no_entry(project, server):
     server.default = lambda _request: None
     listed = document(server.url + "/", server.url + "/a/")

@@ -38,6 +38,7 @@ _CODE_FIRST = later("Code may answer before the file does, so the page is not kn
 _ONE_CRAWLER = later("Google or Yandex may still index the page.")
 _NAMES_HOME = later("The page names the home page as its canonical, which a template often does.")
 _UNTRACKED = later("The page exists, but is not in git yet.")
+_NOT_DEPLOYED = later("The page is in the build, so it may not be deployed yet.")
 _NO_SOUND_URL = later("No sound URL on this site is known to write in its place.")
 _LIKE_HOME = later("The home page has this finding too, so the fault is probably the site's.")
 
@@ -134,6 +135,8 @@ class Judge:
             return _CODE_FIRST
         if rule == STATUS.id and response.status not in _GONE:
             return _MAY_RECOVER
+        if rule == STATUS.id and self._is_built(address):
+            return _NOT_DEPLOYED
         if rule == MISSING.id and self._is_only_untracked(address):
             return _UNTRACKED
         if rule == NOINDEX.id:
@@ -148,6 +151,10 @@ class Judge:
 
     def _is_on_site(self, address: str) -> bool:
         return url.is_variant(url.origin_of(url.comparable(address)), url.origin_of(self._home))
+
+    def _is_built(self, address: str) -> bool:
+        response = self._deployment.built and self._deployment.built.get(address)
+        return bool(response and response.page and response.file)
 
     def _is_only_untracked(self, address: str) -> bool:
         built = self._deployment.built
