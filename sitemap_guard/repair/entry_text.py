@@ -99,15 +99,15 @@ class EntryText:
             at, indent = line_end.end(), text[_line_start(text, start) : start]
             line_break = line_end[0].lstrip(" \t")
         gap = re.match(r"(?:[^>]*>(\s*))?", model)
-        last_gap = re.search(r"(\s*)(?:</[^>]*>)?\Z", model)
+        content = model.rpartition("</")[0]
+        last_gap = content[len(content.rstrip()) :]
         date = re.search(r"lastmod>\s*([^<]*)", Piece.blanked(model))
         assert gap
-        assert last_gap
         inner = gap[1] or ""
         return EntryStyle(
             piece.offset + at,
             f"{indent}<{tag}>{inner}<{prefix}loc>",
-            f"{last_gap[1]}</{tag}>{line_break}",
+            f"{last_gap}</{tag}>{line_break}",
             after_url=f"</{prefix}loc>",
             lastmod=f"{inner}<{prefix}lastmod>{{}}</{prefix}lastmod>" if date else "",
             has_times=bool(date and "T" in date[1]),

@@ -102,6 +102,12 @@ def test_a_new_entry_is_laid_out_like_its_neighbours(project, frame, layout):
     assert text_of() == frame.format(home + page)
 
 
+def test_a_long_run_of_spaces_in_the_last_entry_takes_no_time(project):
+    home = f"<url><loc>{HOME}/</loc>{' ' * 1_000_000}<priority>1</priority></url>"
+    sync(project, site(document(home), "/a/", {"/": linking("/a/")}))
+    assert text_of() == document(home, "/a/")
+
+
 @pytest.mark.parametrize("ending", ["", "\n"])
 def test_a_text_sitemap(project, ending):
     sync(project, site("", "/a&b/", {"/": linking("/a&b/"), "sitemap.txt": f"{HOME}/{ending}"}))
