@@ -10,6 +10,7 @@ from .. import limits, url
 from ..hashes import KeySet
 from ..hosts.response import Host, Response
 from ..pages.folder import WebRoot
+from ..project.assignments import config_text
 from ..project.search import HTML_SUFFIXES
 from ..project.untracked import is_untracked
 from ..scratch import Scratch, SpillFile
@@ -135,17 +136,16 @@ class Crawl(NamedTuple):
     def _is_saved_error(self, response: Response) -> bool:
         """Whether the file is a copy of 404.html, as a crawler that exports a site saves them.
 
-        An app's shell may stand in every file, but then it is the home page too.
+        That file must say "404" itself, since it is often a copy of an ordinary page.
         """
         from filecmp import cmp
 
-        if not (response.file and (root := self.settings.site_root)):
-            return False
-        error, home = (os.path.join(root, name) for name in ("404.html", "index.html"))
+        error = os.path.join(self.settings.site_root or "", "404.html")
         try:
-            return cmp(response.file, error, shallow=False) and not cmp(error, home, shallow=False)
+            is_copy = response.file and cmp(response.file, error, shallow=False)
         except OSError:
             return False
+        return bool(is_copy and re.search(r">[\w\s]{0,80}\b404\b", config_text(error)))
 
     def _links_of(self, key: str) -> Sequence[str]:
         """Give the links of a start page, even if it is behind a redirect to another ending."""

@@ -49,8 +49,8 @@ def named(run):
 
 
 NEVER_NAMED = {
-    "404.html": html("<title>Lost</title>"),
-    "www.example.com/index.html": html("<title>Lost</title>"),
+    "404.html": html("<title>Ошибка 404</title>"),
+    "www.example.com/index.html": html("<title>Ошибка 404</title>"),
     "uz/500/index.html": html(),
     "200.html": html(),
     "hidden.html": html(NOINDEX),
@@ -79,7 +79,7 @@ def test_only_a_page_that_is_fit_to_list_is_named_and_only_once(project, config)
     ]
 
 
-def test_a_copy_of_404_html_is_a_page_if_the_home_page_is_one_too(project):
+def test_an_ordinary_page_may_also_serve_as_404_html(project):
     pages = dict.fromkeys(["index.html", "404.html", "a/index.html"], linking("/a/"))
     assert named(check(project, pages)) == ["/a/"]
 
