@@ -61,10 +61,12 @@ class Guess(NamedTuple):
 def guesses(sites: Sequence[Site], given: Given) -> list[Guess]:
     """Return one guess for each site, with the main site first."""
     folders = sorted(_folders(sites, given), key=lambda each: _rank(each, given), reverse=True)
+    has_own_site = bool(folders) and not _is_brought_along(folders[0], given)
     kept: list[Guess] = []
     for guess in folders:
         owner = next((other for other in kept if _is_copy(guess, other)), None)
-        if owner or (kept and guess.is_bare):
+        is_stray = _is_brought_along(guess, given) and has_own_site
+        if owner or is_stray or (kept and guess.is_bare):
             (owner or kept[0]).left_out.append(guess)
         else:
             kept.append(guess)
@@ -209,6 +211,7 @@ def _rank(guess: Guess, given: Given) -> tuple[int, ...]:
     return (
         guess.root == given.root,
         _is_same_url(guess.mirror, given.mirror),
+        not _is_brought_along(guess, given),
         guess.has_pages,
         guess.has_pages and not guess.build,
         not guess.is_bare,
@@ -220,6 +223,12 @@ def _rank(guess: Guess, given: Given) -> tuple[int, ...]:
     )
 
 
+def _is_brought_along(guess: Guess, given: Given) -> bool:
+    """Whether it is a theme's sample site, or a folder that a build has copied into `_site`."""
+    above = _folders_up(guess.root, given)[1:-1]
+    return any(os.path.basename(each) in ("themes", "_site") for each in above)
+
+
 def _is_copy(guess: Guess, other: Guess) -> bool:
     """Whether two folders hold one site, as a source and its build do, or two builds."""
     if guess.project and other.project and guess.project.config == other.project.config:
@@ -228,9 +237,6 @@ def _is_copy(guess: Guess, other: Guess) -> bool:
         return True
     if guess.mirror and other.mirror and not _is_same_url(guess.mirror, other.mirror):
         return False
-    # Jekyll copies every folder into its output, even one that another tool has built.
-    if len({each.root.replace(f"{os.sep}_site{os.sep}", os.sep) for each in (guess, other)}) == 1:
-        return True
     if {x.rstrip("/") for x in guess.paths}.isdisjoint(x.rstrip("/") for x in other.paths):
         return False
     is_nested = is_inside(guess.root, other.root) or is_inside(other.root, guess.root)

@@ -259,6 +259,8 @@ def test_it_takes_no_slash_style_that_would_not_work(project, listed, files, sty
         (VITE | within("public", site()) | within("dist", site()), "dist", True),
         (site() | within("_site", site()), "_site", True),
         (within("docs", site()) | within("_site/docs", site(LOCAL)), "docs", True),
+        (within("docs", site()) | within("_site/en", site(OLD)), "docs", True),
+        (within("www", site()) | within("themes/tea/public", site(OLD)), "www", True),
         (site() | within("old", site()), ".", True),
         (
             within("dist", site())
