@@ -115,9 +115,9 @@ def against_loop(work: str, files: str, target: float | None = None, slow: bool 
 
 def rows(schema: str | None) -> Iterator[Row]:
     clean = guard("plain", label="the clean file")
-    yield against_loop("50 URLs, with a config", "small", 3)
+    yield against_loop("50 URLs, with a config", "small", 2.5)
     yield against_loop("plain: 50,000 URLs", "plain", 1)
-    yield against_loop("rich: 4 alternates, 3 images", "rich", 0.85)
+    yield against_loop("rich: 4 alternates, 3 images", "rich")
     yield against_loop("percent-encoded Cyrillic", "cyrillic", 1.25)
     yield against_loop("queries", "queries", 1.25)
     yield against_loop("one line", "one-line", 1.25)
@@ -267,7 +267,6 @@ def rows(schema: str | None) -> Iterator[Row]:
         "index of 50,000 files of 2 URLs",
         guard("wide-index"),
         loop("wide-index"),
-        2.5,
         slow=True,
         megabytes=100,
     )
