@@ -9,6 +9,7 @@ from .. import url
 from ..engine.findings import FileFindings, StoredFinding
 from ..rules.catalog import RULES
 from ..rules.pages import MISSING, NOT_CANONICAL, REDIRECT
+from ..rules.site import OUT_OF_SCOPE
 from ..rules.url_origins import NOT_ABSOLUTE
 from ..rules.url_spelling import MIRROR_MISMATCH, TRAILING_SLASH, UNENCODED, UNICODE_HOST
 from ..scratch import Scratch, SpillFile, in_order
@@ -25,7 +26,7 @@ _RESPELLING_RULES = (MIRROR_MISMATCH.id, UNENCODED.id, UNICODE_HOST.id)
 _RANKS = {REDIRECT.id: 1, TRAILING_SLASH.id: 2, MIRROR_MISMATCH.id: 3}
 _SYNC_RANK, _LINK_RANK, _OTHER_RANK = -1, 0, 4
 # `--fix` has no repair for these, but `--sync` writes another URL.
-_REPLACING_RULES = (MISSING.id, NOT_CANONICAL.id, NOT_ABSOLUTE.id)
+_REPLACING_RULES = (MISSING.id, NOT_CANONICAL.id, NOT_ABSOLUTE.id, OUT_OF_SCOPE.id)
 
 # One repair of a value: its place and part, whether a draft showed it, rank, old, new and rule.
 _Step = tuple[int, str, bool, int, str, str, str]

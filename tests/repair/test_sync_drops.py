@@ -20,6 +20,7 @@ from syncing import (
     NETLIFY,
     SITEMAP,
     canonical,
+    linking,
     locs,
     paths,
     robots,
@@ -259,3 +260,31 @@ def test_a_live_site(project, server):
         config="",
     )
     assert (text_of(), run.status) == (document(server.url + "/", server.url + "/tea/"), 0)
+
+
+BASED = BUILT.replace(HOME, f"{HOME}/shop/")
+
+
+@pytest.mark.parametrize(
+    "address", ["/a.html", "a.html", "http://example.uz/a.html", "http://localhost:4000/a.html"]
+)
+def test_a_url_gets_the_base_path_that_it_lacks(project, address):
+    files = site(f"/shop/ {address}", "a.html", {"/": linking("a.html")})
+    run = sync(project, files, config=BASED)
+    assert (locs(), run.findings) == ("/shop/ /shop/a.html", [])
+
+
+def test_alternates_get_the_base_path_with_their_pages(project):
+    def listed(base):
+        links = versions(f"ru {base}/", f"uz {base}/uz/")
+        return document(entry(f"{base}/", links), entry(f"{base}/uz/", links))
+
+    run = sync(project, site(listed(""), "/ /uz/"), config=BASED)
+    assert (text_of(), run.findings) == (listed("/shop"), [])
+
+
+@pytest.mark.parametrize("path", ["/blog/", "/shop/copy/"])
+def test_a_base_path_is_not_guessed(project, path):
+    files = site(f"/shop/ {path}", "/ /a/", {"/copy/": canonical("/a/")})
+    run = sync(project, files, config=BASED)
+    assert (text_of(), run.status) == (files[SITEMAP], 1)

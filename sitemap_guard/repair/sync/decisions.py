@@ -1,7 +1,7 @@
 """Give each faulty entry of a site its verdict, and keep a broken site from losing its entries."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -26,8 +26,6 @@ _MOSTLY_MISSING = later(
     "Over half of the site's pages are missing, so its build or primary-mirror may be wrong."
 )
 _OVER_MAX_DROP = later("More of the site's pages would go than max-drop allows.")
-
-Findings = Mapping[str, Sequence[FileFindings]]  # by the file's name
 
 
 class Decision(NamedTuple):

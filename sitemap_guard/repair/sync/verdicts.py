@@ -11,7 +11,7 @@ from ...hosts.cache import CachedHost
 from ...hosts.response import Response
 from ...project.untracked import Untracked, is_untracked
 from ...rules.pages import MISSING, NOINDEX, NOT_CANONICAL, REDIRECT, STATUS
-from ...rules.site import BLOCKED
+from ...rules.site import BLOCKED, OUT_OF_SCOPE
 from ...rules.url_not_pages import ERROR_PAGE, NOT_PAGE
 from ...rules.url_origins import LOCAL_HOST, NOT_ABSOLUTE
 from ...rules.url_spelling import MIRROR_MISMATCH
@@ -25,7 +25,7 @@ RULE_ORDER = [
     rule.id
     for rule in (
         *(TEMPLATE, NOT_ABSOLUTE, MIRROR_MISMATCH, LOCAL_HOST, REDIRECT, MISSING, STATUS),
-        *(NOINDEX, BLOCKED, ERROR_PAGE, NOT_PAGE, NOT_CANONICAL),
+        *(NOINDEX, BLOCKED, ERROR_PAGE, NOT_PAGE, NOT_CANONICAL, OUT_OF_SCOPE),
     )
 ]
 _ORIGIN_RULES = (NOT_ABSOLUTE.id, MIRROR_MISMATCH.id, LOCAL_HOST.id)
@@ -40,6 +40,7 @@ _NAMES_HOME = later("The page names the home page as its canonical, which a temp
 _UNTRACKED = later("The page exists, but is not in git yet.")
 _NOT_DEPLOYED = later("The page is in the build, so it may not be deployed yet.")
 _NO_SOUND_URL = later("No sound URL on this site is known to write in its place.")
+_OUTSIDE = later("The URL is outside the folder that this sitemap may list.")
 _LIKE_HOME = later("The home page has this finding too, so the fault is probably the site's.")
 
 
@@ -77,7 +78,7 @@ class Judge:
             for first, address in now.items():
                 if not (own := findings.get(address)):
                     ends[first] = address
-                elif chosen := self._choose(first, address, own):
+                elif chosen := self._choose(first, address, own, steps[first]):
                     finding, verdict = chosen
                     steps[first].append(finding)
                     if verdict.target:
@@ -106,20 +107,24 @@ class Judge:
         return {_kind(each) for part in (own, *behind.values()) for each in part}
 
     def _choose(
-        self, first: str, address: str, findings: list[StoredFinding]
+        self, first: str, address: str, findings: list[StoredFinding], steps: list[StoredFinding]
     ) -> tuple[StoredFinding, Verdict] | None:
         """Pick the finding that decides. A verdict's target is the next URL to look at."""
         new = [x for x in findings if hash((url.comparable(first), x.rule)) not in self._hidden]
         new.sort(key=lambda each: RULE_ORDER.index(each.rule))
-        judged = [(each, self._verdict(each, address)) for each in new]
+        judged = [(each, self._verdict(each, address, steps)) for each in new]
         if judged and new[0].rule in _ORIGIN_RULES:  # The others are about the corrected URL.
             return judged[0]
         return min(judged, key=lambda each: bool(each[1].why_left), default=None)
 
-    def _verdict(self, finding: StoredFinding, address: str) -> Verdict:
+    def _verdict(self, finding: StoredFinding, address: str, steps: list[StoredFinding]) -> Verdict:
         rule, target = finding.rule, finding.suggestion
         if rule in _ANSWER_RULES:
             why = self._doubt_about_answer(finding, address)
+        elif rule == OUT_OF_SCOPE.id:  # A redirect or a canonical is never second-guessed.
+            is_as_listed = all(each.rule in _ORIGIN_RULES for each in steps)
+            target = self._with_base_path(address) if is_as_listed else ""
+            why = "" if target else _OUTSIDE
         elif rule == BLOCKED.id:
             why = "" if all(bans(self._deployment, address)) else _ONE_CRAWLER
         else:
@@ -148,6 +153,12 @@ class Judge:
             return _NAMES_HOME
         needs_target = rule in (REDIRECT.id, NOT_CANONICAL.id)
         return _NO_SOUND_URL if needs_target and not self._is_on_site(target) else ""
+
+    def _with_base_path(self, address: str) -> str:
+        """Put the mirror's base path before a path that lacks it, if the build has that page."""
+        built, new = self._deployment.built, self._home + url.split(address)[1].removeprefix("/")
+        is_outside = built and built.web_root.path_of(url.comparable(address)) is None
+        return new if built and is_outside and built.file_of(url.page_key(new)) else ""
 
     def _is_on_site(self, address: str) -> bool:
         return url.is_variant(url.origin_of(url.comparable(address)), url.origin_of(self._home))
