@@ -182,3 +182,26 @@ def test_the_linked_pages_of_a_live_site(project, server):
     options = "--online", f"--primary-mirror={server.url}"
     run = sync(project, {SITEMAP: document(server.url + "/")}, *options, config="")
     assert (locs().replace(server.url, ""), run.findings) == ("/ /a/ /a/b/", [])
+
+
+@pytest.mark.parametrize(
+    "faulty",
+    [entry("/b/", element("loc", f"{HOME}/a/")), f"{HOME}//a/", "https://tea.uz/a/"],
+    ids=["second loc", "two slashes", "another host"],
+)
+def test_a_page_that_a_faulty_entry_names_is_not_added(project, faulty):
+    files = site(document("/", faulty), "/a/ /b/", {"/": linking("/a/")})
+    run = sync(project, files)
+    assert (text_of(), steps(run)[-1]) == (files[SITEMAP], "left /a/ linked-page-unlisted")
+
+
+def test_a_page_is_added_once_the_faulty_entry_has_gone(project):
+    files = {"/": linking("/a/"), "robots.txt": robots("Disallow: //")}
+    run = sync(project, site("/ //a/", "/a/", files))
+    assert (locs(), run.findings) == ("/ /a/", [])
+
+
+def test_the_same_path_on_a_verified_origin_is_another_page(project):
+    files = site("/ https://tea.uz/a/", "/a/", {"/": linking("/a/")})
+    sync(project, files, config=BUILT + "verified-origins: [https://tea.uz]")
+    assert locs() == "/ https://tea.uz/a/ /a/"

@@ -288,3 +288,20 @@ def test_a_base_path_is_not_guessed(project, path):
     files = site(f"/shop/ {path}", "/ /a/", {"/copy/": canonical("/a/")})
     run = sync(project, files, config=BASED)
     assert (text_of(), run.status) == (files[SITEMAP], 1)
+
+
+@pytest.mark.parametrize(
+    ("stub", "own"),
+    [
+        ("/old/", "http://example.uz/tea/"),
+        ("/old/", "/tea"),
+        ("http://localhost:4000/old/", "tea/"),
+        ("/tea.html", "http://example.uz/tea/"),
+    ],
+)
+def test_a_pages_own_entry_stays_and_not_that_of_its_stub(project, stub, own):
+    refresh, date = html('<meta http-equiv="refresh" content="0; url=/tea/">'), "2026-03-01"
+    listed = document("/", stub, entry(own, element("lastmod", date)))
+    files = site(listed, "/ /tea/", {"/old/" if "old" in stub else stub: refresh})
+    sync(project, files, config=BUILT + "host: github-pages")
+    assert text_of() == document("/", entry("/tea/", element("lastmod", date)))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 from time import time
 from typing import NamedTuple
@@ -9,13 +10,41 @@ from typing import NamedTuple
 from ... import limits, url
 from ...sites.site import Deployment
 from ...sites.sitemap import Sitemap
+from ...xml.batch import Batch, read_batches
 from ...xml.dates import is_sound
+from ...xml.document import open_document
+from ...xml.source import StopError
+from .verdicts import home_of
 
 
 class Addition(NamedTuple):
     address: str
     rule: str
     date: str = ""
+
+
+def already_named(addresses: Sequence[str], deployment: Deployment) -> set[str]:
+    """Find the pages whose path some `loc` has, though it is faulty or is an entry's second."""
+    top = deployment.sitemaps[0]
+    base = url.path_of(home_of(top, deployment))
+
+    def path_in_site(address: str) -> str:
+        path = url.one_page(url.rooted(url.path_of(address))) + "/"
+        return path.removeprefix(base).strip("/")
+
+    def collect(batches: Iterator[Batch]) -> None:
+        with suppress(StopError):
+            for batch in batches:
+                locs = (x for x in batch.parsed.elements if x.tag.rpartition("}")[2] == "loc")
+                texts = (x for each in locs if (x := (each.text or "").strip()))
+                own = (each for each in texts if not each.startswith(others))
+                found.update(wanted.intersection(map(path_in_site, own)))
+
+    others = tuple(f"{each}/" for each in top.settings.verified_origins if each != top.origin)
+    wanted, found = set(map(path_in_site, addresses)), set[str]()
+    for sitemap in (each for each in deployment.sitemaps if wanted and each.lists_pages):
+        read_batches(open_document(sitemap.source), collect)
+    return {each for each in addresses if path_in_site(each) in found}
 
 
 def by_neighbours(addresses: Iterable[str], files: Sequence[Sitemap]) -> dict[str, list[str]]:

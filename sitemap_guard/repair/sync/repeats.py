@@ -1,7 +1,7 @@
 """Find the entries that repeat a page which stays listed."""
 
 from collections import Counter
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping, Sequence
 from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
@@ -26,7 +26,7 @@ class _Entry(NamedTuple):
     page: int  # the hash of its key without a final slash or `index.html`
     lacks_alternates: bool
     file_has_others: bool  # A file may not lose its last entry, so there the page stays.
-    has_moved: bool
+    distance: int  # how far its URL has moved
     file: int
     place: int
     address: str
@@ -41,7 +41,7 @@ class Repeats(NamedTuple):
     hosts: Mapping[str, Host | None]  # by the file's name, if its pages are checked
     reported: _ByFile  # as repeats
     replaced: _ByFile  # by a verdict
-    moved: _ByFile  # by a verdict or any other repair
+    moved: Sequence[_ByFile]  # by any repair, by a redirect, and to another page
     dropped: _ByFile
 
     def find(self, scratch: Scratch) -> Iterator[tuple[str, Decision]]:
@@ -78,8 +78,11 @@ class Repeats(NamedTuple):
                 may_go = is_surplus or place in reported or place in replaced
                 if place not in dropped:
                     page = hash(url.without_index(listing.keys[row]))
-                    rank = row not in linking, has_others, place in self.moved[name]
+                    rank = row not in linking, has_others, self._distance(name, place)
                     yield page, *rank, number, place, address, row in media, may_go
+
+    def _distance(self, name: str, place: int) -> int:
+        return max((n for n, each in enumerate(self.moved, 1) if place in each[name]), default=0)
 
     def _repeats_among(
         self, entries: list[_Entry], files: list[Sitemap]

@@ -17,6 +17,7 @@ from ...engine.findings import FileFindings, StoredFinding, by_file
 from ...paths import is_inside
 from ...results import SyncStep
 from ...rules.completeness import INDEX_STALE, LASTMOD_STALE, LINKED, UNLISTED
+from ...rules.pages import REDIRECT
 from ...rules.site import ACROSS_FILES
 from ...rules.url_lists import DUPLICATE
 from ...scratch import SpillList
@@ -27,7 +28,7 @@ from ..checking import Checker, own_findings, with_drafts
 from ..drafts import Draft, Drafter
 from ..planner import Planner
 from ..plans import NewValue, Plan
-from .additions import by_neighbours, dates_from_git
+from .additions import already_named, by_neighbours, dates_from_git
 from .decisions import SiteDecisions, dates_without_time, is_about_a_page
 from .entries import EntryPlanner
 from .places import Places
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
 
 _NO_SITEMAP_FOR_IT = later("No sitemap that may be written can list this URL without a finding.")
 _SITE_IS_BROKEN = later("Nothing is added while so many of the site's pages are faulty.")
+_NAMED = later("A faulty entry may already stand for this page. Mend that entry.")
 _STAYS = later("The new URL would cause an error, or could not be written.")
 
 
@@ -60,6 +62,8 @@ class Sync:
         self._decisions: dict[str, SiteDecisions] = {}  # by the name of each of a site's files
         self._steps: SpillList[tuple[str | None, ...]] = SpillList(self._scratch)
         self._offered: set[str] = set()  # the unlisted pages that were dealt with
+        # These wait for a faulty entry to go. Each has its sitemap's name, and its rule.
+        self._waiting: dict[str, tuple[str, str]] = {}
         self.dated: defaultdict[str, Counter[str]] = defaultdict(Counter)  # by file and rule
         # A finding that is in the baseline stays hidden when a draft has it too.
         self._hidden: set[int] = set()
@@ -122,6 +126,8 @@ class Sync:
             if not (self._plan_additions(entries, planner, project, after) or has_more or errors):
                 break
         self._record_changes(entries, planner, replaced)
+        for address, (name, rule) in self._waiting.items():
+            self._record(name, "left", address, Verdict(rule, why_left=say(_NAMED)))
         return drafts
 
     def record_first_sitemaps(self, names: list[str]) -> None:
@@ -159,25 +165,30 @@ class Sync:
         findings: list[FileFindings],
     ) -> dict[str, Places]:
         """Return the places at which a verdict's URL was written, by the file's name."""
-        reported, replaced, moved, dropped = (defaultdict[str, Places](Places) for _ in range(4))
+        reported, replaced, dropped = (defaultdict[str, Places](Places) for _ in range(3))
+        moved, redirected, led_away = moves = [defaultdict[str, Places](Places) for _ in range(3)]
         for name, finding in self._new(findings, DUPLICATE.id, ACROSS_FILES.id):
             reported[name].add(finding.place)
         for draft in drafts:
             for edit in draft.plan.edits():
                 if edit.place not in draft.skipped:
                     moved[draft.name].add(edit.place)
+                    if REDIRECT.id in edit.rules:
+                        redirected[draft.name].add(edit.place)
             for place, *_, rule in draft.plan.new_values:
                 if place in moved[draft.name] and (place, rule) not in draft.plan.left:
                     replaced[draft.name].add(place)
         for name, decisions in self._decisions.items():
             for each in decisions.of(name):
+                if each.verdict.is_other_page and each.place in replaced[name]:
+                    led_away[name].add(each.place)
                 if not (each.verdict.target or each.verdict.why_left) and planner.may_change(name):
                     entries.drop(name, each)
                     if not each.part:
                         dropped[name].add(each.place)
         hosts = {name: x.live or x.built for name, x in self._deployments.items()}
         for site in project.sites:
-            repeats = Repeats(site, hosts, reported, replaced, moved, dropped)
+            repeats = Repeats(site, hosts, reported, replaced, moves, dropped)
             for name, each in repeats.find(self._scratch):
                 if planner.may_change(name):
                     entries.drop(name, each)
@@ -203,16 +214,18 @@ class Sync:
         findings: list[FileFindings],
     ) -> bool:
         """Return whether there is a further page to add."""
-        unlisted = {
+        unlisted = self._waiting | {
             each.found: (name, each.rule)
             for name, each in self._new(findings, LINKED.id, UNLISTED.id)
             if each.found not in self._offered
         }
         self._offered.update(unlisted)
+        self._waiting = {}
         before = sum(map(len, entries.additions.values()))
         for deployment in load_deployments(project, web=None) if unlisted else ():
             own = [x for x, (name, _) in unlisted.items() if _is_missed_by(deployment, name, x)]
             files = [each for each in deployment.sitemaps if each.lists_pages]
+            named = already_named(own, deployment)
             date_of = dates_from_git(deployment)
             for name, addresses in by_neighbours(own, files).items() if files else ():
                 sitemap = next(each for each in files if each.name == name)
@@ -223,6 +236,8 @@ class Sync:
                     rule, listed = unlisted[address][1], sound.get(address)
                     if not (listed and planner.may_change(name)):
                         self._record(name, "left", address, Verdict(rule, why_left=say(why)))
+                    elif address in named:
+                        self._waiting[address] = name, rule
                     elif not deployment.is_listed(url.comparable(listed)):
                         entries.add(name, listed, rule, date_of)
         return sum(map(len, entries.additions.values())) > before

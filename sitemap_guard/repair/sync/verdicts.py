@@ -52,6 +52,7 @@ class Verdict(NamedTuple):
     why_left: str = ""
     loses_page: bool = False  # The page does not stay listed under another URL.
     is_missing: bool = False  # It counts towards the pages that a broken build lacks.
+    is_other_page: bool = False  # A redirect or a canonical leads from the entry to another page.
 
 
 class Judge:
@@ -190,10 +191,11 @@ class Judge:
         rule = next(each.rule for each in steps if not each.repairable)
         if not target:
             return Verdict(rule, why_left=_NO_SOUND_URL)
-        loses_page = False
+        loses_page = is_other_page = False
         for each in (x for x in steps if x.rule in (REDIRECT.id, NOT_CANONICAL.id)):
             if _page_of(each.url) == _page_of(target):
                 continue
+            is_other_page = True
             is_home_redirect = each.rule == REDIRECT.id and each.url == self._home
             if _kind(each) in self._on_home and not is_home_redirect:
                 return Verdict(each.rule, why_left=_LIKE_HOME)
@@ -202,7 +204,7 @@ class Judge:
                     return Verdict(each.rule, why_left=_NAMES_HOME)
                 loses_page = True  # Many hosts send a missing page to the home page.
         is_missing = any(each.rule == MISSING.id and _lacks_base_path(each) for each in steps)
-        return Verdict(rule, target, loses_page=loses_page, is_missing=is_missing)
+        return Verdict(rule, target, "", loses_page, is_missing, is_other_page)
 
 
 def home_of(sitemap: Sitemap, deployment: Deployment) -> str:
