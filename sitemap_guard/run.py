@@ -33,8 +33,11 @@ def run(request: Request, scratch: Scratch) -> Report:
         repaired = None
         try:
             checked, digests = _check(setup, known, earlier, written={})
+            first = _repair_indexes(checked, setup, known, digests) if request.sync else None
+            if first:
+                checked, digests = _check(setup, known, earlier, written={})
             if request.repairs:
-                repaired = _repair(checked, setup, known, digests, created)
+                repaired = _repair(checked, setup, known, digests, created).after(first)
             if repaired and repaired.written:
                 if known:
                     known.follow_moves(repaired.moves)
@@ -95,11 +98,13 @@ def _repair(
     known: "KnownFindings | None",
     digests: dict[str, bytes],
     created: list[str],
+    only: Sequence[FileFindings] = (),
 ) -> "Repaired":
     from .repair.fix import repair
 
     request, sync = setup.request, None
-    new = known.baseline.new_among(checked.findings) if known else checked.findings
+    found = only or checked.findings
+    new = known.baseline.new_among(found) if known else found
     if request.sync:
         from .repair.sync.steps import Sync
 
@@ -107,6 +112,20 @@ def _repair(
         sync = Sync(checked, new, web, known.losses if known else lambda _project: ())
         sync.record_first_sitemaps(created)
     return repair(checked, new, digests, setup.workers, request.diff, sync)
+
+
+def _repair_indexes(
+    checked: Checked, setup: Setup, known: "KnownFindings | None", digests: dict[str, bytes]
+) -> "Repaired | None":
+    """Put the indexes' entries on the mirror first, so that their children are synced too."""
+    from .repair.sync.file_urls import lacks_mirror
+
+    names = {each.name for each in checked.project.reported() if each.is_index}
+    parts = (each.where(lacks_mirror) for each in checked.findings if each.source.name in names)
+    if setup.request.diff or not (found := [each for each in parts if each.counts]):
+        return None
+    repaired = _repair(checked, setup, known, digests, [], found)
+    return repaired if repaired.written else None
 
 
 def _compare(

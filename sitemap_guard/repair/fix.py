@@ -11,7 +11,8 @@ from ..engine.findings import FileFindings, by_file, total
 from ..engine.workers import Workers
 from ..errors import reason
 from ..paths import relative
-from ..results import Repair
+from ..results import Repair, SyncStep
+from ..scratch import Repeatable
 from ..xml.source import StopError
 from ..xml.values import OFFSET
 from .checking import Checker, identity
@@ -30,6 +31,14 @@ class Repaired(NamedTuple):
     moves: Iterable[tuple[str, str]]  # the old and new URL of each entry that moved; read it once
     still_to_make: int  # the number of repairs that were only shown
     steps: Iterable[tuple[str | None, ...]] = ()  # each SyncStep as a plain tuple
+
+    def after(self, first: "Repaired | None") -> "Repaired":
+        """Include what an earlier pass has changed. What that left, this one has met again."""
+        if not first:
+            return self
+        steps = [x for x in first.steps if SyncStep._make(x).action != "left"]
+        repairs = [*(each for each in first.repairs if not each.refusal), *self.repairs]
+        return self._replace(repairs=repairs, steps=Repeatable(lambda: chain(steps, self.steps)))
 
 
 def repair(

@@ -28,6 +28,14 @@ NAMES_HOME = "The page names the home page as its canonical, which a template of
 MAY_RECOVER = "The server did not say that the page is gone, so it may come back."
 
 LEFT = {
+    "an index's entries": (
+        site(
+            index("/a.xml", "/b.xml", "c.xml", "https://tea.uz/a.xml"),
+            files={"a.xml": document("/")},
+        ),
+        "An index's entry is never dropped, and gets a new URL only if primary-mirror and "
+        "site-root show its file.",
+    ),
     "broken build": (site("/ /a/ /b/ /c/"), MOSTLY_MISSING),
     "mirror without its base path": (
         site("/shop/ /shop/a/ /shop/b/ /shop/c/", "/ /a/ /b/ /c/"),
@@ -100,7 +108,7 @@ def test_the_sitemap_is_left_and_the_run_fails(project, files, reason):
 
 
 UNTOUCHED = {
-    "an index's entries": site(index("/a.xml", "/b.xml", "/a.xml"), files={"a.xml": document("/")}),
+    "a repeat in an index": site(index("/a.xml", "/a.xml"), files={"a.xml": document("/")}),
     "an unchecked page": site("/ /a/", files={"_redirects": "/a/ https://tea.uz/a/ 200"}),
     "a blocked video": site(
         document("/", entry("/a/", clip(content_loc=f"{HOME}/v/a.mp4"))),

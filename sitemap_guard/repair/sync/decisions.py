@@ -12,10 +12,11 @@ from ...rules.pages import MISSING
 from ...rules.values import LASTMOD_INVALID
 from ...scratch import Scratch, SpillList, in_order
 from ...sentences import later
-from ...sites.site import Loss, Site
+from ...sites.site import Deployment, Loss, Site
 from ...sites.sitemap import Sitemap
 from ...xml.dates import FULL_DATE, is_full_date
 from ..plans import NewValue
+from .file_urls import url_of_file
 from .verdicts import RULE_ORDER, Judge, Verdict
 
 _JUDGED_AT_ONCE = 5000
@@ -26,6 +27,10 @@ _MOSTLY_MISSING = later(
     "Over half of the site's pages are missing, so its build or primary-mirror may be wrong."
 )
 _OVER_MAX_DROP = later("More of the site's pages would go than max-drop allows.")
+_IN_INDEX = later(
+    "An index's entry is never dropped, and gets a new URL only if primary-mirror and site-root "
+    "show its file."
+)
 
 
 class Decision(NamedTuple):
@@ -60,6 +65,18 @@ class SiteDecisions:
                 if is_counted and not part and hash(address) not in counted:
                     counted.add(hash(address))
                     self._count(verdict)
+
+    def decide_on_files(
+        self, sitemap: Sitemap, wanted: Sequence[FileFindings], deployment: Deployment
+    ) -> None:
+        """An image, a video or an index's child may get a new URL, but is never dropped."""
+        rows = self._rows.setdefault(sitemap.name, SpillList(self._scratch, room=0))
+        for each in (x for x in chain(*wanted) if x.rule in RULE_ORDER and not x.part):
+            if (sitemap.is_index or not is_about_a_page(each)) and not each.repairable:
+                target = url_of_file(each, sitemap, deployment)
+                if target or sitemap.is_index:
+                    verdict = Verdict(each.rule, target, "" if target else _IN_INDEX)
+                    rows.append((each.place, "", each.found, tuple(verdict)))
 
     def _count(self, verdict: Verdict) -> None:
         self._missing += verdict.is_missing

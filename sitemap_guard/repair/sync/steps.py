@@ -85,6 +85,9 @@ class Sync:
                 if any(map(is_about_a_page, chain(*own))) and planner.may_change(name):
                     judge = Judge(sitemap, self._deployments[name], self._advice, self._hidden)
                     decisions.decide(sitemap, own, judge)
+            for sitemap in (x for x in site.sitemaps if x.name in wanted and x.reported):
+                if deployment := self._deployments.get(sitemap.name):
+                    decisions.decide_on_files(sitemap, wanted[sitemap.name], deployment)
         for name, decisions in self._decisions.items():
             values = SpillList[NewValue](self._scratch, room=0)
             for each in chain(decisions.new_urls(name), dates_without_time(wanted.get(name, ()))):

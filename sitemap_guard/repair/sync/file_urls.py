@@ -1,0 +1,32 @@
+"""Put the relative or local URL of an image, a video or an index's child on the mirror."""
+
+from ... import url
+from ...engine.findings import StoredFinding
+from ...pages.page import join
+from ...rules.url_origins import LOCAL_HOST, NOT_ABSOLUTE
+from ...rules.url_spelling import MIRROR_MISMATCH
+from ...sites.site import Deployment
+from ...sites.sitemap import Sitemap
+
+
+def lacks_mirror(finding: StoredFinding) -> bool:
+    """Whether its URL has no host, or one that stands in for the mirror."""
+    stands_in = finding.rule == MIRROR_MISMATCH.id and finding.suggestion
+    return bool(stands_in) or finding.rule in (NOT_ABSOLUTE.id, LOCAL_HOST.id)
+
+
+def url_of_file(finding: StoredFinding, sitemap: Sitemap, deployment: Deployment) -> str:
+    """Give the URL if the path leads to just one file, from the site's top or where it stands."""
+    root, built = deployment.web_root, deployment.built
+    if not (root and sitemap.settings.primary_mirror and lacks_mirror(finding)):
+        return ""
+    path = url.split(finding.found)[1]
+    here = (sitemap.key or "") if sitemap.is_index else url.key(finding.url)
+    here = url.from_key(here or root.base)
+    keys = set(map(url.comparable, (join(here, path), root.base + path.removeprefix("/"))))
+    files = [(url.from_key(key), file) for key in keys if (file := root.file(key))]
+    if len(files) != 1 or "?" in path:
+        return ""
+    [(address, file)] = files
+    response = built and built.get(address)
+    return "" if response and response.is_other_than(file) else address
