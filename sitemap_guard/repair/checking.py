@@ -126,7 +126,8 @@ def to_blame(errors: Sequence[NewError], plans: Mapping[str, Plan]) -> dict[Repa
     }
     for file, plan in plans.items():
         for move in plan.moves():
-            if rule := rule_for_url.get(stem_of(url.bare(move.old))):
+            old, new = (rule_for_url.get(stem_of(url.bare(x))) for x in (move.old, move.new))
+            if rule := old or new:
                 blamed[file, move.place, move.rules[-1]] = rule
     return blamed or {
         link.cause: rule_at[file, link.entry]

@@ -80,6 +80,16 @@ class Planner:
     def faulty_names(self) -> list[str]:
         return sorted(filter(self.is_writable, self._faulty))
 
+    def why_left(self, name: str, place: int, rule: str) -> str:
+        """Say why a value that `--sync` has planned is not written."""
+        if objection := self._objections.get(name):
+            return say("The file cannot be changed: {why}.", why=objection)
+        if not (why := self._left[name].get((place, rule))):
+            return say("A comment or the like splits the value.")
+        if why.sentence == _LINKS_STAY:
+            return say("A link to it in {name} cannot be changed.", name=why.name)
+        return say("The change would cause {rule}.", rule=why.name)
+
     def forget(self, name: str, places: Container[int]) -> None:
         """Say nothing of the repairs that were left in entries that are now dropped."""
         self._left[name] = {x: why for x, why in self._left[name].items() if x[0] not in places}

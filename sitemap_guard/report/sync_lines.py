@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from ..results import Report, SyncStep
+from ..rules.rule import ERROR
 from ..sentences import later, say
 from .wording import shortened
 
@@ -31,7 +32,10 @@ _HEADINGS = {
 def sync_lines(report: Report) -> Iterator[str]:
     counts: Counter[tuple[str, str, str | None]] = Counter()
     listed = defaultdict(list)
+    explained = set()
     for step in report.synced:
+        if step.action == "left":
+            explained.add((step.path, step.rule))
         group = step.path, step.action, step.reason
         counts[group] += 1
         if counts[group] <= _LISTED:
@@ -42,6 +46,11 @@ def sync_lines(report: Report) -> Iterator[str]:
         yield from (f"    {_change(step)} ({step.rule})" for step in steps if step.url)
         if rest := counts[group] - len(steps):
             yield "    " + say("... and {count:,} more, which the JSON report lists", count=rest)
+    refused = {each.path for each in report.repairs if each.refusal}
+    errors = (x for x in report.counts if x.level == ERROR and (x.path, x.rule) not in explained)
+    rules = sorted({x.rule for x in errors if not (x.repairable == x.total and x.path in refused)})
+    if rules and report.may_change and not report.why_incomplete:
+        yield say("--sync has no certain repair for: {rules}.", rules=", ".join(rules))
 
 
 def _heading(step: SyncStep, count: int, is_dry: bool) -> str:

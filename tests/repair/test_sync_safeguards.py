@@ -24,6 +24,7 @@ MAX_DROP = "More of the site's pages would go than max-drop allows."
 LIKE_HOME = "The home page has this finding too, so the fault is probably the site's."
 ONE_CRAWLER = "Google or Yandex may still index the page."
 NO_URL = "No sound URL on this site is known to write in its place."
+LOOP = "Its redirects or canonicals form a loop, or too long a chain."
 NAMES_HOME = "The page names the home page as its canonical, which a template often does."
 MAY_RECOVER = "The server did not say that the page is gone, so it may come back."
 
@@ -87,13 +88,36 @@ LEFT = {
         site("/ /a/", files={"/a/": canonical("/b/"), "_redirects": "/b/ / 301"}),
         NAMES_HOME,
     ),
-    "canonical is missing": (site("/ /a/", files={"/a/": canonical("/b/")}), NO_URL),
-    "canonical is elsewhere": (site("/ /a/", files={"/a/": canonical("https://b.uz/")}), NO_URL),
+    "canonical is missing": (
+        site("/ /a/", files={"/a/": canonical("/b/")}),
+        "The page's canonical names a URL that is not fit to list.",
+    ),
+    "canonical is elsewhere": (
+        site("/ /a/", files={"/a/": canonical("https://b.uz/")}),
+        "Its redirect or canonical leads to another site.",
+    ),
+    "canonical is local": (
+        site("/ /a/", files={"/a/": canonical("http://localhost:4000/a/")}),
+        "Its redirect or canonical names a local host. Build with the site's URL.",
+    ),
+    "canonical is a language's home page": (
+        site("/ /ru/ /ru/a/", "/ /ru/", {"/ru/a/": canonical("/ru/")}),
+        "The page names a language's home page as its canonical.",
+    ),
+    "redirects to itself": (site("/ /a/", files={"_redirects": "/a/ /a/ 301!"}), LOOP),
+    "no URL at all": (site("/ undefined"), NO_URL),
+    "split by a comment": (
+        site(document("/", "/a<!-- -->b/"), "/ /c/", {"_redirects": "/ab/ /c/ 301"}),
+        "A comment or the like splits the value.",
+    ),
     "redirects in a loop": (
         site("/ /a/", files={"_redirects": "/a/ /b/ 301\n/b/ /a/ 301"}),
-        NO_URL,
+        LOOP,
     ),
-    "another mirror": (site("https://tea.uz/ https://tea.uz/a/", "/ /a/"), NO_URL),
+    "another mirror": (
+        site("https://tea.uz/ https://tea.uz/a/", "/ /a/"),
+        "The URL is on another host, so it may be another site's page.",
+    ),
     "code may answer first": (
         site("/ /a/", files={"/a/": HIDDEN, "_redirects": "/a/ /b/ 301! Country=uz"}),
         "Code may answer before the file does, so the page is not known.",
@@ -123,6 +147,27 @@ UNTOUCHED = {
 def test_what_it_never_takes_up(project, files):
     run = sync(project, files, config=NETLIFY)
     assert (text_of(), steps(run)) == (files[SITEMAP], [])
+
+
+def test_it_asks_for_the_mirror_that_it_lacks(project):
+    run = sync(project, site("a/ http://localhost:4000/b/"), config="")
+    assert reasons(run) == ["The site's URL is not known. Set primary-mirror."]
+
+
+def test_it_names_the_error_that_a_new_url_would_cause(project):
+    listed = document("/", entry("tea/", versions("ru /ru/")))
+    run = sync(
+        project, site(listed, "/ /tea/ /ru/"), config=BUILT + "rules: {hreflang-no-self: error}"
+    )
+    assert (text_of(), reasons(run)) == (listed, ["The change would cause hreflang-no-self."])
+
+
+def test_it_names_the_errors_that_it_does_not_mend(project):
+    listed = document(entry("/", element("priority", "high")), "https://tea.uz/")
+    project.write(site(listed), BUILT)
+    line = "--sync has no certain repair for: priority-invalid."
+    assert line in project.run("--sync").out.splitlines()
+    assert line not in project.run().out
 
 
 def test_the_last_entry_stays(project):

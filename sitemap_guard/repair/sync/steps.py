@@ -42,7 +42,6 @@ if TYPE_CHECKING:
 _NO_SITEMAP_FOR_IT = later("No sitemap that may be written can list this URL without a finding.")
 _SITE_IS_BROKEN = later("Nothing is added while so many of the site's pages are faulty.")
 _NAMED = later("A faulty entry may already stand for this page. Mend that entry.")
-_STAYS = later("The new URL would cause an error, or could not be written.")
 
 
 class Sync:
@@ -252,14 +251,15 @@ class Sync:
             gone = {each.place for each in entries.drops(name) if not each.verdict.why_left}
             planner.forget(name, gone)
             for place, part, address, verdict in decisions.of(name):
-                is_replaced = place in replaced[name]
-                why = verdict.why_left or ("" if is_replaced else _STAYS)
+                why = say(verdict.why_left)
+                if verdict.target and not why and place not in replaced[name]:
+                    why = planner.why_left(name, place, verdict.rule)
                 if (
                     not (part and why)
                     and place not in gone
                     and (verdict.why_left or verdict.target)
                 ):
-                    self._record(name, "replaced", address, verdict._replace(why_left=say(why)))
+                    self._record(name, "replaced", address, verdict._replace(why_left=why))
             # An entry that was replaced and then dropped goes by the URL that it had.
             dropped = (each for each in decisions.of(name) if each.place in gone)
             had = {each.place: each for each in dropped if each.place in replaced[name]}

@@ -40,6 +40,13 @@ _NAMES_HOME = later("The page names the home page as its canonical, which a temp
 _UNTRACKED = later("The page exists, but is not in git yet.")
 _NOT_DEPLOYED = later("The page is in the build, so it may not be deployed yet.")
 _NO_SOUND_URL = later("No sound URL on this site is known to write in its place.")
+_NO_MIRROR = later("The site's URL is not known. Set primary-mirror.")
+_OTHER_HOST = later("The URL is on another host, so it may be another site's page.")
+_LEADS_TO_LOCAL = later("Its redirect or canonical names a local host. Build with the site's URL.")
+_LEADS_AWAY = later("Its redirect or canonical leads to another site.")
+_LOOP = later("Its redirects or canonicals form a loop, or too long a chain.")
+_NAMES_LANGUAGE = later("The page names a language's home page as its canonical.")
+_BAD_CANONICAL = later("The page's canonical names a URL that is not fit to list.")
 _OUTSIDE = later("The URL is outside the folder that this sitemap may list.")
 _LIKE_HOME = later("The home page has this finding too, so the fault is probably the site's.")
 
@@ -91,7 +98,8 @@ class Judge:
         moved = [x for x in (*ends, *now) if not all(each.repairable for each in steps[x])]
         sound = self._advice.sound_pages({ends[x] for x in moved if x in ends}, self._sitemap)
         for first in moved:
-            verdicts[first] = self._replaced(sound.get(ends.get(first, "")), steps[first])
+            why = _NO_SOUND_URL if first in ends else _LOOP
+            verdicts[first] = self._replaced(sound.get(ends.get(first, "")), steps[first], why)
         return verdicts
 
     def _findings(self, addresses: Iterable[str]) -> Mapping[str, list[StoredFinding]]:
@@ -128,8 +136,12 @@ class Judge:
             why = "" if target else _OUTSIDE
         elif rule == BLOCKED.id:
             why = "" if all(bans(self._deployment, address)) else _ONE_CRAWLER
+        elif rule not in _ORIGIN_RULES or target:
+            why = ""
+        elif rule == MIRROR_MISMATCH.id and not self._is_on_site(address):
+            why = _OTHER_HOST
         else:
-            why = _NO_SOUND_URL if rule in _ORIGIN_RULES and not target else ""
+            why = _NO_SOUND_URL if self._sitemap.mirror else _NO_MIRROR
         if rule == MIRROR_MISMATCH.id and target:  # Its suggestion may have another slash too.
             target = url.origin_of(target) + url.encode(url.split(address)[1])
         return Verdict(rule, why_left=why) if why else Verdict(rule, target)
@@ -153,7 +165,19 @@ class Judge:
         if rule == NOT_CANONICAL.id and self._is_move_to_home(address, finding.leads_to):
             return _NAMES_HOME
         needs_target = rule in (REDIRECT.id, NOT_CANONICAL.id)
-        return _NO_SOUND_URL if needs_target and not self._is_on_site(target) else ""
+        return self._why_no_target(finding) if needs_target and not self._is_on_site(target) else ""
+
+    def _why_no_target(self, finding: StoredFinding) -> str:
+        """Say why a redirect or a canonical gives no URL on this site to follow."""
+        target = finding.leads_to
+        if not (origin := url.sound_origin(url.origin_of(target))):
+            return _NO_SOUND_URL
+        if not self._is_on_site(target):
+            return _LEADS_TO_LOCAL if url.is_local(url.host_of(origin)) else _LEADS_AWAY
+        if finding.rule == REDIRECT.id:
+            return _LOOP
+        is_above = _page_of(finding.url).startswith(_page_of(target) + "/")
+        return _NAMES_LANGUAGE if is_above else _BAD_CANONICAL
 
     def _with_base_path(self, address: str) -> str:
         """Put the mirror's base path before a path that lacks it, if the build has that page."""
@@ -183,14 +207,14 @@ class Judge:
             return verdict
         verdict = verdict._replace(is_missing=verdict.rule in (MISSING.id, STATUS.id))
         if any(each.rule == NOT_CANONICAL.id for each in steps):  # The canonical is the mistake.
-            return Verdict(NOT_CANONICAL.id, why_left=_NO_SOUND_URL)
+            return Verdict(NOT_CANONICAL.id, why_left=_BAD_CANONICAL)
         is_like_home = any(_kind(x) in self._on_home for x in steps if x.rule not in _ORIGIN_RULES)
         return verdict._replace(why_left=_LIKE_HOME if is_like_home else "", loses_page=True)
 
-    def _replaced(self, target: str | None, steps: list[StoredFinding]) -> Verdict:
+    def _replaced(self, target: str | None, steps: list[StoredFinding], why_none: str) -> Verdict:
         rule = next(each.rule for each in steps if not each.repairable)
         if not target:
-            return Verdict(rule, why_left=_NO_SOUND_URL)
+            return Verdict(rule, why_left=why_none)
         loses_page = is_other_page = False
         for each in (x for x in steps if x.rule in (REDIRECT.id, NOT_CANONICAL.id)):
             if _page_of(each.url) == _page_of(target):
