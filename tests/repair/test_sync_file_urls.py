@@ -17,6 +17,7 @@ def with_image(address, page="/tea/"):
     [
         ("/cup.png", "/cup.png"),
         ("cup.png", "/cup.png"),
+        ("./cup.png", "/cup.png"),
         ("pot.png", "/tea/pot.png"),
         ("http://localhost:4000/cup.png", "/cup.png"),
     ],
@@ -48,7 +49,7 @@ def test_an_image_whose_file_is_not_certain_stays(project, address, config):
 @pytest.mark.parametrize("config", [BUILT, ROOTED])
 def test_an_index_gets_the_urls_of_its_children(project, config):
     files = {"a.xml": document("/"), "b.xml": document("/b/")}
-    listed = index("a.xml", "http://localhost:4000/b.xml")
+    listed = index("./a.xml", "http://localhost:4000/b.xml")
     run = sync(project, site(listed, "/ /b/", files), config=config)
     assert (text_of(), run.findings) == (index("/a.xml", "/b.xml"), [])
 

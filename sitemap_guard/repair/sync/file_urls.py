@@ -23,7 +23,12 @@ def url_of_file(finding: StoredFinding, sitemap: Sitemap, deployment: Deployment
     path = url.split(finding.found)[1]
     here = (sitemap.key or "") if sitemap.is_index else url.key(finding.url)
     here = url.from_key(here or root.base)
-    keys = set(map(url.comparable, (join(here, path), root.base + path.removeprefix("/"))))
+    keys = set(
+        map(
+            url.comparable,
+            (join(here, path), join(url.from_key(root.base), path.removeprefix("/"))),
+        )
+    )
     files = [(url.from_key(key), file) for key in keys if (file := root.file(key))]
     if len(files) != 1 or "?" in path:
         return ""
