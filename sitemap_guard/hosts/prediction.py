@@ -11,10 +11,11 @@ from .checkout import Build
 from .detection import EVERY_HOST, StaticHost
 from .headers import for_crawlers
 from .matching import HostRules
+from .providers.iis import web_config
 from .providers.plain import PLAIN, HtaccessFiles, script_for
 from .resolver import Files, Resolver
 from .response import MISSING, UNDECIDED, Response, SentHeader
-from .routing import OUTSIDE, SCRIPT, SERVER_SCRIPTS, UNBUILT, HostRequest, HostRule, Routing
+from .routing import IIS, OUTSIDE, SCRIPT, SERVER_SCRIPTS, UNBUILT, HostRequest, HostRule, Routing
 
 
 def forced_rules(hosts: Sequence[StaticHost]) -> list[HostRule]:
@@ -45,6 +46,7 @@ class Predictor:
         self._may_run_scripts = not hosts or any(host.id == PLAIN.id for host in hosts)
         self._htaccess = htaccess if self._may_run_scripts else None
         self._files = files = Files(pages, base) if pages else None
+        self._iis = web_config(files) if files and not hosts else None
         self._forced = HostRules(forced_rules(hosts))
         self._resolvers = [Resolver(host.routing, files) for host in self._possible_hosts]
         # Some sites use a bundler and still deploy this very folder. They have a home page in it.
@@ -73,6 +75,8 @@ class Predictor:
         answer = self._by_hosts(HostRequest(origin, path, query))
         if script := self._script(path, answer):
             return Response(not_checked=say(SCRIPT), cause=Cause(script))
+        if self._iis and answer == MISSING and self._iis.may_answer(path):
+            return Response(not_checked=say(IIS), cause=self._iis.cause)
         return answer
 
     def _script(self, path: str, answer: Response) -> str | None:

@@ -1,4 +1,4 @@
-"""Response a request as a host with a given routing would."""
+"""Answer a request as a host with a given routing would."""
 
 import os
 import re

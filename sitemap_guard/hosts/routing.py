@@ -16,6 +16,7 @@ TOO_MANY = later("Too many rules might match the URL.")
 GENERATED = later("The host may make pages from a file or folder in the repository.")
 UNBUILT = later("site-root is a folder of sources, and the build may make the page.")
 SCRIPT = later("A script on the server makes the page.")
+IIS = later("IIS may answer by a rule, or with a file in another letter case.")
 PROJECT_SITE = later("GitHub Pages may serve another repository's site at that path.")
 OUTSIDE = later("The answer comes from outside site-root.")
 

@@ -669,6 +669,17 @@ def test_a_script_makes_only_the_urls_under_it_unknown(repo):
     assert repo.answers(paths, host="netlify") == ["404"] * 6
 
 
+def test_iis_may_ignore_case_or_follow_a_rule_of_its_web_config(repo):
+    repo.write(
+        {"public/Web.config": "<configuration/>"}, pages="a.html d/index.html e/Default.aspx"
+    )
+    paths = "/a.html /A.html /D/ /e/ /gone"
+    assert repo.answers(paths) == ["a.html", *["unknown@Web.config:1"] * 3, "404"]
+    assert repo.answers("/A.html", host="plain") == ["404"]
+    repo.write({"public/Web.config": "<configuration><rewrite/></configuration>"})
+    assert repo.answers(paths) == ["a.html", *["unknown@Web.config:1"] * 4]
+
+
 def test_with_no_evidence_the_file_rule_decides_and_the_hosts_vote(repo):
     repo.write(pages=PAGES)
     assert repo.answers("/a /a/ /a.html /d /d/ /d/index.html") == [
