@@ -23,7 +23,9 @@ def in_index(index: Sitemap) -> Iterator[str]:
 
 def in_file(sitemap: Sitemap) -> Iterator[str]:
     name = sitemap.name
-    if not sitemap.is_whole and sitemap.entries:
+    if sitemap.contents.kind == "feed":
+        yield say("No entry of {name} was checked, because it is a feed.", name=name)
+    elif not sitemap.is_whole and sitemap.entries:
         yield say("The rest of {name} was not checked, because reading stopped.", name=name)
     elif not sitemap.is_whole:
         yield say("No entry of {name} was checked, because none could be read.", name=name)

@@ -249,7 +249,8 @@ NO_SELF = Rule(
 
 def _no_return(entry: LinkedEntry) -> Problems:
     for alternate in _one_way(entry):
-        yield Problem(say("This language version does not link back"), at=alternate.href)
+        message = say("The entry of this language version does not link back")
+        yield Problem(message, at=alternate.href)
 
 
 def _one_way(entry: LinkedEntry) -> Iterator[Alternate]:

@@ -457,8 +457,8 @@ NOT_CANONICAL = Rule(
     bad=built('<link rel="canonical" href="/green-tea/">'),
     good=built('<link rel="canonical" href="/tea/">'),
     check=EachPage(_not_canonical),
-    help="If the canonical is wrong, correct it in the page. Otherwise list the canonical URL in "
-    "place of this one.",
+    help="If the canonical is wrong or redirects, correct it in the page. Otherwise list the "
+    "canonical URL in place of this one.",
 )
 
 

@@ -110,7 +110,7 @@ LASTMOD_FUTURE = Rule(
 
 def _zero_date(value: str, _file: OpenSitemap) -> Problems:
     if value < "1970-01-02" and moment(value) is not None:
-        yield Problem(say("lastmod is a zero date; leave it out where a page has none"))
+        yield Problem(say("lastmod is 1970-01-01 or earlier; leave it out if it is not known"))
 
 
 LASTMOD_PLACEHOLDER = Rule(

@@ -128,6 +128,13 @@ def test_a_preview_that_redirects_to_the_mirror_is_told_once_what_it_needs(proje
     ]
 
 
+def test_a_feed_is_not_called_unreadable(project):
+    run = project.check({"sitemap.xml": '<rss version="2.0"><channel><item/></channel></rss>'})
+    assert run.report["not_checked"] == [
+        "No entry of sitemap.xml was checked, because it is a feed."
+    ]
+
+
 @pytest.mark.parametrize("name", ["nginx.conf", "docker/nginx/site.conf", "public/web.config"])
 def test_a_server_config_that_is_not_read_is_named(project, name):
     run = project.check(site("/") | {name: ""}, config=BUILT)

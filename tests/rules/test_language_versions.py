@@ -105,7 +105,7 @@ MESSAGES = {
     "hreflang-unsupported": ["Google reads only two-letter languages and regions in hreflang"],
     "hreflang-conflict": ['hreflang="ru" already names another URL in this entry'],
     "hreflang-no-self": ["The entry's own URL is not among its language versions"],
-    "hreflang-no-return": ["This language version does not link back"],
+    "hreflang-no-return": ["The entry of this language version does not link back"],
     "hreflang-incomplete": [
         "The entry lacks a version that the others list: https://example.uz/en/",
         "The entry lacks a version that the others list: https://example.uz/uz/",

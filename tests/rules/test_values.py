@@ -86,7 +86,7 @@ MESSAGES = {
     "lastmod-invalid": ["lastmod needs a T before the time and a zone like +05:00"],
     "lastmod-imprecise": ["lastmod should give the day, like 2026-03-04"],
     "lastmod-future": ["lastmod is in the future"],
-    "lastmod-placeholder": ["lastmod is a zero date; leave it out where a page has none"],
+    "lastmod-placeholder": ["lastmod is 1970-01-01 or earlier; leave it out if it is not known"],
     "lastmod-uniform": ["Every lastmod is the same: it looks like the time of the build"],
     "changefreq-invalid": ["changefreq must be in lower case"],
     "priority-invalid": ["priority needs a point, not a comma"],
