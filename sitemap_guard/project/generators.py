@@ -312,7 +312,7 @@ def _bundler_output(home: str) -> str | None:
 def _generators_in(home: str) -> Iterator[tuple[Generator, str]]:
     for generator in GENERATORS:
         config = first_file(home, generator.configs)
-        if config is None:
+        if config is None or nextjs.is_left_over(config):
             continue
         needed = [os.path.join(home, name) for name in generator.needs_one_of]
         if needed and not any(map(os.path.isdir, needed)):

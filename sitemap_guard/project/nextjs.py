@@ -34,10 +34,17 @@ def next_server(folder: str) -> NextServer | None:
     """Find the Next.js server whose `public` folder or prerendered pages are in `folder`."""
     home = folder.removesuffix(NEXT_PAGES if folder.endswith(NEXT_PAGES) else "public")
     config = first_file(home, CONFIGS)
-    if not (config and home.endswith(os.sep)) or _is_exported(home, config):
+    if not (config and home.endswith(os.sep)) or _is_exported(home, config) or is_left_over(config):
         return None
     manifest = os.path.join(home, NEXT_BUILD, "routes-manifest.json")
     return NextServer(config, home + "public", home + NEXT_PAGES, manifest)
+
+
+def is_left_over(config: str) -> bool:
+    """Whether this is the Next.js config of a project that has since moved to Vite."""
+    home, name = os.path.split(config)
+    package = config_text(os.path.join(home, "package.json")) if name in CONFIGS else ""
+    return '"vite"' in package and '"next"' not in package
 
 
 def missed_export(path: str) -> str | None:

@@ -285,6 +285,12 @@ def test_it_finds_the_folder_that_is_served(project, files, root, pages):
     ]
 
 
+def test_a_next_config_that_a_vite_project_left_behind_does_not_count(project):
+    left_over = {"next.config.mjs": "export default {}", "public/sitemap.xml": document("/")}
+    project.write(VITE | left_over)
+    assert "sitemap-guard --site-root dist --check-pages\n" in project.run("--init").out
+
+
 @pytest.mark.parametrize("way", ["ru", "docs/ru"])
 def test_a_part_of_the_site_belongs_to_the_folder_above(project, way):
     files = within(f"www/{way}", site(f"{HOME}/{way}")) | {"www/index.html": "Tea"}
