@@ -207,7 +207,9 @@ def _rank(guess: Guess, given: Given) -> tuple[int, ...]:
     site = _predictor(guess, given)
     # A build copies files such as _redirects, so those do not show which folder is deployed.
     host_files = {path for host in site.hosts for path in host.evidence} if site else set()
-    listed = [each for each in guess.evidence if each.kind is Kind.SITEMAP]
+    agreeing = {
+        each.kind for each in guess.evidence if guess.mirror and each.agrees_with(guess.mirror)
+    }
     return (
         guess.root == given.root,
         _is_same_url(guess.mirror, given.mirror),
@@ -216,10 +218,11 @@ def _rank(guess: Guess, given: Given) -> tuple[int, ...]:
         guess.has_pages and not guess.build,
         not guess.is_bare,
         any(not os.path.basename(path).startswith("_") for path in host_files),
-        any(guess.mirror and each.agrees_with(guess.mirror) for each in listed),
+        Kind.SITEMAP in agreeing,
         sum(page is not None for page in map(Folder(guess.root).page, guess.paths)),
         os.path.basename(guess.root) in _BUILD_FOLDERS,
         -guess.root.count(os.sep),
+        len(agreeing),
     )
 
 

@@ -275,6 +275,14 @@ def test_it_takes_no_slash_style_that_would_not_work(project, listed, files, sty
             True,
         ),
         (within("dist", site()) | within(".old", site()), "dist", True),
+        *(
+            (
+                within("a", site()) | within("b", site()) | {f"{x}/index.html": canonical(HOME)},
+                x,
+                True,
+            )
+            for x in "ab"
+        ),
     ],
 )
 def test_it_finds_the_folder_that_is_served(project, files, root, pages):
