@@ -205,3 +205,9 @@ def test_the_same_path_on_a_verified_origin_is_another_page(project):
     files = site("/ https://tea.uz/a/", "/a/", {"/": linking("/a/")})
     sync(project, files, config=BUILT + "verified-origins: [https://tea.uz]")
     assert locs() == "/ https://tea.uz/a/ /a/"
+
+
+def test_a_faulty_entry_names_its_page_even_without_the_base_path(project):
+    files = site("/shop/ https://tea.uz/a/", "/a/", {"/": linking("a/")})
+    sync(project, files, config=BUILT.replace(HOME, f"{HOME}/shop/"))
+    assert text_of() == files[SITEMAP]

@@ -23,6 +23,7 @@ from syncing import (
     linking,
     locs,
     paths,
+    reasons,
     robots,
     site,
     steps,
@@ -281,6 +282,13 @@ def test_alternates_get_the_base_path_with_their_pages(project):
 
     run = sync(project, site(listed(""), "/ /uz/"), config=BASED)
     assert (text_of(), run.findings) == (listed("/shop"), [])
+
+
+def test_a_url_outside_only_its_sitemaps_folder_gets_no_second_base_path(project):
+    listed = document("/shop/ru/", "/shop/a/")
+    run = sync(project, site("", "/ru/ /a/ /shop/a/", {"ru/sitemap.xml": listed}), config=BASED)
+    assert text_of("public/ru/sitemap.xml") == listed
+    assert reasons(run) == ["The URL is outside the folder that this sitemap may list."]
 
 
 @pytest.mark.parametrize("path", ["/blog/", "/shop/copy/"])

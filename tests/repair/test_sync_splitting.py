@@ -52,9 +52,10 @@ def test_a_file_becomes_the_index_of_its_parts(project, small_limit, suffix):
     ]
 
 
-def test_a_file_is_split_by_its_size(project, monkeypatch):
+@pytest.mark.parametrize(("count", "lacking"), [(4, 0), (5, 1)])
+def test_a_file_is_split_by_its_size(project, monkeypatch, count, lacking):
     entries = [entry(path, versions(f"ru {path}")) for path in SEVEN]
-    monkeypatch.setattr(limits, "SITEMAP_BYTES", len(document(*entries[:4])))
+    monkeypatch.setattr(limits, "SITEMAP_BYTES", len(document(*entries[:count])) - lacking)
     run = sync(project, {SITEMAP: document(*entries)}, config=ROOTED)
     assert text_of("public/sitemap-1.xml") == document(*entries[:4])
     assert (text_of("public/sitemap-2.xml"), run.findings) == (document(*entries[4:]), [])
