@@ -285,9 +285,9 @@ def test_alternates_get_the_base_path_with_their_pages(project):
 
 
 def test_a_url_outside_only_its_sitemaps_folder_gets_no_second_base_path(project):
-    listed = document("/shop/ru/", "/shop/a/")
-    run = sync(project, site("", "/ru/ /a/ /shop/a/", {"ru/sitemap.xml": listed}), config=BASED)
-    assert text_of("public/ru/sitemap.xml") == listed
+    listed = document("/shop/shop/", "/shop/a/")
+    run = sync(project, site("", "/shop/ /a/ /shop/a/", {"shop/sitemap.xml": listed}), config=BASED)
+    assert text_of("public/shop/sitemap.xml") == listed
     assert reasons(run) == ["The URL is outside the folder that this sitemap may list."]
 
 
