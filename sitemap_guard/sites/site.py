@@ -176,6 +176,10 @@ class Deployment(NamedTuple):
         """Give the key of a sitemap's public URL, inferred from its pages if no mirror is set."""
         return sitemap.key or (self.web_root and self.web_root.key_of(sitemap.source.path))
 
+    def is_in_robots(self, sitemap: Sitemap) -> bool:
+        key = (self.key_of(sitemap) or "").removesuffix(".gz")
+        return bool(self.robots and key in self.robots.named)
+
 
 class ListedPage(NamedTuple):
     """An entry, and what its URL answers."""

@@ -201,6 +201,17 @@ def test_a_page_that_two_sitemaps_may_list_stays_in_both(project, files, more):
     assert (locs("public/sitemap-a.xml"), locs("public/sitemap-b.xml")) == ("/ /tea/", "/a/ /tea/")
 
 
+@pytest.mark.parametrize(("named", "left"), [("b.xml", "/ /tea/"), ("sitemap.xml", "/")])
+def test_a_page_stays_in_the_only_sitemap_that_robots_txt_leads_to(project, named, left):
+    files = {
+        "a.xml": document("/a/", "/tea/"),
+        "b.xml": document("/", "/tea/"),
+        "robots.txt": f"Sitemap: {HOME}/{named}\n",
+    }
+    sync(project, site(index("/a.xml", "/b.xml"), "/ /a/ /tea/", files))
+    assert (locs("public/a.xml"), locs("public/b.xml")) == ("/a/ /tea/", left)
+
+
 def test_of_two_spellings_the_one_that_the_page_names_stays(project):
     files = site("/ /a/index.html /a/", files={"/a/": canonical("/a/")})
     sync(project, files, config=BUILT + "rules: {page-not-canonical: off}")

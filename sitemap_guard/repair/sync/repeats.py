@@ -7,11 +7,11 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from ... import url
-from ...hosts.response import Host, Response
+from ...hosts.response import Response
 from ...rules.site import ACROSS_FILES
 from ...rules.url_lists import DUPLICATE
 from ...scratch import Scratch, in_order
-from ...sites.site import Site
+from ...sites.site import Deployment, Site
 from ...sites.sitemap import Sitemap
 from .decisions import Decision
 from .places import Places
@@ -38,7 +38,7 @@ class Repeats(NamedTuple):
     """`site` has the repaired values."""
 
     site: Site
-    hosts: Mapping[str, Host | None]  # by the file's name, if its pages are checked
+    deployments: Mapping[str, Deployment]  # by the file's name
     reported: _ByFile  # as repeats
     replaced: _ByFile  # by a verdict
     moved: Sequence[_ByFile]  # by any repair, by a redirect, and to another page
@@ -102,6 +102,8 @@ class Repeats(NamedTuple):
                     are_children = bool(sitemap.parent and files[other.file].parent)
                     has_media = entry.has_media or other.has_media
                     is_repeat = are_children and not (has_media or _differ(entry, other))
+                    if self._is_announced(sitemap) and not self._is_announced(files[other.file]):
+                        is_repeat = False
                 if is_repeat:
                     rule = DUPLICATE if other.file == entry.file else ACROSS_FILES
                     yield sitemap.name, Decision(entry.place, "", entry.address, Verdict(rule.id))
@@ -109,8 +111,15 @@ class Repeats(NamedTuple):
             else:
                 kept.append(entry)
 
+    def _is_announced(self, sitemap: Sitemap) -> bool:
+        """Whether robots.txt names the file, or the index at the top of its site."""
+        deployment = self.deployments.get(sitemap.name)
+        files = (sitemap, self.site.sitemaps[0])
+        return bool(deployment and any(map(deployment.is_in_robots, files)))
+
     def _answer(self, entry: _Entry, sitemap: Sitemap) -> Response:
-        host = self.hosts.get(sitemap.name)
+        deployment = self.deployments.get(sitemap.name)
+        host = deployment and (deployment.live or deployment.built)
         return (host and host.get(entry.address)) or Response()
 
 

@@ -188,9 +188,8 @@ class Sync:
                     entries.drop(name, each)
                     if not each.part:
                         dropped[name].add(each.place)
-        hosts = {name: x.live or x.built for name, x in self._deployments.items()}
         for site in project.sites:
-            repeats = Repeats(site, hosts, reported, replaced, moves, dropped)
+            repeats = Repeats(site, self._deployments, reported, replaced, moves, dropped)
             for name, each in repeats.find(self._scratch):
                 if planner.may_change(name):
                     entries.drop(name, each)
