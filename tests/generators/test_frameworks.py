@@ -18,10 +18,10 @@ QUIET = {
     "NO_UPDATE_NOTIFIER": "1",
     "NUXT_TELEMETRY_DISABLED": "1",
 }
-# For each site, the causes of the noindex, of the redirect and of a wrong URL. A page that is built
-# from a template has none.
+# For each site, the causes of the noindex, of the redirect and of a wrong URL. A noindex has none
+# unless a rule or the page's own source file says the word.
 CAUSES = {
-    "astro": (None, "public/_redirects:2", "astro.config.mjs:5"),
+    "astro": ("src/pages/draft.astro:4", "public/_redirects:2", "astro.config.mjs:5"),
     "docusaurus": ("static/_headers:2", "static/_redirects:2", "docusaurus.config.js:3"),
     "eleventy": (None, "netlify.toml:5", "src/_data/site.json:2"),
     "next_export": (None, "public/_redirects:2", "app/sitemap.ts:4"),
@@ -29,7 +29,7 @@ CAUSES = {
     "next_sitemap_export": (None, "public/_redirects:2", "next-sitemap.config.js:2"),
     "next_sitemap_server": (None, "next.config.js:2", "next-sitemap.config.js:2"),
     "nuxt": ("firebase.json:5", "firebase.json:4", "nuxt.config.ts:3"),
-    "vitepress": (None, "vercel.json:4", "docs/.vitepress/config.mts:4"),
+    "vitepress": ("docs/draft.md:2", "vercel.json:4", "docs/.vitepress/config.mts:4"),
 }
 
 
@@ -100,6 +100,6 @@ def test_next_sitemap_without_its_folder_misses_the_export(project, site):
     assert project.run("--init").status == 0
     run = project.check()
     assert list(zip(run.each("rule"), causes_in(run), strict=True)) == [
-        ("page-may-redirect", None),  # the planted redirect; `public` is no host's folder
+        ("page-redirect", "public/_redirects:2"),  # the planted redirect
         ("sitemap-unreachable", f"{config}:1"),
     ]
