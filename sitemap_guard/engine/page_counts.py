@@ -1,6 +1,6 @@
 """Count the listed pages that were checked, and the reasons why the others were not."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -34,7 +34,7 @@ class Unchecked(NamedTuple):
 class PageCounts:
     def __init__(self) -> None:
         self.is_finished = False
-        self._unchecked: dict[str, Counter[Cause | None]] = {}
+        self._unchecked = defaultdict[str, Counter[Cause | None]](Counter)
         # The rest is by the sitemap's name.
         self._counted: Counter[str] = Counter()
         self._checked: Counter[str] = Counter()
@@ -50,7 +50,7 @@ class PageCounts:
         first = self._reasons.setdefault(sitemap.name, why)
         if why.is_from_host and not first.is_from_host:
             self._reasons[sitemap.name] = why
-        causes = self._unchecked.setdefault(reason, Counter())
+        causes = self._unchecked[reason]
         has_room = cause in causes or len(causes) < _CAUSES_PER_REASON
         causes[cause if has_room else None] += 1
 

@@ -52,15 +52,20 @@ def check_pages(
     results = _results(chain.from_iterable(_tasks(file, sample) for file in files), web)
     findings = _PageFindings(found, sums_up=True)
     total, start = sum(sitemap.entries for sitemap, _ in files), time.monotonic()
-    for done, result in enumerate(_recorded(results, found.record), 1):
-        found.reached = say("It stopped after {done:,} of {total:,} pages.", done=done, total=total)
-        if web or done % 100 == 0:
-            progress(_progress(done, total, time.monotonic() - start))
-        findings.add(result)
-        task, page = result.task, result.page
-        is_read = page and page.response.status == 200 and page.response.page
-        if page and is_read and task.is_as_listed and page.html.is_indexable(page.key):
-            alternates.add(task.sitemap, page)
+    done = 0
+    try:
+        for done, result in enumerate(_recorded(results, found.record), 1):
+            if web or done % 100 == 0:
+                progress(_progress(done, total, time.monotonic() - start))
+            findings.add(result)
+            task, page = result.task, result.page
+            is_read = page and page.response.status == 200 and page.response.page
+            if page and is_read and task.is_as_listed and page.html.is_indexable(page.key):
+                alternates.add(task.sitemap, page)
+    finally:
+        if done:
+            sentence = later("It stopped after {done:,} of {total:,} pages.")
+            found.reached = say(sentence, done=done, total=total)
     findings.finish(files)
 
 
