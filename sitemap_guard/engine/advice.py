@@ -5,6 +5,7 @@ there suggests a further URL, that is tried next. A suggestion with any other fi
 """
 
 from collections.abc import Iterable, Iterator
+from itertools import compress
 from typing import TYPE_CHECKING
 
 from .. import limits, url
@@ -44,7 +45,8 @@ class Advice:
         if file not in self._files:
             return [each.suggestion for each in findings]
         sitemap, deployment = self._files[file]
-        pages = [each for each in findings if _suggests_page(each, sitemap)]
+        are_pages = [_suggests_page(each, sitemap) for each in findings]
+        pages = list(compress(findings, are_pages))
         sound: dict[str, str] = {}
         if sitemap and pages:
             # With --max-pages, request the suggestions only if all came from live checks.
@@ -53,13 +55,13 @@ class Advice:
             sound = self.sound_pages(wanted, sitemap._replace(online=sitemap.online and is_live))
             sound = _in_usual_slash_style(sound, pages)
 
-        def vetted(finding: StoredFinding) -> str:
+        def vetted(finding: StoredFinding, is_page: bool) -> str:
             address = finding.suggestion
-            if _suggests_page(finding, sitemap):
+            if is_page:
                 return sound.get(address, "")
             return "" if url.is_url(address) and _has_no_file(address, deployment) else address
 
-        return list(map(vetted, findings))
+        return list(map(vetted, findings, are_pages))
 
     def sound_pages(self, addresses: Iterable[str], sitemap: Sitemap) -> dict[str, str]:
         """Map each URL to the one that the sitemap can list for it. The others are left out."""
