@@ -186,7 +186,7 @@ class _FileCheck:
             if scope.only_if is None or scope.only_if(batch):
                 self._add(rule, basis, scope.check(batch, file), WHOLE_FILE, batch)
         if self._is_child and "lastmod" in batch.names:
-            dates = newest(batch.texts("lastmod").values, file.now), self._newest_lastmod
+            dates = [*batch.texts("lastmod").values, self._newest_lastmod]
             self._newest_lastmod = newest(dates, file.now)
         self._check_and_store_listing(batch)
 
