@@ -1,7 +1,6 @@
 """Each rule in words for somebody who does not program, and the order in which to mend them."""
 
 import os
-import tomllib
 from functools import cache
 from typing import NamedTuple
 
@@ -29,6 +28,8 @@ class PlainRule(NamedTuple):
 
 @cache
 def in_english() -> dict[str, PlainRule]:
+    import tomllib
+
     with open(os.path.join(os.path.dirname(__file__), "plain_rules.toml"), "rb") as file:
         return {rule: PlainRule(**fields) for rule, fields in tomllib.load(file).items()}
 

@@ -730,7 +730,7 @@ def test_with_no_rules_and_no_pages_there_is_no_predictor(repo):
     program = (
         "import sys; from sitemap_guard.hosts.static import predictor;"
         "print(predictor('auto', sys.argv[1] + '/public', 'https://a.uz', sys.argv[1], None),"
-        "[name for name in sys.modules if 'static.' in name])"
+        "[name for name in sys.modules if 'providers' in name])"
     )
     assert subprocess.check_output([sys.executable, "-c", program, repo.path]).split() == [
         b"None",
