@@ -112,8 +112,9 @@ class Causes:
         is_tag = finding.rule in (pages.NOINDEX.id, pages.NOT_CANONICAL.id)
         if not (is_tag and site_root and page.endswith(HTML_SUFFIXES)):
             return None
-        original, project = self._original(page), self._project_of(page)
-        is_built = original is None or (original == page and project and project.is_output)
+        original = self._original(page)
+        project = self._project_of(page) if original == page else None
+        is_built = original is None or (project and project.is_output)
         sources = self._page_sources(site_root) if is_built else None
         canonical = finding.leads_to if finding.rule == pages.NOT_CANONICAL.id else ""
         return sources.line_of(page, canonical) if sources else None
