@@ -23,7 +23,7 @@ from live_benchmark import servers
 from timing import HEADER, Command, Row, measure
 
 LINEAR = 11
-HOSTS = ("netlify", "cloudflare-pages", "vercel", "firebase", "github-pages")
+HOSTS = ("netlify", "cloudflare-pages", "vercel", "firebase", "github-pages", "plain")
 API = "import json, sys, sitemap_guard as s; s.check(**json.loads(sys.argv[1]))"
 SECTIONS = {"ru": "статьи", "uz": "maqolalar"}
 
@@ -69,8 +69,10 @@ def _write_rules(folder: Path, redirects: dict[str, str]) -> None:
     robots = "".join(f"Disallow: /*/print/{n}/\n" for n in range(len(redirects)))
     # Netlify needs the ! to beat a file, and Cloudflare skips a line that has one.
     lines = "".join(f"{old} {new} 301!\n{old} {new} 301\n" for old, new in redirects.items())
+    htaccess = "".join(f"Redirect 301 {old} {new}\n" for old, new in redirects.items())
     for copy in ("static", "public"):
         _put(folder / copy / "_redirects", lines)
+        _put(folder / copy / ".htaccess", htaccess)
         _put(
             folder / copy / "robots.txt", f"Sitemap: {w.SITE}/sitemap.xml\nUser-agent: *\n{robots}"
         )
@@ -91,8 +93,10 @@ def features(preview: str) -> Iterator[tuple[str, dict[str, str], dict[str, obje
     yield "a wrong site URL, with its cause", {"primary-mirror": "https://tea.uz"}, None
     yield "a baseline", {"baseline": "known.tsv"}, {"baseline": "known.tsv"}
     yield "updating it", {"baseline": "known.tsv", "update-baseline": "true"}, None
-    for style in ("csv", "html", "sarif"):
+    for style in ("csv", "html", "sarif", "gitlab", "urls"):
         yield f"a report as {style}", {"report": f"{style}:../report"}, None
+    yield "a report in Russian", {"report": "html:../report", "language": "ru"}, None
+    yield "`--sync`", {"sync": "true"}, None
     yield "`--online`, on a preview", {"online": "true", "preview": preview}, None
 
 
@@ -111,7 +115,7 @@ def interfaces(
 
 def rows(pages: int, preview: str, top: Path) -> Iterator[Row]:
     def row(work: str, words: tuple[str, ...]) -> Row:
-        usual = Command(f"{pages:,} pages", str(pages), words)
+        usual = Command(f"{pages:,} pages", str(pages), words, on_copy="--sync" in work)
         return Row(work, usual._replace(files=str(10 * pages)), usual, LINEAR)
 
     for name, options, arguments in features(preview):
