@@ -140,12 +140,14 @@ class Crawl(NamedTuple):
         """
         from filecmp import cmp
 
-        error = os.path.join(self.settings.site_root or "", "404.html")
+        if not (response.file and (root := self.settings.site_root)):
+            return False
+        error = os.path.join(root, "404.html")
         try:
-            is_copy = response.file and cmp(response.file, error, shallow=False)
+            is_copy = cmp(response.file, error, shallow=False)
         except OSError:
             return False
-        return bool(is_copy and re.search(r">[\w\s]{0,80}\b404\b", config_text(error)))
+        return is_copy and bool(re.search(r">[\w\s]{0,80}\b404\b", config_text(error)))
 
     def _links_of(self, key: str) -> Sequence[str]:
         """Give the links of a start page, even if it is behind a redirect to another ending."""

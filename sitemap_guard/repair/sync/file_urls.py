@@ -23,12 +23,8 @@ def url_of_file(finding: StoredFinding, sitemap: Sitemap, deployment: Deployment
     path = url.split(finding.found)[1]
     here = (sitemap.key or "") if sitemap.is_index else url.key(finding.url)
     here = url.from_key(here or root.base)
-    keys = set(
-        map(
-            url.comparable,
-            (join(here, path), join(url.from_key(root.base), path.removeprefix("/"))),
-        )
-    )
+    from_here, from_top = join(here, path), join(url.from_key(root.base), path.removeprefix("/"))
+    keys = {url.comparable(from_here), url.comparable(from_top)}
     files = [(url.from_key(key), file) for key in keys if (file := root.file(key))]
     if len(files) != 1 or "?" in path:
         return ""

@@ -101,9 +101,13 @@ class Repeats(NamedTuple):
                 else:  # Entries with images, videos or news often have a sitemap of their own.
                     are_children = bool(sitemap.parent and files[other.file].parent)
                     has_media = entry.has_media or other.has_media
-                    is_repeat = are_children and not (has_media or _differ(entry, other))
-                    if self._is_announced(sitemap) and not self._is_announced(files[other.file]):
-                        is_repeat = False
+                    is_repeat = (
+                        are_children
+                        and not (has_media or _differ(entry, other))
+                        and (
+                            self._is_announced(files[other.file]) or not self._is_announced(sitemap)
+                        )
+                    )
                 if is_repeat:
                     rule = DUPLICATE if other.file == entry.file else ACROSS_FILES
                     yield sitemap.name, Decision(entry.place, "", entry.address, Verdict(rule.id))

@@ -228,7 +228,9 @@ class Judge:
                     return Verdict(each.rule, why_left=_NAMES_HOME)
                 loses_page = True  # Many hosts send a missing page to the home page.
         is_missing = any(each.rule == MISSING.id and _lacks_base_path(each) for each in steps)
-        return Verdict(rule, target, "", loses_page, is_missing, is_other_page)
+        return Verdict(
+            rule, target, loses_page=loses_page, is_missing=is_missing, is_other_page=is_other_page
+        )
 
 
 def home_of(sitemap: Sitemap, deployment: Deployment) -> str:
