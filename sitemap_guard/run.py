@@ -37,7 +37,7 @@ def run(request: Request, scratch: Scratch) -> Report:
             if first:
                 checked, digests = _check(setup, known, earlier, written={})
             if request.repairs:
-                repaired = _repair(checked, setup, known, digests, created).after(first)
+                repaired = _repair(checked, setup, known, digests, created).with_earlier(first)
             if repaired and repaired.written:
                 if known:
                     known.follow_moves(repaired.moves)
@@ -100,6 +100,7 @@ def _repair(
     created: list[str],
     only: Sequence[FileFindings] = (),
 ) -> "Repaired":
+    """Repair the findings that are not in the baseline. `only` limits which are looked at."""
     from .repair.fix import repair
 
     request, sync = setup.request, None
@@ -117,7 +118,7 @@ def _repair(
 def _repair_indexes(
     checked: Checked, setup: Setup, known: "KnownFindings | None", digests: dict[str, bytes]
 ) -> "Repaired | None":
-    """Put the indexes' entries on the mirror first, so that their children are synced too."""
+    """Correct the indexes' URLs before all else, so that their children are found and synced."""
     from .repair.sync.file_urls import lacks_mirror
 
     names = {each.name for each in checked.project.reported() if each.is_index}

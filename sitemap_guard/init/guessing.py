@@ -61,12 +61,12 @@ class Guess(NamedTuple):
 def guesses(sites: Sequence[Site], given: Given) -> list[Guess]:
     """Return one guess for each site, with the main site first."""
     folders = sorted(_folders(sites, given), key=lambda each: _rank(each, given), reverse=True)
-    has_own_site = bool(folders) and not _is_brought_along(folders[0], given)
+    has_own_site = bool(folders) and not _is_in_theme_or_build(folders[0], given)
     kept: list[Guess] = []
     for guess in folders:
         owner = next((other for other in kept if _is_copy(guess, other)), None)
-        is_stray = _is_brought_along(guess, given) and has_own_site
-        if owner or is_stray or (kept and guess.is_bare):
+        is_sample_or_copy = _is_in_theme_or_build(guess, given) and has_own_site
+        if owner or is_sample_or_copy or (kept and guess.is_bare):
             (owner or kept[0]).left_out.append(guess)
         else:
             kept.append(guess)
@@ -213,7 +213,7 @@ def _rank(guess: Guess, given: Given) -> tuple[int, ...]:
     return (
         guess.root == given.root,
         _is_same_url(guess.mirror, given.mirror),
-        not _is_brought_along(guess, given),
+        not _is_in_theme_or_build(guess, given),
         guess.has_pages,
         guess.has_pages and not guess.build,
         not guess.is_bare,
@@ -226,7 +226,7 @@ def _rank(guess: Guess, given: Given) -> tuple[int, ...]:
     )
 
 
-def _is_brought_along(guess: Guess, given: Given) -> bool:
+def _is_in_theme_or_build(guess: Guess, given: Given) -> bool:
     """Whether it is a theme's sample site, or a folder that a build has copied into `_site`."""
     above = _folders_up(guess.root, given)[1:-1]
     return any(os.path.basename(each) in ("themes", "_site") for each in above)

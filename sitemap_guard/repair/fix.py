@@ -32,8 +32,8 @@ class Repaired(NamedTuple):
     still_to_make: int  # the number of repairs that were only shown
     steps: Iterable[tuple[str | None, ...]] = ()  # each SyncStep as a plain tuple
 
-    def after(self, first: "Repaired | None") -> "Repaired":
-        """Include what an earlier pass has changed. What that left, this one has met again."""
+    def with_earlier(self, first: "Repaired | None") -> "Repaired":
+        """Add the changes of an earlier pass. What it left is omitted, as this pass reports it."""
         if not first:
             return self
         steps = [x for x in first.steps if SyncStep._make(x).action != "left"]

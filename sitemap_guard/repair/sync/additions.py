@@ -24,7 +24,10 @@ class Addition(NamedTuple):
 
 
 def already_named(addresses: Sequence[str], deployment: Deployment) -> set[str]:
-    """Find the pages whose path some `loc` has, though it is faulty or is an entry's second."""
+    """Find those of the URLs whose path is already in some `loc`.
+
+    The XML is read again, because listings leave out invalid URLs and an entry's second `loc`.
+    """
     top = deployment.sitemaps[0]
     base = url.path_of(home_of(top, deployment))
 

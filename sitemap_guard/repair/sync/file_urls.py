@@ -1,4 +1,4 @@
-"""Put the relative or local URL of an image, a video or an index's child on the mirror."""
+"""Find the public URL for an image, a video or an index's child whose URL is relative or local."""
 
 from ... import url
 from ...engine.findings import StoredFinding
@@ -10,13 +10,17 @@ from ...sites.sitemap import Sitemap
 
 
 def lacks_mirror(finding: StoredFinding) -> bool:
-    """Whether its URL has no host, or one that stands in for the mirror."""
-    stands_in = finding.rule == MIRROR_MISMATCH.id and finding.suggestion
-    return bool(stands_in) or finding.rule in (NOT_ABSOLUTE.id, LOCAL_HOST.id)
+    """Whether its URL is relative or local, or has a wrong host that the mirror can replace."""
+    has_wrong_host = finding.rule == MIRROR_MISMATCH.id and finding.suggestion
+    return bool(has_wrong_host) or finding.rule in (NOT_ABSOLUTE.id, LOCAL_HOST.id)
 
 
 def url_of_file(finding: StoredFinding, sitemap: Sitemap, deployment: Deployment) -> str:
-    """Give the URL if the path leads to just one file, from the site's top or where it stands."""
+    """Give the public URL of the file that the finding's path names, or "" if that is in doubt.
+
+    The path may start at the entry's page, or at the index itself, or at the top of the site.
+    Exactly one file must be found in these ways.
+    """
     root, built = deployment.web_root, deployment.built
     if not (root and sitemap.settings.primary_mirror and lacks_mirror(finding)):
         return ""

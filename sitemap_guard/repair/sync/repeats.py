@@ -26,7 +26,7 @@ class _Entry(NamedTuple):
     page: int  # the hash of its key without a final slash or `index.html`
     lacks_alternates: bool
     file_has_others: bool  # A file may not lose its last entry, so there the page stays.
-    distance: int  # how far its URL has moved
+    distance: int  # 0 if its URL is unchanged, 1 if respelled, 2 if redirected, 3 if another page's
     file: int
     place: int
     address: str
@@ -41,7 +41,7 @@ class Repeats(NamedTuple):
     deployments: Mapping[str, Deployment]  # by the file's name
     reported: _ByFile  # as repeats
     replaced: _ByFile  # by a verdict
-    moved: Sequence[_ByFile]  # by any repair, by a redirect, and to another page
+    moved: Sequence[_ByFile]  # the places that have the distances 1, 2 and 3; the greatest counts
     dropped: _ByFile
 
     def find(self, scratch: Scratch) -> Iterator[tuple[str, Decision]]:

@@ -41,7 +41,7 @@ if TYPE_CHECKING:
 
 _NO_SITEMAP_FOR_IT = later("No sitemap that may be written can list this URL without a finding.")
 _SITE_IS_BROKEN = later("Nothing is added while so many of the site's pages are faulty.")
-_NAMED = later("A faulty entry may already stand for this page. Mend that entry.")
+_HAS_FAULTY_ENTRY = later("A faulty entry may already stand for this page. Mend that entry.")
 
 
 class Sync:
@@ -61,7 +61,8 @@ class Sync:
         self._decisions: dict[str, SiteDecisions] = {}  # by the name of each of a site's files
         self._steps: SpillList[tuple[str | None, ...]] = SpillList(self._scratch)
         self._offered: set[str] = set()  # the unlisted pages that were dealt with
-        # These wait for a faulty entry to go. Each has its sitemap's name, and its rule.
+        # These unlisted pages are added only if the faulty entry with their path is dropped.
+        # Each URL maps to a sitemap's name and the rule that reported it.
         self._waiting: dict[str, tuple[str, str]] = {}
         self.dated: defaultdict[str, Counter[str]] = defaultdict(Counter)  # by file and rule
         # A finding that is in the baseline stays hidden when a draft has it too.
@@ -129,7 +130,7 @@ class Sync:
                 break
         self._record_changes(entries, planner, replaced)
         for address, (name, rule) in self._waiting.items():
-            self._record(name, "left", address, Verdict(rule, why_left=say(_NAMED)))
+            self._record(name, "left", address, Verdict(rule, why_left=say(_HAS_FAULTY_ENTRY)))
         return drafts
 
     def record_first_sitemaps(self, names: list[str]) -> None:

@@ -130,7 +130,8 @@ class Judge:
         rule, target = finding.rule, finding.suggestion
         if rule in _ANSWER_RULES:
             why = self._doubt_about_answer(finding, address)
-        elif rule == OUT_OF_SCOPE.id:  # A redirect or a canonical is never second-guessed.
+        elif rule == OUT_OF_SCOPE.id:
+            # Only a listed URL gets the base path, and never a redirect's or a canonical's target.
             is_as_listed = all(each.rule in _ORIGIN_RULES for each in steps)
             target = self._with_base_path(address) if is_as_listed else ""
             why = "" if target else _OUTSIDE
